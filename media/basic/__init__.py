@@ -1,0 +1,1 @@
+"""Sinclair BASIC as text and as the bytes that the ROM stores."""

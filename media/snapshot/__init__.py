@@ -1,0 +1,1 @@
+"""Snapshots: the plain value, and a reader and writer for each format."""

@@ -1,0 +1,1 @@
+"""Tapes: the plain value, and a reader and writer for each format."""

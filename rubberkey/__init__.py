@@ -1,0 +1,22 @@
+"""A fast, cycle-exact, scriptable ZX Spectrum. Start with `Spectrum`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rubberkey.errors import Error, MediaWarning
+    from rubberkey.spectrum import Spectrum, Stop
+
+__all__ = ["Error", "MediaWarning", "Spectrum", "Stop"]
+
+_HOMES = {"Error": "errors", "MediaWarning": "errors", "Spectrum": "spectrum", "Stop": "spectrum"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rubberkey' has no attribute {name!r}")
+    return getattr(import_module(f"rubberkey.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

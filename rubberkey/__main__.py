@@ -1,0 +1,5 @@
+import sys
+
+from rubberkey.cli import main
+
+sys.exit(main())

@@ -1,0 +1,42 @@
+"""The public error and warning, and the one place where the parts' own errors become them."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from media.errors import MediaError
+from roms import RomError
+
+
+class Error(Exception):
+    """Bad input. The message is one line that names the file, if there is one, and the cause."""
+
+    __module__ = "rubberkey"
+
+
+class UsageError(Error, ValueError):
+    """An argument that cannot be right, such as an unknown key name."""
+
+
+class MediaWarning(UserWarning):
+    """Damage to a file that can be lived with."""
+
+    __module__ = "rubberkey"
+
+
+@contextmanager
+def blaming(name: object) -> Iterator[None]:
+    """Turn a failure to read or write the file called `name` into an `Error`."""
+    try:
+        yield
+    except MediaError as error:
+        raise Error(f"{name}: {error}") from None
+    except RomError as error:
+        raise Error(str(error)) from None
+    except OSError as error:
+        raise Error(f"{name}: {error.strerror or error}") from None
+
+
+def warn(name: object, messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(f"{name}: {message}", MediaWarning, stacklevel=3)

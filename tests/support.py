@@ -1,0 +1,45 @@
+"""Outside data and programs that some tests need, and a way to run the command."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).resolve().parent.parent
+SHARED = PROJECT / os.environ.get("RUBBERKEY_SHARED", "../shared")
+
+
+def missing(reason):
+    if os.environ.get("RUBBERKEY_REQUIRE_ALL") == "1":
+        pytest.fail(f"{reason}, and RUBBERKEY_REQUIRE_ALL is set")
+    pytest.skip(reason)
+
+
+def shared(name):
+    """The path of a file in the shared data folder."""
+    if not (SHARED / name).exists():
+        missing(f"{name} is not in the shared data folder (RUBBERKEY_SHARED)")
+    return SHARED / name
+
+
+def program(name):
+    """The path of an installed program."""
+    beside_python = shutil.which(name, path=os.path.dirname(sys.executable))
+    return beside_python or shutil.which(name) or missing(f"{name} is not installed")
+
+
+def module(name):
+    """An optional Python package."""
+    try:
+        return __import__(name)
+    except ImportError:
+        missing(f"the Python package {name} is not installed")
+
+
+def rubberkey(*words, **options):
+    """Run the command in a process of its own."""
+    command = [sys.executable, "-m", "rubberkey", *map(str, words)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, check=False, **options)
