@@ -1,0 +1,11 @@
+"""The bundled games. Each is a BASIC listing that becomes a tape when it is loaded."""
+
+from pathlib import Path
+
+GAMES = {
+    "b-jack": "twist or stick against a dealer who just names a total",
+}
+
+
+def listing(name: str) -> bytes:
+    return Path(__file__).with_name(f"{name}.bas").read_bytes()
