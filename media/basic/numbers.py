@@ -96,8 +96,6 @@ def from_digits(literal: str) -> bytes:
 
 
 def _pack(real: _Real, negative: bool = False) -> bytes:
-    if real.mantissa == 0:
-        return bytes(SIZE)
     return bytes([real.exponent]) + (real.mantissa - (0 if negative else _TOP)).to_bytes(4, "big")
 
 
@@ -124,15 +122,15 @@ def _multiply(left: _Number, right: _Number) -> _Number:
     a, b = _real(left), _real(right)
     product = a.mantissa * b.mantissa
     if product == 0:
-        return _Real(0, 0)
+        return 0
     extra = product.bit_length() - 32
     return _result(_shifted(product, extra), a.exponent + b.exponent - 160 + extra)
 
 
-def _divide(left: _Number, right: _Number) -> _Real:
+def _divide(left: _Number, right: _Number) -> _Number:
     a, b = _real(left), _real(right)
     if a.mantissa == 0:
-        return a
+        return 0
     quotient = (a.mantissa << 32) // b.mantissa
     exponent = a.exponent - b.exponent + 128
     # The ROM's 34th bit is always 0, so a quotient of 32 bits is cut off where it should be rounded.
@@ -144,11 +142,11 @@ def _shifted(mantissa: int, places: int) -> int:
     return (mantissa * 2 + (1 << places)) >> (places + 1)
 
 
-def _result(mantissa: int, exponent: int) -> _Real:
+def _result(mantissa: int, exponent: int) -> _Number:
     if mantissa >> 32:
         mantissa, exponent = _TOP, exponent + 1
     if exponent > 255:
         raise MediaError(_TOO_BIG)
     if exponent <= 0:  # just under the smallest number rounds up to it
-        return _Real(_TOP, 1) if exponent == 0 else _Real(0, 0)
+        return _Real(_TOP, 1) if exponent == 0 else 0
     return _Real(mantissa, exponent)

@@ -39,9 +39,10 @@
 370 GO SUB tune: GO TO 100
 
 # The ROM leaves each new key in LAST K (23560), so a quick tap is never missed.
+# It may be a capital there, or the keyword on that key.
 500 REM Wait for a key: k$, in lower case
 510 LET key=PEEK 23560: IF NOT key THEN GO TO 510
-520 POKE 23560,0: LET k$=CHR$ (key+(32 AND key>64 AND key<91)): RETURN
+520 POKE 23560,0: LET k$=CHR$ (key+(32 AND key>64 AND key<91)-(133 AND key>229)): RETURN
 
 600 REM Draw the card in a random suit, and count it
 610 LET s$=CHR$ (CODE "\a"+FN r(4))
