@@ -1,0 +1,131 @@
+""".wav: a sound recording of a tape, and finding the edges in it."""
+
+import struct
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from media import limits
+from media.cursor import Cursor, chunk
+from media.errors import MediaError
+from media.tape import csw
+from media.tape.decode import Lengths
+from media.tape.tape import Tape
+
+Sound = NDArray[np.float32]
+
+_PCM, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
+_SLICES_A_SECOND = 100  # loudness is measured slice by slice
+_SLICES_AT_ONCE = 400  # bounds the memory used
+_HISS_CUT_OFF = 14700  # Hz; the first null of the smoothing filter
+_HYSTERESIS = 0.4  # of the loudness nearby
+_QUIETEST = 0.08  # of the loudest stretch; anything less is taken for hiss
+_SILENCE = 0.002  # seconds near the centre line that end a pulse without an edge
+
+
+def is_wav(data: bytes) -> bool:
+    return data.startswith(b"RIFF") and data[8:12] == b"WAVE"
+
+
+def read(data: bytes) -> Tape:
+    channels, rate = _samples(data)
+    edges, first_level = _edges(_loudest(channels), rate)
+    if len(edges) < 2:
+        raise MediaError("the recording holds no signal")
+    return csw.read(csw.encode(np.diff(edges, prepend=0, append=len(channels)), rate, first_level))
+
+
+def write(tape: Tape) -> tuple[bytes, list[str]]:
+    samples, first_level, losses = csw.sampled(tape)
+    if samples.sum() > limits.RECORDING_BYTES - 64:
+        raise MediaError(f"the recording would be over {limits.RECORDING_BYTES // limits.MEGABYTE} MB")
+    levels = np.full(len(samples), 32, np.uint8)
+    levels[1 - first_level :: 2] = 224
+    sound = np.repeat(levels, samples).tobytes()
+    layout = struct.pack("<HHIIHH", _PCM, 1, csw.SAMPLE_RATE, csw.SAMPLE_RATE, 1, 8)
+    body = chunk(b"fmt ", layout) + chunk(b"data", sound + sound[-1:] * (len(sound) & 1))
+    return chunk(b"RIFF", b"WAVE" + body), losses
+
+
+def _samples(data: bytes) -> tuple[NDArray, int]:
+    """A view of the samples with a column for each channel, and their rate."""
+    cursor = Cursor(data, 12, "the header")
+    layout = b""
+    for _ in range(limits.TAPE_BLOCKS):
+        name, size = cursor.take(4), cursor.number(4)
+        if name == b"data":
+            break
+        body = cursor.take(size + (size & 1))
+        layout = body if name == b"fmt " else layout
+    coding, channels, rate, _, _, bits = Cursor(layout, 0, "the header").fields("HHIIHH")
+    if coding == _EXTENSIBLE:
+        coding = Cursor(layout, 24, "the header").number(2)
+    if (coding, bits) not in ((_PCM, 8), (_PCM, 16), (_PCM, 24), (_PCM, 32), (_FLOAT, 32)):
+        raise MediaError("the sound is compressed or in a rare coding; save it as 8-bit or 16-bit PCM")
+    if not (1 <= channels <= 8 and 4000 <= rate <= 384000):
+        raise MediaError(f"{channels} channels at {rate:,} Hz cannot be a recording of a tape")
+    width = bits // 8
+    # A recorder that was interrupted leaves the size as 0 or too large.
+    frames = min(size or cursor.left, cursor.left) // (width * channels)
+    if not frames:
+        raise MediaError("the recording holds no signal")
+    kind, skip = ("<f4", 0) if coding == _FLOAT else ("u1", 0) if width == 1 else ("<i2", width - 2)
+    return np.ndarray((frames, channels), kind, data, cursor.at + skip, (width * channels, width)), rate
+
+
+def _as_sound(samples: NDArray) -> Sound:
+    sound = samples.astype(np.float32)
+    return np.clip(np.nan_to_num(sound), -4, 4) if samples.dtype.kind == "f" else sound
+
+
+def _loudest(channels: NDArray) -> NDArray:
+    """One channel. Mixing would cancel the signal if a lead was wired the other way round."""
+    probe = _as_sound(channels[:: len(channels) // 100_000 | 1])
+    return channels[:, int(probe.std(axis=0).argmax())]
+
+
+def _mean_over(sound: Sound, width: int) -> Sound:
+    """The mean of the `width` samples round each one."""
+    sums = np.cumsum(np.pad(sound, (width // 2 + 1, (width - 1) // 2), "edge"), dtype=float)
+    return ((sums[width:] - sums[:-width]) / width).astype(np.float32)
+
+
+def _centred(samples: NDArray, rate: int, start: int) -> Sound:
+    """Slices from sample `start` on, one to a row, without hiss or DC offset."""
+    size = rate // _SLICES_A_SECOND
+    before = min(start, size)
+    sound = _as_sound(samples[start - before : start + size * (_SLICES_AT_ONCE + 1)])
+    sound = _mean_over(sound, max(1, round(rate / _HISS_CUT_OFF))) - _mean_over(sound, size)
+    sound = sound[before : before + size * _SLICES_AT_ONCE]
+    return np.pad(sound, (0, -len(sound) % size)).reshape(-1, size)
+
+
+def _edges(samples: NDArray, rate: int) -> tuple[Lengths, int]:
+    """The samples at which a Schmitt trigger would turn over, and the level before the first."""
+    starts = range(0, len(samples), rate // _SLICES_A_SECOND * _SLICES_AT_ONCE)
+    loudness = np.concatenate([np.abs(_centred(samples, rate, start)).mean(axis=1) for start in starts])
+    nearby = sliding_window_view(np.pad(loudness, 1), 3).max(axis=1)
+    # A click must not count as the loudest stretch, so that has to last a quarter of a second.
+    loudest = np.sort(loudness)[-min(_SLICES_A_SECOND // 4, len(loudness) // 2 + 1)]
+    thresholds = np.where(nearby > _QUIETEST * loudest, _HYSTERESIS * nearby, np.inf).astype(np.float32)
+
+    # Find where the sound moves between three bands: above, round and below the centre line.
+    all_moves, all_bands = [], []
+    band = np.int8(0)
+    for number, start in enumerate(starts):
+        sound = _centred(samples, rate, start)
+        threshold = thresholds[number * _SLICES_AT_ONCE :][: len(sound), None]
+        bands = ((sound > threshold).astype(np.int8) - (sound < -threshold)).ravel()
+        moves = np.flatnonzero(np.diff(bands, prepend=band))
+        all_moves.append(moves + start)
+        all_bands.append(bands[moves])
+        band = bands[-1]
+    moves, bands = np.concatenate(all_moves), np.concatenate(all_bands)
+
+    # Falling silent closes the last pulse, so it counts as a move to the other side.
+    silent = np.flatnonzero((bands == 0) & (np.diff(moves, append=len(samples) + rate) > _SILENCE * rate))
+    bands[silent] = -bands[silent - 1]
+    moves, bands = moves[bands != 0], bands[bands != 0]
+    edges = moves[np.diff(bands, prepend=np.int8(0)) != 0]
+    return edges, int(len(bands) > 0 and bands[0] < 0)

@@ -1,0 +1,146 @@
+"""Opening whatever a user points at, and writing files whole or not at all."""
+
+import io
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from media import archives, formats
+from media.errors import MediaError
+from media.formats import Value
+from media.tape.tape import Tape
+from media.wording import printable
+from rubberkey.errors import UsageError, blaming, warn
+
+Source = str | os.PathLike[str] | bytes
+_BUFFERS = (bytes, bytearray, memoryview)
+
+
+@dataclass(frozen=True)
+class Opened:
+    name: str  # for messages
+    path: Path | None  # the file on disk, which may be an archive; None for bytes and bundled games
+    value: Value
+    format: str  # the extension that the content deserves, such as ".tzx" or ".bas"
+
+
+def open_media(source: Source, *, dialect: str | None = None, name: str | None = None) -> Opened:
+    """Read a path, a `games.zip/NAME`, a bundled game or bytes, which `name` may give a file name."""
+    label = "<bytes>" if isinstance(source, _BUFFERS) else _label(source)
+    label = printable(name) if name else label
+    path = None
+    with blaming(label):
+        if isinstance(source, _BUFFERS):
+            data, inner = archives.unpack(io.BytesIO(source), name or "", None, label)
+        elif located := _locate(Path(source)):
+            path, member = located
+            with path.open("rb") as file:
+                data, inner = archives.unpack(file, path.name, member, label)
+            path = path.resolve()
+        else:
+            data, inner = _bundled(os.fspath(source))
+        value, kind, messages = _interpret(data, inner, dialect)
+    warn(label, messages)
+    return Opened(label, path, value, kind)
+
+
+def programs_in_zip(path: str | os.PathLike[str]) -> list[str]:
+    """The names of the programs in a zip, each of which opens as `path/NAME`."""
+    with blaming(_label(path)), open(path, "rb") as file:
+        return archives.programs(file)
+
+
+def read_bytes(source: Source) -> bytes:
+    """A file just as it is, such as raw machine code."""
+    if isinstance(source, _BUFFERS):
+        return bytes(source)
+    with blaming(_label(source)), open(source, "rb") as file:
+        return archives.read_bounded(file)
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Give a temporary path with the same extension, which becomes `path` if the block succeeds."""
+    with blaming(_label(path)):
+        target = Path(os.path.realpath(path))
+        if target.exists() and not target.is_file():
+            raise MediaError("is a folder" if target.is_dir() else "is not an ordinary file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise MediaError("is read-only")
+        temporary = target.with_name(f".rubberkey-{os.urandom(6).hex()}{Path(path).suffix}")
+        temporary.touch(exist_ok=False)
+        try:
+            yield temporary
+            if target.exists():
+                temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def save_media(path: str | os.PathLike[str], value: Value) -> None:
+    """Write a tape, snapshot or screen in the format of the extension, and warn of what that loses."""
+    with blaming(_label(path)):
+        data, losses = formats.write(value, Path(path).suffix)
+    write_atomically(path, data)
+    warn(_label(path), losses)
+
+
+def is_same_file(path: str | os.PathLike[str], other: Path | None) -> bool:
+    """Whether writing to `path` would replace `other`, under whatever name."""
+    try:
+        return other is not None and other.samefile(path)
+    except OSError:
+        return False
+
+
+def _label(path: object) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"expected a path or bytes, not {type(path).__name__}")
+    text = os.fsdecode(path)
+    if not text or "\0" in text:
+        raise UsageError(f"{text!r} is not a file name")
+    return printable(text)
+
+
+def _locate(path: Path) -> tuple[Path, str | None] | None:
+    """The file that `path` means, and the name inside it if it goes on into an archive."""
+    if path.exists() and not path.is_dir():
+        return path, None
+    for archive in path.parents:
+        if archive.is_file():
+            return archive, path.relative_to(archive).as_posix()
+    return None
+
+
+def _bundled(name: str) -> tuple[bytes, str]:
+    from rubberkey import games
+
+    if name in games.GAMES:
+        return games.listing(name), f"{name}.bas"
+    if os.path.isdir(name):
+        raise MediaError("is a folder, not a file")
+    hint = "" if Path(name).suffix else f" (the bundled games are {', '.join(games.GAMES)})"
+    raise MediaError(f"no such file{hint}")
+
+
+def _interpret(data: bytes, name: str, dialect: str | None) -> tuple[Value, str, tuple[str, ...]]:
+    if data and formats.recognise(data, name) is None:
+        from media.basic import text
+
+        if text.is_listing(data) or formats.extension_of(name) == ".bas":
+            program = text.read(data, name=Path(name).stem, dialect=dialect)
+            return Tape.of(program.tape_blocks()), ".bas", tuple(program.warnings)
+    kind = formats.identify(data, name)
+    value = formats.READERS[kind](data)
+    return value, kind, value.warnings
