@@ -26,7 +26,7 @@
 240 IF column>26 THEN CLS: LET column=2
 250 GO SUB drawcard: IF total<=21 THEN GO TO 200
 260 PRINT AT 1,1;"BUST"'"I WIN THAT GAME!"
-270 BEEP .4,-5: BEEP .8,-12: PAUSE 75: GO TO 100
+270 BEEP .4,-5: BEEP .4,-8: BEEP 1.2,-12: GO TO 100
 
 # The dealer's total is 10 to 22. A tie goes to the player, except on 21.
 300 REM Stick
