@@ -15,6 +15,7 @@ BACKSLASH_DIALECTS = ("zmakebas", "basin")  # they do not clash, so each reads t
 
 VERBATIM = 0x100  # added to an escaped byte
 OWN_NUMBER = "\u0200"  # the text says for itself what hidden number follows, if any
+OWN_FRAME = "\u0201"  # ends a line that has no ENTER, or, with digits after it, one with a false length
 STORED_SPACE = "␣"
 
 _CONTROL_CODES = {name: code for code, (name, _) in tokens.CONTROLS.items()}
@@ -74,6 +75,8 @@ def _signs(text: str) -> str:
 def _after_backslash(text: str) -> str | None:
     if text.startswith("{="):
         return _hidden_number(text[2:-1])
+    if frame := re.fullmatch(r"\{(?:no enter|length=([0-9]{1,5}))\}", text):
+        return OWN_FRAME + (frame[1] or "")
     data: bytes | None = None
     if len(text) == 1:
         code = {"\\": 0x5C, "@": 0x40, "`": 0x60, "*": 0x7F}.get(text)

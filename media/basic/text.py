@@ -1,7 +1,7 @@
 """Listings: text files to programs and back."""
 
 import re
-import struct
+from collections.abc import Callable
 from functools import partial
 
 from media.basic import charset, escapes, headers, source, tokens, variables
@@ -14,8 +14,6 @@ from media.errors import MediaError
 
 __all__ = ["DIALECTS", "is_listing", "read", "source_lines", "write"]
 
-# How a line whose frame was tampered with ends in a listing.
-_FRAME = re.compile(r"(?<!\\)((?:\\\\)*)\\\{(?:length=([0-9]{1,5})|no enter)\}\s*$")
 _MOST_WARNINGS = 10
 _SNIFFED = 1 << 18
 
@@ -78,24 +76,30 @@ def _in_order(listing: Source) -> list[Line]:
 
 
 def _tokenised(lines: list[Line], listing: Source, saved: list[str]) -> bytes:
-    framed = listing.dialect in escapes.BACKSLASH_DIALECTS
-    frames = [_FRAME.search(line.text) if framed and "\\{" in line.text else None for line in lines]
     texts = []
-    for line, frame in zip(lines, frames, strict=True):
+    for line in lines:
         with source.at_line(line.place):
-            text = line.text[: frame.end(1)] if frame else line.text
-            texts.append(escapes.resolve(text, listing.dialect, partial(listing.warn, line.place)))
+            texts.append(escapes.resolve(line.text, listing.dialect, partial(listing.warn, line.place)))
     names = Names(texts, saved)
     stored = bytearray()
-    for line, frame, text in zip(lines, frames, texts, strict=True):
+    for line, text in zip(lines, texts, strict=True):
         with source.at_line(line.place):
-            body = Tokeniser(text, names, partial(listing.warn, line.place)).stored()
-            body += b"" if frame and not frame[2] else bytes([tokens.ENTER])
-            length = int(frame[2]) if frame and frame[2] else len(body)
-            if length > 0xFFFF:
-                raise MediaError("the line is too long for the Spectrum")
-        stored += struct.pack(">H", line.number) + struct.pack("<H", length) + body
+            stored += line.number.to_bytes(2, "big") + _framed(text, names, partial(listing.warn, line.place))
     return bytes(stored)
+
+
+def _framed(text: str, names: Names, warn: Callable[[str], None]) -> bytes:
+    """A line's length, statements and ENTER."""
+    text, own_frame, false_length = text.rstrip(" \t").partition(escapes.OWN_FRAME)
+    if not re.fullmatch(r"[0-9]{0,5}", false_length):
+        raise MediaError("\\{length=N} and \\{no enter} can only end a line")
+    body = Tokeniser(text, names, warn).stored()
+    if false_length or not own_frame:
+        body += bytes([tokens.ENTER])
+    length = int(false_length or len(body))
+    if length > 0xFFFF:
+        raise MediaError("the line is too long for the Spectrum")
+    return length.to_bytes(2, "little") + body
 
 
 def _tape_name(name: str) -> bytes:

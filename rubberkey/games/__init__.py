@@ -4,6 +4,8 @@ from pathlib import Path
 
 GAMES = {
     "b-jack": "twist or stick against a dealer who just names a total",
+    "blackjack": "the casino game, with a real deck and a bankroll",
+    "twenty-one": "add 1, 2 or 3 in turn with the computer; making 21 wins",
 }
 
 

@@ -1,0 +1,29 @@
+"""`rubberkey list`: a file's BASIC program as text."""
+
+import argparse
+import sys
+
+from media.basic.escapes import DIALECTS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a tape, snapshot, listing or bundled game")
+    parser.add_argument(
+        "--block",
+        type=int,
+        metavar="N",
+        help="the program at this block, as `info` numbers them (default: first)",
+    )
+    parser.add_argument("--dialect", choices=DIALECTS, help="the notation of a listing (default: detect it)")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from media.basic import text
+    from rubberkey.files import open_media
+    from rubberkey.programs import program_in
+
+    listing = text.write(program_in(open_media(args.file, dialect=args.dialect), args.block))
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")  # another encoding would lose signs that `convert` needs
+    sys.stdout.write(listing)
+    return 0

@@ -1,0 +1,57 @@
+"""The BASIC program in a tape or snapshot."""
+
+from media.basic.memory import program_in_ram
+from media.basic.program import NAME_LENGTH, NO_AUTOSTART, Program
+from media.errors import MediaError
+from media.snapshot.state import MODEL_BANKS, Snapshot
+from media.tape.block import PROGRAM, Header
+from media.tape.tape import Tape
+from media.wording import some
+from rubberkey.errors import blaming, warn
+from rubberkey.files import Opened
+
+
+def program_in(opened: Opened, block: int | None = None) -> Program:
+    """`block` is the number, as `info` shows it, of a program's header or data. The default is the first."""
+    value = opened.value
+    with blaming(opened.name):
+        if isinstance(value, Tape):
+            program = _on_tape(value, block)
+        elif not isinstance(value, Snapshot):
+            raise MediaError("a picture holds no BASIC program")
+        elif block is not None:
+            raise MediaError("a snapshot has no blocks to choose from")
+        else:
+            program = program_in_ram(b"".join(value.banks[bank] for bank in MODEL_BANKS["48k"]))
+            if not program.lines and not program.variables:
+                raise MediaError("there is no BASIC program in its memory")
+    warn(opened.name, program.warnings)
+    return program
+
+
+def _on_tape(tape: Tape, wanted: int | None) -> Program:
+    numbered = [(number, block.data) for number, block in enumerate(tape.blocks, 1) if block.data]
+    choices = []
+    for (number, first), (following, second) in zip(numbered, [*numbered[1:], (0, b"")], strict=False):
+        header = Header.of(first)
+        if header is None or header.type != PROGRAM:
+            continue
+        has_data = second.startswith(b"\xff")
+        if wanted in (None, number) or (has_data and wanted == following):
+            if has_data:
+                return _program(header, first[2 : 2 + NAME_LENGTH], second[1:], following)
+            if wanted is not None:
+                raise MediaError(f"block {number} ({header}) is a header whose data is missing")
+        choices.append(f"block {number} ({header}{'' if has_data else ', whose data is missing'})")
+    problem = (
+        "no whole BASIC program on the tape" if wanted is None else f"block {wanted} is no BASIC program"
+    )
+    raise MediaError(f"{problem}; it has {some(choices)}" if choices else "no BASIC program on the tape")
+
+
+def _program(header: Header, name: bytes, data: bytes, number: int) -> Program:
+    whole = len(data) > header.length
+    data = data[: header.length]
+    warnings = () if whole else (f"block {number} has {len(data)} of the program's {header.length} bytes",)
+    autostart = header.param1 if header.param1 < NO_AUTOSTART else None
+    return Program(data[: header.param2], data[header.param2 :], name, autostart, warnings)
