@@ -123,10 +123,13 @@ def _registers(body: Cursor, creator: bytes, has_memptr: bool) -> tuple[CpuState
 
 def _past_halt(snapshot: Snapshot, ours: bool) -> Snapshot:
     """Fuse and we store a halted PC on the HALT. Where there is none, the writer had already moved on."""
-    pc = snapshot.cpu.pc
-    if snapshot.cpu.halted and (ours or pc < BANK_SIZE or snapshot.ram[pc - BANK_SIZE] == _HALT):
-        return replace(snapshot, cpu=replace(snapshot.cpu, pc=(pc + 1) & 0xFFFF))
-    return snapshot
+    cpu = snapshot.cpu
+    if not cpu.halted or not (ours or cpu.pc < BANK_SIZE or snapshot.ram[cpu.pc - BANK_SIZE] == _HALT):
+        return snapshot
+    if not (ours or cpu.iff1):
+        # No interrupt can come, so running the HALT again is the same, and PC reads as it did in the writer.
+        return replace(snapshot, cpu=replace(cpu, halted=False))
+    return replace(snapshot, cpu=replace(cpu, pc=(cpu.pc + 1) & 0xFFFF))
 
 
 def write(snapshot: Snapshot) -> tuple[bytes, list[str]]:

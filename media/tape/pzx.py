@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -148,29 +149,26 @@ def write(tape: Tape) -> tuple[bytes, list[str]]:
 
 def _chunks(parts: tuple[Part, ...], pen: Pen) -> Iterator[bytes]:
     written = pen.at
-    for position, part in enumerate(parts):
-        if isinstance(part, Bits | Pause | Stop):
-            yield _pulse_chunk(pen.words[written : pen.at])
-            written = pen.at
+    tail = 0
+    for part, following in zip_longest(parts, parts[1:]):
         start, level = pen.at, pen.level
         part.play(pen)
-        if isinstance(part, Bits):
-            # The pulse that closes the last bit, if a pause follows, is the data's tail.
-            following = parts[position + 1 : position + 2]
-            closes = bool(following) and following[0].tstates > 0 and not pen.last
-            layout = f"<IHBB{len(part.zero) + len(part.one)}H"
-            head = (level << 31 | part.count, MILLISECOND * closes, len(part.zero), len(part.one))
-            yield chunk(b"DATA", struct.pack(layout, *head, *part.zero, *part.one) + part.data)
-        elif isinstance(part, Pause | Stop):
-            words = pen.words[start : pen.at].tolist()
-            if position and isinstance(parts[position - 1], Bits) and words and words[0] & HIGH:
-                del words[0]
-            yield from (chunk(b"PAUS", struct.pack("<I", word)) for word in words if word & LENGTH)
-            if isinstance(part, Stop):
-                yield chunk(b"STOP", struct.pack("<H", part.only_48k))
-        else:
+        if not isinstance(part, Bits | Pause | Stop):
             continue
+        yield _pulse_chunk(pen.words[written:start])
         written = pen.at
+        if isinstance(part, Bits):
+            # The high pulse that starts a pause, to close the last bit, is the data's tail.
+            closes = isinstance(following, Pause) and following.length > MILLISECOND and not pen.last
+            tail = MILLISECOND if closes and part.count else 0
+            head = struct.pack("<IHBB", level << 31 | part.count, tail, len(part.zero), len(part.one))
+            yield chunk(b"DATA", head + np.array(part.zero + part.one, "<u2").tobytes() + part.data)
+        else:
+            words = pen.words[start + bool(tail) : pen.at].tolist()
+            tail = 0
+            yield from (chunk(b"PAUS", struct.pack("<I", word)) for word in words if word & LENGTH)
+        if isinstance(part, Stop):
+            yield chunk(b"STOP", struct.pack("<H", part.only_48k))
     yield _pulse_chunk(pen.words[written : pen.at])
 
 

@@ -33,7 +33,9 @@ def read(data: bytes) -> Tape:
     edges, first_level = _edges(_loudest(channels), rate)
     if len(edges) < 2:
         raise MediaError("the recording holds no signal")
-    return csw.read(csw.encode(np.diff(edges, prepend=0, append=len(channels)), rate, first_level))
+    return csw.read(
+        csw.encode(np.diff(edges, prepend=0, append=max(len(channels), edges[-1])), rate, first_level)
+    )
 
 
 def write(tape: Tape) -> tuple[bytes, list[str]]:
@@ -101,31 +103,41 @@ def _centred(samples: NDArray, rate: int, start: int) -> Sound:
     return np.pad(sound, (0, -len(sound) % size)).reshape(-1, size)
 
 
-def _edges(samples: NDArray, rate: int) -> tuple[Lengths, int]:
-    """The samples at which a Schmitt trigger would turn over, and the level before the first."""
-    starts = range(0, len(samples), rate // _SLICES_A_SECOND * _SLICES_AT_ONCE)
+def _thresholds(samples: NDArray, rate: int, starts: range) -> Sound:
+    """For each slice, how far from the centre line the sound must go to count."""
     loudness = np.concatenate([np.abs(_centred(samples, rate, start)).mean(axis=1) for start in starts])
     nearby = sliding_window_view(np.pad(loudness, 1), 3).max(axis=1)
     # A click must not count as the loudest stretch, so that has to last a quarter of a second.
     loudest = np.sort(loudness)[-min(_SLICES_A_SECOND // 4, len(loudness) // 2 + 1)]
-    thresholds = np.where(nearby > _QUIETEST * loudest, _HYSTERESIS * nearby, np.inf).astype(np.float32)
+    return np.where(nearby > _QUIETEST * loudest, _HYSTERESIS * nearby, np.inf).astype(np.float32)
 
-    # Find where the sound moves between three bands: above, round and below the centre line.
-    all_moves, all_bands = [], []
-    band = np.int8(0)
+
+def _edges(samples: NDArray, rate: int) -> tuple[Lengths, int]:
+    """The samples at which a Schmitt trigger would turn over, and the level before the first."""
+    starts = range(0, len(samples), rate // _SLICES_A_SECOND * _SLICES_AT_ONCE)
+    thresholds = _thresholds(samples, rate, starts)
+    edges: list[Lengths] = []
+    count = first_side = 0
+    # The last move to each side of the centre line, or back to it, decides what the next one means.
+    moves, bands = np.zeros(1, np.int64), np.zeros(1, np.int8)
+    side = np.int8(0)
     for number, start in enumerate(starts):
         sound = _centred(samples, rate, start)
         threshold = thresholds[number * _SLICES_AT_ONCE :][: len(sound), None]
-        bands = ((sound > threshold).astype(np.int8) - (sound < -threshold)).ravel()
-        moves = np.flatnonzero(np.diff(bands, prepend=band))
-        all_moves.append(moves + start)
-        all_bands.append(bands[moves])
-        band = bands[-1]
-    moves, bands = np.concatenate(all_moves), np.concatenate(all_bands)
+        every = ((sound > threshold).astype(np.int8) - (sound < -threshold)).ravel()
+        changes = np.flatnonzero(np.diff(every, prepend=bands[-1]))
+        moves, bands = np.append(moves[-2:], changes + start), np.append(bands[-2:], every[changes])
 
-    # Falling silent closes the last pulse, so it counts as a move to the other side.
-    silent = np.flatnonzero((bands == 0) & (np.diff(moves, append=len(samples) + rate) > _SILENCE * rate))
-    bands[silent] = -bands[silent - 1]
-    moves, bands = moves[bands != 0], bands[bands != 0]
-    edges = moves[np.diff(bands, prepend=np.int8(0)) != 0]
-    return edges, int(len(bands) > 0 and bands[0] < 0)
+        # Falling silent closes the last pulse, so it counts as a move to the other side.
+        until = start + len(every) if start != starts[-1] else len(samples) + rate
+        silent = (bands == 0) & (np.diff(moves, append=until) > _SILENCE * rate)
+        sides = np.where(silent, -np.append(np.int8(0), bands[:-1]), bands)
+        new = (sides != 0) & (moves > (edges[-1][-1] if edges else -1))
+        turns = np.diff(sides[new], prepend=side) != 0
+        if turns.any():
+            edges.append(moves[new][turns])
+            first_side, side = first_side or sides[new][0], sides[new][-1]
+            count += len(edges[-1])
+        if count > limits.FILE_BYTES:
+            raise MediaError(f"the recording has more than {limits.FILE_BYTES:,} edges")
+    return np.concatenate([np.zeros(0, np.int64), *edges]), int(first_side < 0)

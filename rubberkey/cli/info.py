@@ -1,0 +1,78 @@
+"""`rubberkey info`: what a tape, snapshot or screen holds."""
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+from media.basic.escapes import DIALECTS
+
+Facts = dict[str, Any]
+
+_REGISTER_ROWS = (("af", "bc", "de", "hl"), ("af_", "bc_", "de_", "hl_"), ("ix", "iy", "sp", "pc"))
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a tape, snapshot, screen, listing or bundled game")
+    parser.add_argument("--json", action="store_true", help="print the facts as JSON")
+    parser.add_argument("--dialect", choices=DIALECTS, help="the notation of a listing (default: detect it)")
+
+
+def execute(args: argparse.Namespace) -> int:
+    import json
+
+    from media.facts import facts_of
+    from rubberkey.files import open_media
+
+    opened = open_media(args.file, dialect=args.dialect)
+    facts = {"file": opened.name, "format": opened.format.lstrip("."), **facts_of(opened.value)}
+    describe = {"tape": _tape, "snapshot": _snapshot, "screen": _screen}[facts["type"]]
+    print(json.dumps(facts, indent=2) if args.json else "\n".join(describe(facts)))
+    return 0
+
+
+def _minutes(seconds: float) -> str:
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    return f"{minutes}:{tenths / 10:04.1f}"
+
+
+def _tape(facts: Facts) -> Iterator[str]:
+    from media.wording import plural
+
+    what = "BASIC listing, as a tape of" if facts["format"] == "bas" else f".{facts['format']} tape,"
+    yield f"{facts['file']}: {what} {plural(len(facts['blocks']), 'block')}, {_minutes(facts['seconds'])}"
+    row = "{:>5}  {:<11} {:>7}  {:<8} {:>7}  {}".format
+    yield row("Block", "Kind", "Bytes", "Checksum", "Time", "Holds")
+    for block in facts["blocks"]:
+        yield row(
+            block["number"],
+            block["kind"],
+            "" if block["length"] is None else block["length"],
+            {True: "ok", False: "wrong", None: ""}[block["checksum_ok"]],
+            _minutes(block["seconds"]) if block["seconds"] else "",
+            block["description"],
+        )
+
+
+def _snapshot(facts: Facts) -> Iterator[str]:
+    registers = facts["registers"]
+    yield f"{facts['file']}: .{facts['format']} snapshot of a {facts['model'].upper()}"
+    for names in _REGISTER_ROWS:
+        yield "   ".join(f"{name.upper().replace('_', chr(39)):<3} {registers[name]:04X}" for name in names)
+    yield (
+        "I {i:02X}   R {r:02X}   IM {im}   IFF1 {iff1:d}   IFF2 {iff2:d}   MEMPTR {memptr:04X}".format(
+            **registers
+        )
+        + "   halted" * facts["halted"]
+    )
+    yield "Border {border}, issue {issue} keyboard, T-state {frame_tstate} of the frame".format(**facts)
+    if facts["model"] == "128k":
+        port = facts["port_7ffd"]
+        yield (
+            f"Port 7FFD {port:02X}: bank {port & 7} at C000, bank {7 if port & 8 else 5} on screen, "
+            f"ROM {port >> 4 & 1}{', locked' if port & 32 else ''}"
+        )
+        yield f"AY {bytes(facts['ay_registers']).hex(' ').upper()}, register {facts['ay_selected']} selected"
+
+
+def _screen(facts: Facts) -> Iterator[str]:
+    yield f"{facts['file']}: .scr screen, 256 x 192{', with FLASH' if facts['flash'] else ''}"
