@@ -1,0 +1,111 @@
+"""The Z80's state, and the bus that a machine must give it.
+
+All of z80/ is plain Python over this structure, in the subset that numba compiles. A machine
+subclasses `Cpu` and implements the bus methods, which are bound when that subclass is compiled.
+Assigning to a field wraps to its width, as in the chip.
+"""
+
+from ctypes import Structure, c_int64, c_uint8, c_uint16
+
+
+class Cpu(Structure):
+    _fields_ = (
+        ("t", c_int64),  # the clock in T-states, which only moves forward in bus cycles
+        ("fetches", c_int64),  # opcode fetches so far: the source of R, and a name for each instruction
+        ("pc", c_uint16),
+        ("sp", c_uint16),
+        ("bc", c_uint16),
+        ("de", c_uint16),
+        ("hl", c_uint16),
+        ("a", c_uint8),
+        ("f", c_uint8),
+        ("deadline", c_int64),  # execution stops at the first instruction boundary at or past this
+        # `fetches` when each of these last happened. They matter only until the next fetch.
+        ("flags_computed_at", c_int64),  # Q
+        ("interrupts_deferred_at", c_int64),  # EI, or a prefix followed by another
+        ("iff2_read_at", c_int64),  # LD A,I or LD A,R
+        ("memptr", c_uint16),
+        ("ix", c_uint16),
+        ("iy", c_uint16),
+        ("af_", c_uint16),
+        ("bc_", c_uint16),
+        ("de_", c_uint16),
+        ("hl_", c_uint16),
+        ("i", c_uint8),
+        ("r_loaded", c_uint8),  # the last value given to R, whose bit 7 stays
+        ("r_offset", c_uint8),
+        ("im", c_uint8),
+        ("iff1", c_uint8),
+        ("iff2", c_uint8),
+        ("halted", c_uint8),
+    )
+
+    # Compiled code holds these in host registers while it executes instructions.
+    HOT = ("t", "pc", "fetches", "a", "f", "hl", "de", "bc", "sp")
+    # Opcodes before which `trapped` is asked.
+    TRAP_OPCODES: tuple[int, ...] = ()
+
+    def power_on(self) -> None:
+        self.af = self.sp = 0xFFFF
+        self.fetches = 1  # so that nothing has "just happened"
+        self.r = 0
+
+    # The bus. Each call is one machine cycle, and advances `t` by its length and any wait.
+
+    def fetch(self, address: int) -> int:
+        """Wait until an opcode fetch may start, and give the opcode. The CPU adds the 4 T-states."""
+        raise NotImplementedError
+
+    def read(self, address: int) -> int:
+        raise NotImplementedError
+
+    def write(self, address: int, value: int) -> None:
+        raise NotImplementedError
+
+    def idle(self, address: int, tstates: int) -> None:
+        """Internal cycles of 1 T-state each, with `address` left on the bus."""
+        raise NotImplementedError
+
+    def read_port(self, port: int) -> int:
+        raise NotImplementedError
+
+    def write_port(self, port: int, value: int) -> None:
+        raise NotImplementedError
+
+    def peek(self, address: int) -> int:
+        """The byte at an address, outside time."""
+        raise NotImplementedError
+
+    # Where a machine may stop execution.
+
+    def proceeds(self) -> bool:
+        """Asked after each instruction."""
+        return self.t < self.deadline
+
+    def trapped(self, opcode: int) -> bool:
+        """Asked between `fetch` and the instruction, so traps belong where `fetch` never waits."""
+        return False
+
+    def execute(self) -> None:
+        """Run at least one instruction, and more while the machine `proceeds`. The compiler supplies this."""
+        raise NotImplementedError
+
+    # Registers that are stored as parts of others.
+
+    @property
+    def af(self) -> int:
+        return self.a << 8 | self.f
+
+    @af.setter
+    def af(self, value: int) -> None:
+        self.a = value >> 8
+        self.f = value
+
+    @property
+    def r(self) -> int:
+        return (self.fetches + self.r_offset) & 0x7F | self.r_loaded & 0x80
+
+    @r.setter
+    def r(self, value: int) -> None:
+        self.r_loaded = value
+        self.r_offset = value - self.fetches
