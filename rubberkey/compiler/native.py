@@ -1,0 +1,90 @@
+"""Gives a structure's compiled methods, from the cache or by compiling them."""
+
+import ctypes
+import hashlib
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any, TypeVar
+
+from rubberkey.compiler import cache
+from rubberkey.errors import Error
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # such a call releases the GIL
+_loaded: dict[type, SimpleNamespace] = {}
+_loading = threading.Lock()
+
+
+def outlined(function: Function) -> Function:
+    """Compile one copy and call it. All other functions are inlined."""
+    function.outlined = True  # type: ignore[attr-defined]
+    return function
+
+
+def native(layout: Any) -> SimpleNamespace:
+    """The methods named in `layout.ENTRIES`. Each takes the address of an instance and gives an int."""
+    if layout not in _loaded:
+        with _loading:
+            if layout not in _loaded:
+                _loaded[layout] = _link(
+                    layout, cache.fetch(layout.__name__, _key(layout), lambda: _compile(layout))
+                )
+    return _loaded[layout]
+
+
+def _key(layout: type) -> str:
+    """Changes with the host, the compiler, and any source that can reach compiled code."""
+    import llvmlite
+
+    import ula
+    import z80
+    from rubberkey.compiler import host
+
+    digest = hashlib.sha256(repr((host.description(), llvmlite.__version__, layout.__module__)).encode())
+    here = os.path.dirname(__file__)
+    sources = [str(sys.modules[layout.__module__].__file__)]
+    for folder in (*z80.__path__, *ula.__path__, here, os.path.join(here, os.pardir, "machine", "compiled")):
+        sources += sorted(
+            os.path.join(parent, name)
+            for parent, _, names in os.walk(folder)
+            for name in names
+            if name.endswith(".py")
+        )
+    for source in sources:
+        with open(source, "rb") as file:
+            digest.update(file.read())
+    return digest.hexdigest()[:24]
+
+
+def _compile(layout: Any) -> bytes:
+    print(
+        f"rubberkey: compiling {layout.TITLE}; later starts come from the cache", file=sys.stderr, flush=True
+    )
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
+    command = [sys.executable, "-P", "-m", "rubberkey.compiler.build", layout.__module__, layout.__name__]
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, check=False
+    )
+    if done.returncode:
+        error = Error(f"compiling {layout.TITLE} failed with status {done.returncode}")
+        error.add_note(done.stderr.decode(errors="replace"))
+        raise error
+    return done.stdout
+
+
+def _link(layout: Any, code: bytes) -> SimpleNamespace:
+    import llvmlite.binding as llvm
+
+    from rubberkey.compiler import host
+
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), host.target_machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    entries = {name: _ENTRY(engine.get_function_address(name)) for name in layout.ENTRIES}
+    return SimpleNamespace(**entries, engine=engine)  # the engine owns the code's memory

@@ -1,0 +1,99 @@
+"""Builds `Cpu.execute` as threaded code.
+
+Each slot of z80/decode.py becomes a small native function that takes the hot registers as
+arguments and ends by jumping to the next one. So those registers never leave the host's, every
+opcode has a branch history of its own, and LLVM optimises a thousand small functions in less time
+than it would one huge one.
+"""
+
+import ctypes
+import platform
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+
+from rubberkey.compiler.frontend import Frontend, Supplied
+from rubberkey.compiler.structures import (
+    BYTE_POINTER,
+    INT64,
+    Struct,
+    call,
+    field_type,
+    struct_value,
+    typed_address,
+)
+from z80 import decode
+from z80.cpu import Cpu
+
+# Passes twelve or more arguments in registers and saves none.
+_CONVENTION = (
+    "preserve_nonecc" if platform.machine().lower() in {"x86_64", "amd64", "arm64", "aarch64"} else ""
+)
+
+
+class ThreadedCode:
+    def __init__(self, frontend: Frontend, module: ir.Module, machine: type[Cpu]) -> None:
+        self._context, self._module, self._kind = frontend.context, module, Struct(machine)
+        self._hot = [(getattr(machine, name).offset, field_type(machine, name)) for name in machine.HOT]
+        widths = [ir.IntType(8 * ctypes.sizeof(ctype)) for _, ctype in self._hot]
+        self._handler_type = ir.FunctionType(ir.VoidType(), [BYTE_POINTER, *widths])
+
+        execute = Supplied("execute", types.none, (self._kind,))
+        frontend.define(Cpu.execute, execute)  # type: ignore[arg-type]
+        slots = decode.slots(machine)
+        handlers = {
+            steps: self._declare(f"slot{slot:03x}") for slot, steps in enumerate([*slots, decode.ENTRY])
+        }
+        table = ir.Constant.literal_array([handlers[steps] for steps in slots])
+        self._table = ir.GlobalVariable(module, table.type, "handlers")
+        self._table.initializer, self._table.global_constant = table, True
+        for steps, handler in handlers.items():
+            self._define_handler(handler, steps)
+        self._define_execute(execute, handlers[decode.ENTRY])
+
+    def _declare(self, name: str) -> ir.Function:
+        handler = ir.Function(self._module, self._handler_type, name)
+        handler.calling_convention = _CONVENTION
+        handler.attributes.add("noinline")
+        handler.attributes.add("nounwind")
+        return handler
+
+    def _define_execute(self, descriptor: Supplied, entry: ir.Function) -> None:
+        builder = ir.IRBuilder(self._context.declare_function(self._module, descriptor).append_basic_block())
+        whole = builder.extract_value(builder.function.args[-1], 0)
+        builder.call(entry, [whole, *self._load_hot(builder, whole)])
+        self._context.call_conv.return_native_none(builder)
+
+    def _define_handler(self, handler: ir.Function, steps: tuple[decode.Step, ...]) -> None:
+        builder = ir.IRBuilder(handler.append_basic_block())
+        whole, *registers = handler.args
+        size = max(offset + ctypes.sizeof(ctype) for offset, ctype in self._hot)
+        local = builder.bitcast(builder.alloca(ir.ArrayType(INT64, (size + 7) // 8)), BYTE_POINTER)
+        self._store_hot(builder, local, registers)
+        cpu = struct_value(builder, whole, local)
+        leave = handler.append_basic_block("leave")
+        for position, (function, constants) in enumerate(steps, 1):
+            kinds = [self._kind, *[types.int64] * len(constants)]
+            outcome = call(self._context, builder, function, kinds, [cpu, *map(INT64, constants)])  # type: ignore[arg-type]
+            if outcome.type == INT64:
+                onward = handler.append_basic_block()
+                stopping = builder.icmp_signed("==", outcome, INT64(decode.STOP))
+                builder.cbranch(stopping, leave, onward).set_weights([1, 1000])
+                builder.position_at_end(onward)
+            if position == len(steps):
+                target = builder.load(builder.gep(self._table, [INT64(0), outcome], inbounds=True))
+                builder.call(
+                    target, [whole, *self._load_hot(builder, local)], cconv=_CONVENTION, tail="musttail"
+                )
+                builder.ret_void()
+        builder.position_at_end(leave)
+        self._store_hot(builder, whole, self._load_hot(builder, local))
+        builder.ret_void()
+
+    def _load_hot(self, builder: ir.IRBuilder, base: ir.Value) -> list[ir.Value]:
+        return [builder.load(typed_address(builder, base, *field)) for field in self._hot]
+
+    def _store_hot(self, builder: ir.IRBuilder, base: ir.Value, values: Any) -> None:
+        for field, value in zip(self._hot, values, strict=True):
+            builder.store(value, typed_address(builder, base, *field))
