@@ -1,0 +1,116 @@
+"""`rubberkey run`: a headless machine, and steps in the order given."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from rubberkey.cli import complain
+from rubberkey.cli.options import add_machine_options, number, start
+
+if TYPE_CHECKING:
+    from rubberkey.spectrum import Spectrum
+
+
+def _key(name: str) -> str:
+    from rubberkey.machine import keys
+
+    try:
+        keys.parse(name)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return name
+
+
+def _poke(text: str) -> tuple[int, int]:
+    address, comma, value = text.partition(",")
+    if not comma:
+        raise argparse.ArgumentTypeError(f"{text!r} is not ADDRESS,VALUE")
+    return number(0xFFFF, lowest=0x4000)(address), number(0xFF)(value)
+
+
+def _typed(text: str) -> str:
+    return "\\".join(part.replace("\\n", "\n") for part in text.split("\\\\"))
+
+
+# Each step's argument, the parser of that argument, and its help.
+_STEPS: dict[str, tuple[str | None, Callable[[str], Any], str]] = {
+    "frames": ("N", number(), "run N frames"),
+    "wait": ("TEXT", str, "run until the screen shows TEXT"),
+    "press": ("KEY", _key, "press a key, such as d, enter, symbol+p or joy-fire"),
+    "hold": ("KEY", _key, "put a key down"),
+    "release": ("KEY", _key, "let it go"),
+    "type": ("TEXT", _typed, r"type TEXT; \n is ENTER"),
+    "poke": ("ADDRESS,VALUE", _poke, "change a byte of RAM"),
+    "text": (None, str, "print the screen as text"),
+    "png": ("PATH", str, "save the picture"),
+    "scr": ("PATH", str, "save the screen's memory"),
+    "save": ("PATH", str, "save a snapshot, or what the program has SAVEd, by extension"),
+    "expect": ("PATH", str, "fail unless the picture is the one in this PNG"),
+    "record": ("PATH", str, "record from here to the end: .gif, .wav, .mp4, or numbered .png"),
+}
+
+
+class _AddStep(argparse.Action):
+    def __call__(self, parser: Any, args: argparse.Namespace, value: Any, option: str | None = None) -> None:
+        args.steps = [*args.steps, (self.dest, value)]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a tape, snapshot, listing or bundled game")
+    parser.set_defaults(steps=[])
+    steps = parser.add_argument_group("steps", "With none, the program settles and its screen is printed.")
+    for name, (metavar, kind, summary) in _STEPS.items():
+        count = None if metavar else 0
+        steps.add_argument(
+            f"--{name}", action=_AddStep, nargs=count, metavar=metavar, type=kind, help=summary
+        )
+    add_machine_options(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    zx = start(args, args.file)
+    if not args.steps:
+        from rubberkey.settle import settle
+
+        settle(zx, args.timeout)
+        print(zx.screen.text)
+    with ExitStack() as recordings:
+        for name, value in args.steps:
+            if name == "record":
+                recordings.enter_context(zx.record(value))
+            elif failure := _take_step(zx, name, value, args.timeout):
+                complain(failure)
+                return 1
+    return 0
+
+
+def _take_step(zx: Spectrum, name: str, value: Any, timeout: int) -> str | None:
+    """Gives the reason if a wait or comparison fails."""
+    from rubberkey import files
+
+    match name:
+        case "frames":
+            zx.run(frames=value)
+        case "wait":
+            try:
+                zx.wait_for(value, timeout)
+            except TimeoutError as error:
+                return str(error)
+        case "poke":
+            zx.memory[value[0]] = value[1]
+        case "text":
+            print(zx.screen.text, flush=True)
+        case "png":
+            files.write_atomically(value, zx.screen._repr_png_())
+        case "scr":
+            files.write_atomically(value, zx._machine.screen)
+        case "expect":
+            from rubberkey.golden import mismatch
+
+            return mismatch(zx, value)
+        case _:
+            getattr(zx, name)(value)
+    return None

@@ -1,0 +1,107 @@
+"""The Spectrum's state and bus: each cycle waits for the ULA as its address demands."""
+
+from collections.abc import Callable
+from ctypes import c_int64, c_uint8, c_uint16
+
+from rubberkey.compiler.native import outlined
+from rubberkey.machine.compiled import listening
+from ula import deck, ports
+from ula.logs import log_screen_write
+from ula.paging import is_contended, is_rom, is_screen
+from ula.state import Ula
+from ula.timing import DELAYS_STRIDE
+from z80.cpu import Cpu
+
+
+class Bus(Cpu):
+    _fields_ = (
+        ("until", c_int64),  # where the run ends, from the start of this frame
+        ("trapped_at", c_int64),  # `fetches` at the last trap, so that it is taken only once
+        ("trap_pending", c_uint8),
+        ("known_routines", c_uint8 * 2),  # for each ROM page, the traps whose code is the genuine one
+        ("stops", c_uint8),  # the traps that end a run
+        ("reported", c_uint8),  # BASIC has printed a report, and run nothing since
+        ("report_number", c_uint8),
+        ("report_statement", c_uint8),
+        ("report_line", c_uint16),
+        ("reports", c_int64),
+        ("row_reads", c_int64),  # of the keyboard, other than for BREAK
+        ("reader", listening.Reader),
+        ("ula", Ula),
+    )
+
+    contention: Callable[[], bytes]
+
+    def locate(self, address: int) -> int:
+        """An address's place in `ula.memory`."""
+        return address + self.ula.slots[address >> 14]
+
+    def contend(self, place: int) -> None:
+        if is_contended(place):
+            self.t += self.contention()[self.t]
+
+    def peek(self, address: int) -> int:
+        return self.ula.memory[self.locate(address)]
+
+    def fetch(self, address: int) -> int:
+        place = self.locate(address)
+        self.contend(place)
+        return self.ula.memory[place]
+
+    def read(self, address: int) -> int:
+        value = self.fetch(address)
+        self.t += 3
+        return value
+
+    def write(self, address: int, value: int) -> None:
+        place = self.locate(address)
+        if is_contended(place):
+            self.t += self.contention()[self.t] + 3
+            if is_screen(place) and self.ula.memory[place] != value:
+                log_screen_write(self.ula, self.t, place)
+            self.ula.memory[place] = value
+        else:
+            self.t += 3
+            if not is_rom(place):
+                self.ula.memory[place] = value
+
+    def idle(self, address: int, tstates: int) -> None:
+        if is_contended(self.locate(address)):
+            self.t += self.contention()[(tstates - 1) * DELAYS_STRIDE + self.t]
+        self.t += tstates
+
+    def finish_port_cycle(self, port: int) -> None:
+        """The last 3 T-states of 4. The ULA holds up its own ports once, whatever their address."""
+        if port & 1:
+            self.idle(port, 3)
+        else:
+            self.t += self.contention()[self.t] + 3
+
+    def read_port(self, port: int) -> int:
+        self.idle(port, 1)
+        self.finish_port_cycle(port)
+        if port & 1 == 0:
+            self.row_reads += port >> 8 != 0x7F
+            if self.ula.deck.index < self.ula.deck.length and listening.is_loader(self, self.reader):
+                _hear(self.ula, self.t - 1)
+        return _read_port(self.ula, self.t - 1, port)
+
+    def write_port(self, port: int, value: int) -> None:
+        self.idle(port, 1)
+        _write_port(self.ula, self.t, port, value)
+        self.finish_port_cycle(port)
+
+
+@outlined
+def _hear(ula: Ula, t: int) -> None:
+    deck.hear(ula.deck, t)
+
+
+@outlined
+def _read_port(ula: Ula, t: int, port: int) -> int:
+    return ports.read(ula, t, port)
+
+
+@outlined
+def _write_port(ula: Ula, t: int, port: int, value: int) -> None:
+    ports.write(ula, t, port, value)

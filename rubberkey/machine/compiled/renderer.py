@@ -1,0 +1,29 @@
+"""Picture and sound, compiled apart from the CPU so that a run that nobody watches never needs them."""
+
+from ctypes import POINTER, Structure, c_int64
+
+from ula import picture, sound
+from ula.state import Ula
+
+
+class Renderer(Structure):
+    TITLE = "picture and sound"
+    ENTRIES = ("sample", "paint", "mix")
+
+    _fields_ = (
+        ("ula", POINTER(Ula)),
+        ("now", c_int64),
+        ("canvas", picture.Canvas),
+        ("beam", picture.Beam),
+        ("mixer", sound.Mixer),
+    )
+
+    def sample(self) -> None:
+        picture.sample(self.beam, self.ula[0], self.now)
+
+    def paint(self) -> None:
+        ula = self.ula[0]
+        picture.paint(self.canvas, ula.cells[(ula.frame - 1) & 1])
+
+    def mix(self) -> int:
+        return sound.render(self.mixer, self.ula[0])

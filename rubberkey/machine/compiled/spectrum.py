@@ -1,0 +1,92 @@
+"""The run loop: frames, interrupts and ROM traps, round stretches of threaded code."""
+
+from functools import cache
+
+from rubberkey.machine.compiled import traps
+from rubberkey.machine.compiled.bus import Bus
+from ula import frames
+from ula.paging import is_contended
+from ula.timing import TIMINGS, contention_delays
+from z80 import interrupts
+
+
+class Core(Bus):
+    ENTRIES: tuple[str, ...] = ("run",)
+    TRAP_OPCODES = (traps.RET_NZ, traps.EX_AF, traps.LD_A_C, traps.INC_A)
+
+    def run(self) -> int:
+        """To the first instruction boundary at or past `until`, or to a trap in `stops`. Gives which."""
+        timing = self.ula.timing
+        while True:
+            if self.t >= timing.frame:
+                frames.end_frame(self.ula)
+                self.t -= timing.frame
+                self.until -= timing.frame
+            if self.t >= self.until:
+                return traps.DEADLINE
+            self.deadline = self.until if self.until < timing.frame else timing.frame
+            if self.t < timing.interrupt:  # INT is a level, so look again after each instruction
+                if interrupts.accepts_interrupt(self):
+                    interrupts.interrupt(self)
+                    continue
+                self.deadline = 0
+            if self.halted:
+                interrupts.stay_halted(self, is_contended(self.locate(self.pc)))
+                continue
+            self.execute()
+            if self.trap_pending:
+                self.trap_pending = 0
+                stop = self.take_trap() & self.stops
+                if stop:
+                    return stop
+
+    def trapped(self, opcode: int) -> bool:
+        pc = self.pc
+        if opcode == traps.LD_A_C:
+            hit = pc == traps.STATEMENT_AT or pc == traps.STATEMENT_AT_128
+        elif opcode == traps.INC_A:
+            hit = pc == traps.REPORT_AT or pc == traps.REPORT_AT_128
+        else:
+            hit = pc == (traps.LOAD_AT if opcode == traps.RET_NZ else traps.SAVE_AT)
+        if not hit or self.trapped_at == self.fetches:
+            return False
+        self.trapped_at = self.fetches
+        self.trap_pending = 1
+        return True
+
+    def take_trap(self) -> int:
+        """Which trap this is, if the ROM that is paged in has the genuine code here."""
+        pc = self.pc
+        known = self.known_routines[1 if self.ula.slots[0] else 0]
+        if pc == traps.LOAD_AT or pc == traps.SAVE_AT:
+            return known & (traps.LOAD if pc == traps.LOAD_AT else traps.SAVE)
+        if pc == traps.STATEMENT_AT_128 or pc == traps.REPORT_AT_128:
+            known >>= traps.OF_128_BASIC
+        if pc == traps.STATEMENT_AT or pc == traps.STATEMENT_AT_128:
+            if known & traps.STATEMENT and self.peek(traps.FLAGS) & traps.RUNNING:
+                self.reported = 0
+                return traps.STATEMENT
+        elif known & traps.REPORT:
+            self.reported = 1
+            self.reports += 1
+            self.report_number = self.peek(traps.ERR_NR) + 1
+            self.report_line = self.peek(traps.PPC) | self.peek(traps.PPC + 1) << 8
+            self.report_statement = self.peek(traps.SUBPPC)
+            return traps.REPORT
+        return 0
+
+
+class Core48(Core):
+    TITLE = "the 48K"
+    contention = staticmethod(cache(lambda: contention_delays(TIMINGS["48k"])))
+
+    def locate(self, address: int) -> int:
+        return address  # its slots never move
+
+
+class Core128(Core):
+    TITLE = "the 128K"
+    contention = staticmethod(cache(lambda: contention_delays(TIMINGS["128k"])))
+
+
+CORES: dict[str, type[Core]] = {"48k": Core48, "128k": Core128}

@@ -1,0 +1,32 @@
+"""Key names, and holding keys down."""
+
+from rubberkey.errors import UsageError
+from rubberkey.machine.machine import Machine
+from ula.keyboard import JOYSTICK_BITS, KEY_BITS
+
+_JOYSTICK_SHIFT = 64
+_BITS = KEY_BITS | {name: bit << _JOYSTICK_SHIFT for name, bit in JOYSTICK_BITS.items()}
+EVERY_KEY = sum(_BITS.values())
+
+
+def parse(names: str) -> int:
+    """A key, or several joined by "+", as bits."""
+    if not isinstance(names, str):
+        raise UsageError(f"a key is named by a string, such as 'd' or '1', not by {names!r}")
+    bits = 0
+    for name in names.lower().split("+"):
+        if name.strip() not in _BITS:
+            raise UsageError(
+                f"unknown key {names!r}: use a letter, a digit, enter, space, caps, symbol, "
+                "joy-up, joy-down, joy-left, joy-right or joy-fire, joined by + as in symbol+p"
+            )
+        bits |= _BITS[name.strip()]
+    return bits
+
+
+def held(machine: Machine) -> int:
+    return machine.ula.keys | machine.ula.joystick << _JOYSTICK_SHIFT
+
+
+def set_held(machine: Machine, bits: int) -> None:
+    machine.ula.keys, machine.ula.joystick = bits, bits >> _JOYSTICK_SHIFT

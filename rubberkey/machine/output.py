@@ -1,0 +1,66 @@
+"""Asks the compiled renderer for a machine's picture and sound."""
+
+import ctypes
+import threading
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rubberkey.compiler.native import native
+from rubberkey.machine.compiled.bus import Bus
+from rubberkey.machine.compiled.renderer import Renderer
+from ula.picture import FLASH_FRAMES
+from ula.sound import MOST_SAMPLES
+
+_address_of, _view = ctypes.addressof, ctypes.c_char.from_buffer
+
+
+class _Workspace(threading.local):
+    """Scratch memory. Compiled code runs without the GIL, so each thread has its own."""
+
+    def __init__(self) -> None:
+        self.renderer = renderer = Renderer()
+        self.address = ctypes.addressof(renderer)
+        # The pointer fields as plain addresses, which are much quicker to set.
+        self.ula, self.pixels, self.samples = (
+            ctypes.c_void_p.from_buffer(part, field.offset)
+            for part, field in (
+                (renderer, Renderer.ula),
+                (renderer.canvas, type(renderer.canvas).pixels),
+                (renderer.mixer, type(renderer.mixer).samples),
+            )
+        )
+        self.canvas = renderer.canvas
+
+
+_workspace = _Workspace()
+_ULA = Bus.ula.offset
+
+
+def settle_picture(core: Bus) -> None:
+    """Fix what the beam has drawn so far, before the screen is changed from outside."""
+    work = _workspace
+    work.ula.value = _address_of(core) + _ULA
+    work.renderer.now = core.t
+    native(Renderer).sample(work.address)
+
+
+def picture(core: Bus, width: int, height: int, other_flash_phase: bool = False) -> NDArray[np.uint8]:
+    """The middle of the last completed frame."""
+    settle_picture(core)
+    pixels = np.empty((height, width, 3), np.uint8)
+    work = _workspace
+    work.pixels.value = _address_of(_view(pixels))
+    canvas = work.canvas
+    canvas.columns, canvas.rows = width // 8, height
+    canvas.flash = (max(core.ula.frame - 1, 0) // FLASH_FRAMES + other_flash_phase) & 1
+    native(Renderer).paint(work.address)
+    return pixels
+
+
+def sound(core: Bus) -> NDArray[np.int16]:
+    samples = np.empty(MOST_SAMPLES, np.int16)
+    work = _workspace
+    work.ula.value = _address_of(core) + _ULA
+    work.samples.value = _address_of(_view(samples))
+    return samples[: native(Renderer).mix(work.address)]

@@ -1,0 +1,153 @@
+"""What a .szx needs beyond its standard chunks to resume exactly. docs/formats.md gives the layout.
+
+This is a stored format: a change needs a new VERSION, and a reader for every earlier one.
+"""
+
+import json
+import struct
+import zlib
+from base64 import b64decode, b64encode
+from typing import Any
+
+from media import formats, limits
+from media.errors import MediaError
+from rubberkey.machine import output
+from rubberkey.machine.cassette import Cassette
+from rubberkey.machine.machine import Machine
+from ula import deck, generators
+from ula.logs import event_time
+from ula.state import LOG_LENGTH, Cells
+
+VERSION = 1
+_HEAD = struct.Struct("<HI")  # the version, and the length of the packed JSON; the packed tape follows
+_JSON_LIMIT = 4 << 20
+_SOUND_FRAMES = (-2, -1, 0, 1)  # from the current one
+_LARGE = 1 << 44
+
+
+def write(machine: Machine) -> bytes:
+    core, ula = machine.core, machine.ula
+    output.settle_picture(core)
+    state = {
+        "frame": ula.frame,
+        "overshoot": machine.clock - machine.due,
+        "iff2_just_read": core.iff2_read_at == core.fetches,
+        "trap_just_taken": core.trapped_at == core.fetches,
+        "report": machine.report,
+        "fast": machine.fast,
+        "tape_level": ula.tape_level,
+        "pictures": [_picture(machine, (ula.frame - age) & 1) for age in range(2)],
+        "sound": [_sound(machine, (ula.frame + offset) & 3) for offset in _SOUND_FRAMES],
+        "deck": _deck(machine, machine.cassette) if machine.cassette else None,
+    }
+    packed = zlib.compress(json.dumps(state).encode())
+    tape = zlib.compress(machine.cassette.tape.stored()) if machine.cassette else b""
+    return _HEAD.pack(VERSION, len(packed)) + packed + tape
+
+
+def _picture(machine: Machine, half: int) -> dict[str, Any] | None:
+    until = machine.ula.sampled_until[half]
+    return {"until": until, "cells": b64encode(machine.ula.cells[half]).decode()} if until else None
+
+
+def _sound(machine: Machine, quarter: int) -> dict[str, Any]:
+    sources = machine.ula.sound_starts[quarter]
+    return {
+        "registers": list(sources.registers),
+        "counters": [[counter.steps, counter.next_step_at] for counter in sources.counters],
+        "events": machine.ula.sound_events[quarter][: machine.ula.sound_counts[quarter]],
+    }
+
+
+def _deck(machine: Machine, cassette: Cassette) -> dict[str, Any]:
+    state, reader = machine.ula.deck, machine.core.reader
+
+    def place(index: int) -> list[int]:
+        step = cassette.step_at(index)
+        return [step, index - cassette.starts[step]]
+
+    return {
+        "at": place(state.index),
+        "heard": place(state.heard_index),
+        **{
+            name: getattr(state, name)
+            for name in ("pulse_ends", "playing", "control", "listens", "unheard_frames")
+        },
+        "reader": [reader.after, reader.verdict, reader.t, reader.counters],
+    }
+
+
+def read(machine: Machine, chunk: bytes) -> list[str]:
+    """Into a machine that the standard chunks have just been put in. Gives any warnings."""
+    try:
+        version, length = _HEAD.unpack_from(chunk)
+        if version > VERSION:
+            return ["saved by a later Rubberkey, so its tape and its FLASH and sound phases are left out"]
+        packed, tape = chunk[_HEAD.size :][:length], chunk[_HEAD.size + length :]
+        state = json.loads(limits.inflate(packed, _JSON_LIMIT, "the private chunk"))
+        _restore(machine, state)
+        if state["deck"] is not None:
+            source = limits.inflate(tape, limits.RECORDING_BYTES, "the tape in the snapshot")
+            _restore_deck(machine, Cassette(formats.read_tape(source)), state["deck"])
+    except (ValueError, TypeError, LookupError, RecursionError, struct.error):
+        raise MediaError("the snapshot's private chunk is damaged") from None
+    return []
+
+
+def _within(value: Any, low: int, high: int) -> int:
+    """Compiled code checks nothing, so every number is checked here."""
+    if not isinstance(value, int) or not low <= value <= high:
+        raise ValueError(value)
+    return value
+
+
+def _restore(machine: Machine, state: dict[str, Any]) -> None:
+    core, ula = machine.core, machine.ula
+    ula.frame = _within(state["frame"], 0, _LARGE)
+    machine.start_counting()
+    machine.due -= _within(state["overshoot"], 0, _LARGE)
+    machine.fast = bool(state["fast"])
+    core.iff2_read_at = core.fetches if state["iff2_just_read"] else 0
+    core.trapped_at = core.fetches if state["trap_just_taken"] else 0
+    if state["report"] is not None:
+        core.reported = 1
+        core.report_number, core.report_line, core.report_statement = state["report"]
+    ula.tape_level = _within(state["tape_level"], 0, 1)
+
+    for age, picture in zip(range(2), state["pictures"], strict=True):
+        if picture is not None:
+            half = (ula.frame - age) & 1
+            ula.sampled_until[half] = _within(picture["until"], 0, machine.frame_length)
+            ula.cells[half] = Cells.from_buffer_copy(b64decode(picture["cells"]))
+    for offset, sound in zip(_SOUND_FRAMES, state["sound"], strict=True):
+        # The rest of this frame, and all of the next, must still find room in their logs.
+        latest = machine.frame_length - 1 if offset < 0 else core.t if offset == 0 else -1
+        _restore_sound(machine, (ula.frame + offset) & 3, sound, latest)
+
+
+def _restore_sound(machine: Machine, quarter: int, sound: dict[str, Any], latest: int) -> None:
+    ula, masks = machine.ula, generators.REGISTER_MASKS + b"\7"
+    sources = ula.sound_starts[quarter]
+    sources.registers[:] = [value & mask for value, mask in zip(sound["registers"], masks, strict=True)]
+    for counter, (steps, next_step_at) in zip(sources.counters, sound["counters"], strict=True):
+        counter.steps, counter.next_step_at = _within(steps, 0, 1 << 60), _within(next_step_at, 0, 1 << 22)
+    events, t = sound["events"], 0
+    ula.sound_counts[quarter] = _within(len(events), 0, LOG_LENGTH * (latest + 24) // machine.frame_length)
+    for number, event in enumerate(events):
+        t = _within(event_time(event), t, latest)
+        _within(event & 0xFF, 0, masks[event >> 8 & 31])
+        ula.sound_events[quarter][number] = event
+
+
+def _restore_deck(machine: Machine, cassette: Cassette, stored: dict[str, Any]) -> None:
+    machine.insert(cassette)
+    state, reader = machine.ula.deck, machine.core.reader
+    state.playing = _within(stored["playing"], 0, 1)
+    state.index, state.heard_index = (
+        _within(cassette.starts[_within(step, 0, _LARGE)] + pulse, 0, state.length - state.playing)
+        for step, pulse in (stored["at"], stored["heard"])
+    )
+    state.pulse_ends = _within(stored["pulse_ends"], 0, deck.LENGTH_BITS + 2 * machine.frame_length)
+    state.control = _within(stored["control"], deck.AUTOMATIC, deck.STOPPED_BY_HAND)
+    state.listens, state.unheard_frames = stored["listens"], stored["unheard_frames"]
+    reader.after, reader.verdict, reader.t, reader.counters = stored["reader"]

@@ -1,0 +1,51 @@
+"""A core's memory: made without touching it, and copied without the parts that are not in use."""
+
+import ctypes
+import mmap
+from typing import TypeVar
+
+from rubberkey.machine.compiled.bus import Bus
+from ula.state import LOG_LENGTH, Cells, Change, Ula
+
+Layout = TypeVar("Layout", bound=Bus)
+Image = tuple[tuple[int, bytes], ...]  # offsets, and what is there
+
+_MEMORY, _CELLS, _CHANGES, _SOUND = (
+    Bus.ula.offset + field.offset for field in (Ula.memory, Ula.cells, Ula.changes, Ula.sound_events)
+)
+_CELLS_SIZE, _CHANGE_SIZE, _EVENT_SIZE = ctypes.sizeof(Cells), ctypes.sizeof(Change), 4
+
+
+def allocate(layout: type[Layout]) -> Layout:
+    """Zeroed pages that cost nothing until they are used."""
+    return layout.from_buffer(mmap.mmap(-1, ctypes.sizeof(layout), access=mmap.ACCESS_COPY))
+
+
+def _spans(core: Bus) -> list[tuple[int, int]]:
+    ula = core.ula
+    spans = [(0, _CELLS if ula.has_128k_ports else _MEMORY + 0x10000)]
+    for half in range(2):
+        if ula.sampled_until[half]:
+            spans.append((_CELLS + half * _CELLS_SIZE, _CELLS_SIZE))
+        if count := ula.change_counts[half]:
+            spans.append((_CHANGES + half * LOG_LENGTH * _CHANGE_SIZE, count * _CHANGE_SIZE))
+    for quarter, count in enumerate(ula.sound_counts[:]):
+        if count:
+            spans.append((_SOUND + quarter * LOG_LENGTH * _EVENT_SIZE, count * _EVENT_SIZE))
+    return spans
+
+
+def copy(target: Bus, source: Bus) -> None:
+    to, origin = ctypes.addressof(target), ctypes.addressof(source)
+    for offset, size in _spans(source):
+        ctypes.memmove(to + offset, origin + offset, size)
+
+
+def dump(core: Bus) -> Image:
+    origin = ctypes.addressof(core)
+    return tuple((offset, ctypes.string_at(origin + offset, size)) for offset, size in _spans(core))
+
+
+def restore(core: Bus, image: Image) -> None:
+    for offset, data in image:
+        ctypes.memmove(ctypes.addressof(core) + offset, data, len(data))

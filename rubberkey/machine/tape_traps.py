@@ -1,0 +1,55 @@
+"""LD-BYTES and SA-BYTES in no time, with the results that the ROM's own code would leave."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from media.tape.block import checksum, with_checksum
+from ula import deck
+from z80.flags import CARRY, ZERO
+from z80.instructions import arithmetic
+
+if TYPE_CHECKING:
+    from rubberkey.machine.machine import Machine
+
+_LOAD_RET, _SAVE_RET = 0x05E2, 0x053E
+
+
+def load_block(machine: Machine) -> None:
+    """Leaves to real pulses whatever would not simply load or be passed over."""
+    core, cassette = machine.core, machine.cassette
+    state = core.ula.deck
+    if cassette is None or not core.f & ZERO or state.control == deck.STOPPED_BY_HAND:  # NZ is BREAK
+        return
+    deck.advance(state, core.t)
+    step = cassette.loadable_step(state.index)
+    if step is None or core.af_ & ZERO:  # Z there skips the flag test
+        return
+    data = cassette.block(step).data or b""
+    flag, payload, loading = core.af_ >> 8, data[1:-1], core.af_ & CARRY
+    if data[0] != flag and core.de:
+        core.hl = data[0] * 0x101
+        core.a = flag
+        arithmetic.operate(core, arithmetic.XOR, data[0])
+    elif len(data) == core.de + 2 and (loading or machine.read(core.ix, core.de) == payload):
+        machine.write(core.ix, payload)
+        core.ix += core.de
+        core.de = 0
+        core.hl = checksum(data) << 8 | data[-1]
+        core.a = core.hl >> 8
+        arithmetic.operate(core, arithmetic.CP, 1)
+    else:
+        return
+    core.bc, core.pc = 0xB001, _LOAD_RET
+    deck.seek(state, cassette.starts[step + 1])
+    if state.control == deck.PLAYED_BY_HAND:
+        deck.start(state, core.t)
+
+
+def save_block(machine: Machine) -> None:
+    core = machine.core
+    machine.saved += (with_checksum(core.a, machine.read(core.ix, core.de)),)
+    if machine.fast:
+        core.ix += core.de + 1
+        core.de, core.pc = 0xFFFF, _SAVE_RET
+        core.f |= CARRY

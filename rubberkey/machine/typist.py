@@ -1,0 +1,128 @@
+"""Types text as fast as the ROM takes it.
+
+Typing is a generator that yields whenever a frame has to pass, so that its caller does the running.
+While the ROM waits for a key, the code goes straight to LAST_K, where its keyboard routine would
+put it: that works for any keyword in any cursor mode. Any other program gets real key presses.
+"""
+
+from collections.abc import Generator, Iterator
+
+from media.basic import charset
+from media.errors import MediaError
+from rubberkey.errors import UsageError
+from rubberkey.machine import keys
+from rubberkey.machine.compiled.traps import FLAGS
+from rubberkey.machine.machine import Machine
+from ula.paging import BANK_PAGES, PAGE
+
+LAST_K, FLAGX = 0x5C08, 0x5C71
+NEW_KEY, NUMERIC, IN_INPUT = 0x20, 0x40, 0x20  # in FLAGS, FLAGS and FLAGX
+ENTER, DOWN = 0x0D, 0x0A
+
+_EDITOR_RETURN = 0x0F3B  # on the stack while the line editor, and no other caller, waits for a key
+_PAUSE = range(0x1F3D, 0x1F4F)
+_MENU_FLAGS, _MENU_SHOWN, _MENU_TABLE, _MAIN_MENU, _MENU_CHOICE = 0x2C0D, 2, 0x36EA, 0x2744, 0x2C0C  # bank 7
+_BASIC_128_CHOICE = 1
+_SCAN_READS = 7  # what the ROM's interrupt routine adds to `row_reads`
+
+_PATIENCE = 500  # frames to wait for a busy program to ask for a key
+_HELD = _RELEASED = 5  # the ROM needs 4 scans between two presses of one key
+_AFTERWARDS = 25  # frames for the last key to show its effect
+
+_SHIFTED = dict(zip("!@#$%&'()_<>;\"↑-+=:£?/*,.", "1234567890rtophjklzxcvbnm", strict=True))
+_CHORDS = (
+    {ENTER: "enter", 0x20: "space"}
+    | {ord(sign): sign for sign in "abcdefghijklmnopqrstuvwxyz0123456789"}
+    | {ord(sign): f"caps+{sign}" for sign in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"}
+    | {charset.CODES[sign]: f"symbol+{key}" for sign, key in _SHIFTED.items()}
+)
+
+
+def typing(machine: Machine, text: str) -> Iterator[None]:
+    """Text that cannot be typed is refused before the first key."""
+    if not isinstance(text, str):
+        raise UsageError(f"the text to type must be a string, not {type(text).__name__}")
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ").split("\n")
+    try:
+        letters = [bytes(map(charset.code_of, charset.without_typography(line))) for line in lines]
+    except MediaError as error:
+        raise UsageError(f"cannot type that: {error}") from None
+    return _Typist(machine).type(lines, letters)
+
+
+class _Typist:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._patience = _PATIENCE if machine.knows_editor else 0
+
+    def type(self, lines: list[str], letters: list[bytes]) -> Iterator[None]:
+        for number, (line, codes) in enumerate(zip(lines, letters, strict=True), 1):
+            if line and (yield from self._attention()):
+                yield from self._leave_main_menu()
+                codes = self._with_keywords(line) or codes
+            for code in codes + bytes([ENTER] * (number < len(lines))):
+                yield from self._key(code)
+        for _ in range(_AFTERWARDS):
+            if self._ready() or not self._patience:
+                break
+            yield
+        if lines != [""]:
+            yield  # so that the picture shows it too
+
+    def _ready(self) -> bool:
+        return self._machine.awaits_key and not self._machine.core.peek(FLAGS) & NEW_KEY
+
+    def _attention(self) -> Generator[None, None, bool]:
+        """Wait for the ROM to ask for a key. False if a program reads the keyboard for itself."""
+        machine = self._machine
+        for _ in range(self._patience):
+            if self._ready():
+                return True
+            reads = machine.core.row_reads
+            yield
+            core = machine.core
+            polled = core.row_reads - reads > _SCAN_READS or (core.row_reads > reads and core.im == 2)
+            if (polled or core.pc >= 0x5CCB or core.pc in _PAUSE) and not machine.awaits_key:
+                return False
+        if not self._ready():
+            self._patience = 0
+        return self._ready()
+
+    def _key(self, code: int) -> Iterator[None]:
+        machine = self._machine
+        if (yield from self._attention()) or code not in _CHORDS:
+            machine.write(LAST_K, bytes([code]))
+            machine.write(FLAGS, bytes([machine.core.peek(FLAGS) | NEW_KEY]))
+            yield
+            return
+        before = keys.held(machine)
+        keys.set_held(machine, before | keys.parse(_CHORDS[code]))
+        try:
+            yield from [None] * _HELD
+        finally:
+            keys.set_held(machine, before)
+        yield from [None] * _RELEASED
+
+    def _with_keywords(self, line: str) -> bytes | None:
+        """The line with tokens for its keywords, if it is for 48 BASIC and not the text of an INPUT."""
+        machine, core = self._machine, self._machine.core
+        in_input = core.peek(FLAGX) & IN_INPUT
+        stack = [machine.word(core.sp + 2 * depth) for depth in range(6)]
+        if _EDITOR_RETURN not in stack or (in_input and not core.peek(FLAGS) & NUMERIC):
+            return None
+        from media.basic.keystrokes import keystrokes
+
+        try:
+            return keystrokes(line, statement_start=not in_input)
+        except MediaError:
+            return None
+
+    def _leave_main_menu(self) -> Iterator[None]:
+        """Text is of no use to the 128K's opening menu, so choose 128 BASIC."""
+        machine = self._machine
+        bank = machine.memory[BANK_PAGES[7] * PAGE :]
+        is_main = int.from_bytes(bank[_MENU_TABLE:][:2], "little") == _MAIN_MENU
+        if machine.model == "128k" and machine.rom_page == 0 and bank[_MENU_FLAGS] & _MENU_SHOWN and is_main:
+            for code in [DOWN] * ((_BASIC_128_CHOICE - bank[_MENU_CHOICE]) % 5) + [ENTER]:
+                yield from self._key(code)
+            yield from self._attention()

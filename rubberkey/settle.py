@@ -1,0 +1,22 @@
+"""Runs a program until there is nothing more to wait for."""
+
+from rubberkey.spectrum import Spectrum
+
+STILL_FRAMES = 100
+
+
+def settle(zx: Spectrum, timeout: int) -> bool:
+    """Until BASIC has reported, or the deck is idle and the screen unchanged. False if time ran out."""
+    machine = zx._machine
+    seen, still = None, 0
+    for _ in range(timeout):
+        if machine.report:
+            zx.run(frames=2)  # so that the picture has it
+            return True
+        now = machine.screen, machine.ula.deck.index
+        still = still + 1 if now == seen and not machine.ula.deck.playing else 0
+        if still == STILL_FRAMES:
+            return True
+        seen = now
+        zx.run(frames=1)
+    return machine.report is not None

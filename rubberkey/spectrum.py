@@ -1,0 +1,313 @@
+"""`Spectrum`, the front door."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import roms
+from media.snapshot.state import Snapshot
+from media.still import Still
+from media.tape.tape import Tape
+from rubberkey import files
+from rubberkey.arguments import whole_number
+from rubberkey.basic import Basic
+from rubberkey.errors import Error, UsageError, blaming, warn
+from rubberkey.machine import keys, output, snapshots, starting, typist
+from rubberkey.machine.machine import Board, Machine
+from rubberkey.memory import Memory
+from rubberkey.registers import Registers
+from rubberkey.screen import Screen
+from rubberkey.tape import TapeDeck
+from ula.paging import PAGE
+from ula.ports import BORDER_BITS, screen_place
+from ula.timing import TIMINGS
+
+_SEED = 0x5C76
+_RELEASED_FRAMES = 5
+_TAPE_EXTENSIONS = (".tap", ".tzx", ".pzx", ".csw", ".wav")
+
+
+class Stop(NamedTuple):
+    """Why and where a run ended."""
+
+    reason: str  # "frames" or "tstates" when the time was up
+    pc: int
+
+
+class Spectrum:
+    """A ZX Spectrum, booted and waiting for a key.
+
+    >>> zx = Spectrum()
+    >>> zx.type("PRINT 2+2\\n")
+    >>> zx.screen.text.split()[0]
+    '4'
+    """
+
+    def __init__(
+        self, model: str = "48k", rom: roms.RomChoice = None, issue: int = 3, kempston: bool = True
+    ) -> None:
+        if not isinstance(model, str) or model.lower() not in TIMINGS:
+            raise UsageError(f"unknown model {model!r}: use 48k or 128k")
+        with blaming("the ROM"):
+            image = roms.find(model.lower(), rom)
+        board = Board(model.lower(), image, whole_number("the issue", issue, 3, lowest=2), bool(kempston))
+        self._adopt(Machine(board), board)
+        self.reset()
+
+    def _adopt(self, machine: Machine, board: Board, sources: frozenset[Path] = frozenset()) -> None:
+        self._machine = machine
+        self._board = board  # as chosen; a snapshot brings its own until the next tape
+        self._reports_seen = machine.core.reports
+        # Called after every frame, if there are any.
+        self._observers: list[Callable[[], None]] = []
+        self.screen, self.memory, self.registers = Screen(machine), Memory(machine), Registers(machine)
+        self.tape, self.basic = TapeDeck(machine, sources), Basic(machine)
+
+    def __repr__(self) -> str:
+        return f"<Spectrum {self.model} at frame {self.frames}, pc={self.registers.pc:04X}>"
+
+    # State
+
+    @property
+    def model(self) -> str:
+        return self._machine.model
+
+    @property
+    def frames(self) -> int:
+        """Frame boundaries passed since the last reset or load."""
+        return self._machine.ula.frame - self._machine.first_frame
+
+    @property
+    def tstates(self) -> int:
+        """T-states since the last reset or load."""
+        return self._machine.clock - self._machine.first_tstate
+
+    @property
+    def frame_tstate(self) -> int:
+        """T-states since this frame's interrupt began."""
+        return self._machine.core.t
+
+    @property
+    def border(self) -> int:
+        return self._machine.ula.port_fe & BORDER_BITS
+
+    @property
+    def sound(self) -> NDArray[np.int16]:
+        """The last completed frame's samples: mono, 44,100 Hz."""
+        return output.sound(self._machine.core)
+
+    def reset(self) -> None:
+        """Switch off and on, and boot. The tape stays where it is in the deck."""
+        machine = self._machine
+        cassette, index = machine.cassette, self.tape._index()
+        starting.boot(machine, machine.board)
+        machine.insert(cassette)
+        self.tape._wind(index)
+        self._reports_seen = 0
+
+    def nmi(self) -> None:
+        """Take a non-maskable interrupt now."""
+        self._machine.nmi()
+
+    # Files
+
+    def load(
+        self,
+        source: files.Source,
+        *,
+        seed: int | None = None,
+        fast: bool = True,
+        address: int | None = None,
+        dialect: str | None = None,
+    ) -> None:
+        """Load a tape, snapshot, screen or BASIC listing from a path, bytes or a bundled name.
+
+        A tape resets the machine, and is loaded by the ROM up to its program's first statement.
+        With `address`, the bytes are put there just as they are.
+        """
+        seed = None if seed is None else whole_number("the seed", seed, 0xFFFF)
+        if address is not None:
+            self._load_code(source, whole_number("the address", address, 0xFFFF, lowest=PAGE))
+        else:
+            self._load_opened(files.open_media(source, dialect=dialect), fast)
+        self._set_seed(seed)
+
+    def _set_seed(self, seed: int | None) -> None:
+        if seed is not None:
+            self._machine.write(_SEED, seed.to_bytes(2, "little"))
+
+    def _load_code(self, source: files.Source, address: int) -> None:
+        code = files.read_bytes(source)
+        if not 0 < len(code) <= 0x10000 - address:
+            name = source if isinstance(source, str | os.PathLike) else "<bytes>"
+            raise Error(
+                f"{name}: {f'{len(code)} bytes do not fit at {address}' if code else 'the file is empty'}"
+            )
+        self._machine.write(address, code)
+        self._machine.start_counting()
+
+    def _load_opened(self, opened: files.Opened, fast: bool) -> None:
+        machine, value = self._machine, opened.value
+        with blaming(opened.name):
+            if isinstance(value, Still):
+                machine.write_at(screen_place(machine.ula), value.data)
+                machine.run_frames(2 if machine.core.t > 100 else 1)  # so that the picture has it
+                machine.start_counting()
+            elif isinstance(value, Snapshot):
+                revived, warnings = snapshots.revive(value, self._board_for(value))
+                warn(opened.name, warnings)
+                revived.saved = machine.saved
+                revived.fast &= fast
+                machine.restore(revived.checkpoint())
+            else:
+                assert isinstance(value, Tape)
+                starting.load_tape(machine, self._board, value, fast)
+                machine.start_counting()
+                self.tape._protect(opened.path)
+        self._reports_seen = 0
+
+    def _board_for(self, snapshot: Snapshot) -> Board:
+        chosen = self._board
+        rom = chosen.rom if snapshot.model == chosen.model else roms.genuine(snapshot.model)
+        # Many writers store "no joystick" and "issue 3" for want of knowing better. Our own files know.
+        if snapshot.private:
+            return Board(snapshot.model, rom, snapshot.issue, bool(snapshot.kempston))
+        return Board(snapshot.model, rom, min(snapshot.issue, chosen.issue), chosen.kempston)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """By extension: a snapshot (.szx, .z80, .sna), the screen (.png, .scr) or SAVEd blocks (.tap, .tzx)."""
+        extension = Path(path).suffix.lower()
+        self.tape._refuse_to_overwrite(path)
+        if extension in (".png", ".scr"):
+            self.screen.save(path)
+        elif extension in _TAPE_EXTENSIONS:
+            self.tape.save(path)
+        else:
+            files.save_media(path, snapshots.take(self._machine, private=extension == ".szx"))
+
+    def record(self, path: str | os.PathLike[str]) -> AbstractContextManager[None]:
+        """Record every frame of a `with` block as .gif, .wav, .mp4 or numbered .png files."""
+        from rubberkey.recording import recording
+
+        return recording(self, path)
+
+    # Running
+
+    def run(self, frames: int | None = None, tstates: int | None = None) -> Stop:
+        """Run to the nth frame boundary from now, or for so many T-states."""
+        machine = self._machine
+        if (frames is None) == (tstates is None):
+            raise UsageError("run takes either frames= or tstates=")
+        if tstates is None:
+            self._run_frames(whole_number("frames", frames))
+        else:
+            self._run_until(machine.due + whole_number("tstates", tstates))
+        self._reports_seen = machine.core.reports
+        return Stop("frames" if tstates is None else "tstates", machine.core.pc)
+
+    def _run_frames(self, count: int) -> None:
+        if count:
+            self._run_until((self._machine.ula.frame + count) * self._machine.frame_length)
+
+    def _run_until(self, clock: int) -> None:
+        machine = self._machine
+        while self._observers:
+            frame = machine.ula.frame
+            machine.run_until(min(clock, (frame + 1) * machine.frame_length))
+            if machine.ula.frame == frame:
+                break
+            for observe in self._observers:
+                observe()
+        machine.run_until(clock)
+
+    def wait_for(
+        self, condition: str | re.Pattern[str] | Callable[[Spectrum], Any], timeout: int = 3000
+    ) -> None:
+        """Run until the screen shows a text or matches a regex, or a function of the machine is true.
+
+        Raises TimeoutError after `timeout` frames, or at once if BASIC stops with an error instead.
+        """
+        timeout = whole_number("the timeout", timeout)
+        is_text = isinstance(condition, str | re.Pattern)
+        if not is_text and not callable(condition):
+            raise UsageError(f"wait_for takes text, a compiled regex or a function, not {condition!r}")
+        pattern = re.compile(re.escape(condition)) if isinstance(condition, str) else condition
+        seen, waited = self._reports_seen, 0
+        try:
+            while not (
+                pattern.search(self.screen.text) if isinstance(pattern, re.Pattern) else pattern(self)
+            ):
+                core = self._machine.core
+                failed = is_text and core.reported and core.report_number and core.reports != seen
+                if failed or waited == timeout:
+                    raise TimeoutError(self._describe_failure(condition, waited))
+                self._run_frames(1)
+                waited += 1
+        finally:
+            self._reports_seen = self._machine.core.reports
+
+    def _describe_failure(self, condition: object, waited: int) -> str:
+        wanted = repr(getattr(condition, "pattern", getattr(condition, "__name__", condition)))
+        message = f"{wanted} did not come in {waited} frames"
+        if report := self.basic.report:
+            message += f": BASIC stopped with {report}"
+            try:
+                lines = self.basic.listing.splitlines()
+            except Error:
+                lines = []
+            message += "".join(f"\n  {line}" for line in lines if line.split()[:1] == [str(report.line)])
+        rule = "-" * 32
+        return f"{message}\n{rule}\n{self.screen.text}\n{rule}"
+
+    # Keys
+
+    def hold(self, key: str) -> None:
+        """Put down a key such as "d", "enter" or "joy-fire", or several, as in "symbol+p"."""
+        keys.set_held(self._machine, keys.held(self._machine) | keys.parse(key))
+
+    def release(self, key: str | None = None) -> None:
+        """Let go of a key, or of all."""
+        bits = keys.EVERY_KEY if key is None else keys.parse(key)
+        keys.set_held(self._machine, keys.held(self._machine) & ~bits)
+
+    def press(self, key: str, frames: int = 5) -> None:
+        """Hold a key for `frames`, then run 5 more with it up."""
+        frames = whole_number("frames", frames)
+        self.hold(key)
+        try:
+            self._run_frames(frames)
+        finally:
+            self.release(key)
+        self._run_frames(_RELEASED_FRAMES)
+
+    def type(self, text: str) -> None:
+        """Type text, waiting for the ROM to take each key. Keywords are spelt out, and "\\n" is ENTER."""
+        for _ in typist.typing(self._machine, text):
+            self._run_frames(1)
+
+    # Copies
+
+    def fork(self) -> Spectrum:
+        """An independent machine that goes on exactly as this one would."""
+        twin = Spectrum.__new__(Spectrum)
+        twin.__setstate__((self._machine.fork(), *self.__getstate__()[1:]))
+        return twin
+
+    def __copy__(self) -> Spectrum:
+        return self.fork()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._machine, self._board, self.tape._sources, self._reports_seen
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        machine, board, sources, reports_seen = state
+        self._adopt(machine, board, sources)
+        self._reports_seen = reports_seen
