@@ -17,6 +17,7 @@ VERBATIM = 0x100  # added to an escaped byte
 OWN_NUMBER = "\u0200"  # the text says for itself what hidden number follows, if any
 OWN_FRAME = "\u0201"  # ends a line that has no ENTER, or, with digits after it, one with a false length
 STORED_SPACE = "␣"
+RESOLVED_SPACE = "\u0220"  # unlike \{32}, it goes before a hidden number, as a typed space does
 
 _CONTROL_CODES = {name: code for code, (name, _) in tokens.CONTROLS.items()}
 _BASIN_CONTROLS = {"i": "INK", "p": "PAPER", "f": "FLASH", "b": "BRIGHT", "v": "INVERSE", "o": "OVER"}
@@ -66,8 +67,7 @@ def braces(line: str) -> list[str]:
 
 def _signs(text: str) -> str:
     def resolved(found: re.Match[str]) -> str:
-        code = 0x20 if found[0] == STORED_SPACE else charset.code_of(found[0])
-        return chr(VERBATIM + code)
+        return RESOLVED_SPACE if found[0] == STORED_SPACE else chr(VERBATIM + charset.code_of(found[0]))
 
     return _SPECIAL.sub(resolved, text)
 

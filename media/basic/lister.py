@@ -121,7 +121,7 @@ class _Line:
         return f"{self.number} {self._text()}{self._frame}"
 
     def resolved(self) -> str:
-        return escapes.resolve(self._text(), "zmakebas")
+        return escapes.resolve(self._text() + self._frame, "zmakebas")
 
     def repair(self, names: Names) -> bool:
         """Escape pieces until the text gives the line's bytes. True if any needed it."""
@@ -212,11 +212,12 @@ def _pieces(body: bytes) -> list[_Piece]:
             piece = _Piece(run[0], quoted_text(run[0]))
         elif hidden := _HIDDEN.match(body, at):
             piece = _Piece(hidden[0], _own_number(hidden[0]))
+        elif code == 0x20:
+            after_number = bool(pieces) and _HIDDEN.search(pieces[-1].data)
+            piece = _Piece(b" ", _escaped(b" ") if after_number else escapes.STORED_SPACE)
         else:
             data = body[at : at + 1 + tokens.CONTROLS.get(code, ("", 0))[1]]
-            piece = _Piece(
-                data, {b" ": escapes.STORED_SPACE, b'"': _escaped(b'"')}.get(data) or quoted_text(data)
-            )
+            piece = _Piece(data, _escaped(data) if data == b'"' else quoted_text(data))
         pieces.append(piece)
         at += len(piece.data)
         statement_start = code in (ord(":"), CODES["THEN"]) or (statement_start and code <= 0x20)
@@ -226,8 +227,7 @@ def _pieces(body: bytes) -> list[_Piece]:
 
 
 def _remark(data: bytes) -> _Piece:
-    kept = data.rstrip(b" ") if not any(code in tokens.CONTROLS for code in data) else data
-    text = quoted_text(kept) + " " * (len(data) - len(kept))
+    text = quoted_text(data)
     return _Piece(data, text.rstrip(" ").ljust(len(text), escapes.STORED_SPACE))
 
 

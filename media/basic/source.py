@@ -14,6 +14,8 @@ from media.errors import MediaError
 
 # LIST marks the current line with a > after its number.
 _NUMBERED = re.compile(r"\s*([0-9]{1,9})(?![0-9])\s*>?\s*(.*)")
+# What follows the number in titles such as `2048 for the Spectrum` and `1984 Newcastle`.
+_PROSE = re.compile(r"(?:(?i:for|let)|(?!Rem|Restore|Randomi|Continue)[A-Z][a-z]{6})[A-Za-z ,.'!?()-]*")
 _LABEL = re.compile(r"\s*@([^\s:]+):\s*(.*)")
 _LABEL_USE = re.compile(r'"[^"]*"|\\.|\b(?i:REM)\b.*|@([^\s:]+)')
 _FIRST_AUTOMATIC, _AUTOMATIC_STEP = 10, 2  # as zmakebas numbers a listing with labels
@@ -72,14 +74,16 @@ def _decoded(data: bytes) -> str:
 def is_numbered_line(text: str) -> bool:
     """Whether this is a line of BASIC and not, say, the title `3D Maze`."""
     found = _NUMBERED.match(text)
-    return found is not None and (_starts_with_command(found[2]) or found[2].startswith(("\\{", "{", ":")))
+    if not found or _PROSE.fullmatch(found[2].rstrip()):
+        return False
+    return _starts_with_command(found[2]) or found[2].startswith(("\\{", "{", ":"))
 
 
 def is_unnumbered_program(rows: list[Row]) -> bool:
     """Whether nearly every row is a statement or a label, as zmakebas -l takes them."""
     texts = [row.text.strip() for row in _joined(rows) if not row.text.lstrip().startswith("#")]
     statements = sum(bool(_LABEL.match(text)) or _starts_with_command(text, whole=True) for text in texts)
-    return statements > 0.9 * len(texts)
+    return statements > 0.9 * len(texts) and not any(map(is_numbered_line, texts))
 
 
 def _starts_with_command(text: str, whole: bool = False) -> bool:

@@ -20,11 +20,13 @@ _SNIFFED = 1 << 18
 
 def is_listing(data: bytes) -> bool:
     """Whether a file is text with BASIC in it."""
-    rows = source.rows_of(data if len(data) <= _SNIFFED else data[:_SNIFFED])
+    rows = source.rows_of(data[:_SNIFFED])
     if any(re.search("[\0-\x08\x0e-\x19]", row.text) for row in rows):
         return False
     numbered = any(source.is_numbered_line(row.text) or headers.OURS.match(row.text) for row in rows)
-    return numbered or source.is_unnumbered_program(rows)
+    return numbered or (
+        source.is_unnumbered_program(rows) and any(set('"=@') & set(row.text) for row in rows)
+    )
 
 
 def read(data: bytes, *, name: str = "", dialect: str | None = None) -> Program:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 from media.basic import numbers, tokens
-from media.basic.escapes import OWN_NUMBER, VERBATIM, as_bytes
+from media.basic.escapes import OWN_NUMBER, RESOLVED_SPACE, VERBATIM, as_bytes
 from media.basic.tokens import CODES
 from media.basic.words import WORD, Names, ends_word, keywords_at
 from media.errors import MediaError
@@ -15,7 +15,7 @@ _BINARY = re.compile(r"\s*(0[xX][0-9A-Fa-f]+|(?:\s*[01])*)")
 _STRING = re.compile(r'"[^"]*("?)')
 _COMPARISON = re.compile(r"<\s*[=>]|>\s*=")
 _SPACES = re.compile(r"[ \t]*")
-_STORED_SPACES = re.compile(f"{chr(VERBATIM + 0x20)}*")
+_STORED_SPACES = re.compile(f"{RESOLVED_SPACE}*")
 _ASSIGNED = re.compile(r"[A-Za-z][A-Za-z0-9 ]*?(?= *=)")
 _BEFORE_NAME = tokens.codes("LET", "FOR", "NEXT", "DIM", "FN", "DEF FN")
 _BEFORE_EQUALS = tokens.codes("LET", "FOR", "IF", "REM")
@@ -88,9 +88,10 @@ class Tokeniser:
             self._copy(at + 1, self._expect)
         else:
             self._copy(at + 1, _Expect.OPERATOR if sign in ")$" else _Expect.OPERAND)
-            if self._command == CODES["DEF FN"] and sign in "(=":
-                self._in_parameters = sign == "("
-                self._command = self._command if sign == "(" else CODES["FN"]
+            if self._command == CODES["DEF FN"] and sign == "(":
+                self._in_parameters = True
+            elif self._command == CODES["DEF FN"] and sign == "=":
+                self._command, self._in_parameters = CODES["FN"], False
 
     def _copy(self, end: int, expect: _Expect) -> None:
         self.keys += as_bytes(self._text[self._at : end])
