@@ -1,0 +1,5 @@
+"""The window. Nothing else imports pygame."""
+
+import os
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
