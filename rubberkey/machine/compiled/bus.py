@@ -1,7 +1,7 @@
 """The Spectrum's state and bus: each cycle waits for the ULA as its address demands."""
 
 from collections.abc import Callable
-from ctypes import c_int64, c_uint8, c_uint16
+from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint16
 
 from rubberkey.compiler.native import outlined
 from rubberkey.machine.compiled import listening
@@ -11,6 +11,10 @@ from ula.paging import is_contended, is_rom, is_screen
 from ula.state import Ula
 from ula.timing import DELAYS_STRIDE
 from z80.cpu import Cpu
+
+
+class Probe(Structure):
+    """What the instrumented core looks for and finds. probed.py gives it its fields."""
 
 
 class Bus(Cpu):
@@ -26,6 +30,7 @@ class Bus(Cpu):
         ("report_line", c_uint16),
         ("reports", c_int64),
         ("row_reads", c_int64),  # of the keyboard, other than for BREAK
+        ("probe", POINTER(Probe)),  # set only while the instrumented core runs
         ("reader", listening.Reader),
         ("ula", Ula),
     )
@@ -36,9 +41,13 @@ class Bus(Cpu):
         """An address's place in `ula.memory`."""
         return address + self.ula.slots[address >> 14]
 
+    def wait(self, tstates: int) -> None:
+        """Every T-state lost to contention passes here."""
+        self.t += tstates
+
     def contend(self, place: int) -> None:
         if is_contended(place):
-            self.t += self.contention()[self.t]
+            self.wait(self.contention()[self.t])
 
     def peek(self, address: int) -> int:
         return self.ula.memory[self.locate(address)]
@@ -56,7 +65,8 @@ class Bus(Cpu):
     def write(self, address: int, value: int) -> None:
         place = self.locate(address)
         if is_contended(place):
-            self.t += self.contention()[self.t] + 3
+            self.wait(self.contention()[self.t])
+            self.t += 3
             if is_screen(place) and self.ula.memory[place] != value:
                 log_screen_write(self.ula, self.t, place)
             self.ula.memory[place] = value
@@ -67,7 +77,7 @@ class Bus(Cpu):
 
     def idle(self, address: int, tstates: int) -> None:
         if is_contended(self.locate(address)):
-            self.t += self.contention()[(tstates - 1) * DELAYS_STRIDE + self.t]
+            self.wait(self.contention()[(tstates - 1) * DELAYS_STRIDE + self.t])
         self.t += tstates
 
     def finish_port_cycle(self, port: int) -> None:
@@ -75,7 +85,8 @@ class Bus(Cpu):
         if port & 1:
             self.idle(port, 3)
         else:
-            self.t += self.contention()[self.t] + 3
+            self.wait(self.contention()[self.t])
+            self.t += 3
 
     def read_port(self, port: int) -> int:
         self.idle(port, 1)

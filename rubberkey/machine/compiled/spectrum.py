@@ -27,11 +27,11 @@ class Core(Bus):
             self.deadline = self.until if self.until < timing.frame else timing.frame
             if self.t < timing.interrupt:  # INT is a level, so look again after each instruction
                 if interrupts.accepts_interrupt(self):
-                    interrupts.interrupt(self)
+                    self.take_interrupt()
                     continue
                 self.deadline = 0
             if self.halted:
-                interrupts.stay_halted(self, is_contended(self.locate(self.pc)))
+                self.stay_halted()
                 continue
             self.execute()
             if self.trap_pending:
@@ -39,6 +39,12 @@ class Core(Bus):
                 stop = self.take_trap() & self.stops
                 if stop:
                     return stop
+
+    def take_interrupt(self) -> None:
+        interrupts.interrupt(self)
+
+    def stay_halted(self) -> None:
+        interrupts.stay_halted(self, is_contended(self.locate(self.pc)))
 
     def trapped(self, opcode: int) -> bool:
         pc = self.pc
