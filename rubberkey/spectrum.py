@@ -154,7 +154,7 @@ class Spectrum:
         self._machine.write(address, code)
         self._machine.start_counting()
 
-    def _load_opened(self, opened: files.Opened, fast: bool) -> None:
+    def _load_opened(self, opened: files.Opened, fast: bool, limit: int | None = None) -> None:
         machine, value = self._machine, opened.value
         with blaming(opened.name):
             if isinstance(value, Still):
@@ -169,7 +169,7 @@ class Spectrum:
                 machine.restore(revived.checkpoint())
             else:
                 assert isinstance(value, Tape)
-                starting.load_tape(machine, self._board, value, fast)
+                starting.load_tape(machine, self._board, value, fast, limit)
                 machine.start_counting()
                 self.tape._protect(opened.path)
         self._reports_seen = 0
@@ -183,7 +183,7 @@ class Spectrum:
         return Board(snapshot.model, rom, min(snapshot.issue, chosen.issue), chosen.kempston)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """By extension: a snapshot (.szx, .z80, .sna), the screen (.png, .scr) or SAVEd blocks (.tap, .tzx)."""
+        """By extension: a snapshot (.szx, .z80, .sna), the screen (.png, .scr) or SAVEs (.tap, .tzx)."""
         extension = Path(path).suffix.lower()
         self.tape._refuse_to_overwrite(path)
         if extension in (".png", ".scr"):

@@ -6,10 +6,11 @@ Assigning to a field wraps to its width, as in the chip.
 """
 
 from ctypes import Structure, c_int64, c_uint8, c_uint16
+from typing import Any, ClassVar
 
 
 class Cpu(Structure):
-    _fields_ = (
+    _fields_: ClassVar[Any] = (
         ("t", c_int64),  # the clock in T-states, which only moves forward in bus cycles
         ("fetches", c_int64),  # opcode fetches so far: the source of R, and a name for each instruction
         ("pc", c_uint16),
@@ -41,7 +42,7 @@ class Cpu(Structure):
     )
 
     # Compiled code holds these in host registers while it executes instructions.
-    HOT = ("t", "pc", "fetches", "a", "f", "hl", "de", "bc", "sp")
+    HOT: tuple[str, ...] = ("t", "pc", "fetches", "a", "f", "hl", "de", "bc", "sp")
     # Opcodes before which `trapped` is asked.
     TRAP_OPCODES: tuple[int, ...] = ()
 

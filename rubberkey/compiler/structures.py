@@ -80,7 +80,8 @@ def numba_type(ctype: CType) -> Any:
     return types.int64
 
 
-def field_type(layout: type, name: str) -> CType | None:
+def field_type(layout: type, name: str) -> CType:
+    """None if there is no such field."""
     fields = (field for base in layout.__mro__ for field in vars(base).get("_fields_", ()))
     return next((ctype for field_name, ctype in fields if field_name == name), None)
 

@@ -17,7 +17,9 @@ _TRAPPED_48 = {
 _TRAPPED_128 = {traps.STATEMENT: (0x17C0, 0x1821), traps.REPORT: (0x0321, 0x03EF)}
 # The loops in which each ROM waits for a key.
 _KEY_WAIT_48 = ((0x10A8, 0x10B5), (0x15DE, 0x1601), (0x162C, 0x162D))
-_KEY_WAIT_128 = ((0x3683, 0x3687),)
+_KEY_WAIT_128 = ((0x3683, 0x3687), (0x25E3, 0x25E7))  # the editor, and after a report
+# Printing shares this part of the 48K's loop, and only the stack tells the two apart.
+CHANNEL_CALL, KEY_WAIT_RETURN = range(0x15EF, 0x162D), 0x15E1
 
 
 class Firmware(NamedTuple):

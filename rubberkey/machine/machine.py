@@ -206,4 +206,10 @@ class Machine:
     @property
     def awaits_key(self) -> bool:
         """Whether the ROM is in its loop that waits for a key."""
-        return self.core.pc in firmware.examine(self.board.rom).key_waits[self.rom_page]
+        pc = self.core.pc
+        if pc not in firmware.examine(self.board.rom).key_waits[self.rom_page]:
+            return False
+        return pc not in firmware.CHANNEL_CALL or firmware.KEY_WAIT_RETURN in self.stack(3)
+
+    def stack(self, depth: int) -> list[int]:
+        return [self.word(self.core.sp + 2 * level) for level in range(depth)]

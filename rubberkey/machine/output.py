@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,8 @@ from rubberkey.machine.compiled.renderer import Renderer
 from ula.picture import FLASH_FRAMES
 from ula.sound import MOST_SAMPLES
 
-_address_of, _view = ctypes.addressof, ctypes.c_char.from_buffer
+_address_of = ctypes.addressof
+_view: Any = ctypes.c_char.from_buffer  # the quickest way to an array's address
 
 
 class _Workspace(threading.local):

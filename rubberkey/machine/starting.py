@@ -1,5 +1,7 @@
 """Booting, and getting the ROM to load a tape's first program."""
 
+import math
+
 from media.errors import MediaError
 from media.tape.block import CODE, PROGRAM
 from media.tape.tape import Tape
@@ -37,8 +39,8 @@ def command_for(tape: Tape) -> str:
     return ""
 
 
-def load_tape(machine: Machine, board: Board, tape: Tape, fast: bool) -> None:
-    """Stops before the first statement of the program, or at a report, or when loading has ceased."""
+def load_tape(machine: Machine, board: Board, tape: Tape, fast: bool, limit: int | None = None) -> None:
+    """Stops before the first statement, at a report, when loading ceases, or after `limit` frames."""
     command, cassette = command_for(tape), Cassette(tape)
     boot(machine, board)
     machine.fast = fast
@@ -47,7 +49,8 @@ def load_tape(machine: Machine, board: Board, tape: Tape, fast: bool) -> None:
 
     state, core = machine.ula.deck, machine.core
     position = still = 0
-    while still < _LOADER_PATIENCE:
+    last_frame = math.inf if limit is None else machine.ula.frame + limit
+    while still < _LOADER_PATIENCE and machine.ula.frame < last_frame:
         reason = machine.run_frames(1, traps.STATEMENT | traps.REPORT)
         if reason == traps.REPORT:
             machine.run_frames(2)  # so that the picture has it

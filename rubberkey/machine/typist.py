@@ -27,7 +27,7 @@ _SCAN_READS = 7  # what the ROM's interrupt routine adds to `row_reads`
 
 _PATIENCE = 500  # frames to wait for a busy program to ask for a key
 _HELD = _RELEASED = 5  # the ROM needs 4 scans between two presses of one key
-_AFTERWARDS = 25  # frames for the last key to show its effect
+_SHORT_COMMAND = 4  # frames
 
 _SHIFTED = dict(zip("!@#$%&'()_<>;\"↑-+=:£?/*,.", "1234567890rtophjklzxcvbnm", strict=True))
 _CHORDS = (
@@ -54,6 +54,8 @@ class _Typist:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._patience = _PATIENCE if machine.knows_editor else 0
+        self._for_rom = False  # whether the last key went to the ROM
+        self._statements = 0  # how many BASIC had run by then
 
     def type(self, lines: list[str], letters: list[bytes]) -> Iterator[None]:
         for number, (line, codes) in enumerate(zip(lines, letters, strict=True), 1):
@@ -62,12 +64,18 @@ class _Typist:
                 codes = self._with_keywords(line) or codes
             for code in codes + bytes([ENTER] * (number < len(lines))):
                 yield from self._key(code)
-        for _ in range(_AFTERWARDS):
-            if self._ready() or not self._patience:
+        if self._for_rom:
+            yield from self._take_effect()
+
+    def _take_effect(self) -> Iterator[None]:
+        """Until the ROM wants another key, or a short command has had time to finish."""
+        running = 0
+        for _ in range(self._patience):
+            running += self._machine.core.statements != self._statements
+            if self._ready() or running > _SHORT_COMMAND:
                 break
             yield
-        if lines != [""]:
-            yield  # so that the picture shows it too
+        yield  # so that the picture shows it too
 
     def _ready(self) -> bool:
         return self._machine.awaits_key and not self._machine.core.peek(FLAGS) & NEW_KEY
@@ -90,7 +98,9 @@ class _Typist:
 
     def _key(self, code: int) -> Iterator[None]:
         machine = self._machine
-        if (yield from self._attention()) or code not in _CHORDS:
+        self._for_rom = yield from self._attention()
+        self._statements = machine.core.statements
+        if self._for_rom or code not in _CHORDS:
             machine.write(LAST_K, bytes([code]))
             machine.write(FLAGS, bytes([machine.core.peek(FLAGS) | NEW_KEY]))
             yield
@@ -107,8 +117,7 @@ class _Typist:
         """The line with tokens for its keywords, if it is for 48 BASIC and not the text of an INPUT."""
         machine, core = self._machine, self._machine.core
         in_input = core.peek(FLAGX) & IN_INPUT
-        stack = [machine.word(core.sp + 2 * depth) for depth in range(6)]
-        if _EDITOR_RETURN not in stack or (in_input and not core.peek(FLAGS) & NUMERIC):
+        if _EDITOR_RETURN not in machine.stack(6) or (in_input and not core.peek(FLAGS) & NUMERIC):
             return None
         from media.basic.keystrokes import keystrokes
 

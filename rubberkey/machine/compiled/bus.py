@@ -29,6 +29,7 @@ class Bus(Cpu):
         ("report_statement", c_uint8),
         ("report_line", c_uint16),
         ("reports", c_int64),
+        ("statements", c_int64),
         ("row_reads", c_int64),  # of the keyboard, other than for BREAK
         ("probe", POINTER(Probe)),  # set only while the instrumented core runs
         ("reader", listening.Reader),

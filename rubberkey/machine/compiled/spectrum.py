@@ -71,6 +71,7 @@ class Core(Bus):
         if pc == traps.STATEMENT_AT or pc == traps.STATEMENT_AT_128:
             if known & traps.STATEMENT and self.peek(traps.FLAGS) & traps.RUNNING:
                 self.reported = 0
+                self.statements += 1
                 return traps.STATEMENT
         elif known & traps.REPORT:
             self.reported = 1
