@@ -1,0 +1,57 @@
+"""Each build of the CPU is separate machine code, so each meets every opcode."""
+
+import ctypes
+import random
+
+import pytest
+
+from rubberkey import Spectrum
+from rubberkey.compiler.native import native
+from rubberkey.machine.compiled.flat import FlatComputer
+from tests.oracle import REGISTERS, Oracle
+from tests.z80.differential import OPCODES, cases, comparable, disagreements, step_oracle
+from tests.z80.recording_bus import RecordingBus
+from ula import ports
+
+
+def test_the_cases_cover_every_page():
+    assert len(set(OPCODES)) == 252 * 3 + 256 * 4
+
+
+def test_48k():
+    assert disagreements(Spectrum(kempston=False), seed=48) == {}
+
+
+@pytest.mark.parametrize("bank", [3, 4])
+def test_128k(bank):
+    zx = Spectrum("128k", kempston=False)
+    ports.page(zx._machine.ula, 0, bank)
+    assert disagreements(zx, seed=bank) == {}
+
+
+@pytest.mark.parametrize("layout", [FlatComputer, RecordingBus])
+def test_flat_memory(layout):
+    cpu = layout(fetches=1)
+    cpu.port_value = 0xFF
+    memory = memoryview(cpu.memory).cast("B")
+    memory[:] = rom_and_ram = random.Random(1).randbytes(0x10000)
+    oracle = Oracle(list(memory))
+    oracle.outfe = 0x10
+    oracle.write_port = lambda *_: None
+    oracle.simulator.set_tracer(oracle)
+    for opcode, code, registers, _ in cases(seed=64):
+        for offset, byte in enumerate(code):
+            memory[registers["pc"] + offset] = oracle.simulator.memory[registers["pc"] + offset] = byte
+        for name, value in (registers | {"iff2": registers["iff1"], "t": 100, "deadline": 101}).items():
+            setattr(cpu, name, value)
+        oracle.t = 100  # in the top border, where nothing is contended
+
+        native(layout).run(ctypes.addressof(cpu))
+        step_oracle(oracle, opcode, registers)
+
+        ours = {name: getattr(cpu, name) for name in REGISTERS}
+        assert comparable(opcode, ours) == comparable(opcode, oracle.registers()), code.hex(" ")
+        assert (cpu.t, bytes(memory[0x4000:])) == (oracle.t, oracle.ram()), code.hex(" ")
+        memory[:0x4000] = rom_and_ram[:0x4000]  # SkoolKit has ROM there
+        if layout is RecordingBus:
+            cpu.log.length = 0
