@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 PROGRAM_EXTENSIONS = (*formats.READERS, ".bas")
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _GZIP = b"\x1f\x8b\x08"
-_DEEPEST = 3
+_BOUNDED_METHODS = (0, 8)  # stored and deflated; zipfile cannot unpack the others a little at a time
+DEEPEST = 3
 _MOST_SNIFFED = 20
 
 
@@ -41,17 +42,17 @@ def unpack(file: IO[bytes], name: str, member: str | None, label: str) -> tuple[
     """
     if not file.seekable():
         file = io.BytesIO(read_bounded(file))
-    for _ in range(_DEEPEST + 1):
+    for _ in range(DEEPEST + 1):
         start = file.read(4)
         file.seek(0)
         if start.startswith(_ZIP):
             with _opened_zip(file) as archive:
                 name, member = _choose(archive, member, label), None
-                data = _member(archive, name)
+                data = read_member(archive, name)
         elif start.startswith(_GZIP):
             import gzip
 
-            with _unpacking("the .gz file"), gzip.GzipFile(fileobj=file) as packed:
+            with unpacking("the .gz file"), gzip.GzipFile(fileobj=file) as packed:
                 data = read_bounded(packed)  # type: ignore[arg-type]
             name = _without_gz(name)
         elif member is None:
@@ -59,12 +60,7 @@ def unpack(file: IO[bytes], name: str, member: str | None, label: str) -> tuple[
         else:
             raise MediaError(f"no such file: {printable(name)} is neither a folder nor a zip")
         file = io.BytesIO(data)
-    raise MediaError(f"archives are nested more than {_DEEPEST} deep")
-
-
-def programs(file: IO[bytes]) -> list[str]:
-    with _opened_zip(file) as archive:
-        return _programs(archive)
+    raise MediaError(f"archives are nested more than {DEEPEST} deep")
 
 
 def _without_gz(name: str) -> str:
@@ -72,15 +68,14 @@ def _without_gz(name: str) -> str:
 
 
 @contextmanager
-def _unpacking(what: str) -> Iterator[None]:
-    from lzma import LZMAError
+def unpacking(what: str) -> Iterator[None]:
     from zipfile import BadZipFile
 
     try:
         yield
     except NotImplementedError:
         raise MediaError(f"{what} is packed by a method that cannot be read here; unpack it first") from None
-    except (BadZipFile, EOFError, LZMAError, OSError, OverflowError, ValueError, zlib.error):
+    except (BadZipFile, EOFError, OSError, OverflowError, ValueError, zlib.error):
         raise MediaError(f"{what} is damaged or cut short") from None
 
 
@@ -88,18 +83,21 @@ def _unpacking(what: str) -> Iterator[None]:
 def _opened_zip(file: IO[bytes]) -> Iterator["ZipFile"]:
     from zipfile import ZipFile
 
-    with _unpacking("the zip"), ZipFile(file) as archive:
+    with unpacking("the zip"), ZipFile(file) as archive:
         yield archive
 
 
-def _member(archive: "ZipFile", name: str) -> bytes:
-    if archive.getinfo(name).flag_bits & 1:
+def read_member(archive: "ZipFile", name: str) -> bytes:
+    entry = archive.getinfo(name)
+    if entry.flag_bits & 1:
         raise MediaError("the zip needs a password; unpack it first")
+    if entry.compress_type not in _BOUNDED_METHODS:
+        raise NotImplementedError
     with archive.open(name) as file:
         return read_bounded(file)
 
 
-def _programs(archive: "ZipFile") -> list[str]:
+def program_names(archive: "ZipFile") -> list[str]:
     """Programs by their names or, failing that, by content. A picture counts only if it is all there is."""
     names = [
         name
@@ -112,7 +110,7 @@ def _programs(archive: "ZipFile") -> list[str]:
     if found or screens or len(names) > _MOST_SNIFFED:
         return found or screens
     small = [name for name in names if archive.getinfo(name).file_size <= 2 * limits.MEGABYTE]
-    return [name for name in small if _is_program(_member(archive, name))]
+    return [name for name in small if _is_program(read_member(archive, name))]
 
 
 def _is_program(data: bytes) -> bool:
@@ -124,7 +122,7 @@ def _is_program(data: bytes) -> bool:
 def _choose(archive: "ZipFile", member: str | None, label: str) -> str:
     if member in archive.namelist():
         return str(member)
-    names = _programs(archive)
+    names = program_names(archive)
     shown = [printable(name) for name in names]
     if member is not None:
         wanted = member.lower()

@@ -40,10 +40,14 @@ class Cursor:
         """Little-endian numbers, in the notation of `struct`."""
         return struct.unpack("<" + layout, self.take(struct.calcsize("<" + layout)))
 
-    def chunks(self) -> Iterator[tuple[bytes, bytes]]:
+    def chunks(self, most: int) -> Iterator[tuple[bytes, bytes]]:
         """The ID and body of each remaining chunk, as .szx and .pzx lay them out."""
-        while self.left:
-            yield self.take(4), self.counted(4)
+        for _ in range(most):
+            if self.left:
+                yield self.take(4), self.counted(4)
+            if not self.left:
+                return
+        raise MediaError(f"{self.what} has more than {most:,} chunks")
 
 
 def counted(size: int, body: bytes) -> bytes:

@@ -17,7 +17,7 @@ _PLUS3DOS_HEADER = 128
 _ULAPLUS_PALETTE = 64
 
 # A colour's bits are BRIGHT, green, red, blue.
-_PALETTE = np.array(
+PALETTE = np.array(
     [[(colour >> bit & 1) * (255 if colour & 8 else 215) for bit in (1, 2, 0)] for colour in range(16)],
     np.uint8,
 )
@@ -37,7 +37,7 @@ class Still:
         attributes = memory[BITMAP_BYTES:].reshape(24, 32).repeat(8, axis=0).repeat(8, axis=1)
         colours = np.where(np.unpackbits(lines, axis=1), attributes, attributes >> 3) & 7
         colours |= attributes >> 3 & 8
-        return _PALETTE[np.pad(colours, ((24, 24), (32, 32)), constant_values=self.border)]
+        return PALETTE[np.pad(colours, ((24, 24), (32, 32)), constant_values=self.border)]
 
     @property
     def flashes(self) -> bool:

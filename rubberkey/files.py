@@ -47,12 +47,6 @@ def open_media(source: Source, *, dialect: str | None = None, name: str | None =
     return Opened(label, path, value, kind)
 
 
-def programs_in_zip(path: str | os.PathLike[str]) -> list[str]:
-    """The names of the programs in a zip, each of which opens as `path/NAME`."""
-    with blaming(_label(path)), open(path, "rb") as file:
-        return archives.programs(file)
-
-
 def read_bytes(source: Source) -> bytes:
     """A file just as it is, such as raw machine code."""
     if isinstance(source, _BUFFERS):
@@ -63,7 +57,10 @@ def read_bytes(source: Source) -> bytes:
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Give a temporary path with the same extension, which becomes `path` if the block succeeds."""
+    """Give a temporary path with the same extension, which becomes `path` if the block succeeds.
+
+    An OSError in the block is taken to be about this file.
+    """
     with blaming(_label(path)):
         target = Path(os.path.realpath(path))
         if target.exists() and not target.is_file():

@@ -61,9 +61,7 @@ def read(data: bytes) -> Snapshot:
 
 def read_chunks(data: bytes) -> Contents:
     contents = Contents()
-    for count, (name, body) in enumerate(Cursor(data, 8, "the snapshot").chunks()):
-        if count == _MOST_CHUNKS:
-            raise MediaError(f"the snapshot has more than {_MOST_CHUNKS:,} chunks")
+    for name, body in Cursor(data, 8, "the snapshot").chunks(_MOST_CHUNKS):
         try:
             _read_chunk(contents, name, Cursor(body), has_memptr=data[5] >= 4)
         except CutShort:

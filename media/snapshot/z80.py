@@ -131,7 +131,9 @@ def _later_version(cursor: Cursor, cpu: CpuState, warnings: list[str]) -> Snapsh
 
 def _pages(cursor: Cursor, page_banks: dict[int, int], warnings: list[str]) -> dict[int, bytes]:
     banks: dict[int, bytes] = {}
-    while cursor.left and len(banks) < len(page_banks):
+    for _ in range(256):  # there are no more page numbers
+        if not cursor.left or len(banks) == len(page_banks):
+            break
         length, page = cursor.fields("HB")
         if not length:
             break

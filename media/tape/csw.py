@@ -86,7 +86,7 @@ def sampled(tape: Tape) -> tuple[Lengths, int, list[str]]:
         losses.append("the places where the tape stops itself are lost")
     if any(block.silent and not block.parts for block in tape.blocks):
         losses.append("notes and other blocks that make no sound are lost")
-    if lengths.min() < 2 * CLOCK / SAMPLE_RATE:
+    if lengths.min() < 4 * CLOCK / SAMPLE_RATE:
         losses.append(f"some pulses are too short to record faithfully at {SAMPLE_RATE:,} Hz")
     return rescale(lengths, SAMPLE_RATE / CLOCK), first_level, losses
 

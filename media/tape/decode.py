@@ -142,7 +142,7 @@ def data_blocks(tape: Tape) -> tuple[list[bytes], list[str]]:
         losses.append(f"the special timing of {_numbered(retimed)} is lost, so the tape may not load")
     if dropped:
         losses.append(f"pulses that the ROM cannot read are lost from {_numbered(dropped)}")
-    if any(block.gap not in (0, CLOCK) for block in tape.blocks if block.data):
+    if any(abs(block.gap - CLOCK) > CLOCK // 50 for block in tape.blocks[:-1] if block.data and block.gap):
         losses.append("the lengths of the pauses are lost")
     if kinds := sorted({block.kind for block in tape.blocks if block.silent} - {"empty"}):
         losses.append(f"blocks that hold no data are lost ({', '.join(kinds)})")

@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 import numpy as np
 
+from media import limits
 from media.cursor import Cursor, CutShort, chunk
 from media.errors import MediaError
 from media.tape.block import Block, Timing, describe, note, pause_block, stop_block
@@ -39,7 +40,7 @@ def read(data: bytes) -> Tape:
     warnings = []
     room = 0
     try:
-        for name, body in Cursor(data).chunks():
+        for name, body in Cursor(data).chunks(3 * limits.TAPE_BLOCKS):
             block = _block(name, Cursor(body))
             room += block.room
             check_pulses(room)

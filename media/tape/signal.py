@@ -176,7 +176,7 @@ class Symbols(Part):
 
     @property
     def room(self) -> int:
-        return self._total([len(symbol) for symbol in self.alphabet])
+        return self._total([max(1, len(symbol)) for symbol in self.alphabet])  # even empty ones cost memory
 
     def _total(self, per_symbol: list[int]) -> int:
         return sum(self.stream.count(index) * each for index, each in enumerate(per_symbol))

@@ -23,7 +23,7 @@ from media.tape.block import (
 from media.tape.flow import playing_order
 from media.tape.signal import MILLISECOND, Level, Pause, Pulses, Tone, check_pulses
 from media.tape.tape import Tape, add_block
-from media.wording import one_line, plural
+from media.wording import one_line, plural, some
 
 SIGNATURE = b"ZXTape!\x1a"
 _ARCHIVE_FIELDS = (
@@ -150,7 +150,7 @@ class _Reader(Cursor):
         """Note where a jump or call leads."""
         here = len(self.blocks)
         self.operands[here] = tuple(here + offset for offset in self.fields(f"{count}h"))
-        return ", ".join(str(index + 1) for index in self.operands[here])
+        return some([index + 1 for index in self.operands[here]])
 
     def loop(self) -> Block:
         (passes,) = self.operands[len(self.blocks)] = self.fields("H")

@@ -8,10 +8,10 @@ from media.cursor import counted
 from media.tape import csw, tzx
 from media.tape.block import Block, Timing
 from media.tape.decode import edge_to_edge
-from media.tape.signal import MILLISECOND, Bits, Level, Part, Pause, Pulses, Stop, Tone, Words
+from media.tape.signal import CLOCK, MILLISECOND, Bits, Level, Part, Pause, Pulses, Stop, Tone, Words
 from media.tape.tape import Tape
 
-_SAMPLE = 79  # T-states, for 44,100 Hz
+_SAMPLE = 79  # T-states, the nearest to 44,100 Hz. Sampling at just that rate adds no jitter to a recording.
 _SAMPLES_A_BLOCK = 8 * 0xFFFFFF
 
 
@@ -77,7 +77,7 @@ def _direct_recording(words: Words) -> list[bytes]:
     lengths, first_level = edge_to_edge(words)
     levels = np.zeros(len(lengths), np.uint8)
     levels[1 - first_level :: 2] = 1
-    samples = np.repeat(levels, csw.rescale(lengths, 1 / _SAMPLE))
+    samples = np.repeat(levels, csw.rescale(lengths, csw.SAMPLE_RATE / CLOCK))
     return [
         struct.pack("<BHHB", 0x15, _SAMPLE, 0, (len(piece) - 1) % 8 + 1)
         + counted(3, np.packbits(piece).tobytes())

@@ -18,9 +18,9 @@ Sound = NDArray[np.float32]
 _PCM, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
 _SLICES_A_SECOND = 100  # loudness is measured slice by slice
 _SLICES_AT_ONCE = 400  # bounds the memory used
-_HISS_CUT_OFF = 14700  # Hz; the first null of the smoothing filter
 _HYSTERESIS = 0.4  # of the loudness nearby
 _QUIETEST = 0.08  # of the loudest stretch; anything less is taken for hiss
+_SMOOTHING = {0: 0, 0.04: 70e-6, 0.15: 160e-6}  # seconds, by the hiss as a share of the loudest stretch
 _SILENCE = 0.002  # seconds near the centre line that end a pulse without an edge
 
 
@@ -93,36 +93,49 @@ def _mean_over(sound: Sound, width: int) -> Sound:
     return ((sums[width:] - sums[:-width]) / width).astype(np.float32)
 
 
-def _centred(samples: NDArray, rate: int, start: int) -> Sound:
-    """Slices from sample `start` on, one to a row, without hiss or DC offset."""
+def _centred(samples: NDArray, rate: int, start: int, smoothing: int = 1) -> Sound:
+    """Slices from sample `start` on, one to a row, without DC offset."""
     size = rate // _SLICES_A_SECOND
     before = min(start, size)
     sound = _as_sound(samples[start - before : start + size * (_SLICES_AT_ONCE + 1)])
-    sound = _mean_over(sound, max(1, round(rate / _HISS_CUT_OFF))) - _mean_over(sound, size)
+    sound = (_mean_over(sound, smoothing) if smoothing > 1 else sound) - _mean_over(sound, size)
     sound = sound[before : before + size * _SLICES_AT_ONCE]
     return np.pad(sound, (0, -len(sound) % size)).reshape(-1, size)
 
 
-def _thresholds(samples: NDArray, rate: int, starts: range) -> Sound:
-    """For each slice, how far from the centre line the sound must go to count."""
+def _hiss(samples: NDArray, size: int, slices: Lengths) -> float:
+    """About the noise's standard deviation: how the sound wavers between the edges of slow tones."""
+    probes = slices[:: len(slices) // 500 + 1, None] * size + np.arange(size)
+    wavering = np.abs(np.diff(_as_sound(samples[np.minimum(probes, len(samples) - 1)]), 2))
+    return 1.5 * float(np.quantile(np.quantile(wavering, 0.25, axis=1), 0.1))
+
+
+def _listen(samples: NDArray, rate: int, starts: range) -> tuple[Sound, int]:
+    """How far from the centre line the sound must go in each slice, and how many samples to smooth over."""
     loudness = np.concatenate([np.abs(_centred(samples, rate, start)).mean(axis=1) for start in starts])
-    nearby = sliding_window_view(np.pad(loudness, 1), 3).max(axis=1)
     # A click must not count as the loudest stretch, so that has to last a quarter of a second.
     loudest = np.sort(loudness)[-min(_SLICES_A_SECOND // 4, len(loudness) // 2 + 1)]
-    return np.where(nearby > _QUIETEST * loudest, _HYSTERESIS * nearby, np.inf).astype(np.float32)
+    hiss = _hiss(samples, rate // _SLICES_A_SECOND, np.flatnonzero(loudness >= loudest / 2))
+    quietest = np.clip(1.5 * hiss, _QUIETEST * loudest, loudest / 2)
+    nearby = sliding_window_view(np.pad(loudness, 1), 3).max(axis=1)
+    thresholds = np.where(nearby > quietest, _HYSTERESIS * nearby, np.inf).astype(np.float32)
+    # Smoothing blurs the pulses of the fastest loaders, so a clean recording goes without.
+    return thresholds, round(
+        rate * max(span for share, span in _SMOOTHING.items() if hiss >= share * loudest)
+    )
 
 
 def _edges(samples: NDArray, rate: int) -> tuple[Lengths, int]:
     """The samples at which a Schmitt trigger would turn over, and the level before the first."""
     starts = range(0, len(samples), rate // _SLICES_A_SECOND * _SLICES_AT_ONCE)
-    thresholds = _thresholds(samples, rate, starts)
+    thresholds, smoothing = _listen(samples, rate, starts)
     edges: list[Lengths] = []
     count = first_side = 0
     # The last move to each side of the centre line, or back to it, decides what the next one means.
     moves, bands = np.zeros(1, np.int64), np.zeros(1, np.int8)
     side = np.int8(0)
     for number, start in enumerate(starts):
-        sound = _centred(samples, rate, start)
+        sound = _centred(samples, rate, start, smoothing)
         threshold = thresholds[number * _SLICES_AT_ONCE :][: len(sound), None]
         every = ((sound > threshold).astype(np.int8) - (sound < -threshold)).ravel()
         changes = np.flatnonzero(np.diff(every, prepend=bands[-1]))

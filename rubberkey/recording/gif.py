@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from media.still import _PALETTE, Pixels
+from media.still import PALETTE, Pixels
 from rubberkey import files
 from rubberkey.recording.pace import frame_seconds
 
@@ -86,5 +86,5 @@ def _indexed(pixels: Pixels) -> Image.Image:
     red, green, blue = pixels.transpose(2, 0, 1)
     bright = (red | green | blue) == 255
     image = Image.fromarray(bright.view(np.uint8) << 3 | (green & 4) | (red & 2) | (blue & 1))
-    image.putpalette(_PALETTE.tobytes())
+    image.putpalette(PALETTE.tobytes())
     return image

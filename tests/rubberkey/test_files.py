@@ -55,7 +55,6 @@ def test_a_zip_of_several_programs_says_how_to_choose(folder):
     (folder / "games.zip").write_bytes(zipped({"x/One.tap": CLEAN, "two\x1b.z80": s.odd("clean48.z80")}))
     with pytest.raises(rubberkey.Error, match=r'x/One.tap, two\?.z80; choose one as "games.zip/x/One.tap"'):
         files.open_media("games.zip")
-    assert files.programs_in_zip("games.zip") == ["x/One.tap", "two\x1b.z80"]
     assert blocks_of("games.zip/x/One.tap") == blocks_of("games.zip/one.tap") == s.PUFFIN
     assert files.open_media("games.zip/x/One.tap").path == (folder / "games.zip").resolve()
     with pytest.raises(rubberkey.Error, match="no such file in the zip, which holds x/One"):
@@ -87,10 +86,11 @@ def test_a_file_wins_over_a_bundled_name_but_a_folder_does_not(folder):
         (b"", "empty"),
         (zipped({"read.me": b"hello"}), "holds no tape"),
         (zipped({"a.tap": CLEAN})[:-30], "zip is damaged"),
+        (zipped({"a.tap": CLEAN}, zipfile.ZIP_BZIP2), "unpack it first"),
         (gzip.compress(CLEAN)[:-12], "damaged or cut short"),
         (gzip.compress(gzip.compress(gzip.compress(gzip.compress(CLEAN)))), "nested"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_bad_sources_get_one_line(source, message):
     with pytest.raises(rubberkey.Error, match=message):
@@ -108,12 +108,22 @@ def test_size_is_limited_packed_or_not(folder, monkeypatch):
         files.read_bytes("large.bin")
 
 
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(folder):
-    files.write_atomically("a.tap", b"old")
-    with pytest.raises(rubberkey.Error, match=r"a\.tap: No space"), files.replacing("a.tap") as temporary:
-        temporary.write_bytes(b"half")
+def test_a_full_disk_leaves_the_old_file_and_nothing_else(folder, monkeypatch):
+    def full(_):
         raise OSError(28, "No space left on device")
+
+    files.write_atomically("a.tap", b"old")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(rubberkey.Error, match=r"a\.tap: No space"):
+        files.write_atomically("a.tap", b"new")
     assert (os.listdir(), (folder / "a.tap").read_bytes()) == (["a.tap"], b"old")
+
+
+def test_an_error_while_streaming_passes_through_and_leaves_nothing():
+    with pytest.raises(KeyboardInterrupt), files.replacing("a.gif") as temporary:
+        temporary.write_bytes(b"half")
+        raise KeyboardInterrupt
+    assert os.listdir() == []
 
 
 def test_writing_keeps_a_link_and_the_files_permissions(folder):

@@ -122,6 +122,7 @@ def test_bad_snapshots_are_refused_with_the_cause():
         (bytes(49179), "a.sna", "in ROM"),
         (chunks[:-9], "", "cut short"),
         (chunks[:8], "", "no registers"),
+        (chunks + bytes(8000), "", "more than 1,000 chunks"),
         (patched(chunks, 6, 7), "", "Pentagon"),
         (chunks + s.chunk(b"Z80R", b"short"), "", "Z80R chunk is too short"),
         (chunks + s.chunk(b"RAMP", b"\0\0\3abc"), "", "bank 3 is not 16K long"),

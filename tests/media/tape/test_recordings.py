@@ -68,6 +68,18 @@ def test_float_samples_in_an_extensible_header_after_another_chunk():
     assert standard_data(formats.read(s.chunk(b"RIFF", b"WAVE" + body))) == s.PUFFIN
 
 
+def test_a_clean_recording_keeps_the_shortest_pulses_to_the_sample():
+    rng = random.Random(1)
+    lengths = [2168] * 2000 + [rng.choice([160, 240, 400]) for _ in range(5000)] + [3500]
+    tape = formats.read(s.csw(lengths, 2))
+    times, back = s.edges(tape)[1], s.edges(formats.read(formats.write(tape, ".wav")[0]))[1]
+    assert times[1:-1] == [time for time in back if times[0] < time < times[-1]]
+
+
+def test_hiss_between_blocks_is_not_taken_for_a_signal():
+    assert [block.data for block in formats.read(s.wav(hiss=0.08)).blocks] == s.PUFFIN
+
+
 def test_a_wav_is_stored_compactly():
     recording = s.wav()
     assert len(formats.read(recording).stored()) < len(recording) / 100

@@ -87,7 +87,7 @@ def test_csw_keeps_every_edge_to_the_nearest_sample(seed):
     [
         (s.turbo(s.DATA, (2168, 667, 735, 400, 800, 3223)), ".tap", "special timing of block 2"),
         (s.tone(100, 100), ".tap", "cannot read are lost from block 2"),
-        (s.standard(s.DATA, pause=5000), ".tap", "pauses"),
+        (s.standard(s.DATA, pause=5000) * 2, ".tap", "pauses"),
         (s.STOP, ".tap", "(stop)"),
         (s.STOP, ".wav", "stops itself"),
         (s.text(b"Side A"), ".csw", "notes"),
