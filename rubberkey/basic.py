@@ -1,31 +1,37 @@
 """`zx.basic`: what BASIC holds and what it is doing."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any
 
-from media.basic.memory import RAM_START, program_in_ram, word_at
+from media.basic.memory import PROG, program_in_ram
 from media.basic.program import LINE_LIMIT, Program
 from media.basic.reports import Report, report_of
 from media.errors import MediaError
+from media.snapshot.state import MODEL_BANKS
 from rubberkey.errors import Error
+from rubberkey.machine.machine import Machine
+from ula.paging import BANK_PAGES, PAGE
 
 _PPC = 0x5C45
-
-
-class _Machine(Protocol):
-    @property
-    def model(self) -> str: ...
-
-    @property
-    def report(self) -> tuple[int, int, int] | None: ...
-
-    def read(self, address: int, length: int) -> bytes: ...
+# While these parts of the 48K ROM run, the program or the variables may be half moved or half written.
+_MID_CHANGE = (
+    range(0x0038, 0x0053),  # the interrupt, which can break into any of them
+    range(0x028E, 0x03B5),  # and its keyboard scan
+    range(0x1652, 0x168F),  # MAKE-ROOM and POINTERS
+    range(0x19B8, 0x19FB),  # NEXT-ONE and RECLAIM
+    range(0x1D16, 0x1D35),  # FOR
+    range(0x1F05, 0x1F15),  # TEST-ROOM
+    range(0x2AFF, 0x2C88),  # LET and DIM
+    range(0x33C0, 0x33C6),  # MOVE-FP, with which NEXT stores its sum
+)
+_STEP = 100
+_LONGEST_CHANGE = 3_000_000  # T-states: moving all of memory twice
 
 
 class Basic:
     """Looking changes nothing in the machine."""
 
-    def __init__(self, machine: _Machine) -> None:
+    def __init__(self, machine: Machine) -> None:
         self._machine = machine
 
     @property
@@ -45,9 +51,8 @@ class Basic:
     @property
     def line(self) -> int | None:
         """The line that is running or ran last. None for a direct command, and before anything has run."""
-        ram = self._ram()
-        number = word_at(ram, _PPC)
-        if number == 0 and not self._program().lines.startswith(b"\0\0"):
+        number = self._machine.word(_PPC)
+        if number == 0 and self._machine.word(self._machine.word(PROG)) != 0:  # unless there is a line 0
             return None
         return number if number < LINE_LIMIT else None
 
@@ -57,11 +62,27 @@ class Basic:
         stopped = self._machine.report
         return None if stopped is None else report_of(*stopped, self._machine.model)
 
-    def _ram(self) -> bytes:
-        return self._machine.read(RAM_START, 0x10000 - RAM_START)
-
     def _program(self) -> Program:
+        memory = _between_changes(self._machine).memory
+        ram = b"".join(memory[BANK_PAGES[bank] * PAGE :][:PAGE] for bank in MODEL_BANKS["48k"])
         try:
-            return program_in_ram(self._ram())
+            return program_in_ram(ram)
         except MediaError as error:
             raise Error(str(error)) from None
+
+
+def _between_changes(machine: Machine) -> Machine:
+    """The machine, or a copy that has run on to the end of the change that it was making."""
+    if not _is_mid_change(machine):
+        return machine
+    twin = machine.fork()
+    for _ in range(_LONGEST_CHANGE // _STEP):
+        twin.run_until(twin.clock + _STEP)
+        if not _is_mid_change(twin):
+            return twin
+    return machine
+
+
+def _is_mid_change(machine: Machine) -> bool:
+    in_48k_rom = machine.model == "48k" or machine.rom_page == 1
+    return in_48k_rom and any(machine.core.pc in part for part in _MID_CHANGE)

@@ -205,7 +205,7 @@ def _pieces(body: bytes) -> list[_Piece]:
             piece = _Piece(body[at : at + 1], (tokens.KEYWORDS | tokens.KEYWORDS_128)[code], code)
         elif in_parameters and (parameter := _PARAMETER.match(body, at)):
             rest = _HIDDEN.sub(b"", body[parameter.end() :]).lstrip(b" ")
-            piece = _with_hidden(body, at, parameter.end(), spare_bytes(rest))
+            piece = _with_hidden(body, at, parameter.end(), spare_bytes(parameter[0][-1], rest))
         elif literal := _LITERAL.match(body, at):
             piece = _with_hidden(body, at, literal.end(), _expected(literal[0].decode()))
         elif run := _STRING.match(body, at) or _WORD.match(body, at):

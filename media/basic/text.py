@@ -73,6 +73,8 @@ def _in_order(listing: Source) -> list[Line]:
     for line in listing.lines:
         if earlier := kept.get(line.number):
             listing.warn(line.place, f"replaces line {earlier.place}, which is also numbered {line.number}")
+        elif not line.text:
+            listing.warn(line.place, f"nothing follows the line number {line.number}")
         kept[line.number] = line
     return [kept[number] for number in sorted(kept) if kept[number].text]
 

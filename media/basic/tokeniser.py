@@ -15,6 +15,7 @@ _BINARY = re.compile(r"\s*(0[xX][0-9A-Fa-f]+|(?:\s*[01])*)")
 _STRING = re.compile(r'"[^"]*("?)')
 _COMPARISON = re.compile(r"<\s*[=>]|>\s*=")
 _SPACES = re.compile(r"[ \t]*")
+_NO_WORD = re.compile(r"(?![A-Za-z:])[!-~]")
 _STORED_SPACES = re.compile(f"{RESOLVED_SPACE}*")
 _ASSIGNED = re.compile(r"[A-Za-z][A-Za-z0-9 ]*?(?= *=)")
 _BEFORE_NAME = tokens.codes("LET", "FOR", "NEXT", "DIM", "FN", "DEF FN")
@@ -60,7 +61,10 @@ class Tokeniser:
             raise MediaError("a string has no closing quote")
         line, done = bytearray(), 0
         for index, digits in self._hidden:
-            form = spare_bytes(bytes(self.keys[index:])) if digits is None else hidden_number(digits)
+            if digits is None:
+                form = spare_bytes(self.keys[index - 1], bytes(self.keys[index:]))
+            else:
+                form = hidden_number(digits)
             line += self.keys[done:index] + bytes([tokens.NUMBER]) + form
             done = index
         return bytes(line + self.keys[done:])
@@ -68,6 +72,8 @@ class Tokeniser:
     def _step(self) -> None:
         text, at = self._text, self._at
         sign = text[at]
+        if self._expect is _Expect.STATEMENT and _NO_WORD.match(sign):
+            self._warn(f"a statement starts with {sign!r}, which is no command")
         if sign in " \t":
             self.keys += b" " * self._keep_spaces
             self._at += 1
@@ -193,6 +199,6 @@ def hidden_number(digits: str) -> bytes:
     return numbers.from_digits(digits)
 
 
-def spare_bytes(rest: bytes) -> bytes:
-    """The ROM makes room after a DEF FN parameter without clearing it, so the rest of the line shows."""
-    return (rest + _END_OF_EDIT_LINE)[1 : 1 + numbers.SIZE].ljust(numbers.SIZE, b"\0")
+def spare_bytes(last: int, rest: bytes) -> bytes:
+    """The ROM does not clear the room after a DEF FN parameter, which keeps pieces of the line round it."""
+    return (rest + _END_OF_EDIT_LINE)[1 : numbers.SIZE].ljust(numbers.SIZE - 1, b"\0") + bytes([last])

@@ -10,7 +10,8 @@
 # BASIC looks for a line from the top, so what runs most often comes first.
 
 10 REM Blackjack
-20 BORDER 4: PAPER 4: INK 0: CLS: PRINT AT 10,11;"BLACKJACK"
+# The POKE forgets the ENTER that followed LOAD "".
+20 POKE 23560,0: BORDER 4: PAPER 4: INK 0: CLS: PRINT AT 10,11;"BLACKJACK"
 30 FOR n=USR "a" TO USR "r"+7: READ x: POKE n,x: NEXT n
 40 PRINT AT 12,12; INK 2;"\a   \d";AT 12,14; INK 0;"\b";AT 12,18;"\c"
 50 DIM d(52): FOR n=1 TO 52: LET d(n)=n: NEXT n
@@ -46,12 +47,13 @@
 410 PRINT PAPER 7; BRIGHT 1;AT y,x;"\e\f\f\f\g";AT y+1,x;f$;AT y+2,x;f$;AT y+3,x;f$;AT y+4,x;f$;AT y+5,x;f$;AT y+6,x;"\j\k\k\k\l": RETURN
 
 # The ROM leaves each new key in LAST K (23560), so a quick tap is never missed.
-# It may be a capital there, or the keyword on that key.
+# It may be a capital there, or the keyword on that key. INKEY$ catches a Q that
+# goes down just as LAST K is being cleared.
 500 REM Offer m$ and wait for a key: k$, in lower case
 510 PRINT #0;AT 1,0; PAPER 0; INK 7; BRIGHT 1;" ";m$;TAB 25;"Q-QUIT ";
 520 LET n=PEEK 23560: IF NOT n THEN GO TO 520
 530 POKE 23560,0: LET k$=CHR$ (n+(32 AND n>64 AND n<91)-(133 AND n>229))
-540 IF k$="q" THEN GO TO quit
+540 IF k$="q" OR INKEY$="q" THEN GO TO quit
 550 PRINT #0;AT 1,0; PAPER 0; BRIGHT 1;TAB 25;: RETURN
 
 600 REM Show the bank
@@ -105,7 +107,7 @@
 1590 LET bank=bank+stake+won: GO SUB banner
 1600 PRINT #0;AT 0,0; PAPER (2 AND won<0)+(5 AND won=0)+(6 AND won>0); INK 9; BRIGHT 1;" ";m$;TAB 31;" ";
 # Rising notes for a win. BEEP shuts out the keyboard, so they are short, with gaps.
-1610 FOR n=0 TO 3: BEEP .06,12+n*4*SGN won: PAUSE 1: NEXT n
+1610 FOR n=0 TO 3: BEEP .04,12+n*4*SGN won: PAUSE 1: NEXT n
 1620 IF bank>=stake THEN GO TO 1200
 
 1700 REM Broke

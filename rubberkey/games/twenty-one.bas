@@ -8,7 +8,8 @@
 10 REM Twenty-one
 20 LET getkey=600: LET move=700: LET think=800: LET board=900: LET ask=1000: LET explain=1100: LET title=1200: LET quit=9000
 30 LET player=1: LET computer=2
-40 BORDER 0: PAPER 0: INK 7: BRIGHT 1: CLS
+# The POKE forgets the ENTER that followed LOAD "".
+40 POKE 23560,0: BORDER 0: PAPER 0: INK 7: BRIGHT 1: CLS
 50 FOR n=USR "a" TO USR "l"+7: READ x: POKE n,x: NEXT n
 
 100 REM Choose the level
@@ -34,27 +35,28 @@
 420 PRINT AT 13,13; PAPER 4+who; INK 0;" YOU WIN! " AND who=player;" I WIN! " AND who=computer; PAPER 0,
 430 PRINT AT 0,17; PAPER 1; INK 5;"You ";w(player); INK 6;"  Me ";w(computer)
 # BEEP shuts out the keyboard, so notes are short, with a pause after each.
-440 FOR n=0 TO 5: BEEP .06,12+n*(4-(7 AND who=computer)): PAUSE 2: NEXT n
+440 FOR n=0 TO 5: BEEP .04,12+n*(4-(7 AND who=computer)): PAUSE 2: NEXT n
 450 LET p$="Another game? Y-YES  N-NO": LET v$="yn": LET e$="Press Y or N.": GO SUB ask
 460 IF choice=1 THEN GO TO 200
 470 GO TO 100
 
 # The ROM leaves each new key in LAST K (23560), so a quick tap is never missed.
-# It may be a capital there, or the keyword on that key.
+# It may be a capital there, or the keyword on that key. INKEY$ catches a Q that
+# goes down just as LAST K is being cleared.
 600 REM Wait for a key: k$, in lower case
 610 LET key=PEEK 23560: IF NOT key THEN GO TO 610
 620 POKE 23560,0: LET k$=CHR$ (key+(32 AND key>64 AND key<91)-(133 AND key>229))
-630 IF k$="q" THEN GO TO quit
+630 IF k$="q" OR INKEY$="q" THEN GO TO quit
 640 RETURN
 
 700 REM Add for who: a counter and a note for each step
 710 FOR n=total+1 TO total+add
 720 LET y=INT ((n-1)/7): LET x=2+4*(n-1-7*y): LET y=2+3*y
 730 LET c$="\e\f\g\h": IF n=21 THEN LET c$="\i\j\k\l"
-740 PRINT INK 4+who; FLASH n=21;AT y,x+1;c$( TO 2);AT y+1,x+1;c$(3 TO ): BEEP .03,n
+740 PRINT INK 4+who; FLASH n=21;AT y,x+1;c$( TO 2);AT y+1,x+1;c$(3 TO ): BEEP .02,n
 750 NEXT n: LET total=total+add
 760 PRINT AT 14+who,1; INK 4+who;"You" AND who=player;"I" AND who=computer;" add ";add;", making ";total;TAB 0
-770 PRINT AT 13,1; INVERSE 1;" TOTAL ";total;" ": RETURN
+770 PRINT AT 13,1; PAPER 7; INK 0;" TOTAL ";total;" ": RETURN
 
 # Level 1 plays at random, level 2 also takes a win that is one move away, and
 # level 3 makes a winning total whenever there is one within reach.
@@ -68,7 +70,7 @@
 920 FOR y=2 TO 8 STEP 3: PRINT INK 1;AT y,3;"\a\b  \a\b  \a\b  \a\b  \a\b  \a\b  \a\b";AT y+1,3;"\c\d  \c\d  \c\d  \c\d  \c\d  \c\d  \c\d": NEXT y
 930 PRINT BRIGHT 0;AT 4,3;" 1   2   3   4   5   6   7";AT 7,3;" 8   9  10  11  12  13  14";AT 10,3;"15  16  17  18  19  20  21"
 940 PRINT INK 2;AT 8,27;"\i\j";AT 9,27;"\k\l"
-950 PRINT AT 13,1; INVERSE 1;" TOTAL 0 ";#0;AT 1,0; PAPER 1; INK 7; BRIGHT 1;" Level ";level;TAB 25;"Q-QUIT ";
+950 PRINT AT 13,1; PAPER 7; INK 0;" TOTAL 0 ";#0;AT 1,0; PAPER 1; INK 7; BRIGHT 1;" Level ";level;TAB 25;"Q-QUIT ";
 960 RETURN
 
 1000 REM Ask p$ until a key in v$ is pressed: choice is its place there
@@ -79,7 +81,7 @@
 1050 PRINT AT 18,0,,,,AT 21,0,,: RETURN
 
 1100 REM Explain a mistake: m$
-1110 PRINT AT 21,1; PAPER 2;" ";m$;" "; PAPER 0;TAB 0;: BEEP .05,-12: RETURN
+1110 PRINT AT 21,1; PAPER 2;" ";m$;" "; PAPER 0;TAB 0;: BEEP .03,-12: RETURN
 
 1200 REM The opening screen
 1210 CLS: PRINT PAPER 1;" TWENTY-ONE",,;#0;AT 1,0; PAPER 1; INK 7; BRIGHT 1;TAB 25;"Q-QUIT ";

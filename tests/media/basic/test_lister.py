@@ -31,7 +31,7 @@ def assert_converts_back(program):
         (line(b"\xf5.5\x0e\x7f\x7f\xff\xff\xff,.5\x0e\x80\0\0\0\0,7\r"), r"10 PRINT .5,.5\{=0.5},7\{=}"),
         (line(b"\xf51\x0e\x00\x01\x02\x03\x04\r"), r"10 PRINT 1\{=0x0001020304}"),
         (line(b"\xe4a, 1 " + ONE[1:] + b"," + ONE + b" \r"), r"10 DATA a,␣1␣,1\{32}"),
-        (line(b"\xcef(x\x0e=x*x\r)=x*x\r"), "10 DEF FN f(x)=x*x"),
+        (line(b"\xcef(x\x0e=x*xx)=x*x\r"), "10 DEF FN f(x)=x*x"),
         (line(b"\xcef(x)=x\r"), r"10 DEF FN f(x\{=})=x"),
         (line(b"\xf1to=a:\xf5to\r"), "10 LET to=a: PRINT to"),
         (line(b"\xf5pi\r"), r"10 PRINT \{112}\{105}"),

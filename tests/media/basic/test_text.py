@@ -123,6 +123,13 @@ def test_a_missing_let_is_pointed_out():
     )
 
 
+def test_a_wrapped_line_that_goes_on_with_digits_is_pointed_out():
+    assert read("10 DATA 1,2,\n3,4: GO TO\n100").warnings == (
+        "line 3: nothing follows the line number 100",
+        "line 2: a statement starts with ',', which is no command",
+    )
+
+
 def test_warnings_are_few():
     found = read("".join(f"{number} x=1\n" for number in range(1, 31)))
     assert found.warnings[10:] == ("and 20 more warnings",)
