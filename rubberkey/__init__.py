@@ -5,11 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rubberkey.errors import Error, MediaWarning
+    from rubberkey.pytest_plugin import assert_screen
     from rubberkey.spectrum import Spectrum, Stop
 
-__all__ = ["Error", "MediaWarning", "Spectrum", "Stop"]
+__all__ = ["Error", "MediaWarning", "Spectrum", "Stop", "assert_screen"]
 
-_HOMES = {"Error": "errors", "MediaWarning": "errors", "Spectrum": "spectrum", "Stop": "spectrum"}
+_HOMES = {
+    "Error": "errors",
+    "MediaWarning": "errors",
+    "Spectrum": "spectrum",
+    "Stop": "spectrum",
+    "assert_screen": "pytest_plugin",
+}
 
 
 def __getattr__(name: str) -> Any:
