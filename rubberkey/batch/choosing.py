@@ -1,0 +1,34 @@
+"""Which model a tape is for. No format has to say, so this goes by signs."""
+
+import re
+from pathlib import PurePosixPath
+
+from media.tape.signal import Stop
+from media.tape.tape import Tape
+
+_NAMES_128 = re.compile(r"(?<!\d)128(?!\d)")
+# 128 BASIC's PLAY, or an OUT to the paging port or the AY, at the start of a statement.
+_BASIC_128 = re.compile(r"(?m)(^ *\d+|:|THEN) *(PLAY |OUT (VAL \")?(32765|65533)\b)")
+_ASKS_FOR_128 = re.compile(r"(?i)\b128 ?k|spectrum 128")
+_LD_BC_PAGING_PORT = b"\x01\xfd\x7f"
+_MOST_FOR_48K = 49152 + 6912 + 2048  # all its RAM, a loading screen and a loader
+
+
+def models_to_try(tape: Tape, path: str, listing: str) -> tuple[str, str]:
+    """Both, the likelier first."""
+    hardware = " ".join(block.description for block in tape.blocks if block.kind == "hardware")
+    names = [PurePosixPath(path).name, *(block.header.name for block in tape.blocks if block.header)]
+    datas = [block.data for block in tape.blocks if block.data]
+    wants_128 = "does not run on a 128K" not in hardware and (
+        "does not run on a 48K" in hardware
+        or any(map(_NAMES_128.search, names))
+        or _BASIC_128.search(listing)
+        or any(_LD_BC_PAGING_PORT in data for data in datas)
+        or sum(map(len, datas)) > _MOST_FOR_48K
+        or any(Stop(only_48k=True) in block.parts for block in tape.blocks)
+    )
+    return ("128k", "48k") if wants_128 else ("48k", "128k")
+
+
+def asks_for_128(screen_text: str) -> bool:
+    return bool(_ASKS_FOR_128.search(screen_text))

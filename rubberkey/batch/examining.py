@@ -1,0 +1,126 @@
+"""A worker's job: from a program's bytes to its row, picture and listing."""
+
+import re
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
+
+import roms
+from media.basic import text
+from media.snapshot.state import Snapshot
+from media.tape.tape import Tape
+from media.wording import printable
+from rubberkey import files
+from rubberkey.batch import choosing
+from rubberkey.batch.jobs import Job, Result, Settings
+from rubberkey.compiler.native import native
+from rubberkey.errors import Error, MediaWarning, blaming
+from rubberkey.machine.compiled.renderer import Renderer
+from rubberkey.machine.compiled.spectrum import CORES
+from rubberkey.machine.machine import Board, Machine
+from rubberkey.programs import program_in
+from rubberkey.settle import settle
+from rubberkey.spectrum import Spectrum
+
+_GOOD_ENDINGS = ("0", "9")  # OK and STOP
+_BOOT_SCREEN = re.compile(r"© 198[26] Sinclair Research Ltd\s*\Z")
+_RESET = "the machine went back to its start-up screen"
+_catching = threading.Lock()  # Python has one set of warning filters, and a Dask worker has threads
+
+
+def prepare() -> None:
+    """Compile, or fetch from the cache. A failure here is no file's fault, and ends the run."""
+    for layout in (*CORES.values(), Renderer):
+        native(layout)
+    with blaming("the ROM"):
+        for model in CORES:
+            roms.genuine(model)
+
+
+def examine(job: Job) -> Result:
+    prepare()
+    result = Result(job.path, job.sha256, "refused")
+    try:
+        result = _examine(job, result)
+    except Error as error:
+        result.cause = _cause(error, job)
+    except Exception as error:  # a fault of ours, which must not cost the rest of the collection
+        result.status, result.cause = "error", f"internal error: {error!r}"
+    return result
+
+
+def _examine(job: Job, facts: Result) -> Result:
+    listing = ""
+    with _noting_warnings(job, facts):
+        opened = files.open_media(job.data, name=job.path, dialect=job.settings.dialect)
+        with suppress(Error):
+            listing = text.write(program_in(opened))
+            facts.files[".bas"] = listing.encode()
+
+    value = opened.value
+    if isinstance(value, Snapshot):
+        return _run(job, opened, value.model, facts)
+    if job.settings.model or not isinstance(value, Tape):
+        return _run(job, opened, job.settings.model or "48k", facts)
+    likelier, other = choosing.models_to_try(value, job.path, listing)
+    first = _run(job, opened, likelier, facts)
+    if not _went_wrong(first) and not (likelier == "48k" and choosing.asks_for_128(first.text or "")):
+        return first
+    second = _run(job, opened, other, facts)
+    return first if _went_wrong(second) or second.text == first.text else second
+
+
+def _went_wrong(result: Result) -> bool:
+    return result.status == "error" or _RESET in result.warnings
+
+
+def _run(job: Job, opened: files.Opened, model: str, facts: Result) -> Result:
+    settings = job.settings
+    result = replace(facts, status="ok", model=model, warnings=[*facts.warnings], files={**facts.files})
+    rom = settings.rom if settings.rom and model == settings.model else roms.genuine(model)
+    board = Board(model, rom, settings.issue, settings.kempston)
+    zx = Spectrum.__new__(Spectrum)  # unbooted, since a tape boots it and a snapshot replaces it
+    zx._adopt(Machine(board), board)
+    is_tape = isinstance(opened.value, Tape)
+    if not is_tape and not isinstance(opened.value, Snapshot):
+        zx.reset()
+    with nullcontext() if is_tape else _noting_warnings(job, result):
+        zx._load_opened(opened, settings.fast, settings.load_timeout)
+    zx._set_seed(settings.seed)
+
+    if unsettled := _settle(zx, settings, zx._machine.ula.frame if is_tape else 0):
+        result.status, result.cause = "timeout", unsettled
+    if report := zx.basic.report:
+        result.report = str(report)
+        if report.code not in _GOOD_ENDINGS:
+            result.status, result.cause = "error", f"BASIC stopped with {report}"
+    result.text = zx.screen.text
+    if is_tape and _BOOT_SCREEN.search(result.text):
+        result.warnings.append(_RESET)
+    result.files = {".png": zx.screen._repr_png_(), **result.files}
+    return result
+
+
+def _settle(zx: Spectrum, settings: Settings, frames_loading: int) -> str | None:
+    """Gives the cause if time runs out. A turbo loader needs minutes, so a moving tape has its own limit."""
+    while frames_loading < settings.load_timeout or not zx.tape.playing:
+        before = zx.tape.progress
+        if settle(zx, settings.timeout):
+            return None
+        if zx.tape.progress == before or frames_loading >= settings.load_timeout:
+            return f"the screen had not settled after {settings.timeout:,} frames"
+        frames_loading += settings.timeout
+    return f"the tape was still playing after {settings.load_timeout:,} frames"
+
+
+@contextmanager
+def _noting_warnings(job: Job, result: Result) -> Iterator[None]:
+    with _catching, warnings.catch_warnings(record=True, action="always", category=MediaWarning) as caught:
+        yield
+    result.warnings += [_cause(each.message, job) for each in caught if each.category is MediaWarning]
+
+
+def _cause(message: object, job: Job) -> str:
+    return str(message).removeprefix(f"{printable(job.path)}: ")

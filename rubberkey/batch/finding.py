@@ -1,0 +1,120 @@
+"""Walks folders and zips for programs."""
+
+import io
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+from zipfile import ZipFile
+
+from media import archives, formats, limits
+from media.errors import MediaError
+from rubberkey import games
+from rubberkey.errors import Error
+
+_EXTENSIONS = (*archives.PROGRAM_EXTENSIONS, ".zip")
+
+
+class Found(NamedTuple):
+    path: str  # as other commands take it, such as games/all.zip/chess.tap
+    read: Callable[[], bytes]  # call it before asking for the next; may raise MediaError or OSError
+
+
+class Collection:
+    """Walks afresh each time it is iterated, in order of name, and remembers nothing."""
+
+    def __init__(self, paths: Sequence[str], excluded: Path) -> None:
+        for path in paths:
+            if not os.path.exists(path) and path not in games.GAMES:
+                raise Error(f"{path}: no such file or folder")
+        self._paths, self._excluded = paths, os.path.realpath(excluded)
+        self.passed_over = 0  # files in the last walk that are no programs
+
+    def __iter__(self) -> Iterator[Found]:
+        self.passed_over = 0
+        for path in map(Path, self._paths):
+            if path.is_dir():
+                yield from self._in_folder(path, (self._excluded,))
+            elif path.exists():
+                yield from _in_file(path)
+            else:
+                yield Found(str(path), partial(games.listing, str(path)))
+
+    def _in_folder(self, folder: Path, avoided: tuple[str, ...]) -> Iterator[Found]:
+        real = os.path.realpath(folder)
+        if real in avoided:  # a link may lead back to a folder above it
+            return
+        try:
+            names = sorted(os.listdir(folder))
+        except OSError as error:
+            yield Found(_label(folder), partial(_fail, error))
+            return
+        for name in names:
+            if name.startswith(".") or name == "__MACOSX":
+                continue
+            path = folder / name
+            if os.path.isdir(path):
+                yield from self._in_folder(path, (*avoided, real))
+            elif _may_be_program(path):
+                yield from _in_file(path)
+            else:
+                self.passed_over += 1
+
+
+def _may_be_program(path: Path) -> bool:
+    extension = formats.extension_of(path.name.lower().removesuffix(".gz"))
+    if extension:
+        return extension in _EXTENSIONS
+    with suppress(OSError, MediaError):
+        return path.stat().st_size <= limits.MEGABYTE and formats.recognise(_read(path)) is not None
+    return False
+
+
+def _in_file(path: Path) -> Iterator[Found]:
+    return _unzipped(Found(_label(path), partial(_read, path)), partial(_open, path), archives.DEEPEST)
+
+
+def _unzipped(found: Found, open_file: Callable[[], IO[bytes]], depth: int) -> Iterator[Found]:
+    """The programs in a zip. Anything else, a bad zip included, is left for the worker to judge."""
+    with ExitStack() as stack:
+        names = []
+        if depth and formats.extension_of(found.path) == ".zip":
+            with suppress(OSError, MediaError), archives.unpacking("the zip"):
+                archive = stack.enter_context(ZipFile(stack.enter_context(open_file())))
+                names = sorted(archives.program_names(archive))
+        if not names:
+            yield found
+        for name in names:
+            member = Found(f"{found.path}/{name}", partial(_read_member, archive, name))
+            yield from _unzipped(member, partial(_in_memory, member), depth - 1)
+
+
+def _open(path: Path) -> IO[bytes]:
+    if path.exists() and not path.is_file():
+        raise MediaError("is not an ordinary file")  # a pipe would block for ever
+    return path.open("rb")
+
+
+def _read(path: Path) -> bytes:
+    with _open(path) as file:
+        return archives.read_bounded(file)
+
+
+def _read_member(archive: ZipFile, name: str) -> bytes:
+    with archives.unpacking("the zip"):
+        return archives.read_member(archive, name)
+
+
+def _in_memory(found: Found) -> IO[bytes]:
+    return io.BytesIO(found.read())
+
+
+def _fail(error: OSError) -> bytes:
+    raise error
+
+
+def _label(path: Path) -> str:
+    """Old archives have names that are not UTF-8. Escaping their bytes keeps them apart."""
+    return os.fsencode(path.as_posix()).decode("utf-8", "backslashreplace")
