@@ -26,6 +26,11 @@ def outlined(function: Function) -> Function:
     return function
 
 
+def rarely(condition: bool) -> bool:
+    """A hint: compiled code is laid out to run straight on when the condition is false."""
+    return condition
+
+
 def native(layout: Any) -> SimpleNamespace:
     """The methods named in `layout.ENTRIES`. Each takes the address of an instance and gives an int."""
     if layout not in _loaded:

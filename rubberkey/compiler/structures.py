@@ -18,6 +18,8 @@ from numba.core import cgutils, imputils
 from numba.core.typing import signature, templates
 from numba.extending import lower_builtin, models, register_model, typeof_impl
 
+from rubberkey.compiler.native import rarely
+
 BYTE_POINTER, INT64 = ir.IntType(8).as_pointer(), ir.IntType(64)
 CType = Any
 
@@ -162,6 +164,18 @@ def _set_attribute(context: Any, builder: ir.IRBuilder, sig: Any, args: Any, nam
         call(context, builder, getattr(kind.layout, name).fset, [kind, types.int64], [args[0], value])
 
 
+@templates.infer_global(rarely)
+class _Rarely(templates.ConcreteTemplate):
+    cases = (signature(types.boolean, types.boolean),)
+
+
+@lower_builtin(rarely, types.boolean)
+def _rarely(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Value:
+    bit = ir.IntType(1)
+    expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
+    return builder.call(expect, [args[0], bit(0)])
+
+
 @templates.infer_global(operator.getitem)
 class _GetItem(templates.AbstractTemplate):
     def generic(self, args: Any, kws: Any) -> Any:
@@ -194,7 +208,8 @@ def _set_item(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Va
 
 @typeof_impl.register(FunctionType)
 def _type_of_function(function: FunctionType, context: Any) -> Routine | None:
-    return None if function.__module__.startswith(("numba", "numpy")) else Routine(function)
+    known_to_numba = function is rarely or function.__module__.startswith(("numba", "numpy"))
+    return None if known_to_numba else Routine(function)
 
 
 @typeof_impl.register(type(functools.cache(len)))

@@ -36,8 +36,11 @@ class ThreadedCode:
     def __init__(self, frontend: Frontend, module: ir.Module, machine: type[Cpu]) -> None:
         self._context, self._module, self._kind = frontend.context, module, Struct(machine)
         self._hot = [(getattr(machine, name).offset, field_type(machine, name)) for name in machine.HOT]
-        widths = [ir.IntType(8 * ctypes.sizeof(ctype)) for _, ctype in self._hot]
-        self._handler_type = ir.FunctionType(ir.VoidType(), [BYTE_POINTER, *widths])
+        self._handler_type = ir.FunctionType(ir.VoidType(), [BYTE_POINTER, *[INT64] * len(self._hot)])
+        self._leave = self._declare("leave")
+        builder = ir.IRBuilder(self._leave.append_basic_block())
+        self._store_hot(builder, self._leave.args[0], self._leave.args[1:])
+        builder.ret_void()
 
         execute = Supplied("execute", types.none, (self._kind,))
         frontend.define(Cpu.execute, execute)  # type: ignore[arg-type]
@@ -83,17 +86,24 @@ class ThreadedCode:
                 builder.position_at_end(onward)
             if position == len(steps):
                 target = builder.load(builder.gep(self._table, [INT64(0), outcome], inbounds=True))
-                builder.call(
-                    target, [whole, *self._load_hot(builder, local)], cconv=_CONVENTION, tail="musttail"
-                )
-                builder.ret_void()
+                self._jump(builder, target, local)
         builder.position_at_end(leave)
-        self._store_hot(builder, whole, self._load_hot(builder, local))
+        self._jump(builder, self._leave, local)
+
+    def _jump(self, builder: ir.IRBuilder, target: ir.Value, local: ir.Value) -> None:
+        arguments = [builder.function.args[0], *self._load_hot(builder, local)]
+        builder.call(target, arguments, cconv=_CONVENTION, tail="musttail")
         builder.ret_void()
 
     def _load_hot(self, builder: ir.IRBuilder, base: ir.Value) -> list[ir.Value]:
-        return [builder.load(typed_address(builder, base, *field)) for field in self._hot]
+        return [
+            builder.zext(builder.load(typed_address(builder, base, *field)), INT64) for field in self._hot
+        ]
 
     def _store_hot(self, builder: ir.IRBuilder, base: ir.Value, values: Any) -> None:
         for field, value in zip(self._hot, values, strict=True):
-            builder.store(value, typed_address(builder, base, *field))
+            address = typed_address(builder, base, *field)
+            narrow = builder.trunc(value, address.type.pointee)
+            if narrow is not value:
+                narrow.opname = "trunc nuw"  # the upper bits are zero, so LLVM need not clear them again
+            builder.store(narrow, address)

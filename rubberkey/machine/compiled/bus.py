@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint16
 
-from rubberkey.compiler.native import outlined
+from rubberkey.compiler.native import outlined, rarely
 from rubberkey.machine.compiled import listening
 from ula import deck, ports
 from ula.logs import log_screen_write
@@ -47,7 +47,7 @@ class Bus(Cpu):
         self.t += tstates
 
     def contend(self, place: int) -> None:
-        if is_contended(place):
+        if rarely(is_contended(place)):
             self.wait(self.contention()[self.t])
 
     def peek(self, address: int) -> int:
@@ -68,16 +68,16 @@ class Bus(Cpu):
         if is_contended(place):
             self.wait(self.contention()[self.t])
             self.t += 3
-            if is_screen(place) and self.ula.memory[place] != value:
+            if rarely(is_screen(place)) and self.ula.memory[place] != value:
                 log_screen_write(self.ula, self.t, place)
             self.ula.memory[place] = value
         else:
             self.t += 3
-            if not is_rom(place):
+            if not rarely(is_rom(place)):
                 self.ula.memory[place] = value
 
     def idle(self, address: int, tstates: int) -> None:
-        if is_contended(self.locate(address)):
+        if rarely(is_contended(self.locate(address))):
             self.wait(self.contention()[(tstates - 1) * DELAYS_STRIDE + self.t])
         self.t += tstates
 
