@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
+from media.tape.block import PROGRAM
 from media.tape.signal import Stop
 from media.tape.tape import Tape
 
@@ -18,16 +19,25 @@ def models_to_try(tape: Tape, path: str, listing: str) -> tuple[str, str]:
     """Both, the likelier first."""
     hardware = " ".join(block.description for block in tape.blocks if block.kind == "hardware")
     names = [PurePosixPath(path).name, *(block.header.name for block in tape.blocks if block.header)]
-    datas = [block.data for block in tape.blocks if block.data]
     wants_128 = "does not run on a 128K" not in hardware and (
         "does not run on a 48K" in hardware
         or any(map(_NAMES_128.search, names))
         or _BASIC_128.search(listing)
-        or any(_LD_BC_PAGING_PORT in data for data in datas)
-        or sum(map(len, datas)) > _MOST_FOR_48K
+        or any(_LD_BC_PAGING_PORT in (block.data or b"") for block in tape.blocks)
+        or _largest_program(tape) > _MOST_FOR_48K
         or any(Stop(only_48k=True) in block.parts for block in tape.blocks)
     )
     return ("128k", "48k") if wants_128 else ("48k", "128k")
+
+
+def _largest_program(tape: Tape) -> int:
+    """In bytes, with the blocks that follow it. A long tape may be just many short programs."""
+    sizes = [0]
+    for block in tape.blocks:
+        if block.header and block.header.type == PROGRAM:
+            sizes.append(0)
+        sizes[-1] += len(block.data or b"")
+    return max(sizes)
 
 
 def asks_for_128(screen_text: str) -> bool:

@@ -89,6 +89,10 @@ def _run(job: Job, opened: files.Opened, model: str, facts: Result) -> Result:
     with nullcontext() if is_tape else _noting_warnings(job, result):
         zx._load_opened(opened, settings.fast, settings.load_timeout)
     zx._set_seed(settings.seed)
+    if is_tape and ".bas" not in result.files:  # its blocks may make sense only when played
+        with suppress(Error):
+            if listing := zx.basic.listing:
+                result.files[".bas"] = listing.encode()
 
     if unsettled := _settle(zx, settings, zx._machine.ula.frame if is_tape else 0):
         result.status, result.cause = "timeout", unsettled

@@ -17,8 +17,8 @@ class Progress:
     def count(self, ran: bool) -> None:
         self.ran += ran
         self.skipped += not ran
-        if not self.ran:
-            self._started = time.monotonic()  # skipping says nothing about the pace
+        if self.ran == ran:
+            self._started = time.monotonic()  # compiling and skipping say nothing about the pace
         if time.monotonic() - self._shown >= self._interval:
             self._show()
 
@@ -31,7 +31,7 @@ class Progress:
         self._shown = time.monotonic()
         done = self.ran + self.skipped
         line = f"{done:,}/{self._total:,} programs"
-        if self.ran and done < self._total:
-            seconds = (self._shown - self._started) / self.ran * (self._total - done)
+        if self.ran > 1 and done < self._total:
+            seconds = (self._shown - self._started) / (self.ran - 1) * (self._total - done)
             line += f", about {timedelta(seconds=round(seconds))} to go"
         print(f"\r{line:<56}" if self._on_terminal else f"{line}\n", end="", file=sys.stderr, flush=True)
