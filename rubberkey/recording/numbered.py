@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rubberkey import files
-from rubberkey.errors import Error
+from rubberkey.errors import Error, warn
 
 if TYPE_CHECKING:
     from rubberkey.spectrum import Spectrum
@@ -19,10 +18,17 @@ if TYPE_CHECKING:
 def numbered_pngs(zx: Spectrum, path: Path) -> Iterator[Callable[[], None]]:
     if not path.parent.is_dir():
         raise Error(f"{path}: there is no such folder")
-    numbers = count(1)
+    written = 0
+
+    def following() -> Path:
+        return path.with_stem(f"{path.stem}-{written + 1:06}")
 
     def add_frame() -> None:
-        with files.replacing(path.with_stem(f"{path.stem}-{next(numbers):06}")) as temporary:
+        nonlocal written
+        with files.replacing(following()) as temporary:
             temporary.write_bytes(zx.screen._repr_png_())
+        written += 1
 
     yield add_frame
+    if following().exists():  # a video tool would run on into them
+        warn(path, [f"{following().name} and any after it are left from an earlier recording"])
