@@ -1,0 +1,84 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from rubberkey.compiler import cache
+from tests.support import PROJECT
+
+# The smallest thing that can be compiled, so that these tests can afford real first starts.
+ADDER = """
+import ctypes
+
+class Adder(ctypes.Structure):
+    TITLE, ENTRIES = "an adder", ("add",)
+    _fields_ = (("number", ctypes.c_int64),)
+
+    def add(self):
+        return self.number + step()
+"""
+PROGRAM = """
+import ctypes, sys
+from adder import Adder
+from rubberkey.compiler.native import native
+adder = Adder(40)
+print(native(Adder).add(ctypes.addressof(adder)), "numba" in sys.modules)
+"""
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("RUBBERKEY_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def unwanted():
+    pytest.fail("compiled again")
+
+
+def test_two_first_starts_at_once_a_warm_start_and_an_upgrade(folder, tmp_path):
+    for package in "rubberkey", "ula", "z80":
+        shutil.copytree(PROJECT / package, tmp_path / package)
+    (tmp_path / "adder.py").write_text("from ula.step import step\n" + ADDER)
+
+    def install(step):
+        (tmp_path / "ula" / "step.py").write_text(f"def step():\n    return {step}\n")
+
+    def start():
+        pipe = subprocess.PIPE
+        return subprocess.Popen(
+            [sys.executable, "-Bc", PROGRAM], cwd=tmp_path, stdout=pipe, stderr=pipe, text=True
+        )
+
+    install(2)
+    first, second = (process.communicate() for process in (start(), start()))
+    assert first[0] == second[0] == "42 False\n"
+    assert "compiling an adder" in first[1] + second[1]
+    assert len(list(folder.iterdir())) == 1
+    assert start().communicate() == ("42 False\n", "")
+    install(3)
+    assert start().communicate()[0] == "43 False\n"
+
+
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda data: data[:-1], lambda data: data[:-1] + b"!"])
+def test_a_damaged_file_is_made_again(damage, folder):
+    cache.fetch("Core", "key", lambda: b"some code")
+    (path,) = folder.iterdir()
+    path.write_bytes(damage(path.read_bytes()))
+    assert cache.fetch("Core", "key", lambda: b"new code") == b"new code"
+    assert cache.fetch("Core", "key", unwanted) == b"new code"
+
+
+def test_a_folder_that_cannot_be_written_only_costs_time(folder):
+    folder.write_text("a file is in the way")
+    assert cache.fetch("Core", "key", lambda: b"code") == b"code"
+
+
+def test_files_that_other_versions_no_longer_use_are_cleared_away(folder):
+    for key in "old", "recent":
+        cache.fetch("Core", key, lambda: b"code")
+    os.utime(folder / "Core-old.bin", (0, 0))
+    cache.fetch("Core", "new", lambda: b"code")
+    assert sorted(path.name for path in folder.iterdir()) == ["Core-new.bin", "Core-recent.bin"]
