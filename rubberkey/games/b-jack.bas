@@ -65,8 +65,9 @@
 920 INPUT "PRESS ENTER TO PLAY AGAIN "; LINE k$
 930 LET cash=50: RETURN
 
-1000 REM Define the graphics
-1010 FOR a=USR "a" TO USR "k"+7: READ bits: POKE a,bits: NEXT a: RETURN
+1000 REM Define the graphics, and show the suits meanwhile
+1005 FOR a=USR "a" TO USR "d"+7: READ bits: POKE a,bits: NEXT a: PRINT AT 11,12;"\a \b \c \d"
+1010 FOR a=USR "e" TO USR "k"+7: READ bits: POKE a,bits: NEXT a: RETURN
 # A to D: diamond, club, spade, heart
 1020 DATA 24,60,126,255,255,126,60,24
 1030 DATA 24,60,90,255,255,90,24,60

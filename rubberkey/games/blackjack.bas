@@ -12,8 +12,9 @@
 10 REM Blackjack
 # The POKE forgets the ENTER that followed LOAD "".
 20 POKE 23560,0: BORDER 4: PAPER 4: INK 0: CLS: PRINT AT 10,11;"BLACKJACK"
-30 FOR n=USR "a" TO USR "r"+7: READ x: POKE n,x: NEXT n
+30 FOR n=USR "a" TO USR "d"+7: READ x: POKE n,x: NEXT n
 40 PRINT AT 12,12; INK 2;"\a   \d";AT 12,14; INK 0;"\b";AT 12,18;"\c"
+45 FOR n=USR "e" TO USR "r"+7: READ x: POKE n,x: NEXT n: PRINT AT 14,11;"Shuffling"
 50 DIM d(52): FOR n=1 TO 52: LET d(n)=n: NEXT n
 60 GO TO 1000
 

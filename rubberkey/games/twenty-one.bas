@@ -10,7 +10,8 @@
 30 LET player=1: LET computer=2
 # The POKE forgets the ENTER that followed LOAD "".
 40 POKE 23560,0: BORDER 0: PAPER 0: INK 7: BRIGHT 1: CLS
-50 FOR n=USR "a" TO USR "l"+7: READ x: POKE n,x: NEXT n
+50 PRINT AT 10,11;"TWENTY-";: FOR n=USR "a" TO USR "f"+7: READ x: POKE n,x: NEXT n
+60 PRINT "ONE": FOR n=USR "g" TO USR "l"+7: READ x: POKE n,x: NEXT n
 
 100 REM Choose the level
 110 DIM w(2): GO SUB title
