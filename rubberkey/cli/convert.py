@@ -123,9 +123,7 @@ def _run_and_save(opened: Opened, args: argparse.Namespace) -> None:
     from media.formats import extension_of
     from rubberkey.settle import settle
 
-    zx = start(args, None)
-    zx._load_opened(opened, not args.real_time_load)
-    zx._set_seed(args.seed)
+    zx = start(args, opened)
     notes = []
     if opened.format != ".scr" and not settle(zx, args.timeout):
         notes.append(f"the program was still busy after {args.timeout} frames, and is saved as it was then")

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rubberkey.files import Opened
     from rubberkey.spectrum import Spectrum
 
 
@@ -40,12 +41,12 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
     add("--dialect", metavar="NAME", help="a BASIC listing's notation, where it is ambiguous")
 
 
-def start(args: argparse.Namespace, file: str | None) -> Spectrum:
+def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
     """A machine as the options say, with `file` loaded if there is one."""
     from rubberkey import files
 
     # Before the machine is made, so that a bad file does not wait for the compiler.
-    opened = None if file is None else files.open_media(file, dialect=args.dialect)
+    opened = files.open_media(file, dialect=args.dialect) if isinstance(file, str) else file
     from rubberkey.spectrum import Spectrum
 
     model = args.model or getattr(opened and opened.value, "model", "48k")
