@@ -1,27 +1,106 @@
-"""The window's main loop."""
+"""The window's main loop, which hands each event to whatever it is for."""
+
+import threading
+import time
 
 import pygame
 
-from rubberkey.spectrum import Spectrum
+from rubberkey.window import shortcuts
+from rubberkey.window.controls import Controls
+from rubberkey.window.stage import Stage
+from rubberkey.window.watch import Watch
+
+_WATCH_EVERY, _RETRY_EVERY = 0.1, 5.0  # seconds
 
 
-def play(zx: Spectrum) -> None:
-    pygame.display.init()
-    if pygame.display.get_driver() in ("dummy", "offscreen"):
-        zx.run(frames=100)
-        print(zx.screen.text)
-        return
-    surface, clock = pygame.display.set_mode((640, 480)), pygame.Clock()
-    while True:
-        for event in pygame.event.get():
-            if event.type == pygame.QUIT:
-                return
-            if event.type in (pygame.KEYDOWN, pygame.KEYUP):
-                name = pygame.key.name(event.key).replace("return", "enter")
-                if name in ("enter", "space") or (len(name) == 1 and name.isascii() and name.isalnum()):
-                    (zx.hold if event.type == pygame.KEYDOWN else zx.release)(name)
-        zx.run(frames=1)
-        picture = pygame.image.frombuffer(zx.screen.pixels.data, (320, 240), "RGB")
-        surface.blit(pygame.transform.scale_by(picture, 2))
-        pygame.display.flip()
-        clock.tick(50)
+class App:
+    def __init__(self, controls: Controls, watch: Watch | None) -> None:
+        self._controls, self._watch = controls, watch
+        self._runner, self._notices = controls.runner, controls.notices
+        self._stage = Stage(controls)
+        self._held: dict[int, shortcuts.Shortcut] = {}
+        self._watch_at = self._retry_at = 0.0
+        self._has_dropped = False
+
+    def run(self, closing: threading.Event) -> None:
+        self._controls.greet()
+        try:
+            while not closing.is_set():
+                for event in pygame.event.get():
+                    if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+                        return
+                    with self._notices.catching():
+                        self._handle(event)
+                with self._notices.catching():
+                    self._runner.catch_up(self._stage.is_covered)
+                with self._notices.catching():
+                    self._see_to_files()
+                self._stage.draw()
+                self._runner.sleep()
+        finally:
+            self._controls.finish()
+
+    def _handle(self, event: pygame.Event) -> None:
+        runner, view = self._runner, self._stage.view
+        match event.type:
+            case pygame.KEYDOWN:
+                self._key_down(event)
+            case pygame.KEYUP:
+                runner.keyboard.key_up(event)
+                runner.joystick.key_up(event)
+                if (shortcut := self._held.pop(event.key, None)) and shortcut.release:
+                    shortcut.release(self._controls)
+            case pygame.TEXTINPUT if view and view.takes_keys:
+                view.text(event.text)
+                self._stage.refresh()
+            case pygame.TEXTINPUT if self._takes_typing:
+                runner.keyboard.text(event.text)
+            case pygame.WINDOWFOCUSLOST:
+                runner.release_all()
+                self._held.clear()
+            case pygame.DROPBEGIN:
+                self._has_dropped = False
+            case pygame.DROPFILE:
+                self._drop(event.file)
+            case _:
+                runner.joystick.handle(event)
+                self._stage.handle(event)
+
+    @property
+    def _takes_typing(self) -> bool:
+        """Otherwise it would all arrive in a rush later."""
+        return not (self._runner.is_paused or self._runner.is_rewinding or self._controls.session.is_pasting)
+
+    def _key_down(self, event: pygame.Event) -> None:
+        controls, runner, view = self._controls, self._runner, self._stage.view
+        if event.key in self._held:  # the lists turn repeating on
+            return
+        if event.key == pygame.K_ESCAPE and controls.session.is_pasting:
+            controls.session.stop_pasting()
+            self._notices.say("Pasting stopped")
+        elif view and view.key(event):
+            self._stage.refresh()
+        elif shortcut := shortcuts.find(event, controls.settings.keys == "raw"):
+            self._held[event.key] = shortcut
+            shortcut.press(controls)
+        elif self._takes_typing and not (view and view.takes_keys) and not runner.joystick.takes_key(event):
+            runner.keyboard.key_down(event)
+
+    def _drop(self, path: str) -> None:
+        """Of several at once the first is played, and cheats go with it."""
+        if path.lower().endswith(".pok"):
+            self._controls.open(path)
+        elif not self._has_dropped:
+            self._has_dropped = True
+            is_swap = self._controls.view in ("tape", "swap")
+            (self._controls.swap_tape if is_swap else self._controls.open)(path)
+
+    def _see_to_files(self) -> None:
+        now = time.monotonic()
+        if now > self._retry_at:
+            self._retry_at = now + _RETRY_EVERY
+            self._controls.session.saves.write(quietly=True)
+        if self._watch and now > self._watch_at:
+            self._watch_at = now + _WATCH_EVERY
+            if self._watch.has_changed():
+                self._controls.reload(self._watch.source)

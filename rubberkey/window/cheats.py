@@ -1,0 +1,79 @@
+"""Turns cheats on and off."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from media import pok
+from media.pok import Cheat, Poke
+from media.wording import printable
+from rubberkey import files
+from rubberkey.errors import Error, blaming
+from rubberkey.machine.machine import Machine
+from ula.paging import BANK_PAGES, PAGE
+
+
+def beside(program: Path, title: str) -> Path | None:
+    """The .pok file with a program's name, in any letter case."""
+    with suppress(OSError):
+        return next((p for p in program.parent.iterdir() if p.name.lower() == f"{title}.pok".lower()), None)
+    return None
+
+
+class Cheats:
+    """Whether a cheat is on is read from memory, so that it stays true after a rewind or a quick load."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self.available: list[Cheat] = []
+        self._replaced: dict[Poke, int] = {}
+        self._answers: dict[Cheat, int] = {}
+
+    def clear(self) -> None:
+        self.available, self._replaced, self._answers = [], {}, {}
+
+    def read(self, path: Path) -> None:
+        data = files.read_bytes(path)
+        with blaming(printable(str(path))):
+            self.available = pok.read(data)
+
+    def is_on(self, cheat: Cheat) -> bool:
+        return all(
+            (place := self._place(poke)) is not None
+            and self._machine.memory[place] == self._value(cheat, poke)
+            for poke in cheat.pokes
+        )
+
+    def turn_on(self, cheat: Cheat, answer: int = 0) -> None:
+        places = self._places(cheat)
+        self._answers[cheat] = answer
+        for poke, place in places:
+            value = answer if poke.value is None else poke.value
+            if self._machine.memory[place] != value:
+                self._replaced[poke] = self._machine.memory[place]
+            self._machine.write_at(place, bytes([value]))
+
+    def turn_off(self, cheat: Cheat) -> None:
+        originals = [(place, self._replaced.get(poke, poke.original)) for poke, place in self._places(cheat)]
+        if all(original is None for _, original in originals):
+            raise Error(f"{cheat.name}: cannot be undone, as the file does not say what was there before")
+        for place, original in reversed(originals):
+            if original is not None:
+                self._machine.write_at(place, bytes([original]))
+
+    def _value(self, cheat: Cheat, poke: Poke) -> int | None:
+        return self._answers.get(cheat) if poke.value is None else poke.value
+
+    def _places(self, cheat: Cheat) -> list[tuple[Poke, int]]:
+        places = [(poke, place) for poke in cheat.pokes if (place := self._place(poke)) is not None]
+        if len(places) < len(cheat.pokes):
+            raise Error(f"{cheat.name}: this cheat is for the 128K")
+        return places
+
+    def _place(self, poke: Poke) -> int | None:
+        """Some files for the 48K say bank 0 where they mean none."""
+        machine, bank = self._machine, poke.bank
+        if bank is None or (machine.model == "48k" and bank == 0 and poke.address >= PAGE):
+            return machine.core.locate(poke.address)
+        if machine.model == "48k" and bank not in (0, 2, 5):
+            return None
+        return BANK_PAGES[bank] * PAGE + poke.address % PAGE

@@ -1,0 +1,15 @@
+"""What the settings and the command line choose between: each stored name, and how it is shown."""
+
+KEY_MODES = {"typing": "Typing", "raw": "Raw, by position"}
+JOYSTICKS = {"kempston": "Kempston", "sinclair": "Sinclair 1", "sinclair2": "Sinclair 2", "cursor": "Cursor"}
+ARROWS = {"cursor": "Cursor keys", "joystick": "Joystick"}
+LOADING = {"fast": "Flat out", "real": "Real time"}
+RECORDINGS = {"gif": "GIF", "mp4": "MP4", "wav": "WAV"}
+
+SETTINGS = {
+    "keys": ("Keys", KEY_MODES),
+    "arrows": ("Arrow keys", ARROWS),
+    "joystick": ("Joystick", JOYSTICKS),
+    "loading": ("Tape loading", LOADING),
+    "recording": ("Record as", RECORDINGS),
+}

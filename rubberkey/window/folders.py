@@ -1,0 +1,76 @@
+"""Where the window keeps things."""
+
+import re
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import platformdirs
+
+from rubberkey.errors import blaming
+
+
+def settings_file() -> Path:
+    return platformdirs.user_config_path("rubberkey", appauthor=False) / "settings.json"
+
+
+def _data() -> Path:
+    return platformdirs.user_data_path("rubberkey", appauthor=False)
+
+
+def tapes() -> Path:
+    return _data() / "tapes"
+
+
+def downloads() -> Path:
+    return platformdirs.user_downloads_path()
+
+
+def screenshots() -> Path:
+    return platformdirs.user_pictures_path() / "Rubberkey"
+
+
+def recordings() -> Path:
+    return platformdirs.user_videos_path() / "Rubberkey"
+
+
+def quick_save(title: str) -> Path:
+    return _data() / "quick" / f"{_file_name(title)}.szx"
+
+
+def resume(title: str) -> Path:
+    return _data() / "resume" / f"{_file_name(title)}.szx"
+
+
+def left_off(title: str | None = None) -> Path | None:
+    """The snapshot from when the window was last closed, on that program or on any."""
+    with suppress(OSError):
+        found = [resume(title)] if title else (_data() / "resume").glob("[!.]*.szx")
+        return max(found, key=lambda path: path.stat().st_mtime_ns, default=None)
+    return None
+
+
+def made_ready(path: Path) -> Path:
+    with blaming(shown(path.parent)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def unused(folder: Path, title: str, extension: str) -> Path:
+    """A name for a new file, which spoils no earlier one."""
+    names = (f"{_file_name(title)}{f'-{n}' if n > 1 else ''}{extension}" for n in count(1))
+    with blaming(shown(folder)):
+        return made_ready(next(folder / name for name in names if not (folder / name).exists()))
+
+
+def shown(path: Path) -> str:
+    with suppress(ValueError, RuntimeError):
+        return str("~" / path.relative_to(Path.home()))
+    return str(path)
+
+
+def _file_name(title: str) -> str:
+    """Names on tapes can hold anything."""
+    name = re.sub(r"[^\w ()+,.!&'-]", "_", title[:60]).strip(" .") or "untitled"
+    is_device = re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name)  # on Windows
+    return f"_{name}" if is_device else name

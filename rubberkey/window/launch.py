@@ -1,0 +1,61 @@
+"""From a checked command line to a running window, and down again."""
+
+import argparse
+import signal
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import pygame
+
+from rubberkey.cli.options import start
+from rubberkey.window.app import App
+from rubberkey.window.controls import Controls
+from rubberkey.window.display import Display
+from rubberkey.window.notices import Notices
+from rubberkey.window.program import Program
+from rubberkey.window.session import Session
+from rubberkey.window.settings import Settings
+from rubberkey.window.waiting import Closed, Waiter
+from rubberkey.window.watch import Watch
+
+_ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def launch(args: argparse.Namespace, program: Program) -> None:
+    settings, notices, closing = _settings(args), Notices(), threading.Event()
+    watch = Watch(program) if args.watch else None
+    with _closing_on_signals(closing), warnings.catch_warnings(), suppress(Closed):
+        warnings.showwarning = lambda message, *_, **__: notices.trouble(f"warning: {message}")
+        try:
+            display = Display(args.scale, args.fullscreen)
+            waiter = Waiter(display, closing)
+            waiter.compile(args.model, program.model)
+            session = Session(start(args, None), args.seed, settings, notices)
+            session.open(program)
+            App(Controls(session, settings, notices, waiter, args.dialect), watch).run(closing)
+        finally:
+            pygame.quit()
+
+
+def _settings(args: argparse.Namespace) -> Settings:
+    settings = Settings.read()
+    settings.keys = args.keys or settings.keys
+    settings.muted |= args.mute
+    if args.joystick:
+        settings.joystick, settings.arrows = args.joystick, "joystick"
+    if args.real_time_load:
+        settings.loading = "real"
+    return settings
+
+
+@contextmanager
+def _closing_on_signals(closing: threading.Event) -> Iterator[None]:
+    """Between frames, so that no file is left half written."""
+    before = {number: signal.signal(number, lambda *_: closing.set()) for number in _ENDINGS}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
