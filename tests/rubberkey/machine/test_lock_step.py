@@ -26,7 +26,10 @@ def assert_lock_step(zx, frames):
         zx._machine.due = zx._machine.clock
         oracle.run_until(end)
         assert zx.tstates - start == oracle.t
-        assert {name: getattr(zx.registers, name) for name in REGISTERS} == oracle.registers()
+        ours, theirs = {name: getattr(zx.registers, name) for name in REGISTERS}, oracle.registers()
+        for registers in ours, theirs:
+            registers["af"] &= ~0x28  # SkoolKit lacks Q, which decides these two flags after SCF and CCF
+        assert ours == theirs
         assert ram_of(zx) == oracle.ram()
 
 

@@ -14,7 +14,7 @@ from tests.media import samples
 from tests.rig import FOREVER, FRAME, MODELS, everything, rig, step
 
 STORED = Path(__file__).parent / "stored"
-# Sets the AY playing, then for ever: EI; HALT; LD A,I; SCF; and R to the border, the speaker and an attribute.
+# Starts the AY, then for ever: EI; HALT; LD A,I; SCF; and R to the border, the speaker and an attribute.
 NOISY = (
     "".join(
         f"01 fd ff 3e {register:02x} ed 79 06 bf 3e {value:02x} ed 79 "
