@@ -33,12 +33,13 @@ class CpmProgram:
         return self._cpu.t
 
     def output(self) -> Iterator[bytes]:
-        """Run to the end, giving console output as it comes."""
+        """Run to the end, giving console output as it comes, and b"" now and then while there is none."""
         cpu = self._cpu
         while True:
             cpu.deadline = cpu.t + _SLICE
             self._run(ctypes.addressof(cpu))
             if not cpu.halted:
+                yield b""
                 continue
             cpu.halted, place, function = 0, (cpu.pc - 1) & 0xFFFF, cpu.bc & 0xFF
             if place == WARM_BOOT or (place == BDOS and function == RESET):
