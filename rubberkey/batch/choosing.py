@@ -8,6 +8,7 @@ from media.tape.signal import Stop
 from media.tape.tape import Tape
 
 _NAMES_128 = re.compile(r"(?<!\d)128(?!\d)")
+_NAMES_48 = re.compile(r"(?i)(?<!\d)48 ?k")
 # 128 BASIC's PLAY, or an OUT to the paging port or the AY, at the start of a statement.
 _BASIC_128 = re.compile(r"(?m)(^ *\d+|:|THEN) *(PLAY |OUT (VAL \")?(32765|65533)\b)")
 _ASKS_FOR_128 = re.compile(r"(?i)\b128 ?k|spectrum 128")
@@ -19,7 +20,10 @@ def models_to_try(tape: Tape, path: str, listing: str) -> tuple[str, str]:
     """Both, the likelier first."""
     hardware = " ".join(block.description for block in tape.blocks if block.kind == "hardware")
     names = [PurePosixPath(path).name, *(block.header.name for block in tape.blocks if block.header)]
-    wants_128 = "does not run on a 128K" not in hardware and (
+    only_48 = "does not run on a 128K" in hardware or (
+        _NAMES_48.search(names[0]) and not _NAMES_128.search(names[0])
+    )
+    wants_128 = not only_48 and (
         "does not run on a 48K" in hardware
         or any(map(_NAMES_128.search, names))
         or _BASIC_128.search(listing)
@@ -40,5 +44,6 @@ def _largest_program(tape: Tape) -> int:
     return max(sizes)
 
 
-def asks_for_128(screen_text: str) -> bool:
-    return bool(_ASKS_FOR_128.search(screen_text))
+def mentions_of_128(screen_text: str | None) -> list[str]:
+    """Lines that may be asking for that model."""
+    return [line for line in (screen_text or "").splitlines() if _ASKS_FOR_128.search(line)]

@@ -13,20 +13,20 @@ from media.snapshot.state import Snapshot
 from media.tape.tape import Tape
 from media.wording import printable
 from rubberkey import files
-from rubberkey.batch import choosing
-from rubberkey.batch.jobs import Job, Result, Settings
+from rubberkey.batch import choosing, waiting
+from rubberkey.batch.jobs import Job, Result
 from rubberkey.compiler.native import native
 from rubberkey.errors import Error, MediaWarning, blaming
 from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey.machine.compiled.spectrum import CORES
 from rubberkey.machine.machine import Board, Machine
 from rubberkey.programs import program_in
-from rubberkey.settle import settle
 from rubberkey.spectrum import Spectrum
 
 _GOOD_ENDINGS = ("0", "9")  # OK and STOP
 _BOOT_SCREEN = re.compile(r"© 198[26] Sinclair Research Ltd\s*\Z")
 _RESET = "the machine went back to its start-up screen"
+_BLANK = "the screen is blank"
 _catching = threading.Lock()  # Python has one set of warning filters, and a Dask worker has threads
 
 
@@ -66,14 +66,16 @@ def _examine(job: Job, facts: Result) -> Result:
         return _run(job, opened, job.settings.model or "48k", facts)
     likelier, other = choosing.models_to_try(value, job.path, listing)
     first = _run(job, opened, likelier, facts)
-    if not _went_wrong(first) and not (likelier == "48k" and choosing.asks_for_128(first.text or "")):
+    mentions = choosing.mentions_of_128(first.text) if likelier == "48k" else []
+    if not _went_wrong(first) and not mentions:
         return first
     second = _run(job, opened, other, facts)
-    return first if _went_wrong(second) or second.text == first.text else second
+    is_better = _went_wrong(first) or choosing.mentions_of_128(second.text) != mentions
+    return second if is_better and not _went_wrong(second) else first
 
 
 def _went_wrong(result: Result) -> bool:
-    return result.status == "error" or _RESET in result.warnings
+    return result.status == "error" or _RESET in result.warnings or _BLANK in result.warnings
 
 
 def _run(job: Job, opened: files.Opened, model: str, facts: Result) -> Result:
@@ -94,8 +96,13 @@ def _run(job: Job, opened: files.Opened, model: str, facts: Result) -> Result:
             if listing := zx.basic.listing:
                 result.files[".bas"] = listing.encode()
 
-    if unsettled := _settle(zx, settings, zx._machine.ula.frame if is_tape else 0):
+    found_nothing = is_tape and waiting.awaits_tape(zx)
+    if unsettled := waiting.wait(zx, settings, zx._machine.ula.frame if is_tape else 0):
         result.status, result.cause = "timeout", unsettled
+    elif found_nothing and waiting.awaits_tape(zx):
+        result.status, result.cause = "error", "the tape ended before LOAD had read a program"
+    elif is_tape and waiting.awaits_tape(zx):
+        result.warnings.append("the tape ended while the program was waiting for more")
     if report := zx.basic.report:
         result.report = str(report)
         if report.code not in _GOOD_ENDINGS:
@@ -103,20 +110,10 @@ def _run(job: Job, opened: files.Opened, model: str, facts: Result) -> Result:
     result.text = zx.screen.text
     if is_tape and _BOOT_SCREEN.search(result.text):
         result.warnings.append(_RESET)
+    if waiting.is_blank(zx):
+        result.warnings.append(_BLANK)
     result.files = {".png": zx.screen._repr_png_(), **result.files}
     return result
-
-
-def _settle(zx: Spectrum, settings: Settings, frames_loading: int) -> str | None:
-    """Gives the cause if time runs out. A turbo loader needs minutes, so a moving tape has its own limit."""
-    while frames_loading < settings.load_timeout or not zx.tape.playing:
-        before = zx.tape.progress
-        if settle(zx, settings.timeout):
-            return None
-        if zx.tape.progress == before or frames_loading >= settings.load_timeout:
-            return f"the screen had not settled after {settings.timeout:,} frames"
-        frames_loading += settings.timeout
-    return f"the tape was still playing after {settings.load_timeout:,} frames"
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 STATUSES = ("ok", "error", "timeout", "refused")
+CRASHED = "every worker that took this file died"
 
 
 class Settings(NamedTuple):
@@ -41,4 +42,4 @@ class Result:
 
     @classmethod
     def of_crash(cls, path: str, sha256: str) -> "Result":
-        return cls(path, sha256, "error", cause="every worker that took this file died")
+        return cls(path, sha256, "error", cause=CRASHED)

@@ -22,16 +22,20 @@ class Progress:
         if time.monotonic() - self._shown >= self._interval:
             self._show()
 
+    def drop(self) -> None:
+        """For a program that was named twice."""
+        self._total -= 1
+
     def close(self) -> None:
-        self._show()
+        self._show(estimate=False)
         if self._on_terminal:
             print(file=sys.stderr)
 
-    def _show(self) -> None:
+    def _show(self, estimate: bool = True) -> None:
         self._shown = time.monotonic()
         done = self.ran + self.skipped
         line = f"{done:,}/{self._total:,} programs"
-        if self.ran > 1 and done < self._total:
+        if estimate and self.ran > 1 and done < self._total:
             seconds = (self._shown - self._started) / (self.ran - 1) * (self._total - done)
             line += f", about {timedelta(seconds=round(seconds))} to go"
         print(f"\r{line:<56}" if self._on_terminal else f"{line}\n", end="", file=sys.stderr, flush=True)

@@ -13,7 +13,7 @@ from typing import Any
 
 from rubberkey import files
 from rubberkey.batch import gallery
-from rubberkey.batch.jobs import STATUSES, Result, Settings
+from rubberkey.batch.jobs import CRASHED, STATUSES, Result, Settings
 from rubberkey.errors import Error, blaming, warn
 
 PREVIEWS = "previews"
@@ -95,10 +95,10 @@ class Results:
         return self._index.execute("INSERT OR IGNORE INTO met VALUES (?)", [_key(path)]).rowcount == 1
 
     def has(self, path: str, sha256: str) -> bool:
+        """A crash is tried again, since it may have been the host's fault."""
         row = self._row(path)
-        return (
-            bool(row) and row["sha256"] == sha256 and all((self._folder / f).exists() for f in row["files"])
-        )
+        is_done = bool(row) and row["sha256"] == sha256 and row["cause"] != CRASHED
+        return is_done and all((self._folder / name).exists() for name in row["files"])
 
     def add(self, result: Result) -> None:
         # The hash of the whole path keeps equal names apart, also where letter case does not count.

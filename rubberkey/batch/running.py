@@ -41,7 +41,7 @@ def _jobs(collection: Collection, settings: Settings, results: Results, progress
     """Those still to do. A file that cannot be read needs no worker, and gets its row here."""
     for path, read in collection:
         if not results.is_new(path):
-            progress.count(ran=False)
+            progress.drop()
             continue
         try:
             data = read()
