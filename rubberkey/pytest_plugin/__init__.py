@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Generator
-from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 import pytest
 
+from rubberkey.pytest_plugin.trail import Trail
+
 if TYPE_CHECKING:
-    from rubberkey.golden import Difference
+    from _pytest.terminal import TerminalReporter
+
     from rubberkey.spectrum import Spectrum
 
-# For a test: the machines that it is known to use, by name, and how each differed from a golden frame.
-_MACHINES: pytest.StashKey[dict[str, tuple[Spectrum, Difference | None]]] = pytest.StashKey()
-# For the run: the golden frames that --update-screens has dealt with, and for which test.
-_UPDATED: pytest.StashKey[dict[Path, str]] = pytest.StashKey()
-_running: list[pytest.Item] = []  # more than one only when a test runs pytest
+_WRITTEN = "rubberkey_written"  # an attribute of reports, which pytest-xdist carries to its controller
+_running: list[Trail] = []  # more than one only when a test runs pytest
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -34,28 +33,38 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
-    _running.append(item)
+    _running.append(Trail(item))
     try:
         return (yield)
     finally:
         _running.pop()
-        if _MACHINES in item.stash:
-            del item.stash[_MACHINES]  # pytest keeps every item to the end
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(
-    item: pytest.Item, call: pytest.CallInfo[None]
+    call: pytest.CallInfo[None],
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if "rubberkey.spectrum" in sys.modules and call.when != "teardown":
+    if "rubberkey.spectrum" in sys.modules and _running:
         from rubberkey.pytest_plugin import failures
 
+        trail = _running[-1]
         if report.failed:
-            failures.explain(item, call, report, item.stash.get(_MACHINES, {}))
+            failures.explain(trail, call, report)
         elif call.when == "call":
-            failures.clear(item)
+            failures.clear_old(trail)
+        if call.when == "teardown" and trail.written:
+            setattr(report, _WRITTEN, trail.written)
     return report
+
+
+def pytest_terminal_summary(terminalreporter: TerminalReporter, config: pytest.Config) -> None:
+    if config.getoption("update_screens"):
+        reports = (report for group in terminalreporter.stats.values() for report in group)
+        paths = {path for report in reports for path in getattr(report, _WRITTEN, ())}
+        terminalreporter.section(f"golden frames written: {len(paths)}")
+        for path in sorted(paths):
+            terminalreporter.line(path)
 
 
 @pytest.fixture
@@ -69,7 +78,8 @@ def spectrum(request: pytest.FixtureRequest) -> Spectrum:
         args = (request.param, *args[1:])
         kwargs.pop("model", None)
     zx = Spectrum(*args, **kwargs)
-    request.node.stash.setdefault(_MACHINES, {})["spectrum"] = zx, None
+    if _running:  # another plugin may run tests in its own way
+        _running[-1].machines["spectrum"] = zx, None
     return zx
 
 
@@ -82,42 +92,9 @@ def _assert_screen_fixture() -> Callable[[Spectrum, str], None]:
 def assert_screen(zx: Spectrum, name: str) -> None:
     """Fail unless the last completed frame is screens/NAME.png beside the test, in either phase of FLASH."""
     __tracebackhide__ = True
-    from rubberkey import golden
-    from rubberkey.errors import Error, UsageError
+    from rubberkey.errors import UsageError
+    from rubberkey.pytest_plugin import screens
 
     if not _running:
         raise UsageError("assert_screen works only in a test that pytest runs with the rubberkey plugin")
-    item = _running[-1]
-    path = _golden_path(item, name)
-    problem = difference = None
-    try:
-        if not path.exists():
-            problem = f"{path}: there is no such golden frame"
-        elif difference := golden.compare(zx, path):
-            problem = f"{path}: {difference}"
-    except Error as error:
-        problem = str(error)
-
-    advice = "If the picture is right, run pytest --update-screens"
-    if item.config.getoption("update_screens"):
-        updated = item.config.stash.setdefault(_UPDATED, {})
-        if path in updated:
-            advice = f"{updated[path]} has another picture by this name"
-        else:
-            updated[path] = item.nodeid
-            if problem:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                zx.screen.save(path)
-            return
-    if problem:
-        item.stash.setdefault(_MACHINES, {})[path.name] = zx, difference
-        raise AssertionError(f"{problem}\n{advice}")
-
-
-def _golden_path(item: pytest.Item, name: str) -> Path:
-    from rubberkey.errors import UsageError
-
-    relative = PurePath(name)
-    if not relative.name or relative.anchor or ".." in relative.parts:
-        raise UsageError(f"{name!r} is no name for a golden frame: give one such as 'title' or 'level/1'")
-    return item.path.parent / "screens" / f"{str(relative).removesuffix('.png')}.png"
+    screens.check(_running[-1], zx, name)

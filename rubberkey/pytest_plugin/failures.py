@@ -10,24 +10,20 @@ from pathlib import Path
 
 import pytest
 
-from rubberkey.golden import FAILURES, Difference, leave_evidence
+from rubberkey.golden import FAILURES, leave_evidence
+from rubberkey.pytest_plugin.trail import Trail
 from rubberkey.spectrum import Spectrum
 
 
-def explain(
-    item: pytest.Item,
-    call: pytest.CallInfo[None],
-    report: pytest.TestReport,
-    known: dict[str, tuple[Spectrum, Difference | None]],
-) -> None:
+def explain(trail: Trail, call: pytest.CallInfo[None], report: pytest.TestReport) -> None:
     """Add a section for each of the test's machines to its report."""
-    clear(item)
+    item, known, taken = trail.item, trail.machines, trail.evidence
+    clear_old(trail)
     # A machine that failed a comparison comes later in `known`, and so goes by the golden frame's name.
     machines = {id(zx): (name, zx, difference) for name, (zx, difference) in known.items()}
     for name, value in _variables(item, call):
         if isinstance(value, Spectrum):
             machines.setdefault(id(value), (name, value, None))
-    taken: set[str] = set()
     for name, zx, difference in machines.values():
         stem = name.removesuffix(".png")
         while stem in taken:
@@ -39,16 +35,19 @@ def explain(
             report.longrepr.addsection(title, text)  # type: ignore[union-attr]
         else:
             report.sections.append((title, text))
+    # A test may go on to fail again, in another subtest.
+    trail.machines = {name: (zx, None) for name, (zx, _) in known.items() if not name.endswith(".png")}
 
 
-def clear(item: pytest.Item) -> None:
-    """Remove what an earlier failure of this test left."""
-    shutil.rmtree(_folder(item), ignore_errors=True)
+def clear_old(trail: Trail) -> None:
+    """Remove what this test left in an earlier run."""
+    if not trail.evidence:
+        shutil.rmtree(_folder(trail.item), ignore_errors=True)
 
 
 def _variables(item: pytest.Item, call: pytest.CallInfo[None]) -> Iterator[tuple[str, object]]:
     """Its fixtures and its locals, where forks and machines of its own making are found."""
-    yield from getattr(item, "funcargs", {}).items()
+    yield from (getattr(item, "funcargs", None) or {}).items()
     for frame, _ in traceback.walk_tb(call.excinfo.tb if call.excinfo else None):
         file = Path(frame.f_code.co_filename)
         if file == item.path or file.name == "conftest.py":
