@@ -4,7 +4,7 @@ from collections.abc import Callable
 from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint16
 
 from rubberkey.compiler.native import outlined, rarely
-from rubberkey.machine.compiled import listening
+from rubberkey.machine.compiled import listening, sampling
 from ula import deck, ports
 from ula.logs import log_screen_write
 from ula.paging import is_contended, is_rom, is_screen
@@ -37,6 +37,7 @@ class Bus(Cpu):
     )
 
     contention: Callable[[], bytes]
+    SHORTCUTS = True  # whether loops may be skipped
 
     def locate(self, address: int) -> int:
         """An address's place in `ula.memory`."""
@@ -89,29 +90,30 @@ class Bus(Cpu):
             self.wait(self.contention()[self.t])
             self.t += 3
 
-    def read_port(self, port: int) -> int:
+    def port_cycle(self, port: int) -> None:
         self.idle(port, 1)
         self.finish_port_cycle(port)
-        if port & 1 == 0:
-            self.row_reads += port >> 8 != 0x7F
-            if self.ula.deck.index < self.ula.deck.length and listening.is_loader(self, self.reader):
-                _hear(self.ula, self.t - 1)
-        return _read_port(self.ula, self.t - 1, port)
+
+    @outlined
+    def read_port(self, port: int) -> int:
+        self.port_cycle(port)
+        tape = self.ula.deck
+        heard = port & 1 == 0 and tape.index < tape.length and listening.is_loader(self, self.reader)
+        if heard:
+            deck.hear(tape, self.t - 1)
+        value, reads = ports.read(self.ula, self.t - 1, port), 1
+        if self.SHORTCUTS and heard and tape.playing:
+            reads += sampling.skip_rounds(self, port, value)
+            tape.listens += reads - 1
+            listening.note_read(self, self.reader)
+        if port & 1 == 0 and port >> 8 != 0x7F:
+            self.row_reads += reads
+        return value
 
     def write_port(self, port: int, value: int) -> None:
         self.idle(port, 1)
         _write_port(self.ula, self.t, port, value)
         self.finish_port_cycle(port)
-
-
-@outlined
-def _hear(ula: Ula, t: int) -> None:
-    deck.hear(ula.deck, t)
-
-
-@outlined
-def _read_port(ula: Ula, t: int, port: int) -> int:
-    return ports.read(ula, t, port)
 
 
 @outlined

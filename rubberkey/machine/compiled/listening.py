@@ -23,16 +23,20 @@ class Reader(Structure):
 
 
 def is_loader(cpu: Cpu, reader: Reader) -> bool:
-    counters = cpu.bc + cpu.de + cpu.hl
     again = reader.after == cpu.pc and 0 <= cpu.t - reader.t < TIGHT_LOOP
     if not again:
         reader.after = cpu.pc
         reader.verdict = _follow_ear_bit(cpu.ula, cpu.pc)
-    change = counters - reader.counters
-    reader.t, reader.counters = cpu.t, counters
+    before = reader.counters
+    note_read(cpu, reader)
+    change = reader.counters - before
     if reader.verdict == UNSURE:
         return again and (change * change == 1 or change * change == 0x10000)
     return reader.verdict == LISTENS
+
+
+def note_read(cpu: Cpu, reader: Reader) -> None:
+    reader.t, reader.counters = cpu.t, cpu.bc + cpu.de + cpu.hl
 
 
 def _byte(ula: Ula, address: int) -> int:
