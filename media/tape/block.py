@@ -24,9 +24,12 @@ class Header(NamedTuple):
 
     @classmethod
     def of(cls, data: bytes) -> "Header | None":
-        if len(data) != HEADER_BYTES or data[0] != 0 or data[1] > CODE:
+        if len(data) < HEADER_BYTES or data[0] != 0 or data[1] > CODE:
             return None
-        kind, name, length, param1, param2 = _HEADER.unpack(data)
+        # The ROM reads no further than a header's checksum, and some tapes go on to defeat copiers.
+        if len(data) > HEADER_BYTES and checksum(data[:HEADER_BYTES]):
+            return None
+        kind, name, length, param1, param2 = _HEADER.unpack_from(data)
         return cls(kind, spectrum_name(name), length, param1, param2)
 
     def __str__(self) -> str:

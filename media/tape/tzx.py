@@ -34,9 +34,9 @@ _ARCHIVE_FIELDS = (
 
 def read(data: bytes) -> Tape:
     major, _ = Cursor(data, len(SIGNATURE), "the header").fields("BB")
-    if major != 1:
-        raise MediaError(f"TZX version {major} is not known")
     reader = _Reader(data, len(SIGNATURE) + 2)
+    if major != 1:  # there is no other, but some tools swapped the two version bytes
+        reader.warnings.append(f"TZX version {major} is not known, and was read as version 1")
     padding_from = len(data.rstrip(data[-1:])) if data[-1] in (0x00, 0x1A, 0xE5, 0xFF) else len(data)
     room = 0
     while reader.left:

@@ -89,6 +89,20 @@ def test_a_turbo_loader_gets_real_pulses():
     assert zx.frames > 100
 
 
+@BOTH_WAYS
+def test_a_header_with_more_bytes_after_its_checksum_still_starts_a_program(fast):
+    zx = Spectrum()
+    zx.load(s.tap(s.HEADER + b"\0", s.DATA), fast=fast)
+    assert (zx.tape.blocks[0].name, report(zx)) == ("odd", "0 OK, 10:1")
+
+
+def test_a_tzx_with_its_version_bytes_swapped_loads_with_a_warning():
+    zx = Spectrum()
+    with pytest.warns(rubberkey.MediaWarning, match="version 10"):
+        zx.load(b"ZXTape!\x1a\x0a\x01" + b"".join(map(s.standard, s.PUFFIN)))
+    assert report(zx) == "0 OK, 10:1"
+
+
 def test_a_tape_of_code_is_loaded_as_code():
     zx = Spectrum()
     zx.load(s.tap(*CODE))
