@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import SupportsIndex, overload
 
 from rubberkey.arguments import whole_number
+from rubberkey.debug.labels import Labels
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Machine
 from ula.paging import BANK_PAGES, BANKS, PAGE
@@ -115,12 +116,15 @@ class Banks:
 
 
 class Memory(_Bytes):
-    """The 64K that the CPU sees now."""
+    """The 64K that the CPU sees now. An address can be a label, or a sum such as "table+2"."""
 
     _SIZE = 0x10000
 
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
+    def __init__(self, machine: Machine, labels: Labels) -> None:
+        self._machine, self._labels = machine, labels
+
+    def _resolve(self, address: SupportsIndex | str) -> int:
+        return operator.index(self._labels._resolve(address))
 
     @property
     def banks(self) -> Banks:

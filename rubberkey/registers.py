@@ -3,6 +3,7 @@
 from typing import Any
 
 from rubberkey.arguments import whole_number
+from rubberkey.debug.labels import Labels
 from rubberkey.machine.machine import Machine
 
 _PAIRS = ("af", "bc", "de", "hl", "af_", "bc_", "de_", "hl_", "ix", "iy", "sp", "pc", "memptr")
@@ -15,11 +16,13 @@ HIGHEST = (
 class Registers:
     """The CPU's registers by their lower-case names, with `_` for the alternates. All can be assigned."""
 
-    __slots__ = ("_machine",)
+    __slots__ = ("_labels", "_machine")
     _machine: Machine
+    _labels: Labels
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, labels: Labels) -> None:
         object.__setattr__(self, "_machine", machine)
+        object.__setattr__(self, "_labels", labels)
 
     def __getattr__(self, name: str) -> int:
         if _known(name) in _HALVES:
@@ -29,7 +32,8 @@ class Registers:
 
     def __setattr__(self, name: str, value: Any) -> None:
         core = self._machine.core
-        number = whole_number(f"register {name}", value, HIGHEST[_known(name)])
+        highest = HIGHEST[_known(name)]
+        number = whole_number(f"register {name}", self._labels._resolve(value), highest)
         if name in _HALVES:
             name, shift = _HALVES[name]
             number = getattr(core, name) & ~(0xFF << shift) | number << shift

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +19,15 @@ from media.tape.tape import Tape
 from rubberkey import files
 from rubberkey.arguments import whole_number
 from rubberkey.basic import Basic
+from rubberkey.debug.api import Debugging
+from rubberkey.debug.labels import Labels
 from rubberkey.errors import Error, UsageError, blaming, warn
 from rubberkey.machine import keys, output, snapshots, starting, typist
 from rubberkey.machine.machine import Board, Machine
 from rubberkey.memory import Memory
 from rubberkey.registers import Registers
 from rubberkey.screen import Screen
+from rubberkey.stop import Stop
 from rubberkey.tape import TapeDeck
 from ula.paging import PAGE
 from ula.ports import BORDER_BITS, screen_place
@@ -35,14 +38,7 @@ _RELEASED_FRAMES = 5
 _TAPE_EXTENSIONS = (".tap", ".tzx", ".pzx", ".csw", ".wav")
 
 
-class Stop(NamedTuple):
-    """Why and where a run ended."""
-
-    reason: str  # "frames" or "tstates" when the time was up
-    pc: int
-
-
-class Spectrum:
+class Spectrum(Debugging):
     """A ZX Spectrum, booted and waiting for a key.
 
     >>> zx = Spectrum()
@@ -62,14 +58,21 @@ class Spectrum:
         self._adopt(Machine(board), board)
         self.reset()
 
-    def _adopt(self, machine: Machine, board: Board, sources: frozenset[Path] = frozenset()) -> None:
+    def _adopt(
+        self,
+        machine: Machine,
+        board: Board,
+        sources: frozenset[Path] = frozenset(),
+        labels: Labels | None = None,
+    ) -> None:
         self._machine = machine
+        self.labels = labels = Labels() if labels is None else labels
         self._board = board  # as chosen; a snapshot brings its own until the next tape
         self._reports_seen = machine.core.reports
         # Called after every frame, if there are any.
         self._observers: list[Callable[[], None]] = []
-        self.screen, self.memory, self.registers = Screen(machine), Memory(machine), Registers(machine)
-        self.tape, self.basic = TapeDeck(machine, sources), Basic(machine)
+        self.memory, self.registers = Memory(machine, labels), Registers(machine, labels)
+        self.screen, self.tape, self.basic = Screen(machine), TapeDeck(machine, sources), Basic(machine)
 
     def __repr__(self) -> str:
         return f"<Spectrum {self.model} at frame {self.frames}, pc={self.registers.pc:04X}>"
@@ -108,14 +111,24 @@ class Spectrum:
         """Switch off and on, and boot. The tape stays where it is in the deck."""
         machine = self._machine
         cassette, index = machine.cassette, self.tape._index()
-        starting.boot(machine, machine.board)
-        machine.insert(cassette)
-        self.tape._wind(index)
-        self._reports_seen = 0
+        with self._starting_afresh(None):
+            starting.boot(machine, machine.board)
+            machine.insert(cassette)
+            self.tape._wind(index)
+
+    @contextmanager
+    def _starting_afresh(self, listing: tuple[str, str | None] | None) -> Iterator[None]:
+        """Round a reset or load, which no breakpoint stops and no history reaches back beyond."""
+        if self._debugger is None:
+            yield
+        else:
+            with self._debugger.restarting(listing):
+                yield
+        self._listing, self._reports_seen = listing, 0
 
     def nmi(self) -> None:
         """Take a non-maskable interrupt now."""
-        self._machine.nmi()
+        (self._debugger or self._machine).nmi()
 
     # Files
 
@@ -125,7 +138,7 @@ class Spectrum:
         *,
         seed: int | None = None,
         fast: bool = True,
-        address: int | None = None,
+        address: int | str | None = None,
         dialect: str | None = None,
     ) -> None:
         """Load a tape, snapshot, screen or BASIC listing from a path, bytes or a bundled name.
@@ -135,9 +148,9 @@ class Spectrum:
         """
         seed = None if seed is None else whole_number("the seed", seed, 0xFFFF)
         if address is not None:
-            self._load_code(source, whole_number("the address", address, 0xFFFF, lowest=PAGE))
+            self._load_code(source, self.labels._address(address, lowest=PAGE))
         else:
-            self._load_opened(files.open_media(source, dialect=dialect), fast)
+            self._load_opened(files.open_media(source, dialect=dialect), fast, dialect=dialect)
         self._set_seed(seed)
 
     def _set_seed(self, seed: int | None) -> None:
@@ -154,9 +167,13 @@ class Spectrum:
         self._machine.write(address, code)
         self._machine.start_counting()
 
-    def _load_opened(self, opened: files.Opened, fast: bool, limit: int | None = None) -> None:
+    def _load_opened(
+        self, opened: files.Opened, fast: bool, limit: int | None = None, dialect: str | None = None
+    ) -> None:
         machine, value = self._machine, opened.value
-        with blaming(opened.name):
+        listing = (str(opened.path or opened.name), dialect) if opened.format == ".bas" else None
+        afresh = self._starting_afresh(self._listing if isinstance(value, Still) else listing)
+        with blaming(opened.name), afresh:
             if isinstance(value, Still):
                 machine.write_at(screen_place(machine.ula), value.data)
                 machine.run_frames(2 if machine.core.t > 100 else 1)  # so that the picture has it
@@ -172,7 +189,6 @@ class Spectrum:
                 starting.load_tape(machine, self._board, value, fast, limit)
                 machine.start_counting()
                 self.tape._protect(opened.path)
-        self._reports_seen = 0
 
     def _board_for(self, snapshot: Snapshot) -> Board:
         chosen = self._board
@@ -202,22 +218,25 @@ class Spectrum:
     # Running
 
     def run(self, frames: int | None = None, tstates: int | None = None) -> Stop:
-        """Run to the nth frame boundary from now, or for so many T-states."""
+        """Run to the nth frame boundary from now, or for so many T-states, or to a breakpoint."""
         machine = self._machine
         if (frames is None) == (tstates is None):
             raise UsageError("run takes either frames= or tstates=")
         if tstates is None:
-            self._run_frames(whole_number("frames", frames))
+            stop = self._run_frames(whole_number("frames", frames))
         else:
-            self._run_until(machine.due + whole_number("tstates", tstates))
+            stop = self._run_until(machine.due + whole_number("tstates", tstates))
         self._reports_seen = machine.core.reports
-        return Stop("frames" if tstates is None else "tstates", machine.core.pc)
+        return stop or Stop("frames" if tstates is None else "tstates", machine.core.pc)
 
-    def _run_frames(self, count: int) -> None:
-        if count:
-            self._run_until((self._machine.ula.frame + count) * self._machine.frame_length)
+    def _run_frames(self, count: int) -> Stop | None:
+        machine = self._machine
+        return self._run_until((machine.ula.frame + count) * machine.frame_length) if count else None
 
-    def _run_until(self, clock: int) -> None:
+    def _run_until(self, clock: int) -> Stop | None:
+        """Gives a Stop only if a breakpoint came first."""
+        if self._debugger:
+            return self._debugger.run_until(clock)
         machine = self._machine
         while self._observers:
             frame = machine.ula.frame
@@ -227,13 +246,15 @@ class Spectrum:
             for observe in self._observers:
                 observe()
         machine.run_until(clock)
+        return None
 
     def wait_for(
         self, condition: str | re.Pattern[str] | Callable[[Spectrum], Any], timeout: int = 3000
-    ) -> None:
+    ) -> Stop | None:
         """Run until the screen shows a text or matches a regex, or a function of the machine is true.
 
         Raises TimeoutError after `timeout` frames, or at once if BASIC stops with an error instead.
+        Like `press` and `type`, it gives a Stop only if a breakpoint has cut it short.
         """
         timeout = whole_number("the timeout", timeout)
         is_text = isinstance(condition, str | re.Pattern)
@@ -249,10 +270,12 @@ class Spectrum:
                 failed = is_text and core.reported and core.report_number and core.reports != seen
                 if failed or waited == timeout:
                     raise TimeoutError(self._describe_failure(condition, waited))
-                self._run_frames(1)
+                if stop := self._run_frames(1):
+                    return stop
                 waited += 1
         finally:
             self._reports_seen = self._machine.core.reports
+        return None
 
     def _describe_failure(self, condition: object, waited: int) -> str:
         wanted = repr(getattr(condition, "pattern", getattr(condition, "__name__", condition)))
@@ -278,36 +301,56 @@ class Spectrum:
         bits = keys.EVERY_KEY if key is None else keys.parse(key)
         keys.set_held(self._machine, keys.held(self._machine) & ~bits)
 
-    def press(self, key: str, frames: int = 5) -> None:
+    def press(self, key: str, frames: int = 5) -> Stop | None:
         """Hold a key for `frames`, then run 5 more with it up."""
-        frames = whole_number("frames", frames)
+        keys.parse(key)
+        return self._perform(self._pressing(key, whole_number("frames", frames)))
+
+    def _pressing(self, key: str, frames: int) -> Generator[int, None, None]:
         self.hold(key)
         try:
-            self._run_frames(frames)
+            yield frames
         finally:
             self.release(key)
-        self._run_frames(_RELEASED_FRAMES)
+        yield _RELEASED_FRAMES
 
-    def type(self, text: str) -> None:
+    def type(self, text: str) -> Stop | None:
         """Type text, waiting for the ROM to take each key. Keywords are spelt out, and "\\n" is ENTER."""
-        for _ in typist.typing(self._machine, text):
-            self._run_frames(1)
+        return self._perform(1 for _ in typist.typing(self._machine, text))
+
+    def _perform(self, script: Generator[int, None, None]) -> Stop | None:
+        """`script` works the keys, and yields the frames to run in between."""
+        if self._debugger:
+            return self._debugger.perform(script)
+        try:
+            for frames in script:
+                self._run_frames(frames)
+        finally:
+            script.close()
+        return None
 
     # Copies
 
     def fork(self) -> Spectrum:
         """An independent machine that goes on exactly as this one would."""
+        twin = self._bare_fork()
+        if self._debugger:
+            self._debugger.hand_down(twin)
+        return twin
+
+    def _bare_fork(self) -> Spectrum:
         twin = Spectrum.__new__(Spectrum)
         twin.__setstate__((self._machine.fork(), *self.__getstate__()[1:]))
+        twin._listing = self._listing
         return twin
 
     def __copy__(self) -> Spectrum:
         return self.fork()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._machine, self._board, self.tape._sources, self._reports_seen
+        return self._machine, self._board, self.tape._sources, self._reports_seen, self.labels
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        machine, board, sources, reports_seen = state
-        self._adopt(machine, board, sources)
+        machine, board, sources, reports_seen, labels = state
+        self._adopt(machine, board, sources, labels._copy())
         self._reports_seen = reports_seen

@@ -43,6 +43,8 @@ class Machine:
     due = 0  # the `clock` at which the last run was to end; its overshoot counts against the next
     first_frame = first_tstate = 0  # where the user's counts start
     _VALUES = ("board", "cassette", "saved", "fast", "due", "first_frame", "first_tstate")
+    # Told the place, the old bytes and the new of every write that the CPU does not make. Not copied.
+    on_write: Callable[[int, bytes, bytes], None] | None = None
 
     def __init__(self, board: Board) -> None:
         self.power_on(board)
@@ -111,9 +113,9 @@ class Machine:
     def run_frames(self, count: int, stops: int = 0) -> int:
         return self.run_until((self.ula.frame + count) * self.frame_length, stops)
 
-    def run_until(self, clock: int, stops: int = 0) -> int:
-        """Gives DEADLINE, or the trap among `stops` that came first."""
-        core, ula = self.core, self.ula
+    def run_until(self, clock: int, stops: int = 0, enter: Callable[[int], int] | None = None) -> int:
+        """Gives DEADLINE, or the trap among `stops` that came first. `enter` is another build of the core."""
+        core, ula, enter = self.core, self.ula, enter or self._enter
         self.due = clock
         try:
             while True:
@@ -121,7 +123,7 @@ class Machine:
                 core.stops = stops | traps.SAVE | (traps.LOAD if loading else 0)
                 until = clock - ula.frame * self.frame_length
                 core.until = until if until < _SLICE else _SLICE
-                reason = self._enter(self._address)
+                reason = enter(self._address)
                 if reason == traps.DEADLINE:
                     if until <= _SLICE:
                         return reason
@@ -163,7 +165,10 @@ class Machine:
         """Within one page. Nothing that the beam has already drawn is changed."""
         if paging.is_screen(place):
             output.settle_picture(self.core)
+        old = bytes(self.memory[place : place + len(data)]) if self.on_write else b""
         self.memory[place : place + len(data)] = data
+        if self.on_write:
+            self.on_write(place, old, data)
 
     def _places(self, address: int, length: int) -> list[tuple[int, int]]:
         places = []

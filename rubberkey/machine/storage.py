@@ -2,12 +2,12 @@
 
 import ctypes
 import mmap
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from rubberkey.machine.compiled.bus import Bus
 from ula.state import LOG_LENGTH, Cells, Change, Ula
 
-Layout = TypeVar("Layout", bound=Bus)
+Layout = TypeVar("Layout", bound="ctypes.Structure | ctypes.Array[Any]")
 Image = tuple[tuple[int, bytes], ...]  # offsets, and what is there
 
 _MEMORY, _CELLS, _CHANGES, _SOUND = (
@@ -18,7 +18,7 @@ _CELLS_SIZE, _CHANGE_SIZE, _EVENT_SIZE = ctypes.sizeof(Cells), ctypes.sizeof(Cha
 
 def allocate(layout: type[Layout]) -> Layout:
     """Zeroed pages that cost nothing until they are used."""
-    return layout.from_buffer(mmap.mmap(-1, ctypes.sizeof(layout), access=mmap.ACCESS_COPY))
+    return cast(Layout, layout.from_buffer(mmap.mmap(-1, ctypes.sizeof(layout), access=mmap.ACCESS_COPY)))
 
 
 def _spans(core: Bus) -> list[tuple[int, int]]:

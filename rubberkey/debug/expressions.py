@@ -1,0 +1,166 @@
+"""Reads addresses such as "table+2" and conditions such as "a == 5 and peek(hl) > 3"."""
+
+import re
+from collections.abc import Mapping
+from ctypes import Array, c_int64
+from difflib import get_close_matches
+from typing import NoReturn
+
+from rubberkey.errors import UsageError
+from rubberkey.machine.compiled import conditions as op
+from rubberkey.machine.compiled.bus import Bus
+from rubberkey.machine.compiled.conditions import BINARY, END, NUMBER, PEEK, VARIABLE, VARIABLES
+from rubberkey.machine.compiled.probe import STACK_DEPTH, Access
+from rubberkey.machine.compiled.traps import PPC
+
+Code = list[tuple[int, int]]
+
+_TOKEN = re.compile(r"""\s*([$#]\w+|[\w.@?]+|"[^"]+"|'[^']+'|<<|>>|<=|>=|==|!=|<>|//|[-+*/%&|^~<>=()])""")
+# From the loosest to the tightest, as in Python.
+_LEVELS = (
+    {"or": op.OR},
+    {"and": op.AND},
+    {"==": op.EQUAL, "=": op.EQUAL, "!=": op.UNEQUAL, "<>": op.UNEQUAL}
+    | {"<": op.LESS, "<=": op.AT_MOST, ">": op.MORE, ">=": op.AT_LEAST},
+    {"|": op.BIT_OR},
+    {"^": op.BIT_XOR},
+    {"&": op.BIT_AND},
+    {"<<": op.LEFT, ">>": op.RIGHT},
+    {"+": op.ADD, "-": op.SUBTRACT},
+    {"*": op.MULTIPLY, "/": op.DIVIDE, "//": op.DIVIDE, "%": op.REMAINDER},
+)
+_COMPARISONS = 2
+_PEEKS = {"peek": 1, "dpeek": 2}
+_LONGEST = 200  # tokens, which also bounds the parser's recursion
+_DEEPEST = 30  # brackets
+
+
+def _bits(name: str, shift: int, mask: int) -> Code:
+    whole = (VARIABLE, VARIABLES.index(name))
+    return [whole, (NUMBER, shift), (BINARY, op.RIGHT), (NUMBER, mask), (BINARY, op.BIT_AND)]
+
+
+# What the machine's own names stand for.
+NAMES: dict[str, Code] = (
+    {name: [(VARIABLE, number)] for number, name in enumerate(VARIABLES) if name != "paging"}
+    | {pair[half]: _bits(pair, 8 - 8 * half, 0xFF) for pair in ("af", "bc", "de", "hl") for half in (0, 1)}
+    | {flag: _bits("af", bit, 1) for flag, bit in {"carry": 0, "parity": 2, "zero": 6, "sign": 7}.items()}
+    | {"bank": _bits("paging", 0, 7), "rom": _bits("paging", 4, 1), "line": [(NUMBER, PPC), (PEEK, 2)]}
+)
+_OF_AN_ACCESS = ("address", "value", "old")
+_OF_THE_MACHINE = {name: code for name, code in NAMES.items() if name not in _OF_AN_ACCESS}
+
+
+def constant(text: str, labels: Mapping[str, int]) -> int:
+    """The value of numbers and labels alone."""
+    code = _Parser(text, labels, {}).parse()
+    if len(code) > 1:
+        raise UsageError(f"{text!r}: an address cannot depend on memory")
+    return code[0][1]
+
+
+def value_now(text: str, labels: Mapping[str, int], core: Bus) -> int:
+    """Here a label hides any name of the machine's that is spelt the same."""
+    code = _Parser(text, labels, _OF_THE_MACHINE, labels_win=True).parse()
+    return op.evaluate(core, _assembled(code), (c_int64 * STACK_DEPTH)(), Access())
+
+
+def condition(text: str, labels: Mapping[str, int]) -> "Array[c_int64]":
+    return _assembled(_Parser(text, labels, NAMES).parse())
+
+
+def _assembled(code: Code) -> "Array[c_int64]":
+    return (c_int64 * (2 * len(code) + 1))(*(number for pair in code for number in pair), END)
+
+
+class _Parser:
+    def __init__(
+        self, text: str, labels: Mapping[str, int], names: Mapping[str, Code], labels_win: bool = False
+    ) -> None:
+        self._text, self._labels, self._names, self._labels_win = text, labels, names, labels_win
+        self._tokens: list[str] = []
+        at = 0
+        while text[at:].strip():
+            found = _TOKEN.match(text, at) or self._fail(f"cannot read {text[at:].strip()!r}")
+            self._tokens.insert(0, found[1])
+            at = found.end()
+        if len(self._tokens) > _LONGEST or self._tokens.count("(") > _DEEPEST:
+            self._fail("too long")
+
+    def parse(self) -> Code:
+        code, depth = self._level(0), 0
+        if self._tokens:
+            self._fail(f"{self._tokens[-1]!r} is out of place")
+        for operation, _ in code:
+            depth += {BINARY: -1, PEEK: 0}.get(operation, 1)
+            if depth > STACK_DEPTH:
+                self._fail("too deeply nested")
+        return code
+
+    def _fail(self, problem: str) -> NoReturn:
+        raise UsageError(f"{self._text!r}: {problem}")
+
+    def _next_is(self, *tokens: str) -> bool:
+        return bool(self._tokens) and self._tokens[-1].lower() in tokens
+
+    def _level(self, level: int) -> Code:
+        if level == len(_LEVELS):
+            return self._operand()
+        if level == _COMPARISONS and self._next_is("not"):
+            self._tokens.pop()
+            return self._join(self._level(level), op.EQUAL, [(NUMBER, 0)])
+        code, left = self._level(level + 1), None
+        while self._next_is(*_LEVELS[level]):
+            operator, right = _LEVELS[level][self._tokens.pop().lower()], self._level(level + 1)
+            if left:  # 1 < a < 5
+                code = self._join(code, op.AND, self._join(left, operator, right))
+            else:
+                code = self._join(code, operator, right)
+            left = right if level == _COMPARISONS else None
+        return code
+
+    def _join(self, left: Code, operator: int, right: Code) -> Code:
+        known = [side[0][1] for side in (left, right) if len(side) == 1 and side[0][0] == NUMBER]
+        if operator >= op.DIVIDE and len(right) == 1 and right[0][0] == NUMBER and right[0][1] <= 0:
+            self._fail(f"cannot divide by {right[0][1]}")
+        if len(known) == 2:
+            return [(NUMBER, op.combine(operator, *known))]
+        return [*left, *right, (BINARY, operator)]
+
+    def _operand(self) -> Code:
+        token = self._tokens.pop() if self._tokens else self._fail("a number or a name is missing")
+        if token in "-~":
+            return self._join([(NUMBER, 0 if token == "-" else -1)], op.SUBTRACT, self._operand())
+        if token == "(":
+            code = self._level(0)
+            if not self._next_is(")"):
+                self._fail("a ) is missing")
+            self._tokens.pop()
+            return code
+        if token.lower() in _PEEKS and self._next_is("("):
+            return [*self._operand(), (PEEK, _PEEKS[token.lower()])]
+        if token[0] in "$#0123456789":
+            return [(NUMBER, self._number(token.lower()))]
+        if not re.search(r"\w", token):
+            self._fail(f"{token!r} is out of place")
+        return self._name(token)
+
+    def _number(self, digits: str) -> int:
+        try:
+            if digits[0] in "$#" or digits.endswith("h"):
+                return int(digits.lstrip("$#").removesuffix("h"), 16)
+            return int(digits, 10 if digits.isdigit() else 0)
+        except ValueError:
+            self._fail(f"{digits} is not a number; hexadecimal starts with $, # or 0x")
+
+    def _name(self, token: str) -> Code:
+        label, own = token.strip("\"'"), self._names.get(token.lower().removeprefix("@"))
+        if label in self._labels:
+            if own and not self._labels_win:
+                self._fail(f"write '{token}' for the label, or @{token} for the machine's {token}")
+            return [(NUMBER, self._labels[label])]
+        if own:
+            return own
+        close = get_close_matches(label, [*self._labels, *self._names], 1)
+        hint = f"; is it {close[0]}?" if close else "" if self._labels else ", and no labels are loaded"
+        raise UsageError(f"there is no label {label!r}{hint}")
