@@ -11,6 +11,7 @@ from rubberkey.window.stage import Stage
 from rubberkey.window.watch import Watch
 
 _WATCH_EVERY, _RETRY_EVERY = 0.1, 5.0  # seconds
+_REPEATING = pygame.K_UP, pygame.K_DOWN, pygame.K_PAGEUP, pygame.K_PAGEDOWN, pygame.K_BACKSPACE
 
 
 class App:
@@ -18,27 +19,32 @@ class App:
         self._controls, self._watch = controls, watch
         self._runner, self._notices = controls.runner, controls.notices
         self._stage = Stage(controls)
-        self._held: dict[int, shortcuts.Shortcut] = {}
+        self._down: dict[int, shortcuts.Shortcut | None] = {}  # by scancode
         self._watch_at = self._retry_at = 0.0
         self._has_dropped = False
 
     def run(self, closing: threading.Event) -> None:
         self._controls.greet()
         try:
-            while not closing.is_set():
-                for event in pygame.event.get():
-                    if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
-                        return
-                    with self._notices.catching():
-                        self._handle(event)
-                with self._notices.catching():
-                    self._runner.catch_up(self._stage.is_covered)
-                with self._notices.catching():
-                    self._see_to_files()
-                self._stage.draw()
-                self._runner.sleep()
+            while not closing.is_set() and self.turn():
+                pass
         finally:
             self._controls.finish()
+
+    def turn(self) -> bool:
+        """One frame's time. False when the window has been closed."""
+        for event in pygame.event.get():
+            if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+                return False
+            with self._notices.catching():
+                self._handle(event)
+        with self._notices.catching():
+            self._runner.catch_up(self._stage.is_covered)
+        with self._notices.catching():
+            self._see_to_files()
+        self._stage.draw()
+        self._runner.sleep()
+        return True
 
     def _handle(self, event: pygame.Event) -> None:
         runner, view = self._runner, self._stage.view
@@ -48,7 +54,7 @@ class App:
             case pygame.KEYUP:
                 runner.keyboard.key_up(event)
                 runner.joystick.key_up(event)
-                if (shortcut := self._held.pop(event.key, None)) and shortcut.release:
+                if (shortcut := self._down.pop(event.scancode, None)) and shortcut.release:
                     shortcut.release(self._controls)
             case pygame.TEXTINPUT if view and view.takes_keys:
                 view.text(event.text)
@@ -57,7 +63,7 @@ class App:
                 runner.keyboard.text(event.text)
             case pygame.WINDOWFOCUSLOST:
                 runner.release_all()
-                self._held.clear()
+                self._down.clear()
             case pygame.DROPBEGIN:
                 self._has_dropped = False
             case pygame.DROPFILE:
@@ -73,15 +79,18 @@ class App:
 
     def _key_down(self, event: pygame.Event) -> None:
         controls, runner, view = self._controls, self._runner, self._stage.view
-        if event.key in self._held:  # the lists turn repeating on
+        if event.scancode in self._down:  # the lists turn repeating on
+            if view and view.takes_keys and event.key in _REPEATING and view.key(event):
+                self._stage.refresh()
             return
+        self._down[event.scancode] = None
         if event.key == pygame.K_ESCAPE and controls.session.is_pasting:
             controls.session.stop_pasting()
             self._notices.say("Pasting stopped")
         elif view and view.key(event):
             self._stage.refresh()
         elif shortcut := shortcuts.find(event, controls.settings.keys == "raw"):
-            self._held[event.key] = shortcut
+            self._down[event.scancode] = shortcut
             shortcut.press(controls)
         elif self._takes_typing and not (view and view.takes_keys) and not runner.joystick.takes_key(event):
             runner.keyboard.key_down(event)

@@ -18,6 +18,8 @@ RED, YELLOW, GREEN, CYAN = (240, 72, 66), (250, 204, 40), (72, 204, 100), (44, 1
 _LIT = 98, 105, 122
 RAINBOW = RED, YELLOW, GREEN, CYAN
 
+_FINER = 3  # text is drawn large and shrunk, as small letters would be spaced unevenly
+
 
 class Spot(NamedTuple):
     """Something to click."""
@@ -28,13 +30,15 @@ class Spot(NamedTuple):
 
 @lru_cache(maxsize=32)
 def _font(pixels: int) -> pygame.Font:
+    pygame.register_quit(_font.cache_clear)
     # pygame shrinks its own font by this much.
-    return pygame.Font(None, max(round(pixels / 0.6875), 4))
+    return pygame.Font(None, max(round(pixels * _FINER / 0.6875), 4))
 
 
 @lru_cache(maxsize=1024)
 def _lettering(text: str, pixels: int, colour: Colour) -> Surface:
-    return _font(pixels).render(text, True, colour)
+    large = _font(pixels).render(text, True, colour)
+    return pygame.transform.smoothscale(large, (round(large.width / _FINER), round(large.height / _FINER)))
 
 
 @lru_cache(maxsize=128)
@@ -86,7 +90,7 @@ class Canvas:
             self.polygon([(left, foot), (left + lean, y), (right + lean, y), (right, foot)], colour)
 
     def width(self, text: str, size: float) -> float:
-        return _font(round(size * self.scale)).size(text)[0] / self.scale
+        return _font(round(size * self.scale)).size(text)[0] / _FINER / self.scale
 
     def text(
         self, text: str, x: float, y: float, size: float, colour: Colour = TEXT, align: float = 0

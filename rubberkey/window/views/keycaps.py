@@ -69,7 +69,7 @@ class Keycaps:
             return
         canvas.text(name, box.x + 7, box.y + 14, 20, WHITE)
         if legends.keyword:
-            size = 12 if len(legends.keyword) > 8 else 13
+            size = 12 if len(legends.keyword) > 7 else 13
             canvas.text(legends.keyword, box.right - 3, box.y + 32, size, WHITE, align=1)
             if is_hovered:
                 self.hint = f"{legends.keyword}: press {name} where a command begins"
