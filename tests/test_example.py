@@ -14,10 +14,10 @@ def example(tmp_path):
     return shutil.copytree(PROJECT / "examples/crates", tmp_path / "crates")
 
 
-def test_its_tests_pass(example):
-    done = run_pytest(example)
+def test_its_tests_pass_and_reach_every_line(example):
+    done = run_pytest(example, "--basic-coverage", "basic.lcov")
     assert done.returncode == 0, done.stdout
-    assert re.search(r"= \d+ passed in", done.stdout)
+    assert re.search(r"crates\.bas: (\d+) of \1 lines ran", done.stdout)
 
 
 def test_its_golden_frames_catch_a_change_of_colour(example):

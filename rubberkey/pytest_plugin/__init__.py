@@ -22,6 +22,7 @@ _running: list[Trail] = []  # more than one only when a test runs pytest
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("rubberkey", "ZX Spectrum").addoption
     add("--update-screens", action="store_true", help="write the golden frames that are missing or differ")
+    add("--basic-coverage", metavar="PATH", help="write LCOV for the .bas files that the tests load")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -29,6 +30,10 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers",
         "spectrum(model='48k', rom=None, issue=3, kempston=True): the machine of the `spectrum` fixture",
     )
+    if (path := config.getoption("basic_coverage")) is not None:
+        from rubberkey.pytest_plugin.coverage import BasicCoverage
+
+        config.pluginmanager.register(BasicCoverage(config, path))
 
 
 @pytest.hookimpl(wrapper=True)
