@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from media.cursor import Cursor, CutShort
-from media.errors import MediaError
 from media.tape import csw, generalised
 from media.tape.block import (
     Block,
