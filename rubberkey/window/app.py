@@ -21,7 +21,7 @@ class App:
         self._stage = Stage(controls)
         self._down: dict[int, shortcuts.Shortcut | None] = {}  # by scancode
         self._watch_at = self._retry_at = 0.0
-        self._has_dropped = False
+        self._dropped: list[str] = []
 
     def run(self, closing: threading.Event) -> None:
         self._controls.greet()
@@ -38,6 +38,8 @@ class App:
                 return False
             with self._notices.catching():
                 self._handle(event)
+        with self._notices.catching():
+            self._take_drops()
         with self._notices.catching():
             self._runner.catch_up(self._stage.is_covered)
         with self._notices.catching():
@@ -64,10 +66,8 @@ class App:
             case pygame.WINDOWFOCUSLOST:
                 runner.release_all()
                 self._down.clear()
-            case pygame.DROPBEGIN:
-                self._has_dropped = False
             case pygame.DROPFILE:
-                self._drop(event.file)
+                self._dropped.append(event.file)
             case _:
                 runner.joystick.handle(event)
                 self._stage.handle(event)
@@ -95,14 +95,14 @@ class App:
         elif self._takes_typing and not (view and view.takes_keys) and not runner.joystick.takes_key(event):
             runner.keyboard.key_down(event)
 
-    def _drop(self, path: str) -> None:
+    def _take_drops(self) -> None:
         """Of several at once the first is played, and cheats go with it."""
-        if path.lower().endswith(".pok"):
-            self._controls.open(path)
-        elif not self._has_dropped:
-            self._has_dropped = True
-            is_swap = self._controls.view in ("tape", "swap")
-            (self._controls.swap_tape if is_swap else self._controls.open)(path)
+        controls, dropped, self._dropped = self._controls, self._dropped, []
+        cheats = [path for path in dropped if path.lower().endswith(".pok")]
+        if program := next((path for path in dropped if path not in cheats), None):
+            (controls.swap_tape if controls.view in ("tape", "swap") else controls.open)(program)
+        if cheats:
+            controls.open(cheats[0])
 
     def _see_to_files(self) -> None:
         now = time.monotonic()

@@ -90,7 +90,7 @@ class Controls:
         if model != self.session.zx.model:
             self._waiter.compile(model)
             self.session.change_model(model)
-            self.notices.say(f"Spectrum {model.upper()}")
+            self.notices.say(f"Spectrum {model.upper()}. Hold F6 to undo that")
 
     def toggle_model(self) -> None:
         self.set_model("128k" if self.session.zx.model == "48k" else "48k")

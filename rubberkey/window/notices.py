@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from media.wording import printable
 from rubberkey.cli import complain
 from rubberkey.errors import Error
 
@@ -22,7 +23,7 @@ class Notices:
 
     def hint(self, text: object, is_trouble: bool = False) -> None:
         """In the window only."""
-        notice = Notice(str(text), is_trouble)
+        notice = Notice(printable(str(text)), is_trouble)
         seconds = _SECONDS + _SECONDS_A_SIGN * len(notice.text) + _SECONDS_FOR_TROUBLE * is_trouble
         self._shown[is_trouble] = notice, time.monotonic() + seconds
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import pygame
 
+from media.wording import printable
 from rubberkey.compiler.native import native
 from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey.machine.compiled.spectrum import CORES
@@ -17,7 +18,7 @@ from rubberkey.window.display import Display
 
 Result = TypeVar("Result")
 
-_UNNOTICED = 0.5  # seconds; code that comes from the cache is there sooner
+_UNNOTICED = 1.0  # seconds; code that comes from the cache is there sooner
 _STEP = 0.05
 _PRESSES = pygame.KEYDOWN, pygame.TEXTINPUT, pygame.MOUSEBUTTONDOWN
 
@@ -60,7 +61,7 @@ class Waiter:
         canvas.rainbow(canvas.bounds.right - 250, canvas.bounds.bottom - 330, 330, 36)
         canvas.text("rubberkey", 480, 250, 64, WHITE, align=0.5)
         canvas.text(heading, 480, 350, 26, align=0.5)
-        canvas.text(canvas.shortened(detail, 18, 700), 480, 388, 18, FAINT, align=0.5)
+        canvas.text(canvas.shortened(printable(detail), 18, 700), 480, 388, 18, FAINT, align=0.5)
         lit = int(time.monotonic() * 5) % len(RAINBOW)
         for number, colour in enumerate(RAINBOW):
             canvas.box((416 + 34 * number, 430, 26, 18), colour if number == lit else PANEL, 4)

@@ -42,7 +42,7 @@ class HelpView(View):
             canvas.text(shortcut.keys, x, box.centery, 14, CYAN)
             canvas.text(shortcut.does, x + keys_width, box.centery, 14)
         canvas.paragraph(_ADVICE[controls.settings.keys], _LEFT, 344, 404)
-        hint = self._keycaps.hint
+        hint = canvas.shortened(self._keycaps.hint, 15, 410)
         canvas.text(
             hint or "Click any key or word below to type it.", _LEFT, 404, 15, YELLOW if hint else FAINT
         )

@@ -76,15 +76,20 @@ class Keycaps:
         elif key in _INKS:
             canvas.box((box.x + 7, box.bottom - 10, 20, 5), _INKS[key], 2)
 
+        how = f"type it, or SYMBOL SHIFT with {name}" if len(legends.symbol) == 1 else f"Ctrl+{name}"
         symbol = FRect(box.right - 42, box.y + 1, 40, 19)
-        self._draw_word(canvas, legends.symbol, symbol, _RED, [SYMBOL | bits], f"Ctrl+{name}")
+        self._draw_word(canvas, legends.symbol, symbol, _RED, [SYMBOL | bits], how)
         above = FRect(box.x - 3, box.y - _LEGEND, box.width + 6, _LEGEND - 1)
         if key.isdigit():
             self._draw_word(canvas, legends.above, above, WHITE, [CAPS | bits], f"CAPS SHIFT with {name}")
         else:
-            self._draw_word(canvas, legends.above, above, GREEN, [SHIFTS, bits], f"Tab, then {name}")
+            self._draw_word(
+                canvas, legends.above, above, GREEN, [SHIFTS, bits], f"Tab (both shifts), then {name}"
+            )
+        shifted = "SYMBOL SHIFT with V" if key == "v" else f"Ctrl+{name}"  # Ctrl+V pastes
+        how = f"Tab (both shifts), then {shifted}"
         below = above.move_to(y=box.bottom + 2)
-        self._draw_word(canvas, legends.below, below, _RED, [SHIFTS, SYMBOL | bits], f"Tab, then Ctrl+{name}")
+        self._draw_word(canvas, legends.below, below, _RED, [SHIFTS, SYMBOL | bits], how)
 
     def _draw_word(
         self, canvas: Canvas, word: str, box: FRect, colour: Colour, chords: list[int], how: str

@@ -63,7 +63,7 @@ class OptionsView(RowsView):
             ),
             _Option(
                 "Model",
-                "Changing it starts the program again.",
+                "A tape starts again on the new machine.",
                 {"48k": "48K", "128k": "128K"},
                 controls.session.zx.model,
                 controls.set_model,

@@ -7,6 +7,7 @@ import struct
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -63,16 +64,17 @@ class Desktop:
 
 
 class Window:
-    def __init__(self, desktop, home, *words, module="rubberkey", **variables):
+    def __init__(self, desktop, home, *words, **variables):
         self.desktop, self._log = desktop, home / f"window-{time.monotonic_ns()}.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", module, *map(str, words)],
+                [sys.executable, "-m", "rubberkey", *map(str, words)],
                 env=private_environment(home) | {"DISPLAY": desktop.name} | variables,
                 cwd=home,
                 stdin=subprocess.PIPE,
                 stderr=log,
                 text=True,
+                start_new_session=True,
             )
 
     def appear(self, title="Rubberkey (48|128)K"):
@@ -144,11 +146,14 @@ class Window:
             return sum(map(int, status.read().rpartition(")")[2].split()[11:13])) / os.sysconf("SC_CLK_TCK")
 
     def close(self, how=signal.SIGTERM):
+        if self.process.stdin.closed:
+            return self.process.returncode
         self.process.send_signal(how)
         try:
             self.process.communicate(timeout=PATIENCE)
         finally:
-            self.process.kill()
+            with suppress(ProcessLookupError):  # and a compiler that it may have started
+                os.killpg(self.process.pid, signal.SIGKILL)
         return self.process.returncode
 
 

@@ -44,7 +44,7 @@ class Player:
         pygame.display.init()
         self.zx, self.settings, self.notices = Spectrum(), Settings(), Notices()
         self.session = Session(self.zx, 1, self.settings, self.notices)
-        waiter = Waiter(Display(3), threading.Event())
+        waiter = Waiter(Display(1), threading.Event())
         self.controls = Controls(self.session, self.settings, self.notices, waiter, None)
         self.app = App(self.controls, None)
 
@@ -104,12 +104,12 @@ class Player:
         self.wait(1)
 
     def click(self, x, y):
+        """In the units of the views' 960 x 720 page, which is three times the window."""
         for kind in pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP:
-            self.post(kind, pos=(round(x), round(y)), button=pygame.BUTTON_LEFT)
+            self.post(kind, pos=(round(x / 3), round(y / 3)), button=pygame.BUTTON_LEFT)
         self.wait(1)
 
     def drop(self, *paths):
-        self.post(pygame.DROPBEGIN)
         for path in paths:
             self.post(pygame.DROPFILE, file=str(path))
         self.wait(1)

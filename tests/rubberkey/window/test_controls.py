@@ -249,3 +249,26 @@ def test_a_later_releases_settings_are_read_and_left_whole(player):
     Settings.read().keep(volume=10)
     assert Settings.read() == Settings(keys="raw", volume=10)
     assert json.loads(path.read_text()) == {"version": 9, "keys": "raw", "scanlines": True, "volume": 10}
+
+
+@pytest.mark.parametrize("name", ["\u0301", "\U0001f3ae \u904a", "tab\there", "\udcff", "x" * 240])
+def test_any_file_name_can_be_shown_played_and_saved_under(player, name):
+    player.run(COUNTER, name)
+    player.tap("f2")
+    player.tap("f4")
+    player.tap("f3", "f5")
+    assert count(player) > 0
+    assert len([*(player.home / DATA / "quick").iterdir()]) == 1
+
+
+def test_a_game_and_its_cheats_dropped_together(player):
+    (player.home / "x.pok").write_text("NEndless\nZ 8 40000 9 0\n")
+    player.drop("x.pok", "blackjack", "twenty-one")
+    player.tap("return")
+    assert (player.session.program.title, player.zx.memory[40000]) == ("blackjack", 9)
+
+
+def test_leaving_a_program_keeps_its_place_for_resume(player):
+    player.zx.type("10 REM typed\n")
+    player.drop("b-jack")
+    assert "typed" in listing_on(player.home / DATA / "resume/BASIC.szx")

@@ -123,3 +123,23 @@ def test_a_clicked_shift_holds_for_the_next_key(player):
         player.click(*keycaps.boxes()[name].move(-25, 0).center)
     player.wait(100)
     assert edit_line(player) == bytes([CODES["PRINT"], *b'"Aa', CODES["PI"]])
+
+
+def test_typing_into_128_basic(player):
+    player.tap("shift+f10", "down", "return")
+    player.wait(60)
+    player.tap(*"print", "space", *"1100", "return")
+    player.shows("print 1100\n1100")
+
+
+def test_a_long_paste_is_hurried_and_escape_stops_it(player, monkeypatch):
+    listing = "".join(f'{line} PRINT "line {line}"\n' for line in range(1, 41))
+    monkeypatch.setattr(pygame.scrap, "get_text", lambda: listing)
+    player.tap("insert")
+    player.wait(1)
+    player.tap("escape")
+    player.wait()
+    assert 0 < len(player.zx.basic.listing.splitlines()) < 40
+    player.tap("shift+f2", "insert")
+    player.until(lambda: not player.session.is_pasting, 50)
+    assert player.zx.basic.listing.split() == listing.split()

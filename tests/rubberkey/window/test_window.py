@@ -88,6 +88,23 @@ def test_raw_keys_and_losing_focus(desktop, play, tmp_path):
         desktop.xdotool("keyup", "Shift_L", "keyup", "z", "keyup", "Control_L")
 
 
+def test_held_keys_stay_down_while_the_host_repeats_them(desktop, play, tmp_path):
+    listing = '10 IF INKEY$="" THEN GO TO 10\n20 FOR n=1 TO 150: IF INKEY$="q" THEN NEXT n\n30 PRINT "n=";n'
+    (tmp_path / "held.bas").write_text(listing)
+    window = play("held.bas")
+    desktop.xdotool("keydown", "q")
+    try:
+        window.shows("n=")
+    finally:
+        desktop.xdotool("keyup", "q")
+    window.shows("n=151")
+    desktop.xdotool("keydown", "F6")
+    try:
+        window.until(lambda: "n=" not in window.text)
+    finally:
+        desktop.xdotool("keyup", "F6")
+
+
 def test_every_view_opens_and_the_keyboard_can_be_clicked(play):
     window = play("--basic", "--scale", 3)
     for number, key in enumerate(["F1", "F2", "F3", "F4", "F10"]):
