@@ -4,6 +4,7 @@ Samples are never stretched. Instead `surplus` tells the pacer how the device's 
 host's, so that the queue stays the same length for ever.
 """
 
+import os
 import threading
 import time
 
@@ -67,6 +68,8 @@ class Speaker(SoundQueue):
 
     def __init__(self) -> None:
         super().__init__()
+        # SDL would ask PulseAudio to hold one chunk, and then a few milliseconds' delay is a click.
+        os.environ.setdefault("PULSE_LATENCY_MSEC", "25")
         try:
             from pygame._sdl2.mixer import set_post_mix  # type: ignore[import-not-found]
 
