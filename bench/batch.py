@@ -8,9 +8,9 @@ import sys
 import tempfile
 import time
 import timeit
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 
@@ -29,11 +29,6 @@ BUSY = b"10 PRINT AT 0,0;RND: GO TO 10"
 MEGABYTE = 1 << 20
 
 
-class Run(NamedTuple):
-    seconds: float
-    megabytes: float  # the command and its workers together, at their peak
-
-
 def generate(folder: Path, count: int) -> Path:
     rng = random.Random(1)
     for number in range(count):
@@ -45,25 +40,36 @@ def generate(folder: Path, count: int) -> Path:
     return folder
 
 
-def batch(tapes: Path, cores: int) -> Run:
+@contextmanager
+def batch(tapes: Path, cores: int) -> Iterator[psutil.Popen]:
     """Held to so many cores, where the system can do that, so that the command's own work counts too."""
     with tempfile.TemporaryDirectory() as out:
         command = [sys.executable, "-m", "rubberkey", "batch", tapes, "--out", out, "--jobs", str(cores)]
-        start, peak = time.perf_counter(), 0
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        if hasattr(process, "cpu_affinity"):
-            process.cpu_affinity(process.cpu_affinity()[:cores])
-        while True:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
-            with suppress(psutil.TimeoutExpired):
-                process.wait(0.25)
-                break
-        seconds = time.perf_counter() - start
+        with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            if hasattr(process, "cpu_affinity"):
+                process.cpu_affinity(process.cpu_affinity()[:cores])
+            yield process
         statuses = [json.loads(row)["status"] for row in Path(out, "results.jsonl").read_text().splitlines()]
     if statuses != ["ok"] * len(list(tapes.glob("*/*.tap"))):
         raise SystemExit("the batch did not run every tape")
-    return Run(seconds, peak / MEGABYTE)
+
+
+def batch_seconds(tapes: Path, cores: int) -> float:
+    with batch(tapes, cores) as process:
+        start = time.perf_counter()
+        process.wait()
+        return time.perf_counter() - start
+
+
+def batch_megabytes(tapes: Path) -> float:
+    """The command and its workers together, at their peak. Looking takes time, so this run is not timed."""
+    peak = 0
+    with batch(tapes, cores=2) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
+            time.sleep(0.1)
+    return peak / MEGABYTE
 
 
 def fork_in_frames(model: str) -> float:
@@ -105,14 +111,13 @@ def main() -> None:
         show(
             "500 empty tests, idle plugin against none", loaded / blocked, f"{loaded:.2f} s, {blocked:.2f} s"
         )
-        batch(generate(folder / "warm", 1), cores=1)
+        batch_seconds(generate(folder / "warm", 1), cores=1)
         tapes = generate(folder / "few", count)
-        one, two = batch(tapes, cores=1), batch(tapes, cores=2)
-        detail = f"{two.seconds:.1f} s, {one.seconds:.1f} s"
-        show(f"speed on {count:,} tapes, two cores against one", one.seconds / two.seconds, detail)
-        many = batch(generate(folder / "many", 10 * count), cores=2)
-        detail = f"{many.megabytes:.0f} MB, {two.megabytes:.0f} MB"
-        show(f"memory, {10 * count:,} tapes against {count:,}", many.megabytes / two.megabytes, detail)
+        rounds = [(batch_seconds(tapes, cores=1), batch_seconds(tapes, cores=2)) for _ in range(3)]
+        one, two = sorted(rounds, key=lambda pair: pair[0] / pair[1])[1]
+        show(f"speed on {count:,} tapes, two cores against one", one / two, f"{two:.1f} s, {one:.1f} s")
+        few, many = batch_megabytes(tapes), batch_megabytes(generate(folder / "many", 10 * count))
+        show(f"memory, {10 * count:,} tapes against {count:,}", many / few, f"{many:.0f} MB, {few:.0f} MB")
 
 
 if __name__ == "__main__":
