@@ -46,7 +46,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     command = import_module(f"rubberkey.cli.{name}")
     command.configure(parser)
-    args = parser.parse_args(words)
+    # Before Python 3.12, a list of positionals that may be empty cannot otherwise follow an option.
+    args = parser.parse_intermixed_args(words) if name == "call" else parser.parse_args(words)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", MediaWarning)

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
+from rubberkey.arguments import whole_number
 from rubberkey.cli import complain
+from rubberkey.cli.code_options import add_labels_option, read_labels
 from rubberkey.cli.options import add_machine_options, number, start
 
 if TYPE_CHECKING:
+    from rubberkey.debug.labels import Labels
     from rubberkey.spectrum import Spectrum
+
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+|(0x|[$#])[0-9a-f]+", re.I)
 
 
 def _key(name: str) -> str:
@@ -24,14 +30,22 @@ def _key(name: str) -> str:
     return name
 
 
-def _poke(text: str) -> tuple[int, int]:
+def parse_poke(text: str) -> tuple[int | str, int | str]:
+    """Plain numbers are checked now, and anything else once the labels are known."""
     address, comma, value = text.partition(",")
     if not comma:
         raise argparse.ArgumentTypeError(f"{text!r} is not ADDRESS,VALUE")
-    return number(0xFFFF, lowest=0x4000)(address), number(0xFF)(value)
+    return (
+        number(0xFFFF, lowest=0x4000)(address) if _PLAIN_NUMBER.fullmatch(address) else address,
+        number(0xFF)(value) if _PLAIN_NUMBER.fullmatch(value) else value,
+    )
 
 
-def _typed(text: str) -> str:
+def resolve_poke(poke: tuple[int | str, int | str], labels: Labels) -> tuple[int, int]:
+    return labels._address(poke[0], lowest=0x4000), whole_number("a byte", labels._resolve(poke[1]), 0xFF)
+
+
+def typed(text: str) -> str:
     return "\\".join(part.replace("\\n", "\n") for part in text.split("\\\\"))
 
 
@@ -42,8 +56,8 @@ _STEPS: dict[str, tuple[str | None, Callable[[str], Any], str]] = {
     "press": ("KEY", _key, "press a key, such as d, enter, symbol+p or joy-fire"),
     "hold": ("KEY", _key, "put a key down"),
     "release": ("KEY", _key, "let it go"),
-    "type": ("TEXT", _typed, r"type TEXT; \n is ENTER"),
-    "poke": ("ADDRESS,VALUE", _poke, "change a byte of RAM"),
+    "type": ("TEXT", typed, r"type TEXT; \n is ENTER"),
+    "poke": ("ADDRESS,VALUE", parse_poke, "change a byte of RAM"),
     "text": (None, str, "print the screen as text"),
     "png": ("PATH", str, "save the picture"),
     "scr": ("PATH", str, "save the screen's memory"),
@@ -60,28 +74,43 @@ class _AddStep(argparse.Action):
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="a tape, snapshot, listing or bundled game")
+    add_labels_option(parser)
+    add_steps(parser, "With none, the program settles and its screen is printed.")
+    add_machine_options(parser)
+
+
+def add_steps(parser: argparse.ArgumentParser, description: str) -> None:
     parser.set_defaults(steps=[])
-    steps = parser.add_argument_group("steps", "With none, the program settles and its screen is printed.")
+    steps = parser.add_argument_group("steps", description)
     for name, (metavar, kind, summary) in _STEPS.items():
         count = None if metavar else 0
         steps.add_argument(
             f"--{name}", action=_AddStep, nargs=count, metavar=metavar, type=kind, help=summary
         )
-    add_machine_options(parser)
+
+
+def resolved_steps(args: argparse.Namespace, labels: Labels) -> list[tuple[str, Any]]:
+    return [(name, resolve_poke(value, labels) if name == "poke" else value) for name, value in args.steps]
 
 
 def execute(args: argparse.Namespace) -> int:
+    steps = resolved_steps(args, read_labels(args))
     zx = start(args, args.file)
-    if not args.steps:
+    if not steps:
         from rubberkey.settle import settle
 
         settle(zx, args.timeout)
         print(zx.screen.text)
+    return take_steps(zx, steps, args.timeout)
+
+
+def take_steps(zx: Spectrum, steps: list[tuple[str, Any]], timeout: int) -> int:
+    """Gives the exit status."""
     with ExitStack() as recordings:
-        for name, value in args.steps:
+        for name, value in steps:
             if name == "record":
                 recordings.enter_context(zx.record(value))
-            elif failure := _take_step(zx, name, value, args.timeout):
+            elif failure := _take_step(zx, name, value, timeout):
                 complain(failure)
                 return 1
     return 0

@@ -11,6 +11,7 @@ from rubberkey.debug.code import instruction_at
 from rubberkey.debug.history import SPACING, History, Mark, Player
 from rubberkey.debug.instrument import Instrument
 from rubberkey.debug.points import BY_TAPE, Breakpoint, Hit
+from rubberkey.debug.tracing import Trace, tracing
 from rubberkey.machine.compiled.probe import INSTRUCTION, Access
 from rubberkey.stop import Stop
 from ula.paging import is_rom
@@ -30,8 +31,9 @@ class Write:
     instruction: str | None
     old: int
     value: int
-    tstates: int  # as `zx.tstates` was just before
+    tstates: int  # these three are as they were just before
     frame: int
+    frame_tstate: int
     line: int | None  # of BASIC, if a program was running
 
 
@@ -48,9 +50,19 @@ class Replay:
         self._player = Player(history, self._instrument, 0)
 
     def step_back(self, count: int) -> Stop:
-        """Count the steps from far enough back, and then take fewer."""
+        return self._arrive("step" if self._undo(count) else "start")
+
+    def latest_steps(self, count: int) -> Trace:
+        self._undo(count)
+        with tracing(self._instrument, count) as trace:
+            self._player.run(self._now)
+        return trace
+
+    def _undo(self, count: int) -> bool:
+        """Count the steps from far enough back, and then take fewer. False if there are not so many."""
         if count * _SHORTEST_STEP > self._now - self._history.start:
-            return self.run_back(())
+            self._go_to(self._history.start)
+            return False
         probe, reach = self._instrument.probe, _STEP_GUESS * (count + 2)
         while True:
             start = max(self._now - reach, self._history.start)
@@ -66,7 +78,7 @@ class Replay:
         if spare > 0:
             with self._instrument.aiming(steps=spare):
                 self._player.run(self._now)
-        return self._arrive("step" if spare >= 0 else "start")
+        return spare >= 0
 
     def run_back(self, breakpoints: Sequence[Breakpoint]) -> Stop:
         for start, end in self._stretches() if breakpoints else ():
@@ -111,7 +123,9 @@ class Replay:
     def _write(self, by: str, instruction: str | None, old: int, value: int) -> Write:
         zx = self._zx
         line = None if self._machine.report else zx.basic.line
-        return Write(by, zx.registers.pc, instruction, old, value, zx.tstates, zx.frames, line)
+        return Write(
+            by, zx.registers.pc, instruction, old, value, zx.tstates, zx.frames, zx.frame_tstate, line
+        )
 
     def _stretches(self) -> Iterator[tuple[Mark, int]]:
         """From each mark to the next, the latest first."""

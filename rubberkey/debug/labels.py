@@ -38,8 +38,11 @@ class Labels(Mapping[str, int]):
 
     def _copy(self) -> Labels:
         twin = Labels.__new__(Labels)
-        vars(twin).update(vars(self))
+        twin._become(self)
         return twin
+
+    def _become(self, other: Labels) -> None:
+        vars(self).update(vars(other))
 
     def _load(self, source: files.Source) -> None:
         from media import labels

@@ -82,7 +82,7 @@ def disagreements(zx, seed):
         machine.ula.change_counts[:] = 0, 0  # the clock has gone back, so the logs would overflow
         machine.ula.sound_counts[:] = 0, 0, 0, 0
 
-        machine.run_until(machine.clock + 1)
+        zx._run_until(machine.clock + 1)
         step_oracle(oracle, opcode, registers)
 
         ours = {name: getattr(zx.registers, name) for name in REGISTERS} | {"t": zx.frame_tstate}

@@ -9,7 +9,7 @@ from rubberkey import Spectrum
 from rubberkey.compiler.native import native
 from rubberkey.machine.compiled.flat import FlatComputer
 from tests.oracle import REGISTERS, Oracle
-from tests.z80.differential import OPCODES, cases, comparable, disagreements, step_oracle
+from tests.z80.differential import OPCODES, ROUNDS, cases, comparable, disagreements, step_oracle
 from tests.z80.recording_bus import RecordingBus
 from ula import ports
 
@@ -27,6 +27,18 @@ def test_128k(bank):
     zx = Spectrum("128k", kempston=False)
     ports.page(zx._machine.ula, 0, bank)
     assert disagreements(zx, seed=bank) == {}
+
+
+@pytest.mark.parametrize(("model", "bank"), [("48k", 0), ("128k", 1)])
+def test_the_instrumented_cores(model, bank):
+    zx = Spectrum(model, kempston=False)
+    if bank:
+        ports.page(zx._machine.ula, 0, bank)
+    zx.watch(0, "value > 255", length=0x10000, on="access")
+    zx.watch_port(0, "value > 255", mask=0)
+    with zx.profile() as profile:
+        assert disagreements(zx, seed=bank) == {}
+    assert sum(cost.hits for cost in profile.by_address.values()) == len(OPCODES) * ROUNDS
 
 
 @pytest.mark.parametrize("layout", [FlatComputer, RecordingBus])
