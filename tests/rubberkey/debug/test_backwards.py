@@ -110,6 +110,21 @@ def test_typing_is_replayed_until_something_new_is_done():
     assert "1982" in zx.screen.text
 
 
+def test_a_load_in_real_time_is_replayed_alike_by_both_builds():
+    zx = Spectrum()
+    zx.keep_history()
+    zx.load(assemble(GAME, "--tapbas")[0], fast=False)
+    moments = []
+    for _ in range(12):
+        zx.run(tstates=2_900_001)
+        moments.append((zx._machine.clock, state(zx)))
+    assert zx.last_write(0x8001).instruction == "LD (IX+$00),L"
+    with zx.profile():
+        for clock, expected in reversed(moments):
+            go_to(zx, clock)
+            assert state(zx) == expected
+
+
 def test_a_look_at_a_playing_tape_keeps_the_future():
     zx = rig(FOREVER, t=100)
     zx.tape.insert("b-jack")
