@@ -47,7 +47,8 @@ def unpack(file: IO[bytes], name: str, member: str | None, label: str) -> tuple[
         file.seek(0)
         if start.startswith(_ZIP):
             with _opened_zip(file) as archive:
-                name, member = _choose(archive, member, label), None
+                name, member = _choose(archive, member, label)
+                label = f"{label}/{printable(name)}"
                 data = read_member(archive, name)
         elif start.startswith(_GZIP):
             import gzip
@@ -119,16 +120,18 @@ def _is_program(data: bytes) -> bool:
     return formats.recognise(data) is not None or is_listing(data)
 
 
-def _choose(archive: "ZipFile", member: str | None, label: str) -> str:
-    if member in archive.namelist():
-        return str(member)
+def _choose(archive: "ZipFile", member: str | None, label: str) -> tuple[str, str | None]:
+    """A name in this zip, and what is left of `member` if it goes on into a zip inside."""
+    for name in archive.namelist() if member else ():
+        if f"{member}/".startswith(f"{name}/"):
+            return name, str(member)[len(name) + 1 :] or None
     names = program_names(archive)
     shown = [printable(name) for name in names]
     if member is not None:
         wanted = member.lower()
         matches = [name for name in names if f"/{name.lower()}".replace("\\", "/").endswith(f"/{wanted}")]
         if len(matches) == 1:
-            return matches[0]
+            return matches[0], None
         raise MediaError(f"no such file in the zip, which holds {some(shown) or 'no program'}")
     if not names:
         raise MediaError("the zip holds no tape, snapshot, screen or BASIC listing")
@@ -136,4 +139,4 @@ def _choose(archive: "ZipFile", member: str | None, label: str) -> str:
         raise MediaError(
             f'the zip holds {len(names):,} programs: {some(shown)}; choose one as "{label}/{shown[0]}"'
         )
-    return names[0]
+    return names[0], None

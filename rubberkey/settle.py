@@ -1,9 +1,11 @@
 """Runs a program until there is nothing more to wait for."""
 
+from collections.abc import Callable
+
 from rubberkey.spectrum import Spectrum
 
 STILL_FRAMES = 100
-_LOADING_STRIDE = 25  # frames between looks while the tape plays
+_STRIDE = 25  # frames between looks while the tape plays, or into the future
 
 
 def settle(zx: Spectrum, timeout: int) -> bool:
@@ -17,8 +19,24 @@ def settle(zx: Spectrum, timeout: int) -> bool:
             return True
         now = machine.screen, machine.ula.deck.index
         still = still + 1 if now == seen and not machine.ula.deck.playing else 0
-        if still == STILL_FRAMES:
+        seen, frames = now, _STRIDE if machine.ula.deck.playing else 1
+        if still >= STILL_FRAMES and not (frames := _lull_in_loading(zx, timeout)):
             return True
-        seen = now
-        zx.run(frames=min(left, _LOADING_STRIDE) if machine.ula.deck.playing else 1)
+        zx.run(frames=min(left, frames))
     return machine.report is not None
+
+
+def _lull_in_loading(zx: Spectrum, most: int) -> int:
+    """Protected loaders such as Speedlock decrypt themselves for half a minute with the tape stopped."""
+    progress = zx.tape.progress
+    return frames_until(zx, lambda twin: twin.tape.progress > progress, most) if 0 < progress < 1 else 0
+
+
+def frames_until(zx: Spectrum, happened: Callable[[Spectrum], bool], most: int) -> int:
+    """Looks ahead on a copy. Gives 0 if it will not happen by itself within `most` frames."""
+    twin = zx._bare_fork()
+    for frames in range(_STRIDE, most + 1, _STRIDE):
+        twin.run(frames=_STRIDE)
+        if happened(twin):
+            return frames
+    return 0

@@ -1,10 +1,9 @@
 """How long a program is given before its picture is taken."""
 
 from rubberkey.batch.jobs import Settings
-from rubberkey.settle import settle
+from rubberkey.settle import frames_until, settle
 from rubberkey.spectrum import Spectrum
 
-_STRIDE = 50  # frames between looks into the future
 _ROM_LOADER = range(0x0556, 0x0605)
 
 
@@ -14,31 +13,20 @@ def wait(zx: Spectrum, settings: Settings, frames_loading: int) -> str | None:
     while zx.frames < last_frame or not zx.tape.playing:
         before = zx.tape.progress
         if settle(zx, settings.timeout):
-            lull = _lull(zx, min(settings.timeout, last_frame - zx.frames))
+            lull = _frames_blank(zx, min(settings.timeout, last_frame - zx.frames))
             if not lull:
                 return None
             zx.run(frames=lull)
         elif zx.tape.progress == before or (zx.frames >= last_frame and not zx.tape.playing):
-            if is_blank(zx):  # caught between two pictures
-                zx.run(frames=_lull(zx, settings.timeout))
+            zx.run(frames=_frames_blank(zx, settings.timeout))  # it may be between two pictures
             return f"the screen had not settled after {settings.timeout:,} frames"
     return f"the tape was still playing after {settings.load_timeout:,} frames"
 
 
-def _lull(zx: Spectrum, most: int) -> int:
-    """The frames until a program that only seems settled loads more or shows something; else 0.
-
-    Protected loaders such as Speedlock decrypt themselves for half a minute with the tape stopped.
-    """
-    blank, has_more = is_blank(zx), 0 < zx.tape.progress < 1
-    if zx._machine.report or not (blank or has_more):
-        return 0
-    twin = zx.fork()
-    for frames in range(_STRIDE, most + 1, _STRIDE):
-        twin.run(frames=_STRIDE)
-        if twin.tape.progress > zx.tape.progress or (blank and not is_blank(twin)):
-            return frames
-    return 0
+def _frames_blank(zx: Spectrum, most: int) -> int:
+    """How long until a blank screen shows something by itself; else 0."""
+    is_working = is_blank(zx) and not zx._machine.report
+    return frames_until(zx, lambda twin: not is_blank(twin), most) if is_working else 0
 
 
 def is_blank(zx: Spectrum) -> bool:

@@ -61,6 +61,14 @@ def test_a_zip_of_several_programs_says_how_to_choose(folder):
         files.open_media("games.zip/three.tap")
 
 
+def test_a_path_goes_on_into_a_zip_inside_a_zip(folder):
+    inner = zipped({"one.tap": CLEAN, "two.z80": s.odd("clean48.z80")})
+    (folder / "all.zip").write_bytes(zipped({"x/games.zip": inner}))
+    with pytest.raises(rubberkey.Error, match=r'choose one as "all.zip/x/games.zip/one.tap"'):
+        files.open_media("all.zip")
+    assert blocks_of("all.zip/x/games.zip/one.tap") == s.PUFFIN
+
+
 def test_a_listing_becomes_a_tape_that_starts_itself(folder):
     (folder / "odd.txt").write_text('10 print "PUFFIN"\n')
     assert blocks_of("odd.txt") == s.PUFFIN

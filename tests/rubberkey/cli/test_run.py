@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from media.basic import text
 from rubberkey import Spectrum, games
 from rubberkey.cli import main
 from tests.media import samples
@@ -33,6 +34,13 @@ def test_with_no_step_a_game_settles_at_its_first_prompt(name, model, capsys):
     status, screen, _ = run(capsys, name, "--model", model)
     assert status == 0
     assert ("Which level" if name == "twenty-one" else "D-DEAL") in screen
+
+
+def test_a_loader_that_pauses_has_not_settled_but_one_that_waits_for_a_key_has(capsys, tmp_path):
+    for pause, loaded in (500, True), (0, False):
+        loader = text.read(f'10 PAUSE 1: PAUSE {pause}: LOAD ""'.encode()).tape_blocks()
+        (tmp_path / "a.tap").write_bytes(samples.tap(*loader, *samples.PUFFIN))
+        assert ("PUFFIN" in run(capsys, tmp_path / "a.tap")[1]) == loaded
 
 
 def test_with_no_file_the_machine_is_just_switched_on(capsys):
