@@ -25,6 +25,7 @@ class Opened:
     path: Path | None  # the file on disk, which may be an archive; None for bytes and bundled games
     value: Value
     format: str  # the extension that the content deserves, such as ".tzx" or ".bas"
+    dialect: str | None = None  # the one that was asked for
 
 
 def open_media(source: Source, *, dialect: str | None = None, name: str | None = None) -> Opened:
@@ -44,7 +45,7 @@ def open_media(source: Source, *, dialect: str | None = None, name: str | None =
             data, inner = _bundled(os.fspath(source))
         value, kind, messages = _interpret(data, inner, dialect)
     warn(label, messages)
-    return Opened(label, path, value, kind)
+    return Opened(label, path, value, kind, dialect)
 
 
 def read_bytes(source: Source) -> bytes:

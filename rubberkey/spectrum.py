@@ -150,7 +150,7 @@ class Spectrum(Debugging):
         if address is not None:
             self._load_code(source, self.labels._address(address, lowest=PAGE))
         else:
-            self._load_opened(files.open_media(source, dialect=dialect), fast, dialect=dialect)
+            self._load_opened(files.open_media(source, dialect=dialect), fast)
         self._set_seed(seed)
 
     def _set_seed(self, seed: int | None) -> None:
@@ -167,11 +167,9 @@ class Spectrum(Debugging):
         self._machine.write(address, code)
         self._machine.start_counting()
 
-    def _load_opened(
-        self, opened: files.Opened, fast: bool, limit: int | None = None, dialect: str | None = None
-    ) -> None:
+    def _load_opened(self, opened: files.Opened, fast: bool, limit: int | None = None) -> None:
         machine, value = self._machine, opened.value
-        listing = (str(opened.path or opened.name), dialect) if opened.format == ".bas" else None
+        listing = (str(opened.path or opened.name), opened.dialect) if opened.format == ".bas" else None
         afresh = self._starting_afresh(self._listing if isinstance(value, Still) else listing)
         with blaming(opened.name), afresh:
             if isinstance(value, Still):

@@ -62,6 +62,4 @@ def start_with_code(
         from rubberkey.settle import settle
 
         settle(zx, args.timeout)  # only the tape's own loader knows where its code goes
-    if zx._listing:
-        zx._listing = zx._listing[0], args.dialect
     return zx, address

@@ -96,11 +96,8 @@ def resolved_steps(args: argparse.Namespace, labels: Labels) -> list[tuple[str, 
 def execute(args: argparse.Namespace) -> int:
     steps = resolved_steps(args, read_labels(args))
     zx = start(args, args.file)
-    if not steps:
-        from rubberkey.settle import settle
-
-        settle(zx, args.timeout)
-        print(zx.screen.text)
+    if all(name == "record" for name, _ in steps):
+        steps += [("settle", None), ("text", None)]
     return take_steps(zx, steps, args.timeout)
 
 
@@ -128,6 +125,10 @@ def _take_step(zx: Spectrum, name: str, value: Any, timeout: int) -> str | None:
                 zx.wait_for(value, timeout)
             except TimeoutError as error:
                 return str(error)
+        case "settle":
+            from rubberkey.settle import settle
+
+            settle(zx, timeout)
         case "poke":
             zx.memory[value[0]] = value[1]
         case "text":

@@ -43,6 +43,11 @@ def test_a_loader_that_pauses_has_not_settled_but_one_that_waits_for_a_key_has(c
         assert ("PUFFIN" in run(capsys, tmp_path / "a.tap")[1]) == loaded
 
 
+def test_a_recording_with_no_other_step_lasts_until_the_program_settles(capsys, tmp_path):
+    assert "D-DEAL" in run(capsys, "b-jack", "--record", tmp_path / "a.wav")[1]
+    assert (tmp_path / "a.wav").stat().st_size > 100 * 880 * 2
+
+
 def test_with_no_file_the_machine_is_just_switched_on(capsys):
     assert run(capsys)[1].split("\n")[23] == "© 1982 Sinclair Research Ltd"
 
