@@ -42,7 +42,7 @@ def _sound(desktop: Desktop, home: Path, seconds: float, busy: int) -> None:
     drift = np.median(lags[-tenth:]) - np.median(lags[:tenth])
     speed = got.frames_a_second / _FRAMES_A_SECOND / (got.device_rate / siren.RATE)
     print(
-        f"{busy:>10}{seconds:>9.0f}{got.gaps:>6}{'yes' if got.is_exact else 'NO':>7}"
+        f"{busy:>10}{seconds:>9.0f}{got.breaks:>8}{got.exact_share:>10.3%}"
         f"{np.median(lags):>8.0f}{np.percentile(lags, 99):>6.0f}{lags.max():>6.0f}"
         f"{drift:>+10.1f}{speed:>16.4f}",
         flush=True,
@@ -78,7 +78,7 @@ def main() -> None:
         print(f"  B-Jack, a key a second       {_share(desktop, home, keys='dts'):.1%}")
         print(f"  every row redrawn each frame {_share(desktop, home, 'flicker.szx'):.1%}")
 
-        print("\nbusy cores  seconds  gaps  exact  lag ms   99%   max  drift ms  speed / device")
+        print("\nbusy cores  seconds  breaks     exact  lag ms   99%   max  drift ms  speed / device")
         for busy in 0, 1:
             _sound(desktop, home, seconds, busy)
 

@@ -2,6 +2,7 @@
 
 import argparse
 import signal
+import sys
 import threading
 import warnings
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if
 
 
 def launch(args: argparse.Namespace, program: Program) -> None:
+    sys.setswitchinterval(0.001)  # the sound device's thread must not wait long for the GIL
     settings, notices, closing = _settings(args), Notices(), threading.Event()
     watch = Watch(program) if args.watch else None
     with _closing_on_signals(closing), warnings.catch_warnings(), suppress(Closed):

@@ -26,16 +26,15 @@ _CODE = bytes([
 ])
 # fmt: on
 _LOW_PITCH = 29  # samples in half a wave, at least
-_HELD = 200  # equal samples in a row, which the tone never has
-_BLEND = 128  # samples over which the sound comes back after a gap
+_STRETCH = 2000  # samples, which are enough to tell one place in the tone from another
 
 
 class Measured(NamedTuple):
     frames_a_second: float
     device_rate: float  # samples a second; the disk driver sleeps, and so runs slow
     lags: np.ndarray  # seconds from each change of border to the device taking the change of pitch
-    gaps: int
-    is_exact: bool  # between gaps, every sample is the machine's own, in order
+    breaks: int  # gaps, skips and clicks
+    exact_share: float  # of the samples, that are the machine's own and in order
     core_share: float
 
 
@@ -73,13 +72,11 @@ def measure(desktop, home, seconds):
     sound = sound[: int(sizes[-1])]
     heard = np.interp(_pitch_changes(sound), sizes, times, left=-np.inf)
     lags = [heard[np.abs(heard - seen).argmin()] - seen for seen in changes[1:-1]]
-    pieces = _between_gaps(sound)
     return Measured(
         frames_a_second(changes),
         np.polyfit(times - times[0], sizes, 1)[0],
         np.array(lags),
-        len(pieces) - 1,
-        _is_exact(pieces, path, len(sound)),
+        *compare(sound, path),
         share,
     )
 
@@ -115,22 +112,24 @@ def _pitch_changes(sound):
     return crossings[np.flatnonzero(np.diff(is_low))]
 
 
-def _between_gaps(sound):
-    moves = np.flatnonzero(np.diff(sound))
-    gaps = np.flatnonzero(np.diff(moves) > _HELD)
-    starts, ends = moves[[0, *(gaps + 1)]], moves[[*gaps, -1]]
-    starts[0] += RATE // 50  # the first frame fades in
-    return [sound[start + _BLEND + 1 : end] for start, end in zip(starts, ends, strict=True)]
-
-
-def _is_exact(pieces, path, length):
-    zx, made, place = Spectrum(), bytearray(), 0
+def compare(sound, path):
+    """Follow the capture through a headless run's sound, picking it up again after each break."""
+    zx, made = Spectrum(), bytearray()
     zx.load(path)
-    while len(made) < 2 * (length + RATE):
+    while len(made) < 2 * (len(sound) + 60 * RATE):
         zx.run(frames=1)
         made += zx.sound.tobytes()
-    for piece in pieces:
-        if (place := made.find(piece.tobytes(), place)) < 0:
-            return False
-        place += piece.nbytes
-    return True
+    reference = np.frombuffer(made, np.int16)
+    sound = np.trim_zeros(sound, "f")[RATE // 25 :]  # it fades in
+    at = place = runs = exact = 0
+    while at + _STRETCH <= len(sound):
+        found = made.find(sound[at : at + _STRETCH].tobytes(), 2 * place, 2 * (place + 60 * RATE))
+        if found < 0:
+            at += _STRETCH // 4
+            continue
+        place = found // 2
+        count = min(len(sound) - at, len(reference) - place)
+        differs = np.append(sound[at : at + count] != reference[place : place + count], True)
+        same = int(differs.argmax())
+        at, place, runs, exact = at + same, place + same, runs + 1, exact + same
+    return runs - 1, exact / len(sound)
