@@ -1,6 +1,7 @@
 """From a checked command line to a running window, and down again."""
 
 import argparse
+import gc
 import signal
 import sys
 import threading
@@ -36,7 +37,9 @@ def launch(args: argparse.Namespace, program: Program) -> None:
             waiter.compile(args.model, program.model)
             session = Session(start(args, None), args.seed, settings, notices)
             session.open(program)
-            App(Controls(session, settings, notices, waiter, args.dialect), watch).run(closing)
+            app = App(Controls(session, settings, notices, waiter, args.dialect), watch)
+            gc.freeze()  # a full collection of the libraries' objects would outlast the device's buffer
+            app.run(closing)
         finally:
             pygame.quit()
 
