@@ -1,4 +1,4 @@
-"""Compiles one structure's ENTRIES to an object file: python -m rubberkey.compiler.build MODULE CLASS."""
+"""Compiles a structure's ENTRIES to an object file: python -m rubberkey.compiler.build MODULE CLASS PART."""
 
 import ctypes
 import gc
@@ -14,17 +14,17 @@ from rubberkey.compiler import structures
 from rubberkey.compiler.frontend import Frontend
 from rubberkey.compiler.host import target_machine
 from rubberkey.compiler.structures import BYTE_POINTER, INT64
-from rubberkey.compiler.threaded import ThreadedCode
+from rubberkey.compiler.threaded import SHARED, ThreadedCode
 from z80.cpu import Cpu
 
 
 @global_compiler_lock
-def optimised_module(layout: Any) -> llvm.ModuleRef:
+def optimised_module(layout: Any, first_part: bool) -> llvm.ModuleRef:
     frontend = Frontend()
     glue = frontend.context.create_module("glue")
     if issubclass(layout, Cpu):
-        ThreadedCode(frontend, glue, layout)
-    for name in layout.ENTRIES:
+        ThreadedCode(frontend, glue, layout, first_part)
+    for name in layout.ENTRIES if first_part else ():
         _export(frontend, glue, layout, name)
 
     # Simplify each function first, so that its hundreds of inlined copies start small.
@@ -33,7 +33,7 @@ def optimised_module(layout: Any) -> llvm.ModuleRef:
     module.link_in(llvm.parse_assembly(str(glue)))
     module.link_in(_tables())
     for symbol in (*module.functions, *module.global_variables):
-        if not symbol.is_declaration and symbol.name not in layout.ENTRIES:
+        if not (symbol.is_declaration or symbol.name in layout.ENTRIES or symbol.name.startswith(SHARED)):
             symbol.linkage = "internal"
     _optimise(module, vectorise=not issubclass(layout, Cpu))
     return module
@@ -69,5 +69,5 @@ def _optimise(module: llvm.ModuleRef, *, vectorise: bool) -> None:
 
 if __name__ == "__main__":
     gc.disable()  # the process is short-lived, and numba makes millions of objects
-    compiled = optimised_module(getattr(import_module(sys.argv[1]), sys.argv[2]))
+    compiled = optimised_module(getattr(import_module(sys.argv[1]), sys.argv[2]), sys.argv[3] == "0")
     sys.stdout.buffer.write(target_machine().emit_object(compiled))

@@ -4,10 +4,11 @@ import os
 import time
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 _UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another version's file is deleted
+_LONGEST_BUILD = 120  # seconds to wait for another process that is compiling the same
 
 
 def folder() -> Path:
@@ -20,26 +21,46 @@ def folder() -> Path:
 
 def fetch(name: str, key: str, build: Callable[[], bytes]) -> bytes:
     path = folder() / f"{name}-{key}.bin"
-    with suppress(OSError):
-        stored = path.read_bytes()
-        if len(stored) > 4 and stored[:4] == _checksum(stored[4:]):
+    if code := _read(path):
+        return code
+    from filelock import FileLock
+
+    with ExitStack() as turn:
+        with suppress(OSError, NotImplementedError):  # of several first starts at once, only one need compile
+            turn.enter_context(FileLock(path.with_name(f"{name}.lock"), timeout=_LONGEST_BUILD))
+        if not (code := _read(path)):
+            code = build()
             with suppress(OSError):
-                path.touch()
-            return stored[4:]
-    code = build()
-    # Two first starts at once each write a file of their own, and the later rename wins.
-    partial = path.with_suffix(f".{os.getpid()}.part")
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(_checksum(code) + code)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-        for other in path.parent.glob(f"{name}-*"):
-            if other.stat().st_mtime < time.time() - _UNUSED_FOR:
-                other.unlink()
+                _write(path, code)
+                _clear_unused(name)
     return code
+
+
+def _read(path: Path) -> bytes:
+    """Empty if the file is missing or damaged."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return b""
+    with suppress(OSError):
+        os.utime(path)
+    return stored[4:] if stored[:4] == _checksum(stored[4:]) else b""
+
+
+def _write(path: Path, code: bytes) -> None:
+    partial = path.with_suffix(f".{os.getpid()}.part")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        partial.write_bytes(_checksum(code) + code)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _clear_unused(name: str) -> None:
+    for other in folder().glob(f"{name}-*"):
+        if other.stat().st_mtime < time.time() - _UNUSED_FOR:
+            other.unlink()
 
 
 def _checksum(code: bytes) -> bytes:

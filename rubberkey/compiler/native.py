@@ -2,8 +2,8 @@
 
 import ctypes
 import hashlib
+import marshal
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from rubberkey.compiler import cache
 from rubberkey.errors import Error
+from z80.cpu import Cpu
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -67,20 +68,28 @@ def _key(layout: type) -> str:
 
 
 def _compile(layout: Any) -> bytes:
+    import subprocess
+    from concurrent.futures import ThreadPoolExecutor
+
     print(
         f"rubberkey: compiling {layout.TITLE}; later starts come from the cache", file=sys.stderr, flush=True
     )
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
     command = [sys.executable, "-P", "-m", "rubberkey.compiler.build", layout.__module__, layout.__name__]
-    done = subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, check=False
-    )
-    if done.returncode:
-        error = Error(f"compiling {layout.TITLE} failed with status {done.returncode}")
-        error.add_note(done.stderr.decode(errors="replace"))
-        raise error
-    return done.stdout
+
+    def build(part: int) -> bytes:
+        done = subprocess.run(
+            [*command, str(part)], stdin=subprocess.DEVNULL, capture_output=True, env=environment, check=False
+        )
+        if done.returncode:
+            error = Error(f"compiling {layout.TITLE} failed with status {done.returncode}")
+            error.add_note(done.stderr.decode(errors="replace"))
+            raise error
+        return done.stdout
+
+    with ThreadPoolExecutor() as pool:
+        return marshal.dumps([*pool.map(build, range(2 if issubclass(layout, Cpu) else 1))])
 
 
 def _link(layout: Any, code: bytes) -> SimpleNamespace:
@@ -89,7 +98,8 @@ def _link(layout: Any, code: bytes) -> SimpleNamespace:
     from rubberkey.compiler import host
 
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), host.target_machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    for part in marshal.loads(code):
+        engine.add_object_file(llvm.ObjectFileRef.from_data(part))
     engine.finalize_object()
     entries = {name: _ENTRY(engine.get_function_address(name)) for name in layout.ENTRIES}
     return SimpleNamespace(**entries, engine=engine)  # the engine owns the code's memory

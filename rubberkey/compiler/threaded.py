@@ -32,8 +32,13 @@ _CONVENTION = (
 )
 
 
+# The handlers are compiled in two parts at once. These pages, the table and the run loop are the first.
+_FIRST_PART = (decode.PAGE_MAIN, decode.PAGE_ED)
+SHARED = "shared_"  # starts the name of each symbol by which the parts are linked
+
+
 class ThreadedCode:
-    def __init__(self, frontend: Frontend, module: ir.Module, machine: type[Cpu]) -> None:
+    def __init__(self, frontend: Frontend, module: ir.Module, machine: type[Cpu], first_part: bool) -> None:
         self._context, self._module, self._kind = frontend.context, module, Struct(machine)
         self._hot = [(getattr(machine, name).offset, field_type(machine, name)) for name in machine.HOT]
         self._handler_type = ir.FunctionType(ir.VoidType(), [BYTE_POINTER, *[INT64] * len(self._hot)])
@@ -42,18 +47,21 @@ class ThreadedCode:
         self._store_hot(builder, self._leave.args[0], self._leave.args[1:])
         builder.ret_void()
 
-        execute = Supplied("execute", types.none, (self._kind,))
-        frontend.define(Cpu.execute, execute)  # type: ignore[arg-type]
         slots = decode.slots(machine)
-        handlers = {
-            steps: self._declare(f"slot{slot:03x}") for slot, steps in enumerate([*slots, decode.ENTRY])
-        }
+        homes = {steps: slot for slot, steps in reversed([*enumerate(slots)])}  # equal slots share a handler
+        handlers = {steps: self._declare(f"{SHARED}{slot:03x}") for steps, slot in homes.items()}
         table = ir.Constant.literal_array([handlers[steps] for steps in slots])
-        self._table = ir.GlobalVariable(module, table.type, "handlers")
-        self._table.initializer, self._table.global_constant = table, True
-        for steps, handler in handlers.items():
-            self._define_handler(handler, steps)
-        self._define_execute(execute, handlers[decode.ENTRY])
+        self._table = ir.GlobalVariable(module, table.type, f"{SHARED}handlers")
+        self._table.global_constant = True
+        for steps, slot in homes.items():
+            if (slot & ~0xFF in _FIRST_PART) == first_part:
+                self._define_handler(handlers[steps], steps)
+        if first_part:
+            self._table.initializer = table
+            execute, entry = Supplied("execute", types.none, (self._kind,)), self._declare("entry")
+            frontend.define(Cpu.execute, execute)  # type: ignore[arg-type]
+            self._define_handler(entry, decode.ENTRY)
+            self._define_execute(execute, entry)
 
     def _declare(self, name: str) -> ir.Function:
         handler = ir.Function(self._module, self._handler_type, name)

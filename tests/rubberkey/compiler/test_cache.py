@@ -55,8 +55,7 @@ def test_two_first_starts_at_once_a_warm_start_and_an_upgrade(folder, tmp_path):
     install(2)
     first, second = (process.communicate() for process in (start(), start()))
     assert first[0] == second[0] == "42 False\n"
-    assert "compiling an adder" in first[1] + second[1]
-    assert len(list(folder.iterdir())) == 1
+    assert (first[1] + second[1]).count("compiling an adder") == 1
     assert start().communicate() == ("42 False\n", "")
     install(3)
     assert start().communicate()[0] == "43 False\n"
@@ -65,7 +64,7 @@ def test_two_first_starts_at_once_a_warm_start_and_an_upgrade(folder, tmp_path):
 @pytest.mark.parametrize("damage", [lambda _: b"", lambda data: data[:-1], lambda data: data[:-1] + b"!"])
 def test_a_damaged_file_is_made_again(damage, folder):
     cache.fetch("Core", "key", lambda: b"some code")
-    (path,) = folder.iterdir()
+    (path,) = folder.glob("*.bin")
     path.write_bytes(damage(path.read_bytes()))
     assert cache.fetch("Core", "key", lambda: b"new code") == b"new code"
     assert cache.fetch("Core", "key", unwanted) == b"new code"
@@ -81,4 +80,4 @@ def test_files_that_other_versions_no_longer_use_are_cleared_away(folder):
         cache.fetch("Core", key, lambda: b"code")
     os.utime(folder / "Core-old.bin", (0, 0))
     cache.fetch("Core", "new", lambda: b"code")
-    assert sorted(path.name for path in folder.iterdir()) == ["Core-new.bin", "Core-recent.bin"]
+    assert sorted(path.name for path in folder.glob("*.bin")) == ["Core-new.bin", "Core-recent.bin"]
