@@ -1,19 +1,22 @@
 """python -m bench [PART...]: prints one table. docs/performance.md gives the method."""
 
 import argparse
+import compileall
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
 from bench.measure import heading
 
-PARTS = ("cpu", "machine", "overheads", "tape", "start", "memory")
+PARTS = ("cpu", "machine", "overheads", "tape", "start", "memory", "debugger")
 
 parser = argparse.ArgumentParser(prog="python -m bench", description="Speed and memory against peers.")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
 parts = parser.parse_args().parts or PARTS
 if unknown := set(parts) - set(PARTS):
     parser.error(f"no part is called {unknown.pop()}")
+for package in "media", "roms", "rubberkey", "ula", "z80":  # as pip does, and has done for the peers
+    compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
 heading()
 for part in parts:
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,4 +1,4 @@
-"""What debugging costs, against our own plain speed: python -m bench.debugger."""
+"""What debugging costs, against our own plain speed."""
 
 import statistics
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
 from bench import workloads
-from bench.measure import alternate, heading, require_same, row, seconds, speed_row
+from bench.measure import alternate, require_same, row, seconds, speed_row
 from rubberkey import Spectrum
 
 FRAMES, ROUNDS = 1000, 15
@@ -57,14 +57,9 @@ def backwards() -> None:
         row(work, "", "", "", f"{statistics.median(seconds(action) for _ in range(5)) * 1000:,.1f} ms")
 
 
-def main(scratch: Path | None = None) -> None:
+def main(scratch: Path) -> None:
     for model in "48k", "128k":
         for name, source in workloads.MACHINE_PROGRAMS.items():
             for feature in FEATURES:
                 forwards(model, name, source, feature)
     backwards()
-
-
-if __name__ == "__main__":
-    heading()
-    main()

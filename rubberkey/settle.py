@@ -28,8 +28,10 @@ def settle(zx: Spectrum, timeout: int) -> bool:
 
 def _lull_in_loading(zx: Spectrum, most: int) -> int:
     """Protected loaders such as Speedlock decrypt themselves for half a minute with the tape stopped."""
-    progress = zx.tape.progress
-    return frames_until(zx, lambda twin: twin.tape.progress > progress, most) if 0 < progress < 1 else 0
+    tape = zx.tape
+    if tape.progress == 0 or tape.position == len(tape.blocks):
+        return 0
+    return frames_until(zx, lambda twin: twin.tape.progress > tape.progress, most)
 
 
 def frames_until(zx: Spectrum, happened: Callable[[Spectrum], bool], most: int) -> int:
