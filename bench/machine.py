@@ -3,7 +3,9 @@
 import os
 import shutil
 import subprocess
+import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import roms
@@ -13,6 +15,7 @@ from rubberkey import Spectrum
 
 FRAMES, ROUNDS = 3000, 15
 FUSE_FRAMES, FUSE_ROUNDS = 10_000, 7
+FUSE_TRIES = 3  # now and then it hangs or crashes
 MID_FRAME = 30_000  # where every run stops, since no interrupt is due there
 
 
@@ -57,16 +60,23 @@ def against_fuse(work: str, snapshot: Path, fuse: str) -> None:
         states["ours"] = [getattr(zx.registers, name) for name in names]
         return taken
 
-    def run_fuse(frames: int) -> None:
+    def run_fuse(frames: int) -> float:
         stop = f"break time {MID_FRAME} if spectrum:frames >= {frames}"
         script = "\n".join([stop, "commands 1", *(f"print z80:{name}" for name in names), "exit 0", "end"])
         words = [*command, "--debugger-command", script, str(snapshot)]
-        done = subprocess.run(words, env=environment, capture_output=True, text=True, timeout=120, check=True)
-        states["theirs"] = [int(word, 16) for word in done.stdout.split() if word.startswith("0x")]
+        for _ in range(FUSE_TRIES):
+            with suppress(subprocess.SubprocessError):
+                started = time.perf_counter()
+                printed = subprocess.check_output(
+                    words, env=environment, stderr=subprocess.STDOUT, timeout=30
+                )
+                states["theirs"] = [int(word, 16) for word in printed.split() if word.startswith(b"0x")]
+                return time.perf_counter() - started
+        raise SystemExit(f"{work}: Fuse failed {FUSE_TRIES} times")
 
     def theirs() -> float:
-        start_up = seconds(lambda: run_fuse(1))
-        taken = seconds(lambda: run_fuse(FUSE_FRAMES)) - start_up
+        start_up = run_fuse(1)
+        taken = run_fuse(FUSE_FRAMES) - start_up
         require_same(work, states["ours"], states["theirs"])
         return taken
 

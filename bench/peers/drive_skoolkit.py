@@ -4,13 +4,14 @@ import json
 import sys
 import time
 import zlib
+from types import SimpleNamespace
 
 from skoolkit import CCMIOSimulator, simutils
 from skoolkit.snapshot import Snapshot
 
 if __name__ == "__main__":
-    # With no tracer, not even a port access leaves C.
     simulator = simutils.from_snapshot(CCMIOSimulator, Snapshot.get(sys.argv[1]))
+    simulator.set_tracer(SimpleNamespace(border=0))  # with no port methods, nothing leaves C
     registers = simulator.registers
     for line in sys.stdin:
         started = time.perf_counter()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from media.tape.block import checksum, with_checksum
 from ula import deck
+from ula.keyboard import KEY_BITS
 from z80.flags import CARRY, ZERO
 from z80.instructions import arithmetic
 
@@ -49,7 +50,8 @@ def load_block(machine: Machine) -> None:
 def save_block(machine: Machine) -> None:
     core = machine.core
     machine.saved += (with_checksum(core.a, machine.read(core.ix, core.de)),)
-    if machine.fast:
+    # SPACE as SAVE's "any key" would still be down when an instant block ended, and so be BREAK.
+    if machine.fast and not core.ula.keys & KEY_BITS["space"]:
         core.ix += core.de + 1
         core.de, core.pc = 0xFFFF, _SAVE_RET
         core.f |= CARRY

@@ -20,7 +20,6 @@ from rubberkey.window.settings import Settings
 
 _EDITOR_AWAY = 50  # frames that the editor may spend on one key, such as an ENTER that lists the program
 _LOADER_SIZE = 0x100
-_SPACE = keys.parse("space")
 
 
 class Session:
@@ -57,8 +56,7 @@ class Session:
         if not self._paste:
             keys.set_held(machine, keys_down)
         self.keys_down = keys_down
-        # SPACE as SAVE's "any key" would still be down when an instant block ended, and so be BREAK.
-        machine.fast = self._settings.loading == "fast" and not keys_down & _SPACE
+        machine.fast = self._settings.loading == "fast"
         try:
             self.zx.run(frames=1)
         except Error as error:  # only a recording can fail

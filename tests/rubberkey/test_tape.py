@@ -145,7 +145,7 @@ def test_save_is_captured(model, fast, tmp_path):
     zx.load(b'10 SAVE "level" CODE 40000,300', fast=fast)
     zx.memory[40000:40300] = LEVEL
     zx.wait_for("press any key")
-    zx.press("a")
+    zx.press("space" if model == "48k" else "a")
     assert report(zx) == "0 OK, 10:1"
     header, data = zx.tape.saved
     assert (header[:16], data) == (CODE[0][:16], CODE[1])
