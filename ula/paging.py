@@ -17,7 +17,7 @@ NORMAL_SCREEN_AT, SHADOW_SCREEN_AT = BANK_PAGES[5] * PAGE, BANK_PAGES[7] * PAGE
 
 
 def is_contended(place: int) -> bool:
-    return (place & 0xFFFF ^ 0x8000) >= 0xC000  # compiles to one signed 16-bit compare
+    return place & 0xC000 == 0x4000
 
 
 def is_rom(place: int) -> bool:

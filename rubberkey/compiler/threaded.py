@@ -37,6 +37,17 @@ _FIRST_PART = (decode.PAGE_MAIN, decode.PAGE_ED)
 SHARED = "shared_"  # starts the name of each symbol by which the parts are linked
 
 
+class _Range(ir.values.ArgumentAttributes):
+    """Tells LLVM that an argument's upper bits are zero, so that no handler clears them again."""
+
+    def __init__(self, end: int) -> None:
+        super().__init__(["noundef"])
+        self._end = end
+
+    def _to_list(self, kind: ir.Type) -> list[str]:
+        return ["noundef", f"range(i64 0, {self._end})"]
+
+
 class ThreadedCode:
     def __init__(self, frontend: Frontend, module: ir.Module, machine: type[Cpu], first_part: bool) -> None:
         self._context, self._module, self._kind = frontend.context, module, Struct(machine)
@@ -68,6 +79,9 @@ class ThreadedCode:
         handler.calling_convention = _CONVENTION
         handler.attributes.add("noinline")
         handler.attributes.add("nounwind")
+        for argument, (_, ctype) in zip(handler.args[1:], self._hot, strict=True):
+            if ctypes.sizeof(ctype) < 8:
+                argument.attributes = _Range(1 << 8 * ctypes.sizeof(ctype))
         return handler
 
     def _define_execute(self, descriptor: Supplied, entry: ir.Function) -> None:
@@ -111,7 +125,4 @@ class ThreadedCode:
     def _store_hot(self, builder: ir.IRBuilder, base: ir.Value, values: Any) -> None:
         for field, value in zip(self._hot, values, strict=True):
             address = typed_address(builder, base, *field)
-            narrow = builder.trunc(value, address.type.pointee)
-            if narrow is not value:
-                narrow.opname = "trunc nuw"  # the upper bits are zero, so LLVM need not clear them again
-            builder.store(narrow, address)
+            builder.store(builder.trunc(value, address.type.pointee), address)
