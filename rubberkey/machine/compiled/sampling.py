@@ -1,7 +1,8 @@
-"""Skips the rounds of a loader's sampling loop in which the tape does not change, exactly.
+"""Skips the idle rounds of the two loops in which a loader waits for an edge, exactly.
 
-The loop is the ROM's LD-SAMPLE, which most custom loaders copy, with or without its test for BREAK:
+They are the ROM's LD-DELAY and LD-SAMPLE, which most custom loaders copy, with or without the RET NC:
 
+    DEC A; JR NZ,round
     INC B; RET Z; LD A,n; IN A,(0xFE); RRA; RET NC; XOR C; AND 0x20; JR Z,round
 """
 
@@ -10,10 +11,25 @@ from typing import Any
 from ula.paging import is_contended
 from z80.flags import AFTER_INC, ZERO
 
+DEC_A, DELAY_ROUND = 0x3D, 16
 # The T-states of what may follow RRA: NOP, RET Z or RET NC.
 OPTIONAL = bytes({0x00: 4, 0xC8: 5, 0xD0: 5}.get(opcode, 0) for opcode in range(256))
 # From the end of one port cycle to the start of the next, without the optional instruction.
 BETWEEN_READS, FETCHES = 50, 8
+
+
+def skip_delay(bus: Any) -> None:
+    """Call before DEC A. Moves on to the last round, or the last that starts before the deadline."""
+    pc = bus.pc
+    if bus.peek((pc + 2) & 0xFFFF) != 0xFD or bus.peek((pc + 1) & 0xFFFF) != 0x20:
+        return
+    rounds = (bus.deadline - 1 - bus.t) // DELAY_ROUND
+    rounds = rounds if rounds < (bus.a - 1) & 0xFF else (bus.a - 1) & 0xFF
+    if rounds > 0 and not is_contended(bus.locate(pc)) and not is_contended(bus.locate((pc + 2) & 0xFFFF)):
+        bus.a -= rounds
+        bus.t += rounds * DELAY_ROUND
+        bus.fetches += 2 * rounds
+        bus.memptr = pc
 
 
 def _four_bytes(bus: Any, address: int) -> int:

@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from rubberkey.machine.compiled import traps
+from rubberkey.compiler.native import rarely
+from rubberkey.machine.compiled import sampling, traps
 from rubberkey.machine.compiled.bus import Bus
 from ula import frames
 from ula.paging import is_contended
@@ -12,7 +13,7 @@ from z80 import interrupts
 
 class Core(Bus):
     ENTRIES: tuple[str, ...] = ("run",)
-    TRAP_OPCODES = (traps.RET_NZ, traps.EX_AF, traps.LD_A_C, traps.INC_A)
+    TRAP_OPCODES = (traps.RET_NZ, traps.EX_AF, traps.LD_A_C, traps.INC_A, sampling.DEC_A)
 
     def run(self) -> int:
         """To the first instruction boundary at or past `until`, or to a trap in `stops`. Gives which."""
@@ -48,6 +49,10 @@ class Core(Bus):
 
     def trapped(self, opcode: int) -> bool:
         pc = self.pc
+        if opcode == sampling.DEC_A:
+            if self.SHORTCUTS and rarely(self.ula.deck.playing != 0):
+                sampling.skip_delay(self)
+            return False
         if opcode == traps.LD_A_C:
             hit = pc == traps.STATEMENT_AT or pc == traps.STATEMENT_AT_128
         elif opcode == traps.INC_A:

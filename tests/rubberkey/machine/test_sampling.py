@@ -10,8 +10,8 @@ from tests.rig import MODELS, everything, rig, step
 # Each count of rounds is stored from HL on, with R and the flags: a round too many or too few shows.
 SAMPLER = "06 {count} cd {loop} f5 d1 73 23 70 23 ed 5f 77 23 79 2f 4f 18 ec"
 LOOPS = {
-    "the ROM's": "04 c8 3e 7f db fe 1f d0 a9 e6 20 28 f3 c9",
-    "no BREAK": "04 c8 3e 00 db fe 1f a9 e6 20 28 f4 c9",
+    "the ROM's": "3e 16 3d 20 fd a7 04 c8 3e 7f db fe 1f d0 a9 e6 20 28 f3 c9",
+    "no BREAK, and a delay of any length": "ed 5f e6 4f dd 3d 20 fd 04 c8 3e 00 db fe 1f a9 e6 20 28 f4 c9",
     "NOP": "04 c8 3e fe db fe 1f 00 a9 e6 20 28 f3 c9",
     "RET Z": "04 c8 3e 7f db fe 1f c8 a9 e6 20 28 f3 c9",
     "another jump": "04 c8 3e 7f db fe 1f d0 a9 e6 20 28 f5 c9",
