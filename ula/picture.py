@@ -23,6 +23,7 @@ CELL_TSTATES = 4
 FETCH_DELAY = 2  # from the first pixel's T-state to the first byte's fetch
 FLASH_FRAMES = 16
 NEVER = -1
+SPARE_BYTES = 8
 
 
 class Beam(Structure):
@@ -36,7 +37,7 @@ class Beam(Structure):
 
 class Canvas(Structure):
     _fields_ = (
-        ("pixels", POINTER(c_uint64)),  # RGB, so three words to a cell
+        ("pixels", POINTER(c_uint64)),  # RGB, so three words to a cell, and then SPARE_BYTES
         ("columns", c_int64),  # centred in the whole picture
         ("rows", c_int64),
         ("flash", c_int64),  # 1 swaps ink and paper where FLASH is set
@@ -59,6 +60,18 @@ def find_latest_change(beam: Beam, ula: Ula) -> None:
 
 def shown_screen(beam: Beam) -> int:
     return SCREEN_SIZE if beam.view[SCREEN_CHOICE_TARGET] else 0
+
+
+def is_steady(beam: Beam, ula: Ula, row: int, start: int) -> bool:
+    """Whether all the changes made while the beam was on this row are to other rows."""
+    y, left = row - BORDER_ROWS, beam.changes_left
+    bitmap, attributes = shown_screen(beam) + bitmap_row(y), shown_screen(beam) + attribute_row(y)
+    while left and ula.changes[beam.half][left - 1].t > start:
+        left -= 1
+        target = ula.changes[beam.half][left].target_and_old >> 8
+        if target >= BORDER_TARGET or target & ~31 == bitmap or target & ~31 == attributes:
+            return False
+    return True
 
 
 def sample_steady_row(beam: Beam, cells: Cells, row: int) -> None:
@@ -106,7 +119,7 @@ def sample_frame(beam: Beam, ula: Ula) -> None:
         if end <= since:
             return
         rewind_to(beam, ula, end)
-        if beam.latest_change <= start and since <= start:
+        if since <= start and is_steady(beam, ula, row, start):
             sample_steady_row(beam, ula.cells[beam.half], row)
         else:
             sample_changing_row(beam, ula, row, start)
@@ -163,6 +176,10 @@ def cell_colours() -> "Array[c_uint64]":
     return (c_uint64 * 4096).from_buffer_copy(table)
 
 
+def cell_word(mask: int, colours: int, word: int) -> int:
+    return cell_colours()[colours + word] ^ cell_colours()[colours + 4 + word] & ink_masks()[mask + word]
+
+
 def paint(canvas: Canvas, cells: Cells) -> None:
     pixels, columns, palette = canvas.pixels, canvas.columns, canvas.flash << 8
     first = ((ROWS - canvas.rows) >> 1) * COLUMNS + ((COLUMNS - columns) >> 1)
@@ -171,8 +188,9 @@ def paint(canvas: Canvas, cells: Cells) -> None:
         for column in range(columns):
             at = first + row * COLUMNS + column
             mask, colours = cells.bitmap[at] * 4, (palette + cells.attributes[at]) * 8
-            for word in range(3):
-                pixels[out + word] = cell_colours()[colours + word] ^ (
-                    cell_colours()[colours + 4 + word] & ink_masks()[mask + word]
-                )
+            # Four words make one vector store, and the next cell overwrites the spare one.
+            a, b = cell_word(mask, colours, 0), cell_word(mask, colours, 1)
+            c, spare = cell_word(mask, colours, 2), cell_word(mask, colours, 3)
+            pixels[out], pixels[out + 1] = a, b
+            pixels[out + 2], pixels[out + 3] = c, spare
             out += 3

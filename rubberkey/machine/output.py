@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rubberkey.compiler.native import native
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey.machine.compiled.renderer import Renderer
-from ula.picture import FLASH_FRAMES
+from ula.picture import FLASH_FRAMES, SPARE_BYTES
 from ula.sound import MOST_SAMPLES
 
 _address_of = ctypes.addressof
@@ -50,14 +50,14 @@ def settle_picture(core: Bus) -> None:
 def picture(core: Bus, width: int, height: int, other_flash_phase: bool = False) -> NDArray[np.uint8]:
     """The middle of the last completed frame."""
     settle_picture(core)
-    pixels = np.empty((height, width, 3), np.uint8)
+    pixels = np.empty(height * width * 3 + SPARE_BYTES, np.uint8)
     work = _workspace
     work.pixels.value = _address_of(_view(pixels))
     canvas = work.canvas
     canvas.columns, canvas.rows = width // 8, height
     canvas.flash = (max(core.ula.frame - 1, 0) // FLASH_FRAMES + other_flash_phase) & 1
     native(Renderer).paint(work.address)
-    return pixels
+    return pixels[:-SPARE_BYTES].reshape(height, width, 3)
 
 
 def sound(core: Bus) -> NDArray[np.int16]:
