@@ -1,10 +1,10 @@
 """What drawing costs, and what HALT and a second thread gain, against our own plain speed."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 from bench import workloads
-from bench.measure import alternate, require_same, seconds, speed_row
+from bench.measure import Timer, alternate, require_same, seconds, speed_row
 from rubberkey import Spectrum
 
 FRAMES, ROUNDS = 3000, 15
@@ -36,15 +36,23 @@ def halted() -> None:
     speed_row("48K: mostly in HALT", "ours, busy machine code", pairs, FRAMES, "frames/s")
 
 
-def threads() -> None:
-    machines, frames = [workloads.machine("48k", "busy.bas") for _ in range(2)], 4 * FRAMES
+def run_long(zx: Spectrum) -> None:
+    zx.run(frames=4 * FRAMES)
 
-    def run_both(workers: int) -> float:
-        with ThreadPoolExecutor(workers) as pool:
-            return seconds(lambda: list(pool.map(lambda zx: zx.run(frames=frames), machines)))
 
-    pairs = alternate(lambda: run_both(2), lambda: run_both(1), ROUNDS)
-    speed_row("Two machines on two threads", "ours, on one thread", pairs, 2 * frames, "frames/s")
+def in_parallel() -> None:
+    """Two processes share nothing, so they show the most that the host's second core can give."""
+    machines = [workloads.machine("48k", "busy.bas") for _ in range(2)]
+
+    def timer(pool: Executor) -> Timer:
+        return lambda: seconds(lambda: list(pool.map(run_long, machines)))
+
+    with ProcessPoolExecutor(2) as processes, ThreadPoolExecutor(2) as threads, ThreadPoolExecutor(1) as one:
+        timer(processes)()  # to start them
+        rounds = [[timer(pool)() for pool in (threads, one, processes)] for _ in range(2 * ROUNDS)]
+    for column, against in (1, "ours, on one thread"), (2, "ours, in two processes"):
+        pairs = [(taken[0], taken[column]) for taken in rounds]
+        speed_row("Two machines on two threads", against, pairs, 8 * FRAMES, "frames/s")
 
 
 def main(scratch: Path) -> None:
@@ -52,4 +60,4 @@ def main(scratch: Path) -> None:
         for name, source in workloads.MACHINE_PROGRAMS.items():
             drawn(model, name, source)
     halted()
-    threads()
+    in_parallel()

@@ -54,13 +54,15 @@ class Bus(Cpu):
     def peek(self, address: int) -> int:
         return self.ula.memory[self.locate(address)]
 
-    def fetch(self, address: int) -> int:
+    def begin_read(self, address: int) -> int:
         place = self.locate(address)
         self.contend(place)
         return self.ula.memory[place]
 
+    fetch = begin_read
+
     def read(self, address: int) -> int:
-        value = self.fetch(address)
+        value = self.begin_read(address)
         self.t += 3
         return value
 

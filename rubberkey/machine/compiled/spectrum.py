@@ -6,7 +6,7 @@ from rubberkey.compiler.native import rarely
 from rubberkey.machine.compiled import sampling, traps
 from rubberkey.machine.compiled.bus import Bus
 from ula import frames
-from ula.paging import is_contended
+from ula.paging import PAGE, is_contended
 from ula.timing import TIMINGS, contention_delays
 from z80 import interrupts
 
@@ -99,6 +99,11 @@ class Core48(Core):
 class Core128(Core):
     TITLE = "the 128K"
     contention = staticmethod(cache(lambda: contention_delays(TIMINGS["128k"])))
+
+    def fetch(self, address: int) -> int:
+        if address < PAGE:  # a branch is predicted, where the look-up of a slot would have to be waited for
+            return self.ula.memory[address + self.ula.slots[0]]
+        return self.begin_read(address)
 
 
 CORES: dict[str, type[Core]] = {"48k": Core48, "128k": Core128}
