@@ -46,7 +46,7 @@ def unpack(file: IO[bytes], name: str, member: str | None, label: str) -> tuple[
         start = file.read(4)
         file.seek(0)
         if start.startswith(_ZIP):
-            with _opened_zip(file) as archive:
+            with opened_zip(file) as archive:
                 name, member = _choose(archive, member, label)
                 label = f"{label}/{printable(name)}"
                 data = read_member(archive, name)
@@ -81,7 +81,7 @@ def unpacking(what: str) -> Iterator[None]:
 
 
 @contextmanager
-def _opened_zip(file: IO[bytes]) -> Iterator["ZipFile"]:
+def opened_zip(file: IO[bytes]) -> Iterator["ZipFile"]:
     from zipfile import ZipFile
 
     with unpacking("the zip"), ZipFile(file) as archive:

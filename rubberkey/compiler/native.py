@@ -1,5 +1,6 @@
 """Gives a structure's compiled methods, from the cache or by compiling them."""
 
+import atexit
 import ctypes
 import hashlib
 import marshal
@@ -7,6 +8,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
@@ -68,8 +70,7 @@ def _key(layout: type) -> str:
 
 
 def _compile(layout: Any) -> bytes:
-    import subprocess
-    from concurrent.futures import ThreadPoolExecutor
+    from subprocess import DEVNULL, PIPE, Popen
 
     print(
         f"rubberkey: compiling {layout.TITLE}; later starts come from the cache", file=sys.stderr, flush=True
@@ -77,19 +78,22 @@ def _compile(layout: Any) -> bytes:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
     command = [sys.executable, "-P", "-m", "rubberkey.compiler.build", layout.__module__, layout.__name__]
-
-    def build(part: int) -> bytes:
-        done = subprocess.run(
-            [*command, str(part)], stdin=subprocess.DEVNULL, capture_output=True, env=environment, check=False
-        )
-        if done.returncode:
-            error = Error(f"compiling {layout.TITLE} failed with status {done.returncode}")
-            error.add_note(done.stderr.decode(errors="replace"))
-            raise error
-        return done.stdout
-
-    with ThreadPoolExecutor() as pool:
-        return marshal.dumps([*pool.map(build, range(2 if issubclass(layout, Cpu) else 1))])
+    with ExitStack() as running:
+        builds = []
+        for part in range(2 if issubclass(layout, Cpu) else 1):
+            build = Popen([*command, str(part)], stdin=DEVNULL, stdout=PIPE, stderr=PIPE, env=environment)
+            builds.append(running.enter_context(build))
+            running.callback(build.kill)
+            atexit.register(build.kill)  # the window compiles on a thread that it does not wait for
+        objects = []
+        for build in builds:
+            code, complaint = build.communicate()
+            if build.returncode:
+                error = Error(f"compiling {layout.TITLE} failed with status {build.returncode}")
+                error.add_note(complaint.decode(errors="replace"))
+                raise error
+            objects.append(code)
+    return marshal.dumps(objects)
 
 
 def _link(layout: Any, code: bytes) -> SimpleNamespace:

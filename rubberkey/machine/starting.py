@@ -44,7 +44,7 @@ def load_tape(machine: Machine, board: Board, tape: Tape, fast: bool, limit: int
     command, cassette = command_for(tape), Cassette(tape)
     boot(machine, board)
     machine.fast = fast
-    _enter_load(machine, command)
+    enter_load(machine, command)
     machine.insert(cassette)
 
     state, core = machine.ula.deck, machine.core
@@ -62,7 +62,7 @@ def load_tape(machine: Machine, board: Board, tape: Tape, fast: bool, limit: int
         position = state.index
 
 
-def _enter_load(machine: Machine, command: str) -> None:
+def enter_load(machine: Machine, command: str) -> None:
     """With the deck still empty, the ROM is left listening."""
     if machine.model == "128k" and not command:
         text = "\n"  # the menu's Tape Loader

@@ -23,14 +23,14 @@ _EDITOR_RETURN = 0x0F3B  # on the stack while the line editor, and no other call
 _PAUSE = range(0x1F3D, 0x1F4F)
 _MENU_FLAGS, _MENU_SHOWN, _MENU_TABLE, _MAIN_MENU, _MENU_CHOICE = 0x2C0D, 2, 0x36EA, 0x2744, 0x2C0C  # bank 7
 _BASIC_128_CHOICE = 1
-_SCAN_READS = 7  # what the ROM's interrupt routine adds to `row_reads`
+SCAN_READS = 7  # what the ROM's interrupt routine adds to `row_reads`
 
 _PATIENCE = 500  # frames to wait for a busy program to ask for a key
 _HELD = _RELEASED = 5  # the ROM needs 4 scans between two presses of one key
 _SHORT_COMMAND = 4  # frames
 
 _SHIFTED = dict(zip("!@#$%&'()_<>;\"↑-+=:£?/*,.", "1234567890rtophjklzxcvbnm", strict=True))
-_CHORDS = (
+CHORDS = (
     {ENTER: "enter", 0x20: "space"}
     | {ord(sign): sign for sign in "abcdefghijklmnopqrstuvwxyz0123456789"}
     | {ord(sign): f"caps+{sign}" for sign in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"}
@@ -89,7 +89,7 @@ class _Typist:
             reads = machine.core.row_reads
             yield
             core = machine.core
-            polled = core.row_reads - reads > _SCAN_READS or (core.row_reads > reads and core.im == 2)
+            polled = core.row_reads - reads > SCAN_READS or (core.row_reads > reads and core.im == 2)
             if (polled or core.pc >= 0x5CCB or core.pc in _PAUSE) and not machine.awaits_key:
                 return False
         if not self._ready():
@@ -100,13 +100,13 @@ class _Typist:
         machine = self._machine
         self._for_rom = yield from self._attention()
         self._statements = machine.core.statements
-        if self._for_rom or code not in _CHORDS:
+        if self._for_rom or code not in CHORDS:
             machine.write(LAST_K, bytes([code]))
             machine.write(FLAGS, bytes([machine.core.peek(FLAGS) | NEW_KEY]))
             yield
             return
         before = keys.held(machine)
-        keys.set_held(machine, before | keys.parse(_CHORDS[code]))
+        keys.set_held(machine, before | keys.parse(CHORDS[code]))
         try:
             yield from [None] * _HELD
         finally:

@@ -23,6 +23,7 @@ def explain(trail: Trail, call: pytest.CallInfo[None], report: pytest.TestReport
     machines = {id(zx): (name, zx, difference) for name, (zx, difference) in known.items()}
     for name, value in _variables(item, call):
         if isinstance(value, Spectrum):
+            name = name if name.isidentifier() else "spectrum"  # pytest's own, for part of an assertion
             machines.setdefault(id(value), (name, value, None))
     for name, zx, difference in machines.values():
         stem = name.removesuffix(".png")

@@ -79,7 +79,7 @@ class Keyboard:
             if sign in _IN_EXTENDED_MODE:
                 self.tap(SHIFTS)
                 bits = keys.parse(_IN_EXTENDED_MODE[sign]) | SYMBOL
-            elif chord := typist._CHORDS.get(charset.CODES.get(sign, 0)):
+            elif chord := typist.CHORDS.get(charset.CODES.get(sign, 0)):
                 bits = keys.parse(chord)
             elif code in _BY_POSITION:  # a letter of another alphabet
                 bits = _BY_POSITION[code] | CAPS * sign.isupper()

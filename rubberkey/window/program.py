@@ -69,7 +69,7 @@ def load(zx: Spectrum, program: Program, seed: int | None, fast: bool) -> int | 
 def begin_loading(zx: Spectrum, tape: Tape, seed: int | None) -> None:
     """Only enter LOAD "", so that the player sees and hears all of the tape."""
     starting.boot(zx._machine, zx._board)
-    starting._enter_load(zx._machine, starting.command_for(tape))
+    starting.enter_load(zx._machine, starting.command_for(tape))
     zx._machine.insert(Cassette(tape))
     zx._set_seed(_fresh_seed() if seed is None else seed)
 

@@ -64,7 +64,7 @@ class Session:
             with self._recorder:
                 raise error
         self._frames += 1
-        self._follow_editor(polled=machine.core.row_reads - row_reads > typist._SCAN_READS)
+        self._follow_editor(polled=machine.core.row_reads - row_reads > typist.SCAN_READS)
         self._follow_loader()
         # Taken out of the machine, so that rewinding cannot unsave them.
         blocks, machine.saved = machine.saved, ()

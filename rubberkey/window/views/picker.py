@@ -151,5 +151,5 @@ class SwapView(OpenView):
 
 
 def _members(path: Path) -> list[str]:
-    with blaming(printable(str(path))), path.open("rb") as file, archives._opened_zip(file) as archive:
+    with blaming(printable(str(path))), path.open("rb") as file, archives.opened_zip(file) as archive:
         return archives.program_names(archive)
