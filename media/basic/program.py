@@ -2,10 +2,9 @@
 
 import struct
 from dataclasses import dataclass
-from functools import reduce
-from operator import xor
 
 from media.errors import MediaError
+from media.tape.block import with_checksum
 
 NAME_LENGTH = 10
 NO_AUTOSTART = 0x8000  # or any higher number
@@ -33,8 +32,4 @@ class Program:
         data = self.lines + self.variables
         start = NO_AUTOSTART if self.autostart is None else self.autostart
         header = struct.pack("<B10sHHH", 0, self.name, len(data), start, len(self.lines))
-        return _block(0x00, header), _block(0xFF, data)
-
-
-def _block(flag: int, payload: bytes) -> bytes:
-    return bytes([flag, *payload, reduce(xor, payload, flag)])
+        return with_checksum(0x00, header), with_checksum(0xFF, data)
