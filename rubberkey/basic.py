@@ -9,10 +9,10 @@ from media.basic.reports import Report, report_of
 from media.errors import MediaError
 from media.snapshot.state import MODEL_BANKS
 from rubberkey.errors import Error
+from rubberkey.machine.compiled.traps import PPC
 from rubberkey.machine.machine import Machine
 from ula.paging import BANK_PAGES, PAGE
 
-_PPC = 0x5C45
 # While these parts of the 48K ROM run, the program or the variables may be half moved or half written.
 _MID_CHANGE = (
     range(0x0038, 0x0053),  # the interrupt, which can break into any of them
@@ -51,7 +51,7 @@ class Basic:
     @property
     def line(self) -> int | None:
         """The line that is running or ran last. None for a direct command, and before anything has run."""
-        number = self._machine.word(_PPC)
+        number = self._machine.word(PPC)
         if number == 0 and self._machine.word(self._machine.word(PROG)) != 0:  # unless there is a line 0
             return None
         return number if number < LINE_LIMIT else None

@@ -13,7 +13,7 @@ from media.errors import MediaError
 from media.formats import Value
 from media.tape.tape import Tape
 from media.wording import printable
-from rubberkey.errors import UsageError, blaming, warn
+from rubberkey.errors import Error, UsageError, blaming, warn
 
 Source = str | os.PathLike[str] | bytes
 _BUFFERS = (bytes, bytearray, memoryview)
@@ -54,6 +54,16 @@ def read_bytes(source: Source) -> bytes:
         return bytes(source)
     with blaming(_label(source)), open(source, "rb") as file:
         return archives.read_bounded(file)
+
+
+def read_code(source: Source, address: int) -> bytes:
+    """Raw machine code, which must fit in memory from `address` on."""
+    code = read_bytes(source)
+    if not 0 < len(code) <= 0x10000 - address:
+        name = "<bytes>" if isinstance(source, _BUFFERS) else source
+        cause = f"{len(code)} bytes do not fit at {address}" if code else "the file is empty"
+        raise Error(f"{name}: {cause}")
+    return code
 
 
 @contextmanager

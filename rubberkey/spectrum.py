@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import roms
+from media.formats import TAPE_WRITERS
 from media.snapshot.state import Snapshot
 from media.still import Still
 from media.tape.tape import Tape
@@ -35,7 +36,6 @@ from ula.timing import TIMINGS
 
 _SEED = 0x5C76
 _RELEASED_FRAMES = 5
-_TAPE_EXTENSIONS = (".tap", ".tzx", ".pzx", ".csw", ".wav")
 
 
 class Spectrum(Debugging):
@@ -158,13 +158,7 @@ class Spectrum(Debugging):
             self._machine.write(_SEED, seed.to_bytes(2, "little"))
 
     def _load_code(self, source: files.Source, address: int) -> None:
-        code = files.read_bytes(source)
-        if not 0 < len(code) <= 0x10000 - address:
-            name = source if isinstance(source, str | os.PathLike) else "<bytes>"
-            raise Error(
-                f"{name}: {f'{len(code)} bytes do not fit at {address}' if code else 'the file is empty'}"
-            )
-        self._machine.write(address, code)
+        self._machine.write(address, files.read_code(source, address))
         self._machine.start_counting()
 
     def _load_opened(self, opened: files.Opened, fast: bool, limit: int | None = None) -> None:
@@ -202,7 +196,7 @@ class Spectrum(Debugging):
         self.tape._refuse_to_overwrite(path)
         if extension in (".png", ".scr"):
             self.screen.save(path)
-        elif extension in _TAPE_EXTENSIONS:
+        elif extension in TAPE_WRITERS:
             self.tape.save(path)
         else:
             files.save_media(path, snapshots.take(self._machine, private=extension == ".szx"))

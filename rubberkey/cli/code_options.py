@@ -48,7 +48,8 @@ def start_with_code(
     if args.address is not None:
         if args.file is None:
             raise UsageError("--address needs a FILE")
-        blocks = [launching.raw_code(args.file, labels._address(args.address, lowest=0x4000))]
+        origin = labels._address(args.address, lowest=0x4000)
+        blocks = [(origin, files.read_code(args.file, origin))]
     elif args.file is not None:
         launching.refuse_raw_code(args.file)
         if address is not None:

@@ -21,15 +21,6 @@ _LANDING = 0x3FFE  # where nothing else goes
 _PATIENCE = 100  # frames
 
 
-def raw_code(path: str, address: int) -> Code:
-    data = files.read_bytes(path)
-    if not 0 < len(data) <= 0x10000 - address:
-        raise Error(
-            f"{path}: {f'{len(data)} bytes do not fit at {address}' if data else 'the file is empty'}"
-        )
-    return address, data
-
-
 def refuse_raw_code(path: str) -> None:
     if Path(path).suffix.lower() == ".bin" and Path(path).is_file():
         raise Error(f"{path}: raw machine code needs --address, to say where it belongs")

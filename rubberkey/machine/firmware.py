@@ -20,6 +20,7 @@ _KEY_WAIT_48 = ((0x10A8, 0x10B5), (0x15DE, 0x1601), (0x162C, 0x162D))
 _KEY_WAIT_128 = ((0x3683, 0x3687), (0x25E3, 0x25E7))  # the editor, and after a report
 # Printing shares this part of the 48K's loop, and only the stack tells the two apart.
 CHANNEL_CALL, KEY_WAIT_RETURN = range(0x15EF, 0x162D), 0x15E1
+FIRST_PROGRAM_BYTE = 0x5CCB  # below it, the 128K's ROM keeps some routines of its own
 
 
 class Firmware(NamedTuple):

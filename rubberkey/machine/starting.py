@@ -2,17 +2,18 @@
 
 import math
 
+from media.basic.memory import E_LINE
 from media.errors import MediaError
 from media.tape.block import CODE, PROGRAM
 from media.tape.tape import Tape
 from rubberkey.machine import keys, typist
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import traps
+from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
 from rubberkey.machine.machine import Board, Machine
 
 _BOOT_FRAMES = 150  # Sinclair's ROMs need fewer
 _LOADER_PATIENCE = 250  # frames in which the tape does not move
-_FIRST_PROGRAM_BYTE = 0x5CCB  # below it, the 128K's ROM keeps some routines of its own
 
 
 def boot(machine: Machine, board: Board) -> None:
@@ -56,7 +57,7 @@ def load_tape(machine: Machine, board: Board, tape: Tape, fast: bool, limit: int
             machine.run_frames(2)  # so that the picture has it
             return
         # Some programs start by loading over the stack, and never return to BASIC.
-        if state.index and (reason == traps.STATEMENT or core.pc >= _FIRST_PROGRAM_BYTE):
+        if state.index and (reason == traps.STATEMENT or core.pc >= FIRST_PROGRAM_BYTE):
             return
         still = 0 if state.playing or state.index != position else still + 1
         position = state.index
@@ -70,7 +71,7 @@ def enter_load(machine: Machine, command: str) -> None:
         text = f'LOAD ""{command}\n'
     else:
         _press(machine, "j")  # another ROM may have Sinclair's keyword keys, or want the word spelt out
-        has_keywords = machine.core.peek(machine.word(0x5C59)) == 0xEF
+        has_keywords = machine.core.peek(machine.word(E_LINE)) == 0xEF
         if not has_keywords:
             _press(machine, "caps+0")
         elif command:

@@ -12,6 +12,7 @@ from media.errors import MediaError
 from rubberkey.errors import UsageError
 from rubberkey.machine import keys
 from rubberkey.machine.compiled.traps import FLAGS
+from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
 from rubberkey.machine.machine import Machine
 from ula.paging import BANK_PAGES, PAGE
 
@@ -90,7 +91,7 @@ class _Typist:
             yield
             core = machine.core
             polled = core.row_reads - reads > SCAN_READS or (core.row_reads > reads and core.im == 2)
-            if (polled or core.pc >= 0x5CCB or core.pc in _PAUSE) and not machine.awaits_key:
+            if (polled or core.pc >= FIRST_PROGRAM_BYTE or core.pc in _PAUSE) and not machine.awaits_key:
                 return False
         if not self._ready():
             self._patience = 0
