@@ -1,0 +1,123 @@
+"""What each release stored and offered. A folder here was written by the release that names it, and stays."""
+
+import hashlib
+import inspect
+import json
+import re
+import shutil
+from functools import reduce
+from pathlib import Path
+
+import pytest
+
+import rubberkey
+from rubberkey import Spectrum
+from rubberkey.window import folders
+from rubberkey.window.settings import Settings
+from tests import support
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/surface.json"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+
+
+def entries(name, wanted=lambda key: True):
+    return [
+        pytest.param(release, key, value, id=f"{release.name}-{key}")
+        for release in RELEASES
+        for key, value in json.loads((release / name).read_text()).items()
+        if wanted(key)
+    ]
+
+
+def test_every_release_is_held():
+    for release in support.shared("released").glob("*/"):
+        for path in filter(Path.is_file, release.rglob("*")):
+            ours = Path(__file__).parent / path.relative_to(release.parent)
+            assert ours.read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize(("release", "name", "expected"), entries("expected.json"))
+def test_a_stored_file_runs_as_it_did(release, name, expected):
+    zx, seen = Spectrum(), hashlib.sha256()
+    zx.load(release / name)
+    for _ in range(200):
+        zx.run(frames=1)
+        seen.update(zx.screen.pixels.tobytes() + zx.sound.tobytes())
+    ram = hashlib.sha256(zx.memory[16384:]).hexdigest()
+    assert {"ram": ram, "pixels_and_sound": seen.hexdigest()} == expected
+
+
+@each_release
+def test_a_snapshot_in_mid_load_goes_on(release):
+    zx = Spectrum()
+    zx.load(release / "mid-load.szx")
+    assert zx.tape.playing
+    zx.wait_for("Which level", timeout=10_000)
+
+
+@each_release
+def test_a_golden_frame_still_matches(release, tmp_path):
+    steps = "--seed 7 --wait D-DEAL --press d --wait S-STICK --frames 2 --expect".split()  # noqa: SIM905
+    done = support.rubberkey("run", "b-jack", *steps, release / "golden.png", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+
+
+@each_release
+def test_a_batch_folder_is_resumed(release, tmp_path):
+    def rows(folder):
+        return [json.loads(line) for line in (folder / "shelf/results.jsonl").read_text().splitlines()]
+
+    copy = shutil.copytree(release, tmp_path / "copy")
+    done = support.rubberkey("batch", "saved.tap", "hand48.z80", "--out", "shelf", cwd=copy)
+    assert done.returncode == 0 and "2 already done" in done.stdout
+    for before, after in zip(rows(release), rows(copy), strict=True):
+        assert before.items() <= after.items()
+        assert all((copy / "shelf" / name).exists() for name in before["files"])
+
+
+@each_release
+def test_the_window_keeps_every_setting(release, tmp_path, monkeypatch):
+    stored = Path(shutil.copy(release / "settings.json", tmp_path))
+    monkeypatch.setattr(folders, "settings_file", lambda: stored)
+    choices = json.loads(stored.read_text())
+    del choices["version"]
+    Settings.read().keep(folder="elsewhere")
+    assert {name: getattr(Settings.read(), name) for name in choices} == choices
+
+
+@each_release
+def test_a_profile_keeps_its_keys(release):
+    def keys(profile):
+        rows = ((name, row) for name, value in profile.items() if isinstance(value, list) for row in value)
+        return {*profile} | {(name, key) for name, row in rows if isinstance(row, dict) for key in row}
+
+    now = json.loads(support.rubberkey("profile", "b-jack", "--json").stdout)
+    assert keys(json.loads((release / "profile.json").read_text())) <= keys(now)
+
+
+@pytest.mark.parametrize(("release", "_", "names"), entries("surface.json", "rubberkey".__eq__))
+def test_the_package_keeps_its_names(release, _, names):
+    assert {*names} <= {*rubberkey.__all__}
+
+
+@pytest.mark.parametrize(
+    ("release", "path", "parameters"), entries("surface.json", lambda key: not key.startswith("rubberkey"))
+)
+def test_a_name_keeps_its_parameters_in_order(release, path, parameters):
+    first, *rest = path.split(".")
+    found = reduce(getattr, rest, Spectrum() if first == "zx" else getattr(rubberkey, first))
+    now = inspect.signature(found).parameters if callable(found) else {}
+    assert [name for name in now if name in parameters] == parameters
+    added = [now[name] for name in now if name not in parameters]
+    assert all(new.default is not new.empty for new in added)
+    # One that can be given by position must come after all the old ones that can.
+    by_position = [name for name in now if now[name].kind is now[name].POSITIONAL_OR_KEYWORD]
+    assert by_position == sorted(by_position, key=lambda name: name not in parameters)
+
+
+@pytest.mark.parametrize(
+    ("release", "command", "flags"), entries("surface.json", lambda key: key.startswith("rubberkey "))
+)
+def test_a_command_keeps_its_flags(release, command, flags):
+    offered = re.findall(r"--[\w-]+", support.rubberkey(command.split()[1], "--help").stdout)
+    assert {*flags} <= {*offered}
