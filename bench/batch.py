@@ -14,10 +14,10 @@ from pathlib import Path
 
 import psutil
 
-from media import formats
-from media.basic import text
-from media.tape.tape import Tape
 from rubberkey import Spectrum
+from rubberkey_media import formats
+from rubberkey_media.basic import text
+from rubberkey_media.tape.tape import Tape
 
 # One that ends with a report, one that waits for a key, and one that draws for a while first.
 LISTINGS = (

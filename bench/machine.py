@@ -8,7 +8,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-import roms
+import rubberkey_roms as roms
 from bench import peers, workloads
 from bench.measure import alternate, require_same, row, seconds, speed_row
 from rubberkey import Spectrum

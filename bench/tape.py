@@ -8,10 +8,10 @@ from pathlib import Path
 
 from bench import peers
 from bench.measure import command_seconds, ratio_row, require_same
-from media.basic import text
-from media.tape.block import code_blocks
-from media.tape.tape import Tape
 from rubberkey import Spectrum, files
+from rubberkey_media.basic import text
+from rubberkey_media.tape.block import code_blocks
+from rubberkey_media.tape.tape import Tape
 
 ROUNDS = 15
 START = 0x6000

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from media.basic.memory import PROG, program_in_ram
-from media.basic.program import LINE_LIMIT, Program
-from media.basic.reports import Report, report_of
-from media.errors import MediaError
-from media.snapshot.state import MODEL_BANKS
 from rubberkey.errors import Error
 from rubberkey.machine.compiled.traps import PPC
 from rubberkey.machine.machine import Machine
-from ula.paging import BANK_PAGES, PAGE
+from rubberkey_media.basic.memory import PROG, program_in_ram
+from rubberkey_media.basic.program import LINE_LIMIT, Program
+from rubberkey_media.basic.reports import Report, report_of
+from rubberkey_media.errors import MediaError
+from rubberkey_media.snapshot.state import MODEL_BANKS
+from rubberkey_ula.paging import BANK_PAGES, PAGE
 
 # While these parts of the 48K ROM run, the program or the variables may be half moved or half written.
 _MID_CHANGE = (
@@ -37,14 +37,14 @@ class Basic:
     @property
     def listing(self) -> str:
         """The program as text that loads back to the same bytes."""
-        from media.basic.lister import program_lines
+        from rubberkey_media.basic.lister import program_lines
 
         return program_lines(self._program().lines)
 
     @property
     def variables(self) -> Mapping[str, Any]:
         """A copy of the variables: numbers, strings, nested lists for arrays, and loops."""
-        from media.basic.values import Variables
+        from rubberkey_media.basic.values import Variables
 
         return Variables(self._program().variables)
 

@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from media.errors import MediaError
-from roms import RomError
+from rubberkey_media.errors import MediaError
+from rubberkey_roms import RomError
 
 
 class Error(Exception):

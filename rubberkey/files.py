@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from media import archives, formats
-from media.errors import MediaError
-from media.formats import Value
-from media.tape.tape import Tape
-from media.wording import printable
 from rubberkey.errors import Error, UsageError, blaming, warn
+from rubberkey_media import archives, formats
+from rubberkey_media.errors import MediaError
+from rubberkey_media.formats import Value
+from rubberkey_media.tape.tape import Tape
+from rubberkey_media.wording import printable
 
 Source = str | os.PathLike[str] | bytes
 _BUFFERS = (bytes, bytearray, memoryview)
@@ -144,7 +144,7 @@ def _bundled(name: str) -> tuple[bytes, str]:
 
 def _interpret(data: bytes, name: str, dialect: str | None) -> tuple[Value, str, tuple[str, ...]]:
     if data and formats.recognise(data, name) is None:
-        from media.basic import text
+        from rubberkey_media.basic import text
 
         if text.is_listing(data) or formats.extension_of(name) == ".bas":
             program = text.read(data, name=Path(name).stem, dialect=dialect)

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from media import still
-from media.still import Pixels
 from rubberkey import files
 from rubberkey.errors import Error, blaming
 from rubberkey.machine import output
 from rubberkey.screen import FULL_SIZE, SIZE
+from rubberkey_media import still
+from rubberkey_media.still import Pixels
 
 if TYPE_CHECKING:
     from rubberkey.spectrum import Spectrum

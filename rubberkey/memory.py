@@ -8,7 +8,7 @@ from rubberkey.arguments import whole_number
 from rubberkey.debug.labels import Labels
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Machine
-from ula.paging import BANK_PAGES, BANKS, PAGE
+from rubberkey_ula.paging import BANK_PAGES, BANKS, PAGE
 
 
 class AddressError(UsageError, IndexError):

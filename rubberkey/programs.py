@@ -1,14 +1,14 @@
 """The BASIC program in a tape or snapshot."""
 
-from media.basic.memory import program_in_ram
-from media.basic.program import NAME_LENGTH, NO_AUTOSTART, Program
-from media.errors import MediaError
-from media.snapshot.state import MODEL_BANKS, Snapshot
-from media.tape.block import PROGRAM, Header
-from media.tape.tape import Tape
-from media.wording import some
 from rubberkey.errors import blaming, warn
 from rubberkey.files import Opened
+from rubberkey_media.basic.memory import program_in_ram
+from rubberkey_media.basic.program import NAME_LENGTH, NO_AUTOSTART, Program
+from rubberkey_media.errors import MediaError
+from rubberkey_media.snapshot.state import MODEL_BANKS, Snapshot
+from rubberkey_media.tape.block import PROGRAM, Header
+from rubberkey_media.tape.tape import Tape
+from rubberkey_media.wording import some
 
 
 def program_in(opened: Opened, block: int | None = None) -> Program:

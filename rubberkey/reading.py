@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from media.basic.charset import CHARACTERS, FIRST_BLOCK, FIRST_UDG, UDG_COUNT
 from rubberkey.machine.machine import Machine
-from ula.paging import BITMAP_SIZE
+from rubberkey_media.basic.charset import CHARACTERS, FIRST_BLOCK, FIRST_UDG, UDG_COUNT
+from rubberkey_ula.paging import BITMAP_SIZE
 
 _CHARS, _UDG = 0x5C36, 0x5C7B  # system variables
 _FONT_SIZE = 96 * 8

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from media import still
 from rubberkey import files, reading
 from rubberkey.errors import UsageError
 from rubberkey.machine import output
 from rubberkey.machine.machine import Machine
+from rubberkey_media import still
 
 SIZE, FULL_SIZE = (320, 240), (352, 288)
 

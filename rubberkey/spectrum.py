@@ -12,11 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import roms
-from media.formats import TAPE_WRITERS
-from media.snapshot.state import Snapshot
-from media.still import Still
-from media.tape.tape import Tape
+import rubberkey_roms as roms
 from rubberkey import files
 from rubberkey.arguments import whole_number
 from rubberkey.basic import Basic
@@ -30,9 +26,13 @@ from rubberkey.registers import Registers
 from rubberkey.screen import Screen
 from rubberkey.stop import Stop
 from rubberkey.tape import TapeDeck
-from ula.paging import PAGE
-from ula.ports import BORDER_BITS, screen_place
-from ula.timing import TIMINGS
+from rubberkey_media.formats import TAPE_WRITERS
+from rubberkey_media.snapshot.state import Snapshot
+from rubberkey_media.still import Still
+from rubberkey_media.tape.tape import Tape
+from rubberkey_ula.paging import PAGE
+from rubberkey_ula.ports import BORDER_BITS, screen_place
+from rubberkey_ula.timing import TIMINGS
 
 _SEED = 0x5C76
 _RELEASED_FRAMES = 5

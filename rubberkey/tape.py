@@ -4,14 +4,14 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from media.tape.signal import CLOCK
-from media.tape.tape import Tape
 from rubberkey import files
 from rubberkey.arguments import whole_number
 from rubberkey.errors import Error
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.machine import Machine
-from ula import deck
+from rubberkey_media.tape.signal import CLOCK
+from rubberkey_media.tape.tape import Tape
+from rubberkey_ula import deck
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
-from media.tape.block import PROGRAM
-from media.tape.signal import Stop
-from media.tape.tape import Tape
+from rubberkey_media.tape.block import PROGRAM
+from rubberkey_media.tape.signal import Stop
+from rubberkey_media.tape.tape import Tape
 
 _NAMES_128 = re.compile(r"(?<!\d)128(?!\d)")
 _NAMES_48 = re.compile(r"(?i)(?<!\d)48 ?k")

@@ -7,11 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 
-import roms
-from media.basic import text
-from media.snapshot.state import Snapshot
-from media.tape.tape import Tape
-from media.wording import printable
+import rubberkey_roms as roms
 from rubberkey import files
 from rubberkey.batch import choosing, waiting
 from rubberkey.batch.jobs import Job, Result
@@ -22,6 +18,10 @@ from rubberkey.machine.compiled.spectrum import CORES
 from rubberkey.machine.machine import Board, Machine
 from rubberkey.programs import program_in
 from rubberkey.spectrum import Spectrum
+from rubberkey_media.basic import text
+from rubberkey_media.snapshot.state import Snapshot
+from rubberkey_media.tape.tape import Tape
+from rubberkey_media.wording import printable
 
 _GOOD_ENDINGS = ("0", "9")  # OK and STOP
 _BOOT_SCREEN = re.compile(r"© 198[26] Sinclair Research Ltd\s*\Z")

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import ZipFile
 
-from media import archives, formats, limits
-from media.errors import MediaError
 from rubberkey import games
 from rubberkey.errors import Error
+from rubberkey_media import archives, formats, limits
+from rubberkey_media.errors import MediaError
 
 _EXTENSIONS = (*archives.PROGRAM_EXTENSIONS, ".zip")
 

@@ -7,8 +7,8 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
 
-from media.wording import plural, printable
 from rubberkey.batch.jobs import STATUSES
+from rubberkey_media.wording import plural, printable
 
 
 def page(rows: Iterable[dict[str, Any]], counts: Counter[str]) -> Iterator[str]:

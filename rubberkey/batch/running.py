@@ -5,13 +5,13 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from media.errors import MediaError
-from media.wording import plural
 from rubberkey.batch.finding import Collection
 from rubberkey.batch.jobs import STATUSES, Job, Result, Settings
 from rubberkey.batch.progress import Progress
 from rubberkey.batch.results import PREVIEWS, Results, open_results
 from rubberkey.errors import Error
+from rubberkey_media.errors import MediaError
+from rubberkey_media.wording import plural
 
 Workers = Callable[[Iterator[Job]], Generator[Result, None, None]]
 

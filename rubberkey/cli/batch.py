@@ -55,7 +55,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _settings(args: argparse.Namespace) -> Settings:
-    import roms
+    import rubberkey_roms as roms
     from rubberkey.batch.jobs import Settings
     from rubberkey.errors import blaming
 

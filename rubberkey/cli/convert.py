@@ -11,9 +11,9 @@ from rubberkey.cli.options import add_machine_options, number, start
 from rubberkey.errors import Error, UsageError, warn
 
 if TYPE_CHECKING:
-    from media.basic.program import Program
-    from media.still import Still
     from rubberkey.files import Opened
+    from rubberkey_media.basic.program import Program
+    from rubberkey_media.still import Still
 
 _LISTING = ".bas"
 
@@ -31,8 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _tape_name(text: str) -> bytes:
-    from media.basic.charset import CODES
-    from media.basic.program import NAME_LENGTH
+    from rubberkey_media.basic.charset import CODES
+    from rubberkey_media.basic.program import NAME_LENGTH
 
     if not 0 < len(text) <= NAME_LENGTH or not set(text) <= CODES.keys():
         raise argparse.ArgumentTypeError(f"{text!r} is not 1 to {NAME_LENGTH} of the Spectrum's characters")
@@ -40,12 +40,12 @@ def _tape_name(text: str) -> bytes:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from media import formats
-    from media.basic import text
-    from media.snapshot.state import Snapshot
-    from media.still import Still
-    from media.tape.tape import Tape
     from rubberkey import files
+    from rubberkey_media import formats
+    from rubberkey_media.basic import text
+    from rubberkey_media.snapshot.state import Snapshot
+    from rubberkey_media.still import Still
+    from rubberkey_media.tape.tape import Tape
 
     extension = formats.extension_of(args.target)
     known = [*formats.TAPE_WRITERS, *formats.SNAPSHOT_WRITERS, *formats.STILL_WRITERS, _LISTING]
@@ -77,9 +77,9 @@ def execute(args: argparse.Namespace) -> int:
 
 def _program(opened: Opened, args: argparse.Namespace) -> Program:
     """One BASIC program, changed as the options say."""
-    from media.tape.tape import Tape
-    from media.wording import plural
     from rubberkey.programs import program_in
+    from rubberkey_media.tape.tape import Tape
+    from rubberkey_media.wording import plural
 
     program = program_in(opened, args.block)
     if not isinstance(opened.value, Tape):
@@ -97,9 +97,9 @@ def _program(opened: Opened, args: argparse.Namespace) -> Program:
 
 def _saved_screen(opened: Opened, wanted: int | None) -> Still | None:
     """The SCREEN$ at that block or just after it, or else the first on a tape that has no program to run."""
-    from media.still import SCREEN_BYTES, Still
-    from media.tape.block import CODE, PROGRAM
-    from media.tape.tape import Tape
+    from rubberkey_media.still import SCREEN_BYTES, Still
+    from rubberkey_media.tape.block import CODE, PROGRAM
+    from rubberkey_media.tape.tape import Tape
 
     if not isinstance(opened.value, Tape):
         return None
@@ -120,8 +120,8 @@ def _saved_screen(opened: Opened, wanted: int | None) -> Still | None:
 
 
 def _run_and_save(opened: Opened, args: argparse.Namespace) -> None:
-    from media.formats import extension_of
     from rubberkey.settle import settle
+    from rubberkey_media.formats import extension_of
 
     zx = start(args, opened)
     notes = []

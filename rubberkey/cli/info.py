@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from media.basic.escapes import DIALECTS
+from rubberkey_media.basic.escapes import DIALECTS
 
 Facts = dict[str, Any]
 
@@ -20,8 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     import json
 
-    from media.facts import facts_of
     from rubberkey.files import open_media
+    from rubberkey_media.facts import facts_of
 
     opened = open_media(args.file, dialect=args.dialect)
     facts = {"file": opened.name, "format": opened.format.lstrip("."), **facts_of(opened.value)}
@@ -36,7 +36,7 @@ def _minutes(seconds: float) -> str:
 
 
 def _tape(facts: Facts) -> Iterator[str]:
-    from media.wording import plural
+    from rubberkey_media.wording import plural
 
     what = "BASIC listing, as a tape of" if facts["format"] == "bas" else f".{facts['format']} tape,"
     yield f"{facts['file']}: {what} {plural(len(facts['blocks']), 'block')}, {_minutes(facts['seconds'])}"

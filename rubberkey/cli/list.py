@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from media.basic.escapes import DIALECTS
+from rubberkey_media.basic.escapes import DIALECTS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,9 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from media.basic import text
     from rubberkey.files import open_media
     from rubberkey.programs import program_in
+    from rubberkey_media.basic import text
 
     listing = text.write(program_in(open_media(args.file, dialect=args.dialect), args.block))
     if hasattr(sys.stdout, "reconfigure"):

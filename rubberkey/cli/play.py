@@ -44,7 +44,7 @@ def execute(args: argparse.Namespace) -> int:
 
 def _checked_program(args: argparse.Namespace) -> Program:
     """Whatever can be wrong with the command line is found here, before a window opens."""
-    import roms
+    import rubberkey_roms as roms
     from rubberkey.window import folders
     from rubberkey.window.program import BASIC, read_program, title_of
 

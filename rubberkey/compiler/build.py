@@ -15,7 +15,7 @@ from rubberkey.compiler.frontend import Frontend
 from rubberkey.compiler.host import target_machine
 from rubberkey.compiler.structures import BYTE_POINTER, INT64
 from rubberkey.compiler.threaded import SHARED, ThreadedCode
-from z80.cpu import Cpu
+from rubberkey_z80.cpu import Cpu
 
 
 @global_compiler_lock

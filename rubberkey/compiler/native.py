@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from rubberkey.compiler import cache
 from rubberkey.errors import Error
-from z80.cpu import Cpu
+from rubberkey_z80.cpu import Cpu
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -49,8 +49,8 @@ def _key(layout: type) -> str:
     """Changes with the host, the compiler, and any source that can reach compiled code."""
     import llvmlite
 
-    import ula
-    import z80
+    import rubberkey_ula as ula
+    import rubberkey_z80 as z80
     from rubberkey.compiler import host
 
     digest = hashlib.sha256(repr((host.description(), llvmlite.__version__, layout.__module__)).encode())

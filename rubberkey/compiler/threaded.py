@@ -23,8 +23,8 @@ from rubberkey.compiler.structures import (
     struct_value,
     typed_address,
 )
-from z80 import decode
-from z80.cpu import Cpu
+from rubberkey_z80 import decode
+from rubberkey_z80.cpu import Cpu
 
 # Passes twelve or more arguments in registers and saves none.
 _CONVENTION = (

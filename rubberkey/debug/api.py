@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rubberkey.machine.machine import Machine
     from rubberkey.spectrum import Spectrum
     from rubberkey.stop import Stop
-    from z80.disassembler import Instruction
+    from rubberkey_z80.disassembler import Instruction
 
 _LONGEST_TRACE = 100_000_000
 _MOST_STEPS = 1 << 40

@@ -14,7 +14,7 @@ from rubberkey.debug.points import BY_TAPE, Breakpoint, Hit
 from rubberkey.debug.tracing import Trace, tracing
 from rubberkey.machine.compiled.probe import INSTRUCTION, Access
 from rubberkey.stop import Stop
-from ula.paging import is_rom
+from rubberkey_ula.paging import is_rom
 
 if TYPE_CHECKING:
     from rubberkey.spectrum import Spectrum

@@ -11,7 +11,7 @@ from rubberkey.debug.events import idle_until
 from rubberkey.errors import UsageError
 from rubberkey.machine.compiled.probe import NO_LINE
 from rubberkey.registers import HIGHEST
-from ula.paging import PAGE
+from rubberkey_ula.paging import PAGE
 
 RETURN_ADDRESS = 0x3FFF  # the last byte of the ROM's font, where no program goes by itself
 _KEPT = (*(name for name in HIGHEST if name not in tuple("afbcdehl")), "halted")

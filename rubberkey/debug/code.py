@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from z80.disassembler import LONGEST, Instruction, disassemble
+from rubberkey_z80.disassembler import LONGEST, Instruction, disassemble
 
 if TYPE_CHECKING:
     from rubberkey.spectrum import Spectrum

@@ -11,10 +11,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from media.basic import text
-from media.basic.tokens import CODES
-from media.errors import MediaError
 from rubberkey import games
+from rubberkey_media.basic import text
+from rubberkey_media.basic.tokens import CODES
+from rubberkey_media.errors import MediaError
 
 if TYPE_CHECKING:
     from rubberkey.spectrum import Spectrum

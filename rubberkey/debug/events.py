@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey.machine.machine import Machine
-from ula import deck
-from ula.state import Deck, Ula
+from rubberkey_ula import deck
+from rubberkey_ula.state import Deck, Ula
 
 _ULA = Bus.ula.offset
 # All that comes before memory, but for the picture's two counts, which a look at the screen changes.

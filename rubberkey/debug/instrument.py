@@ -27,7 +27,7 @@ from rubberkey.machine.compiled.probe import (
 )
 from rubberkey.machine.compiled.probed import PROBED
 from rubberkey.stop import Stop
-from ula.paging import PAGE
+from rubberkey_ula.paging import PAGE
 
 if TYPE_CHECKING:
     from rubberkey.spectrum import Spectrum

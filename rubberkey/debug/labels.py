@@ -9,7 +9,7 @@ from typing import Any
 from rubberkey import files
 from rubberkey.arguments import whole_number
 from rubberkey.errors import blaming
-from ula.paging import PAGE
+from rubberkey_ula.paging import PAGE
 
 _REACH = 0x100  # bytes for which a label still describes an address
 
@@ -45,7 +45,7 @@ class Labels(Mapping[str, int]):
         vars(self).update(vars(other))
 
     def _load(self, source: files.Source) -> None:
-        from media import labels
+        from rubberkey_media import labels
 
         data = files.read_bytes(source)
         with blaming("<bytes>" if isinstance(source, bytes | bytearray | memoryview) else source):

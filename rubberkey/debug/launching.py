@@ -6,10 +6,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from media.tape.block import CODE
-from media.tape.tape import Tape
 from rubberkey import files
 from rubberkey.errors import Error
+from rubberkey_media.tape.block import CODE
+from rubberkey_media.tape.tape import Tape
 
 if TYPE_CHECKING:
     from rubberkey.spectrum import Spectrum

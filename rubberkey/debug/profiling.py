@@ -15,7 +15,7 @@ from rubberkey.debug.code import instruction_at
 from rubberkey.debug.instrument import Instrument
 from rubberkey.errors import Error, UsageError
 from rubberkey.machine.compiled.probe import NO_LINE
-from ula.paging import PAGE
+from rubberkey_ula.paging import PAGE
 
 Key = TypeVar("Key")
 

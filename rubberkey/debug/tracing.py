@@ -10,7 +10,7 @@ from rubberkey.debug.instrument import Instrument
 from rubberkey.errors import UsageError
 from rubberkey.machine import storage
 from rubberkey.machine.compiled.probe import INTERRUPT, NMI, WAIT, Traced
-from z80.disassembler import disassemble
+from rubberkey_z80.disassembler import disassemble
 
 _PAIRS = ("af", "bc", "de", "hl", "ix", "iy", "sp")
 _NOT_INSTRUCTIONS = {INTERRUPT: "(interrupt)", NMI: "(NMI)", WAIT: "(halted)"}

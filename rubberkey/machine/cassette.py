@@ -3,10 +3,10 @@
 import ctypes
 from bisect import bisect_right
 
-from media.tape.block import Block
-from media.tape.tape import Tape
-from ula import deck
-from ula.state import Deck
+from rubberkey_media.tape.block import Block
+from rubberkey_media.tape.tape import Tape
+from rubberkey_ula import deck
+from rubberkey_ula.state import Deck
 
 _LEAST_PILOT = 16  # pulses left, for a block to count as not yet begun
 

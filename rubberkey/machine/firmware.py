@@ -3,9 +3,9 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-import roms
+import rubberkey_roms as roms
 from rubberkey.machine.compiled import traps
-from ula.paging import PAGE
+from rubberkey_ula.paging import PAGE
 
 # Ranges in which 48 BASIC is the same on both models.
 _TRAPPED_48 = {

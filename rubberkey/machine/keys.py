@@ -2,7 +2,7 @@
 
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Machine
-from ula.keyboard import JOYSTICK_BITS, KEY_BITS
+from rubberkey_ula.keyboard import JOYSTICK_BITS, KEY_BITS
 
 _JOYSTICK_SHIFT = 64
 _BITS = KEY_BITS | {name: bit << _JOYSTICK_SHIFT for name, bit in JOYSTICK_BITS.items()}

@@ -11,9 +11,9 @@ from rubberkey.machine import firmware, output, storage, tape_traps
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import traps
 from rubberkey.machine.compiled.spectrum import CORES, Core
-from ula import deck, frames, paging, ports
-from ula.paging import PAGE
-from z80 import interrupts
+from rubberkey_ula import deck, frames, paging, ports
+from rubberkey_ula.paging import PAGE
+from rubberkey_z80 import interrupts
 
 _SLICE = 300_000_000  # T-states between returns to Python, so that Ctrl-C is prompt
 

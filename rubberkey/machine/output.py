@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from rubberkey.compiler.native import native
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey.machine.compiled.renderer import Renderer
-from ula.picture import FLASH_FRAMES, SPARE_BYTES
-from ula.sound import MOST_SAMPLES
+from rubberkey_ula.picture import FLASH_FRAMES, SPARE_BYTES
+from rubberkey_ula.sound import MOST_SAMPLES
 
 _address_of = ctypes.addressof
 _view: Any = ctypes.c_char.from_buffer  # the quickest way to an array's address

@@ -9,14 +9,14 @@ import zlib
 from base64 import b64decode, b64encode
 from typing import Any
 
-from media import formats, limits
-from media.errors import MediaError
 from rubberkey.machine import output
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.machine import Machine
-from ula import deck, generators
-from ula.logs import event_time
-from ula.state import LOG_LENGTH, Cells
+from rubberkey_media import formats, limits
+from rubberkey_media.errors import MediaError
+from rubberkey_ula import deck, generators
+from rubberkey_ula.logs import event_time
+from rubberkey_ula.state import LOG_LENGTH, Cells
 
 VERSION = 1
 _HEAD = struct.Struct("<HI")  # the version, and the length of the packed JSON; the packed tape follows

@@ -2,11 +2,11 @@
 
 from dataclasses import fields
 
-from media.snapshot.state import CpuState, Snapshot
 from rubberkey.machine import private_chunk
 from rubberkey.machine.machine import Board, Machine
-from ula import generators, ports
-from ula.paging import BANK_PAGES, BANKS, PAGE
+from rubberkey_media.snapshot.state import CpuState, Snapshot
+from rubberkey_ula import generators, ports
+from rubberkey_ula.paging import BANK_PAGES, BANKS, PAGE
 
 # A snapshot's yes or no, and the field that holds `fetches` when it is yes.
 _JUST_HAPPENED = {"after_ei": "interrupts_deferred_at", "flags_set": "flags_computed_at"}

@@ -2,15 +2,15 @@
 
 import math
 
-from media.basic.memory import E_LINE
-from media.errors import MediaError
-from media.tape.block import CODE, PROGRAM
-from media.tape.tape import Tape
 from rubberkey.machine import keys, typist
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import traps
 from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
 from rubberkey.machine.machine import Board, Machine
+from rubberkey_media.basic.memory import E_LINE
+from rubberkey_media.errors import MediaError
+from rubberkey_media.tape.block import CODE, PROGRAM
+from rubberkey_media.tape.tape import Tape
 
 _BOOT_FRAMES = 150  # Sinclair's ROMs need fewer
 _LOADER_PATIENCE = 250  # frames in which the tape does not move

@@ -5,7 +5,7 @@ import mmap
 from typing import Any, TypeVar, cast
 
 from rubberkey.machine.compiled.bus import Bus
-from ula.state import LOG_LENGTH, Cells, Change, Ula
+from rubberkey_ula.state import LOG_LENGTH, Cells, Change, Ula
 
 Layout = TypeVar("Layout", bound="ctypes.Structure | ctypes.Array[Any]")
 Image = tuple[tuple[int, bytes], ...]  # offsets, and what is there

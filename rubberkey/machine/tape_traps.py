@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from media.tape.block import checksum, with_checksum
-from ula import deck
-from ula.keyboard import KEY_BITS
-from z80.flags import CARRY, ZERO
-from z80.instructions import arithmetic
+from rubberkey_media.tape.block import checksum, with_checksum
+from rubberkey_ula import deck
+from rubberkey_ula.keyboard import KEY_BITS
+from rubberkey_z80.flags import CARRY, ZERO
+from rubberkey_z80.instructions import arithmetic
 
 if TYPE_CHECKING:
     from rubberkey.machine.machine import Machine

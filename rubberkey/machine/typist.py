@@ -7,14 +7,14 @@ put it: that works for any keyword in any cursor mode. Any other program gets re
 
 from collections.abc import Generator, Iterator
 
-from media.basic import charset
-from media.errors import MediaError
 from rubberkey.errors import UsageError
 from rubberkey.machine import keys
 from rubberkey.machine.compiled.traps import FLAGS
 from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
 from rubberkey.machine.machine import Machine
-from ula.paging import BANK_PAGES, PAGE
+from rubberkey_media.basic import charset
+from rubberkey_media.errors import MediaError
+from rubberkey_ula.paging import BANK_PAGES, PAGE
 
 LAST_K, FLAGX = 0x5C08, 0x5C71
 NEW_KEY, NUMERIC, IN_INPUT = 0x20, 0x40, 0x20  # in FLAGS, FLAGS and FLAGX
@@ -120,7 +120,7 @@ class _Typist:
         in_input = core.peek(FLAGX) & IN_INPUT
         if _EDITOR_RETURN not in machine.stack(6) or (in_input and not core.peek(FLAGS) & NUMERIC):
             return None
-        from media.basic.keystrokes import keystrokes
+        from rubberkey_media.basic.keystrokes import keystrokes
 
         try:
             return keystrokes(line, statement_start=not in_input)

@@ -4,11 +4,11 @@ from pathlib import Path, PurePath
 
 import pytest
 
-from media import still
 from rubberkey import files, golden
 from rubberkey.errors import Error, UsageError, blaming
 from rubberkey.pytest_plugin.trail import Trail
 from rubberkey.spectrum import Spectrum
+from rubberkey_media import still
 
 # For the run: the golden frames that --update-screens has dealt with, and for which test.
 _UPDATED: pytest.StashKey[dict[Path, str]] = pytest.StashKey()

@@ -11,9 +11,9 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from media.still import PALETTE, Pixels
 from rubberkey import files
 from rubberkey.recording.pace import frame_seconds
+from rubberkey_media.still import PALETTE, Pixels
 
 if TYPE_CHECKING:
     from rubberkey.spectrum import Spectrum

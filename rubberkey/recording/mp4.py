@@ -10,11 +10,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from media.errors import MediaError
 from rubberkey import files
 from rubberkey.recording.pace import frame_seconds
 from rubberkey.recording.wav import sound_track
 from rubberkey.screen import SIZE
+from rubberkey_media.errors import MediaError
 
 if TYPE_CHECKING:
     from rubberkey.spectrum import Spectrum

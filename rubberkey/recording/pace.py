@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from ula.timing import TIMINGS
+from rubberkey_ula.timing import TIMINGS
 
 
 def frame_seconds(model: str) -> Fraction:

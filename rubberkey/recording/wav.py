@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from media.errors import MediaError
 from rubberkey import files
-from ula.sound import SAMPLE_RATE
+from rubberkey_media.errors import MediaError
+from rubberkey_ula.sound import SAMPLE_RATE
 
 if TYPE_CHECKING:
     from rubberkey.spectrum import Spectrum

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from pathlib import Path
 
-from media import pok
-from media.pok import Cheat, Poke
-from media.wording import printable
 from rubberkey import files
 from rubberkey.errors import Error, blaming
 from rubberkey.machine.machine import Machine
-from ula.paging import BANK_PAGES, PAGE
+from rubberkey_media import pok
+from rubberkey_media.pok import Cheat, Poke
+from rubberkey_media.wording import printable
+from rubberkey_ula.paging import BANK_PAGES, PAGE
 
 
 def beside(program: Path, title: str) -> Path | None:

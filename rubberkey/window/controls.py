@@ -6,8 +6,6 @@ from typing import Any
 
 import pygame
 
-from media.pok import Cheat
-from media.wording import plural
 from rubberkey.errors import Error
 from rubberkey.window import choices, folders
 from rubberkey.window.notices import Notices
@@ -16,6 +14,8 @@ from rubberkey.window.runner import Runner
 from rubberkey.window.session import Session
 from rubberkey.window.settings import Settings
 from rubberkey.window.waiting import Waiter
+from rubberkey_media.pok import Cheat
+from rubberkey_media.wording import plural
 
 _VOLUME_STEP = 10
 _KEYWORD_HINT = "One key gives a whole keyword: P is PRINT. F1 shows them all"

@@ -7,10 +7,10 @@ from operator import or_
 
 import pygame
 
-from media.basic import charset
 from rubberkey.machine import keys, typist
 from rubberkey.window.matrix import CAPS, SHIFTS, SYMBOL, Editor, Matrix
 from rubberkey.window.settings import Settings
+from rubberkey_media.basic import charset
 
 _MODIFIERS = {pygame.K_LSHIFT: CAPS, pygame.K_RSHIFT: CAPS, pygame.K_LCTRL: SYMBOL, pygame.K_RCTRL: SYMBOL}
 _PLAIN = {pygame.K_RETURN: "enter", pygame.K_KP_ENTER: "enter"}

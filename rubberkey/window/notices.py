@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from media.wording import printable
 from rubberkey.cli import complain
 from rubberkey.errors import Error
+from rubberkey_media.wording import printable
 
 _SECONDS, _SECONDS_A_SIGN, _SECONDS_FOR_TROUBLE = 1.5, 0.05, 3.0
 

@@ -5,15 +5,15 @@ import random
 from pathlib import Path
 from typing import NamedTuple
 
-from media.archives import PROGRAM_EXTENSIONS
-from media.tape.tape import Tape
-from media.wording import printable
 from rubberkey import files
 from rubberkey.errors import blaming
 from rubberkey.machine import starting
 from rubberkey.machine.cassette import Cassette
 from rubberkey.spectrum import Spectrum
-from ula.paging import PAGE
+from rubberkey_media.archives import PROGRAM_EXTENSIONS
+from rubberkey_media.tape.tape import Tape
+from rubberkey_media.wording import printable
+from rubberkey_ula.paging import PAGE
 
 EXTENSIONS = (*PROGRAM_EXTENSIONS, ".zip", ".gz")
 

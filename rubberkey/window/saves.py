@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from media.tape.block import Header
-from media.tape.tape import Tape
 from rubberkey import files
 from rubberkey.errors import Error
 from rubberkey.window import folders
 from rubberkey.window.notices import Notices
+from rubberkey_media.tape.block import Header
+from rubberkey_media.tape.tape import Tape
 
 _ONE_SITTING = 750  # frames; a loader and its code belong on one tape, and two saved games on two
 

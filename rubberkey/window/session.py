@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-import roms
+import rubberkey_roms as roms
 from rubberkey.errors import Error, blaming
 from rubberkey.machine import keys, starting, typist
 from rubberkey.machine.compiled.traps import FLAGS

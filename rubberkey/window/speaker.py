@@ -13,7 +13,7 @@ import pygame
 from numpy.typing import NDArray
 
 from rubberkey.window.quiet import libraries_hushed
-from ula.sound import MOST_SAMPLES, SAMPLE_RATE
+from rubberkey_ula.sound import MOST_SAMPLES, SAMPLE_RATE
 
 CHUNK = SAMPLE_RATE // 100  # what the device takes at a time
 _TARGET = SAMPLE_RATE * 34 // 1000  # left in the queue when a frame arrives: how late the next may be

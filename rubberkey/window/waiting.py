@@ -9,12 +9,12 @@ from typing import TypeVar
 
 import pygame
 
-from media.wording import printable
 from rubberkey.compiler.native import native
 from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey.machine.compiled.spectrum import CORES
 from rubberkey.window.canvas import BACKGROUND, FAINT, PANEL, RAINBOW, WHITE, Canvas
 from rubberkey.window.display import Display
+from rubberkey_media.wording import printable
 
 Result = TypeVar("Result")
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from media import formats
-from media.errors import MediaError
-from media.still import Still
+from rubberkey_media import formats
+from rubberkey_media.errors import MediaError
+from rubberkey_media.still import Still
 from tests.media import samples as s
 
 SCREEN = random.Random(1).randbytes(6912)

@@ -1,7 +1,7 @@
 import pytest
 
-from media import labels
-from media.errors import MediaError
+from rubberkey_media import labels
+from rubberkey_media.errors import MediaError
 from tests.rubberkey.debug.assembly import assemble
 
 

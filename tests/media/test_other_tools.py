@@ -9,8 +9,8 @@ import pytest
 from skoolkit.snapshot import Snapshot as SkoolSnapshot
 from skoolkit.tape import parse_pzx, parse_tap, parse_tzx
 
-from media import formats
-from media.tape.tape import Tape
+from rubberkey_media import formats
+from rubberkey_media.tape.tape import Tape
 from tests.media import samples as s
 from tests.support import program
 

@@ -1,8 +1,8 @@
 import pytest
 
-from media import pok
-from media.errors import MediaError
-from media.pok import Cheat, Poke
+from rubberkey_media import pok
+from rubberkey_media.errors import MediaError
+from rubberkey_media.pok import Cheat, Poke
 
 
 def test_cheats_with_banks_questions_and_originals():

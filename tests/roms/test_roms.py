@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-import roms
 import rubberkey
+import rubberkey_roms as roms
 from rubberkey import Spectrum
 from tests.media import samples
 

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from media.basic import text
 from rubberkey import Error, Spectrum
+from rubberkey_media.basic import text
 
 PROG, VARS, E_LINE = 23635, 23627, 23641
 

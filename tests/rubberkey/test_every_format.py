@@ -8,8 +8,8 @@ import zlib
 import pytest
 
 import rubberkey
-from media import formats
 from rubberkey import Spectrum
+from rubberkey_media import formats
 from tests.media import samples as s
 from tests.support import shared
 

@@ -8,9 +8,9 @@ import zipfile
 import pytest
 
 import rubberkey
-from media import formats, limits
-from media.tape.tape import Tape
 from rubberkey import files
+from rubberkey_media import formats, limits
+from rubberkey_media.tape.tape import Tape
 from tests.media import samples as s
 
 CLEAN = s.odd("clean.tap")

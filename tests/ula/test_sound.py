@@ -36,7 +36,7 @@ def ay(**registers):
 
 def toggling(times):
     """A machine whose speaker flips at exactly these T-states, as no contended OUT could arrange."""
-    from ula import ports
+    from rubberkey_ula import ports
 
     zx, parts, times = rig(FOREVER), [], np.asarray(times)
     for frame in range(times[-1] // FRAME["48k"]):

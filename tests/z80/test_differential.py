@@ -8,10 +8,10 @@ import pytest
 from rubberkey import Spectrum
 from rubberkey.compiler.native import native
 from rubberkey.machine.compiled.flat import FlatComputer
+from rubberkey_ula import ports
 from tests.oracle import REGISTERS, Oracle
 from tests.z80.differential import OPCODES, ROUNDS, cases, comparable, disagreements, step_oracle
 from tests.z80.recording_bus import RecordingBus
-from ula import ports
 
 
 def test_the_cases_cover_every_page():

@@ -1,9 +1,9 @@
 import pytest
 
+from rubberkey_z80.disassembler import LONGEST, disassemble
 from tests.rig import rig, start, step
 from tests.rubberkey.debug.assembly import assemble
 from tests.z80.differential import OPCODES
-from z80.disassembler import LONGEST, disassemble
 
 # Also the prefixes before another prefix.
 EVERY = [*OPCODES, *((a, b) for a in (0xDD, 0xFD) for b in (0xDD, 0xFD))]

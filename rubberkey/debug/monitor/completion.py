@@ -8,7 +8,7 @@ from rubberkey.debug.expressions import NAMES
 from rubberkey.debug.monitor.measuring import PROFILE_WORDS
 from rubberkey.debug.monitor.session import COMMANDS, Session
 from rubberkey.debug.monitor.stopping import DIRECTIONS
-from ula.keyboard import JOYSTICK_BITS, KEY_BITS
+from rubberkey_ula.keyboard import JOYSTICK_BITS, KEY_BITS
 
 # Signs such as + and / also end a word, but only in an expression.
 DELIMITERS = " \t"

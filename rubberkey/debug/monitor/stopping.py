@@ -1,8 +1,8 @@
 """Breakpoints and watchpoints"""
 
-from media.wording import plural
 from rubberkey.debug.monitor.session import Session, command
 from rubberkey.errors import UsageError
+from rubberkey_media.wording import plural
 
 DIRECTIONS = ("read", "write", "access")
 

@@ -5,12 +5,12 @@ from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint16
 
 from rubberkey.compiler.native import outlined, rarely
 from rubberkey.machine.compiled import listening, sampling
-from ula import deck, ports
-from ula.logs import log_screen_write
-from ula.paging import is_contended, is_rom, is_screen
-from ula.state import Ula
-from ula.timing import DELAYS_STRIDE
-from z80.cpu import Cpu
+from rubberkey_ula import deck, ports
+from rubberkey_ula.logs import log_screen_write
+from rubberkey_ula.paging import is_contended, is_rom, is_screen
+from rubberkey_ula.state import Ula
+from rubberkey_ula.timing import DELAYS_STRIDE
+from rubberkey_z80.cpu import Cpu
 
 
 class Probe(Structure):

@@ -2,7 +2,7 @@
 
 from ctypes import c_uint8
 
-from z80.cpu import Cpu
+from rubberkey_z80.cpu import Cpu
 
 
 class FlatComputer(Cpu):

@@ -7,8 +7,8 @@ settle it, a loader gives itself away by counting its reads, to time the next ed
 from ctypes import Structure, c_int64, c_uint8, c_uint16
 
 from rubberkey.compiler.native import outlined
-from ula.state import Ula
-from z80.cpu import Cpu
+from rubberkey_ula.state import Ula
+from rubberkey_z80.cpu import Cpu
 
 DEAF, LISTENS, UNSURE = range(3)
 EAR, CARRY, KEY_BITS = 0x40, 0x100, 0x1F

@@ -27,7 +27,7 @@ from rubberkey.machine.compiled.probe import (
     Access,
 )
 from rubberkey.machine.compiled.spectrum import Core, Core48, Core128
-from z80 import interrupts
+from rubberkey_z80 import interrupts
 
 # Compiled code has no super().
 _run, _execute, _take_interrupt, _stay_halted = Core.run, Core.execute, Core.take_interrupt, Core.stay_halted

@@ -2,8 +2,8 @@
 
 from ctypes import POINTER, Structure, c_int64
 
-from ula import picture, sound
-from ula.state import Ula
+from rubberkey_ula import picture, sound
+from rubberkey_ula.state import Ula
 
 
 class Renderer(Structure):

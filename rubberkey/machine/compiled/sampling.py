@@ -8,8 +8,8 @@ They are the ROM's LD-DELAY and LD-SAMPLE, which most custom loaders copy, with 
 
 from typing import Any
 
-from ula.paging import is_contended
-from z80.flags import AFTER_INC, ZERO
+from rubberkey_ula.paging import is_contended
+from rubberkey_z80.flags import AFTER_INC, ZERO
 
 DEC_A, DELAY_ROUND = 0x3D, 16
 # The T-states of what may follow RRA: NOP, RET Z or RET NC.

@@ -5,10 +5,10 @@ from functools import cache
 from rubberkey.compiler.native import rarely
 from rubberkey.machine.compiled import sampling, traps
 from rubberkey.machine.compiled.bus import Bus
-from ula import frames
-from ula.paging import PAGE, is_contended
-from ula.timing import TIMINGS, contention_delays
-from z80 import interrupts
+from rubberkey_ula import frames
+from rubberkey_ula.paging import PAGE, is_contended
+from rubberkey_ula.timing import TIMINGS, contention_delays
+from rubberkey_z80 import interrupts
 
 
 class Core(Bus):

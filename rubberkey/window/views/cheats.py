@@ -5,10 +5,10 @@ from functools import partial
 import pygame
 from pygame import FRect
 
-from media.pok import Cheat
 from rubberkey.errors import Error
 from rubberkey.window.canvas import BLACK, FAINT, GREEN, HOVERED, WHITE, YELLOW, Canvas
 from rubberkey.window.views.rows import RowsView
+from rubberkey_media.pok import Cheat
 
 
 class CheatsView(RowsView):

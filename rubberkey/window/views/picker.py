@@ -10,8 +10,6 @@ from typing import NamedTuple
 import pygame
 from pygame import FRect
 
-from media import archives
-from media.wording import printable
 from rubberkey.errors import Error, blaming
 from rubberkey.games import GAMES
 from rubberkey.window import folders
@@ -19,6 +17,8 @@ from rubberkey.window.canvas import CYAN, FAINT, GREEN, WHITE, YELLOW, Canvas, C
 from rubberkey.window.controls import Controls
 from rubberkey.window.program import EXTENSIONS
 from rubberkey.window.views.rows import RowsView
+from rubberkey_media import archives
+from rubberkey_media.wording import printable
 
 
 class _Entry(NamedTuple):

@@ -1,7 +1,7 @@
 import pytest
 
-from media.basic.keystrokes import keystrokes
-from media.errors import MediaError
+from rubberkey_media.basic.keystrokes import keystrokes
+from rubberkey_media.errors import MediaError
 
 
 @pytest.mark.parametrize(

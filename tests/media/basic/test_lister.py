@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from media.basic import lister, text, tokens
-from media.basic.program import Program
+from rubberkey_media.basic import lister, text, tokens
+from rubberkey_media.basic.program import Program
 
 ONE = b"1\x0e\x00\x00\x01\x00\x00"
 

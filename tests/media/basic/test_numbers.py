@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from media.basic import numbers
+from rubberkey_media.basic import numbers
 
 
 @pytest.mark.parametrize(

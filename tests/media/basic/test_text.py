@@ -2,8 +2,8 @@ import subprocess
 
 import pytest
 
-from media.basic import text
-from media.errors import MediaError
+from rubberkey_media.basic import text
+from rubberkey_media.errors import MediaError
 from tests.support import program, shared
 
 ONE = b"1\x0e\x00\x00\x01\x00\x00"

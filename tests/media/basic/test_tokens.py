@@ -1,7 +1,7 @@
 import re
 
-import roms
-from media.basic import reports, tokens
+import rubberkey_roms as roms
+from rubberkey_media.basic import reports, tokens
 
 
 def table(rom, start, count):

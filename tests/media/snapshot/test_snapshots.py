@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from media import formats
-from media.errors import MediaError
-from media.snapshot import szx
-from media.snapshot.state import CpuState
+from rubberkey_media import formats
+from rubberkey_media.errors import MediaError
+from rubberkey_media.snapshot import szx
+from rubberkey_media.snapshot.state import CpuState
 from tests.media import samples as s
 from tests.support import shared
 

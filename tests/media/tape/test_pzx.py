@@ -1,6 +1,6 @@
 import struct
 
-from media import formats
+from rubberkey_media import formats
 from tests.media import samples as s
 
 

@@ -5,8 +5,8 @@ import zlib
 import numpy as np
 import pytest
 
-from media import formats
-from media.errors import MediaError
+from rubberkey_media import formats
+from rubberkey_media.errors import MediaError
 from tests.media import samples as s
 
 NOISE = [

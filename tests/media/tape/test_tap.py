@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from media import formats
-from media.errors import MediaError
-from media.tape.tape import Tape
+from rubberkey_media import formats
+from rubberkey_media.errors import MediaError
+from rubberkey_media.tape.tape import Tape
 from tests.media import samples as s
 
 

@@ -3,9 +3,9 @@ import random
 
 import pytest
 
-from media import formats
-from media.errors import MediaError
-from media.tape.signal import STOP, STOP_48K
+from rubberkey_media import formats
+from rubberkey_media.errors import MediaError
+from rubberkey_media.tape.signal import STOP, STOP_48K
 from tests.media import samples as s
 from tests.support import shared
 

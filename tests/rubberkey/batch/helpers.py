@@ -8,7 +8,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 
-from media.basic import text
+from rubberkey_media.basic import text
 from tests.media import samples
 
 RESTLESS = "10 PRINT AT 0,0;RND: GO TO 10"

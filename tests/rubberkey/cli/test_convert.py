@@ -6,9 +6,9 @@ import sys
 import pytest
 from PIL import Image
 
-from media import formats
 from rubberkey import Spectrum
 from rubberkey.cli import main
+from rubberkey_media import formats
 from tests.media import samples as s
 
 SCREEN = bytes(byte & 0x7F for byte in random.Random(1).randbytes(6912))

@@ -2,12 +2,12 @@ import os
 
 import pytest
 
-from media.basic import text
-from media.snapshot.state import CpuState, Snapshot, split_48k
-from media.tape.block import code_blocks
-from media.tape.tape import Tape
 from rubberkey.cli import main
 from rubberkey.files import save_media
+from rubberkey_media.basic import text
+from rubberkey_media.snapshot.state import CpuState, Snapshot, split_48k
+from rubberkey_media.tape.block import code_blocks
+from rubberkey_media.tape.tape import Tape
 from tests.support import rubberkey
 
 FIRST = '#name "first"\n#autostart 20\n#var a$: Str = "hi"\n10 REM ▚ £\n20 PRINT a$\n'

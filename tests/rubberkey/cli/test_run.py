@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from media.basic import text
 from rubberkey import Spectrum, games
 from rubberkey.cli import main
+from rubberkey_media.basic import text
 from tests.media import samples
 from tests.support import rubberkey
 

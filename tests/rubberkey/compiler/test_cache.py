@@ -39,12 +39,12 @@ def unwanted():
 
 
 def test_two_first_starts_at_once_a_warm_start_and_an_upgrade(folder, tmp_path):
-    for package in "rubberkey", "ula", "z80":
-        shutil.copytree(PROJECT / package, tmp_path / package)
-    (tmp_path / "adder.py").write_text("from ula.step import step\n" + ADDER)
+    for package in "rubberkey", "ula/rubberkey_ula", "z80/rubberkey_z80":
+        shutil.copytree(PROJECT / package, tmp_path / package.split("/")[-1])
+    (tmp_path / "adder.py").write_text("from rubberkey_ula.step import step\n" + ADDER)
 
     def install(step):
-        (tmp_path / "ula" / "step.py").write_text(f"def step():\n    return {step}\n")
+        (tmp_path / "rubberkey_ula" / "step.py").write_text(f"def step():\n    return {step}\n")
 
     def start():
         pipe = subprocess.PIPE

@@ -3,8 +3,8 @@ import tracemalloc
 
 import pytest
 
-from media.tape.block import with_checksum
 from rubberkey import Spectrum
+from rubberkey_media.tape.block import with_checksum
 from tests.rig import FOREVER, MODELS, everything, rig
 from tests.rubberkey.debug.assembly import GAME, assemble, run_to, running
 

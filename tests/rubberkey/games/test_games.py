@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from media.basic import text
 from rubberkey import Spectrum, games
 from rubberkey.cli import main
+from rubberkey_media.basic import text
 
 KEYS = [*"abcdefghijklmnoprstuvwxyz0123456789", "enter", "space"]
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import rubberkey
-from media import formats
 from rubberkey import Spectrum
+from rubberkey_media import formats
 from tests.media import samples
 from tests.rig import FOREVER, FRAME, MODELS, everything, rig, step
 

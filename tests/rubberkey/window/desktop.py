@@ -12,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-import roms
+import rubberkey_roms as roms
 from tests.support import PROJECT, program
 
 PATIENCE = 180  # seconds; a first start compiles

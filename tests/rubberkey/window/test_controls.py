@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from media.tape.block import with_checksum
 from rubberkey import Spectrum, files
 from rubberkey.window.settings import Settings
+from rubberkey_media.tape.block import with_checksum
 
 COUNTER = "10 FOR n=0 TO 1e9: PRINT AT 0,0;n: NEXT n"
 DATA = ".local/share/rubberkey"

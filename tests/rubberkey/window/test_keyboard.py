@@ -1,10 +1,10 @@
 import pygame
 import pytest
 
-from media.basic.charset import CODES as SIGNS
-from media.basic.tokens import CODES, KEYWORDS
 from rubberkey.machine import keys
 from rubberkey.window.views import keycaps, legends
+from rubberkey_media.basic.charset import CODES as SIGNS
+from rubberkey_media.basic.tokens import CODES, KEYWORDS
 
 E_LINE = 0x5C59
 

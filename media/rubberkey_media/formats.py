@@ -1,0 +1,145 @@
+"""Telling the formats apart, and reading or writing any of them."""
+
+import re
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+from rubberkey_media import still
+from rubberkey_media.errors import MediaError
+from rubberkey_media.snapshot import sna, szx, z80
+from rubberkey_media.snapshot.state import Snapshot
+from rubberkey_media.still import Still
+from rubberkey_media.tape import csw, pzx, tap, tzx, tzx_writer, wav
+from rubberkey_media.tape.block import code_blocks
+from rubberkey_media.tape.tape import Tape
+
+Value = Tape | Snapshot | Still
+Writer = Callable[[Any], tuple[bytes, list[str]]]
+
+READERS: dict[str, Callable[[bytes], Value]] = {
+    ".tap": tap.read,
+    ".tzx": tzx.read,
+    ".pzx": pzx.read,
+    ".csw": csw.read,
+    ".wav": wav.read,
+    ".z80": z80.read,
+    ".sna": sna.read,
+    ".szx": szx.read,
+    ".scr": still.read,
+}
+TAPE_WRITERS: dict[str, Writer] = {
+    ".tap": tap.write,
+    ".tzx": tzx_writer.write,
+    ".pzx": pzx.write,
+    ".csw": csw.write,
+    ".wav": wav.write,
+}
+SNAPSHOT_WRITERS: dict[str, Writer] = {".z80": z80.write, ".sna": sna.write, ".szx": szx.write}
+STILL_WRITERS: dict[str, Writer] = {
+    ".scr": lambda picture: (picture.data, []),
+    ".png": lambda picture: (still.png(picture.pixels()), ["FLASH is lost"] * picture.flashes),
+}
+
+_SIGNATURES = {".tzx": tzx.SIGNATURE, ".pzx": pzx.SIGNATURE, ".csw": csw.SIGNATURE, ".szx": szx.SIGNATURE}
+# Formats with no signature, the surest test first.
+_GUESSES: dict[str, Callable[[bytes], bool]] = {
+    ".tap": tap.looks_like,
+    ".z80": z80.looks_like,
+    ".sna": sna.looks_like,
+    ".scr": lambda data: len(data) == still.SCREEN_BYTES and not _is_text(data),
+}
+_STRANGERS = {
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|!--)": "a web page",
+    rb"\x89PNG|GIF8[79]a|\xff\xd8\xff[\xe0\xe1\xdb]": "a picture",
+    rb"%PDF-": "a PDF document",
+    rb"RZX!": "an RZX input recording",
+    rb"MV - CPC|EXTENDED CPC|SINCLAIR": "a disk image",
+    rb"C64-TAPE": "a Commodore 64 tape",
+    rb"\x16{3,}\x24": "an Oric tape",
+    rb"Rar!\x1a|7z\xbc\xaf": "an archive that must be unpacked first",
+    rb"ID3[\x02-\x04]|OggS|fLaC": "compressed sound that must be made a .wav first",
+}
+
+
+def extension_of(name: str) -> str:
+    return PurePath(name).suffix.lower()
+
+
+def recognise(data: bytes, name: str = "") -> str | None:
+    """The extension that the content deserves, if it speaks for itself. The name only settles a tie."""
+    if signed := _signed(data):
+        return signed
+    likely = [extension for extension, looks_like in _GUESSES.items() if looks_like(data)]
+    if extension_of(name) in likely or (extension_of(name) == ".scr" and len(data) == still.SCREEN_BYTES):
+        return extension_of(name)
+    return likely[0] if likely else None
+
+
+def identify(data: bytes, name: str = "") -> str:
+    """The extension of the format to read `data` as."""
+    if not data:
+        raise MediaError("the file is empty")
+    if recognised := recognise(data, name):
+        return recognised
+    extension = extension_of(name)
+    wanted = (
+        "a tape" if extension in TAPE_WRITERS else "a snapshot" if extension in SNAPSHOT_WRITERS else None
+    )
+    wanted = wanted or "a tape, snapshot, screen or BASIC listing"
+    for pattern, what in _STRANGERS.items():
+        if re.match(pattern, data[:1024]):
+            raise MediaError(f"this is {what}, not {wanted}")
+    if _is_text(data):
+        raise MediaError(f"this is text, not {wanted}")
+    if extension in _GUESSES:
+        return extension
+    if extension in READERS:
+        raise MediaError(f"not {wanted}: it does not start as a {extension} file does")
+    raise MediaError(f"not {wanted}")
+
+
+def read(data: bytes, name: str = "") -> Value:
+    return READERS[identify(data, name)](data)
+
+
+def read_tape(data: bytes) -> Tape:
+    """The tape whose `stored()` gave these bytes."""
+    value = READERS[signed](data) if (signed := _signed(data)) else tap.parse(data)
+    if not isinstance(value, Tape):
+        raise MediaError("not a tape")
+    return value
+
+
+def write(value: Value, extension: str) -> tuple[bytes, list[str]]:
+    """The bytes of a file of that kind, and a line for each thing that it cannot hold."""
+    extension = extension.lower()
+    if isinstance(value, Tape):
+        what, writers = "a tape", TAPE_WRITERS
+    elif isinstance(value, Snapshot):
+        what, writers = "a snapshot", SNAPSHOT_WRITERS | STILL_WRITERS
+        if extension in STILL_WRITERS:
+            value = Still(value.screen, border=value.border)
+    else:
+        what, writers = "a screen", STILL_WRITERS | TAPE_WRITERS
+        if extension in TAPE_WRITERS:
+            value = screen_tape(value)
+    if extension not in writers:
+        raise MediaError(f"{what} is saved as one of {', '.join(writers)}")
+    return writers[extension](value)
+
+
+def screen_tape(picture: Still, name: bytes = b"screen") -> Tape:
+    """What SAVE name SCREEN$ writes."""
+    return Tape.of(code_blocks(name, 0x4000, picture.data))
+
+
+def _signed(data: bytes) -> str | None:
+    if wav.is_wav(data):
+        return ".wav"
+    return next((extension for extension, start in _SIGNATURES.items() if data.startswith(start)), None)
+
+
+def _is_text(data: bytes) -> bool:
+    start = data[:8192]
+    return not re.search(rb"[\x00-\x08\x0e-\x19]", start) and bool(re.search(rb"[A-Za-z]{2}[ \r\n]", start))

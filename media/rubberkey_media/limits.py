@@ -1,0 +1,26 @@
+"""Bounds on what a file may ask for. Each is far above anything real; docs/formats.md lists them."""
+
+import zlib
+
+from rubberkey_media.errors import MediaError
+
+MEGABYTE = 1 << 20
+FILE_BYTES = 64 * MEGABYTE  # packed or unpacked
+RECORDING_BYTES = 1024 * MEGABYTE  # a .wav, or an archive that may hold one
+TAPE_BLOCKS = 100_000
+TAPE_STEPS = 500_000  # blocks played, counting every pass of a loop
+TAPE_PULSES = 200_000_000
+TAPE_HOURS = 100
+BLOCK_SYMBOLS = 1 << 24  # in one block of generalised data
+RECORDING_GAPS = 1_000_000  # pulses of more than 255 samples
+
+
+def inflate(packed: bytes, limit: int, what: str) -> bytes:
+    """Undo zlib compression. A stream that is cut short gives what it holds."""
+    try:
+        data = zlib.decompressobj().decompress(packed, limit + 1)
+    except zlib.error:
+        raise MediaError(f"{what} is damaged and cannot be unpacked") from None
+    if len(data) > limit:
+        raise MediaError(f"{what} unpacks to more than {limit:,} bytes")
+    return data

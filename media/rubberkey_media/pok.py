@@ -1,0 +1,65 @@
+""".pok files: named cheats, each a list of pokes.
+
+A line that starts with N names a cheat. M is a poke with more to follow and Z is its last:
+bank, address, value, and the byte that was there. Y ends the file.
+"""
+
+from typing import NamedTuple
+
+from rubberkey_media.errors import MediaError
+from rubberkey_media.wording import one_line
+
+_ANY_BANK, _ASK = 8, 256
+_FIRST_RAM = 0x4000
+
+
+class Poke(NamedTuple):
+    bank: int | None  # None is whichever is paged in
+    address: int
+    value: int | None  # None is the player's choice, such as a number of lives
+    original: int | None  # None where the file does not know
+
+
+class Cheat(NamedTuple):
+    name: str
+    pokes: tuple[Poke, ...]
+
+    @property
+    def asks(self) -> bool:
+        return any(poke.value is None for poke in self.pokes)
+
+
+def read(data: bytes) -> list[Cheat]:
+    found: list[tuple[str, list[Poke]]] = []
+    # DOS editors end a file with Ctrl-Z.
+    lines = data.removeprefix(b"\xef\xbb\xbf").partition(b"\x1a")[0].splitlines()
+    for number, line in enumerate(map(bytes.strip, lines), 1):
+        kind, rest = line[:1].upper(), line[1:]
+        if kind == b"N":
+            found.append((one_line(rest) or f"Cheat {len(found) + 1}", []))
+        elif kind in (b"M", b"Z") and found:
+            found[-1][1].append(_poke(rest.split(), number))
+        elif kind == b"Y" and not rest:
+            break
+        elif line:
+            raise MediaError(f"line {number} is neither a cheat's name nor one of its pokes")
+    cheats = [Cheat(name, tuple(pokes)) for name, pokes in found if pokes]
+    if not cheats:
+        raise MediaError("the file holds no cheats")
+    return cheats
+
+
+def _poke(words: list[bytes], line: int) -> Poke:
+    if len(words) not in (3, 4) or not all(word.isdigit() and len(word) < 10 for word in words):
+        raise MediaError(f"line {line}: a poke is four numbers: bank, address, value and original value")
+    bank, address, value, original = [*map(int, words), 0][:4]
+    if bank > 15:
+        raise MediaError(f"line {line}: there is no bank {bank}")
+    # With a bank, only the place within it counts, and some files give just that.
+    if address > 0xFFFF or (bank & _ANY_BANK and address < _FIRST_RAM):
+        raise MediaError(f"line {line}: address {address} is not in RAM")
+    if value > _ASK or original > 0xFF:
+        raise MediaError(f"line {line}: {value if value > _ASK else original} does not fit in a byte")
+    return Poke(
+        None if bank & _ANY_BANK else bank, address, None if value == _ASK else value, original or None
+    )

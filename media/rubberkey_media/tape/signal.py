@@ -1,0 +1,275 @@
+"""The parts that a block's sound is made of, and the pen that turns them into pulse words."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rubberkey_media import limits
+from rubberkey_media.errors import MediaError
+
+CLOCK = 3_500_000  # tape formats count in the 48K's T-states, whatever the machine
+MILLISECOND = CLOCK // 1000
+
+# A pulse word.
+HIGH = 1 << 31
+STOP = 1 << 30
+STOP_48K = 1 << 29
+LENGTH = STOP_48K - 1
+
+Words = NDArray[np.uint32]
+
+
+class Signal(NamedTuple):
+    pulses: Words
+    starts: NDArray[np.int64]  # each step's first pulse, then the number of pulses
+
+
+class Pen:
+    """Writes pulse words one after another, and knows the level that the next one will have."""
+
+    def __init__(self, room: int) -> None:
+        self.words = np.empty(room, np.uint32)
+        self.at = 0
+        self.level = 0  # of the next pulse
+        self.last = 0  # of the pulse before
+        self.edge_owed = False  # a loader cannot measure the last pulse until something ends it
+
+    def alternate(self, lengths: Words) -> None:
+        """Pulses with an edge after each. One of no length only turns the level over."""
+        words = self.words[self.at : self.at + len(lengths)]
+        words[:] = lengths
+        words[1 - self.level :: 2] |= np.uint32(HIGH)
+        self.level ^= len(lengths) & 1
+        self.append(words if lengths.all() else words[lengths != 0])
+
+    def append(self, words: Words) -> None:
+        if len(words):
+            self.words[self.at : self.at + len(words)] = words
+            self.at += len(words)
+            self.last = int(words[-1]) >> 31
+            self.edge_owed = True
+
+    def rest(self, tstates: int, level: int, flags: int = 0) -> None:
+        """Silence at one level, in as many words as it takes."""
+        for done in range(0, max(tstates, 1), LENGTH):
+            self.words[self.at] = level << 31 | flags | min(LENGTH, tstates - done)
+            self.at += 1
+        self.level = self.last = level
+        self.edge_owed = False
+
+    def close(self) -> None:
+        if self.edge_owed:
+            self.rest(MILLISECOND, 1 - self.last)
+
+
+class Part:
+    """Something that a block plays. `room` is the most words that it can need."""
+
+    @property
+    def tstates(self) -> int:
+        return 0
+
+    @property
+    def room(self) -> int:
+        return 0
+
+    def play(self, pen: Pen) -> None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Tone(Part):
+    length: int
+    count: int = 1
+
+    @property
+    def tstates(self) -> int:
+        return self.length * self.count
+
+    @property
+    def room(self) -> int:
+        return self.count
+
+    def play(self, pen: Pen) -> None:
+        pen.alternate(np.full(self.count, self.length, np.uint32))
+
+
+@dataclass(frozen=True)
+class Pulses(Part):
+    packed: bytes
+
+    @classmethod
+    def of(cls, lengths: NDArray[np.integer]) -> "Pulses":
+        """A pulse too long for a word is cut up, with pulses of no length to cancel the edges."""
+        check_duration(lengths.sum(dtype=float))
+        if len(lengths) and int(lengths.max()) > LENGTH:
+            long = np.flatnonzero(lengths > LENGTH)
+            cuts = np.repeat(long, 2 * (lengths[long] // LENGTH))
+            lengths = np.insert(lengths % np.where(lengths > LENGTH, LENGTH, HIGH), cuts, 0)
+            lengths[(cuts + np.arange(len(cuts)))[::2]] = LENGTH
+        return cls(lengths.astype(np.uint32).tobytes())
+
+    @property
+    def lengths(self) -> Words:
+        return np.frombuffer(self.packed, np.uint32)
+
+    @property
+    def tstates(self) -> int:
+        return int(self.lengths.sum(dtype=np.int64))
+
+    @property
+    def room(self) -> int:
+        return len(self.lengths)
+
+    def play(self, pen: Pen) -> None:
+        pen.alternate(self.lengths)
+
+
+@dataclass(frozen=True)
+class Bits(Part):
+    """`count` bits of `data`, top bit first, each as its own run of pulses."""
+
+    zero: tuple[int, ...]
+    one: tuple[int, ...]
+    data: bytes
+    count: int
+
+    @property
+    def paired(self) -> bool:
+        """Whether a bit is two equal pulses, as the ROM and most turbo loaders have it."""
+        return (
+            self.zero == self.zero[:1] * 2 and self.one == self.one[:1] * 2 and bool(self.zero and self.one)
+        )
+
+    @property
+    def tstates(self) -> int:
+        return self._total(sum(self.zero), sum(self.one))
+
+    @property
+    def room(self) -> int:
+        return self._total(len(self.zero), len(self.one))
+
+    def _total(self, per_zero: int, per_one: int) -> int:
+        ones = (int.from_bytes(self.data) >> (8 * len(self.data) - self.count)).bit_count()
+        return ones * per_one + (self.count - ones) * per_zero
+
+    def play(self, pen: Pen) -> None:
+        bits = np.unpackbits(np.frombuffer(self.data, np.uint8), count=self.count)
+        pen.alternate(_spell((self.zero, self.one), bits))
+
+
+@dataclass(frozen=True)
+class Symbols(Part):
+    """TZX generalised data: each symbol is a run of pulses, and says how its first level is found."""
+
+    FLIP, KEEP, LOW = 0, 1, 2  # and 3 is high
+
+    alphabet: tuple[tuple[int, ...], ...]
+    openings: bytes
+    stream: bytes
+
+    @property
+    def tstates(self) -> int:
+        return self._total([sum(symbol) for symbol in self.alphabet])
+
+    @property
+    def room(self) -> int:
+        return self._total([max(1, len(symbol)) for symbol in self.alphabet])  # even empty ones cost memory
+
+    def _total(self, per_symbol: list[int]) -> int:
+        return sum(self.stream.count(index) * each for index, each in enumerate(per_symbol))
+
+    def play(self, pen: Pen) -> None:
+        sizes = np.array([len(symbol) for symbol in self.alphabet], np.uint8)
+        stream = np.frombuffer(self.stream, np.uint8)
+        stream = stream[sizes[stream] > 0]
+        if not len(stream):
+            return
+        lengths = _spell(self.alphabet, stream)
+        firsts = np.cumsum(sizes[stream], dtype=np.int64) - sizes[stream]
+        openings = np.frombuffer(self.openings, np.uint8)[stream]
+        edges = np.ones(len(lengths), np.uint8)
+        edges[firsts[openings == self.KEEP]] = 0
+        edges[0] = pen.last if openings[0] == self.KEEP else pen.level
+        levels = np.bitwise_xor.accumulate(edges)
+        # A forced level holds for what follows, so note at each one whether it turns the rest over.
+        forced = openings >= self.LOW
+        wrong = levels[firsts[forced]] ^ (openings[forced] & 1)
+        edges[firsts[forced]] ^= np.diff(wrong, prepend=np.uint8(0)) & 1
+        pen.append(lengths | np.bitwise_xor.accumulate(edges).astype(np.uint32) << np.uint32(31))
+        pen.level = 1 - pen.last
+
+
+@dataclass(frozen=True)
+class Level(Part):
+    """Sets the level of the next pulse. None carries on at the level of the last."""
+
+    high: int | None
+
+    def play(self, pen: Pen) -> None:
+        pen.level = pen.last if self.high is None else self.high
+
+
+@dataclass(frozen=True)
+class Pause(Part):
+    """Silence at a given level or, as TZX has it, a closing edge and then low."""
+
+    length: int
+    high: int | None = None
+
+    @property
+    def tstates(self) -> int:
+        return self.length
+
+    @property
+    def room(self) -> int:
+        return 2 + self.length // LENGTH
+
+    def play(self, pen: Pen) -> None:
+        if not self.length:
+            return
+        left = self.length
+        if self.high is None and pen.edge_owed and not pen.last:
+            pen.close()
+            left -= MILLISECOND
+        if left > 0:
+            pen.rest(left, self.high or 0)
+        pen.level = self.high or 0
+
+
+@dataclass(frozen=True)
+class Stop(Part):
+    only_48k: bool = False
+
+    @property
+    def room(self) -> int:
+        return 2
+
+    def play(self, pen: Pen) -> None:
+        pen.close()
+        level = pen.level
+        pen.rest(0, pen.last, STOP_48K if self.only_48k else STOP)
+        pen.level = level
+
+
+def check_duration(tstates: float) -> None:
+    if tstates > limits.TAPE_HOURS * 3600 * CLOCK:
+        raise MediaError(f"the tape would play for more than {limits.TAPE_HOURS} hours")
+
+
+def check_pulses(count: int) -> None:
+    if count > limits.TAPE_PULSES:
+        raise MediaError(f"the tape would play more than {limits.TAPE_PULSES:,} pulses")
+
+
+def _spell(alphabet: tuple[tuple[int, ...], ...], stream: NDArray[np.uint8]) -> Words:
+    """The pulse lengths of each symbol in `stream`, end to end."""
+    sizes = np.array([len(symbol) for symbol in alphabet])
+    lengths = np.array([length for symbol in alphabet for length in symbol], np.uint32)
+    if (sizes == sizes[0]).all():
+        return lengths.reshape(len(alphabet), sizes[0]).take(stream, axis=0).ravel()
+    counts = sizes[stream]
+    shifts = np.cumsum(sizes)[stream] - np.cumsum(counts)
+    return lengths[np.arange(counts.sum()) + np.repeat(shifts, counts)]

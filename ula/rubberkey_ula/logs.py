@@ -1,0 +1,34 @@
+"""Notes what changes picture and sound, and when."""
+
+from rubberkey_ula.paging import SCREEN_SIZE
+from rubberkey_ula.state import Ula
+
+# A change's target: a byte of the normal screen, a byte of the shadow screen, or one of these.
+BORDER_TARGET, SCREEN_CHOICE_TARGET = 2 * SCREEN_SIZE, 2 * SCREEN_SIZE + 1
+
+
+def log_change(ula: Ula, t: int, target: int, old: int) -> None:
+    half = ula.frame & 1
+    change = ula.changes[half][ula.change_counts[half]]
+    change.t = t
+    change.target_and_old = target << 8 | old
+    ula.change_counts[half] += 1
+
+
+def log_screen_write(ula: Ula, t: int, place: int) -> None:
+    """Call before the write."""
+    log_change(ula, t, (place & 0x3FFF) + (place >> 16) * SCREEN_SIZE, ula.memory[place])
+
+
+def log_sound(ula: Ula, t: int, register: int, value: int) -> None:
+    frame = ula.frame
+    if t >= ula.timing.frame:  # from the instruction that overshoots
+        t -= ula.timing.frame
+        frame += 1
+    quarter = frame & 3
+    ula.sound_events[quarter][ula.sound_counts[quarter]] = t << 13 | register << 8 | value
+    ula.sound_counts[quarter] += 1
+
+
+def event_time(event: int) -> int:
+    return event >> 13

@@ -1,0 +1,196 @@
+"""Builds a frame's picture from the log: first what the beam read, then the pixels.
+
+The log holds old values, so the beam is followed backwards from the screen as it is now, and each
+change is undone as the beam passes its time.
+"""
+
+from ctypes import POINTER, Array, Structure, c_int64, c_uint8, c_uint64
+from functools import cache
+
+from rubberkey_ula.logs import BORDER_TARGET, SCREEN_CHOICE_TARGET
+from rubberkey_ula.paging import (
+    NORMAL_SCREEN_AT,
+    SCREEN_SIZE,
+    SHADOW_SCREEN,
+    SHADOW_SCREEN_AT,
+    attribute_row,
+    bitmap_row,
+)
+from rubberkey_ula.state import BORDER_COLUMNS, BORDER_ROWS, COLUMNS, ROWS, Cells, Ula
+from rubberkey_ula.timing import PICTURE_LINES
+
+CELL_TSTATES = 4
+FETCH_DELAY = 2  # from the first pixel's T-state to the first byte's fetch
+FLASH_FRAMES = 16
+NEVER = -1
+SPARE_BYTES = 8
+
+
+class Beam(Structure):
+    _fields_ = (
+        ("half", c_int64),  # which log is being undone
+        ("changes_left", c_int64),
+        ("latest_change", c_int64),  # the time of the next one to undo
+        ("view", c_uint8 * (SCREEN_CHOICE_TARGET + 1)),  # by a change's target
+    )
+
+
+class Canvas(Structure):
+    _fields_ = (
+        ("pixels", POINTER(c_uint64)),  # RGB, so three words to a cell, and then SPARE_BYTES
+        ("columns", c_int64),  # centred in the whole picture
+        ("rows", c_int64),
+        ("flash", c_int64),  # 1 swaps ink and paper where FLASH is set
+    )
+
+
+def rewind_to(beam: Beam, ula: Ula, t: int) -> None:
+    """Undo every change made after `t`."""
+    while beam.latest_change > t:
+        beam.changes_left -= 1
+        packed = ula.changes[beam.half][beam.changes_left].target_and_old
+        beam.view[packed >> 8] = packed
+        find_latest_change(beam, ula)
+
+
+def find_latest_change(beam: Beam, ula: Ula) -> None:
+    left = beam.changes_left
+    beam.latest_change = ula.changes[beam.half][left - 1].t if left else NEVER
+
+
+def shown_screen(beam: Beam) -> int:
+    return SCREEN_SIZE if beam.view[SCREEN_CHOICE_TARGET] else 0
+
+
+def is_steady(beam: Beam, ula: Ula, row: int, start: int) -> bool:
+    """Whether all the changes made while the beam was on this row are to other rows."""
+    y, left = row - BORDER_ROWS, beam.changes_left
+    bitmap, attributes = shown_screen(beam) + bitmap_row(y), shown_screen(beam) + attribute_row(y)
+    while left and ula.changes[beam.half][left - 1].t > start:
+        left -= 1
+        target = ula.changes[beam.half][left].target_and_old >> 8
+        if target >= BORDER_TARGET or target & ~31 == bitmap or target & ~31 == attributes:
+            return False
+    return True
+
+
+def sample_steady_row(beam: Beam, cells: Cells, row: int) -> None:
+    at, y, border = row * COLUMNS, row - BORDER_ROWS, beam.view[BORDER_TARGET] << 3
+    for column in range(COLUMNS):
+        cells.bitmap[at + column] = 0
+        cells.attributes[at + column] = border
+    if 0 <= y < PICTURE_LINES:
+        bitmap, attributes = shown_screen(beam) + bitmap_row(y), shown_screen(beam) + attribute_row(y)
+        for x in range(32):
+            cells.bitmap[at + BORDER_COLUMNS + x] = beam.view[bitmap + x]
+        for x in range(32):
+            cells.attributes[at + BORDER_COLUMNS + x] = beam.view[attributes + x]
+
+
+def sample_changing_row(beam: Beam, ula: Ula, row: int, start: int) -> None:
+    cells, since = ula.cells[beam.half], ula.sampled_until[beam.half]
+    y = row - BORDER_ROWS
+    column = COLUMNS
+    while column:
+        column -= 1
+        at, x, t = row * COLUMNS + column, column - BORDER_COLUMNS, start + column * CELL_TSTATES
+        if 0 <= y < PICTURE_LINES and 0 <= x < 32:
+            # Two cells are fetched together: bitmap, attribute, bitmap, attribute.
+            t += FETCH_DELAY - 2 * (x & 1)
+            if t + 1 >= since:
+                rewind_to(beam, ula, t + 1)
+                cells.attributes[at] = beam.view[shown_screen(beam) + attribute_row(y) + x]
+            if t >= since:
+                rewind_to(beam, ula, t)
+                cells.bitmap[at] = beam.view[shown_screen(beam) + bitmap_row(y) + x]
+        elif t + CELL_TSTATES > since:
+            rewind_to(beam, ula, t + CELL_TSTATES - 1)  # the border is latched once a cell
+            cells.bitmap[at] = 0
+            cells.attributes[at] = beam.view[BORDER_TARGET] << 3
+
+
+def sample_frame(beam: Beam, ula: Ula) -> None:
+    since = ula.sampled_until[beam.half]
+    row = ROWS
+    while row:
+        row -= 1
+        start = ula.timing.first_pixel + (row - BORDER_ROWS) * ula.timing.line - BORDER_COLUMNS * CELL_TSTATES
+        end = start + COLUMNS * CELL_TSTATES
+        if end <= since:
+            return
+        rewind_to(beam, ula, end)
+        if since <= start and is_steady(beam, ula, row, start):
+            sample_steady_row(beam, ula.cells[beam.half], row)
+        else:
+            sample_changing_row(beam, ula, row, start)
+
+
+def sample(beam: Beam, ula: Ula, now: int) -> None:
+    """Fill the last frame's cells, and this frame's up to `now`, and empty the logs.
+
+    After that, screen memory can be changed from outside without changing the past.
+    """
+    for at in range(SCREEN_SIZE):
+        beam.view[at] = ula.memory[NORMAL_SCREEN_AT + at]
+    if ula.has_128k_ports:
+        for at in range(SCREEN_SIZE):
+            beam.view[SCREEN_SIZE + at] = ula.memory[SHADOW_SCREEN_AT + at]
+    beam.view[BORDER_TARGET] = ula.port_fe & 7
+    beam.view[SCREEN_CHOICE_TARGET] = ula.port_7ffd & SHADOW_SCREEN
+    first_visible = ula.timing.first_pixel - (BORDER_ROWS + 1) * ula.timing.line
+    for age in range(2):
+        half = beam.half = (ula.frame - age) & 1
+        beam.changes_left = ula.change_counts[half]
+        find_latest_change(beam, ula)
+        until = ula.timing.frame if age else now
+        if until > first_visible:
+            sample_frame(beam, ula)
+            ula.sampled_until[half] = until
+        rewind_to(beam, ula, NEVER)
+        ula.change_counts[half] = 0
+
+
+def colour(number: int, bright: bool) -> bytes:
+    return bytes((255 if bright else 215) * (number >> bit & 1) for bit in (1, 2, 0))  # stored as G, R, B
+
+
+@cache
+def ink_masks() -> "Array[c_uint64]":
+    """For each bitmap byte, ones over the RGB of its ink pixels. Entries are padded to four words."""
+    cells = (b"".join(b"\xff" * 3 if byte << x & 0x80 else bytes(3) for x in range(8)) for byte in range(256))
+    return (c_uint64 * 1024).from_buffer_copy(b"".join(cell + bytes(8) for cell in cells))
+
+
+@cache
+def cell_colours() -> "Array[c_uint64]":
+    """For each FLASH phase and attribute: a cell of paper, then what turns paper into ink by XOR."""
+    table = bytearray()
+    for flash in range(2):
+        for attribute in range(256):
+            ink, paper = (colour(attribute >> shift & 7, attribute & 0x40 != 0) for shift in (0, 3))
+            if flash and attribute & 0x80:
+                ink, paper = paper, ink
+            table += (
+                paper * 8 + bytes(8) + bytes(a ^ b for a, b in zip(ink, paper, strict=True)) * 8 + bytes(8)
+            )
+    return (c_uint64 * 4096).from_buffer_copy(table)
+
+
+def cell_word(mask: int, colours: int, word: int) -> int:
+    return cell_colours()[colours + word] ^ cell_colours()[colours + 4 + word] & ink_masks()[mask + word]
+
+
+def paint(canvas: Canvas, cells: Cells) -> None:
+    pixels, columns, palette = canvas.pixels, canvas.columns, canvas.flash << 8
+    first = ((ROWS - canvas.rows) >> 1) * COLUMNS + ((COLUMNS - columns) >> 1)
+    out = 0
+    for row in range(canvas.rows):
+        for column in range(columns):
+            at = first + row * COLUMNS + column
+            mask, colours = cells.bitmap[at] * 4, (palette + cells.attributes[at]) * 8
+            # Four words make one vector store, and the next cell overwrites the spare one.
+            a, b = cell_word(mask, colours, 0), cell_word(mask, colours, 1)
+            c, spare = cell_word(mask, colours, 2), cell_word(mask, colours, 3)
+            pixels[out], pixels[out + 1] = a, b
+            pixels[out + 2], pixels[out + 3] = c, spare
+            out += 3

@@ -1,0 +1,91 @@
+"""Everything that the hardware round the CPU remembers, as one structure.
+
+Like z80/, the functions in this package are plain Python in the subset that numba compiles. Times
+are T-states from the start of the current frame. Picture and sound are not made as the machine
+runs: what would change them is logged, and they are built from the logs on demand.
+"""
+
+from ctypes import POINTER, Structure, c_int32, c_int64, c_uint8, c_uint32, c_uint64
+
+from rubberkey_ula.paging import MEMORY_SIZE
+from rubberkey_ula.timing import Timing
+
+# The whole visible picture, in cells of 8 pixels by one line.
+COLUMNS, ROWS = 44, 288
+BORDER_COLUMNS, BORDER_ROWS = 6, 48
+
+# No frame can hold more. The quickest are PUSH, with two bytes in 11 T-states, and an OUT of 11 that
+# reaches the ULA and a port of the 128K at once.
+LOG_LENGTH = 13312
+
+
+class Change(Structure):
+    """One entry of the picture's undo log."""
+
+    _fields_ = (("t", c_int32), ("target_and_old", c_uint32))
+
+
+class Cells(Structure):
+    """What the beam found in a frame. A border cell is blank, with the border as its paper."""
+
+    _fields_ = (("bitmap", c_uint8 * (COLUMNS * ROWS)), ("attributes", c_uint8 * (COLUMNS * ROWS)))
+
+
+class Counter(Structure):
+    """One of the AY's dividers, which is only brought up to date when that matters."""
+
+    _fields_ = (("steps", c_int64), ("next_step_at", c_int64))
+
+
+class Generators(Structure):
+    """The sound sources at one moment."""
+
+    _fields_ = (
+        ("counters", Counter * 5),  # tones A, B and C, noise, envelope
+        ("registers", c_uint8 * 17),  # the AY's sixteen, then the levels of MIC, speaker and tape
+    )
+
+
+class Deck(Structure):
+    _fields_ = (
+        ("pulses", POINTER(c_uint32)),  # shared, and never written
+        ("length", c_int64),
+        ("index", c_int64),
+        ("pulse_ends", c_int64),  # when; or, while stopped, after how long
+        ("heard_index", c_int64),  # where a loader last listened
+        ("stop_bits", c_uint32),
+        ("listens", c_int32),  # a loader's reads in this frame
+        ("unheard_frames", c_int32),
+        ("playing", c_uint8),
+        ("control", c_uint8),
+    )
+
+
+class Ula(Structure):
+    _fields_ = (
+        ("timing", Timing),
+        ("slots", c_int32 * 4),  # added to a CPU address, for each 16K, to give its place in memory
+        ("frame", c_int64),  # since power-on
+        ("keys", c_uint64),  # a byte for each half-row; 1 is down
+        ("joystick", c_uint8),
+        ("has_kempston", c_uint8),
+        ("has_128k_ports", c_uint8),
+        ("ear_echo_bits", c_uint8),  # which bits of the last OUT raise EAR with no tape signal
+        ("port_fe", c_uint8),
+        ("port_7ffd", c_uint8),
+        ("ay_selected", c_uint8),
+        ("tape_level", c_uint8),
+        ("ay_registers", c_uint8 * 16),
+        ("deck", Deck),
+        # Pictures are kept for this frame and the last, by frame number modulo 2.
+        ("change_counts", c_int32 * 2),
+        ("sampled_until", c_int32 * 2),  # cells hold all that the beam read before this time
+        # Sound is kept for the last two frames, this one and the next, by frame number modulo 4.
+        ("sound_counts", c_int32 * 4),
+        ("sound_starts", Generators * 4),
+        ("memory", c_uint8 * MEMORY_SIZE),
+        # Large and mostly unused, so they come last and copies take only the parts that count.
+        ("cells", Cells * 2),
+        ("changes", Change * LOG_LENGTH * 2),
+        ("sound_events", c_uint32 * LOG_LENGTH * 4),
+    )
