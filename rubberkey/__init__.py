@@ -4,18 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rubberkey.api.spectrum import Spectrum, Stop
     from rubberkey.errors import Error, MediaWarning
-    from rubberkey.pytest_plugin import assert_screen
-    from rubberkey.spectrum import Spectrum, Stop
+    from rubberkey.frontends.pytest_plugin import assert_screen
 
 __all__ = ["Error", "MediaWarning", "Spectrum", "Stop", "assert_screen"]
 
 _HOMES = {
     "Error": "errors",
     "MediaWarning": "errors",
-    "Spectrum": "spectrum",
-    "Stop": "spectrum",
-    "assert_screen": "pytest_plugin",
+    "Spectrum": "api.spectrum",
+    "Stop": "api.spectrum",
+    "assert_screen": "frontends.pytest_plugin",
 }
 
 

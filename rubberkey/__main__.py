@@ -1,5 +1,5 @@
 import sys
 
-from rubberkey.cli import main
+from rubberkey.frontends.cli import main
 
 sys.exit(main())

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 from rubberkey.debug import points
 from rubberkey.debug.code import instruction_at
-from rubberkey.debug.history import SPACING, History, Mark, Player
 from rubberkey.debug.instrument import Instrument
 from rubberkey.debug.points import BY_TAPE, Breakpoint, Hit
 from rubberkey.debug.tracing import Trace, tracing
+from rubberkey.engine.stop import Stop
+from rubberkey.engine.timeline import SPACING, History, Mark, Player
 from rubberkey.machine.compiled.probe import INSTRUCTION, Access
-from rubberkey.stop import Stop
 from rubberkey_ula.paging import is_rom
 
 if TYPE_CHECKING:
-    from rubberkey.spectrum import Spectrum
+    from rubberkey.api.spectrum import Spectrum
 
 _SHORTEST_STEP, _STEP_GUESS = 4, 32  # T-states
 

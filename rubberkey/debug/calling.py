@@ -5,12 +5,12 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
+from rubberkey.api.registers import HIGHEST
 from rubberkey.arguments import whole_number
 from rubberkey.debug.debugger import Debugger
-from rubberkey.debug.events import idle_until
+from rubberkey.engine.inputs import idle_until
 from rubberkey.errors import UsageError
 from rubberkey.machine.compiled.probe import NO_LINE
-from rubberkey.registers import HIGHEST
 from rubberkey_ula.paging import PAGE
 
 RETURN_ADDRESS = 0x3FFF  # the last byte of the ROM's font, where no program goes by itself

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rubberkey_z80.disassembler import LONGEST, Instruction, disassemble
 
 if TYPE_CHECKING:
-    from rubberkey.spectrum import Spectrum
+    from rubberkey.api.spectrum import Spectrum
 
 
 def instruction_at(zx: Spectrum, address: int) -> Instruction:

@@ -17,7 +17,7 @@ from rubberkey_media.basic.tokens import CODES
 from rubberkey_media.errors import MediaError
 
 if TYPE_CHECKING:
-    from rubberkey.spectrum import Spectrum
+    from rubberkey.api.spectrum import Spectrum
 
 Listing = tuple[str, str | None]  # a path or a bundled name, and the dialect
 

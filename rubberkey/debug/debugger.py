@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from rubberkey.debug.backwards import Replay
 from rubberkey.debug.coverage import LineCoverage, Listing, Tally
-from rubberkey.debug.history import History
 from rubberkey.debug.instrument import Instrument
 from rubberkey.debug.points import Breakpoint
+from rubberkey.engine.stop import Stop
+from rubberkey.engine.timeline import History
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Machine
-from rubberkey.stop import Stop
 
 if TYPE_CHECKING:
-    from rubberkey.spectrum import Spectrum
+    from rubberkey.api.spectrum import Spectrum
 
 
 class Debugger:

@@ -11,6 +11,7 @@ import numpy as np
 
 from rubberkey.compiler.native import native
 from rubberkey.debug.points import BY_TAPE, Breakpoint, Hit
+from rubberkey.engine.stop import Stop
 from rubberkey.machine import storage
 from rubberkey.machine.compiled import traps
 from rubberkey.machine.compiled.probe import (
@@ -26,11 +27,10 @@ from rubberkey.machine.compiled.probe import (
     Probe,
 )
 from rubberkey.machine.compiled.probed import PROBED
-from rubberkey.stop import Stop
 from rubberkey_ula.paging import PAGE
 
 if TYPE_CHECKING:
-    from rubberkey.spectrum import Spectrum
+    from rubberkey.api.spectrum import Spectrum
 
 
 class Instrument:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rubberkey.arguments import whole_number
-from rubberkey.debug import expressions
-from rubberkey.debug.labels import Labels
+from rubberkey.engine import expressions
+from rubberkey.engine.symbols import Labels
 from rubberkey.errors import UsageError
 from rubberkey.machine.compiled.probe import (
     EXECUTE,
@@ -23,7 +23,7 @@ from rubberkey.machine.compiled.probe import (
 )
 
 if TYPE_CHECKING:
-    from rubberkey.spectrum import Spectrum
+    from rubberkey.api.spectrum import Spectrum
 
 Condition = str | Callable[["Spectrum"], Any] | None
 

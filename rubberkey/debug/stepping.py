@@ -2,8 +2,8 @@
 
 from rubberkey.debug.code import instruction_at
 from rubberkey.debug.debugger import Debugger
+from rubberkey.engine.stop import Stop
 from rubberkey.machine.compiled.probe import BY_RET, BY_RET_OR_JUMP, INSTRUCTION
-from rubberkey.stop import Stop
 
 _REPEATS = ("LDIR", "LDDR", "CPIR", "CPDR", "INIR", "INDR", "OTIR", "OTDR")
 

@@ -23,7 +23,7 @@ class Cassette:
     def __reduce__(self) -> tuple[type, tuple[Tape]]:
         return Cassette, (self.tape,)
 
-    def thread(self, state: Deck) -> None:
+    def connect(self, state: Deck) -> None:
         state.pulses, state.length = self._pointer, len(self.pulses)
 
     def block(self, step: int) -> Block:

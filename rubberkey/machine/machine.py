@@ -88,7 +88,7 @@ class Machine:
         vars(self).update(checkpoint.values)
         storage.restore(self.core, checkpoint.image)
         if self.cassette:
-            self.cassette.thread(self.ula.deck)  # its address differs in another process
+            self.cassette.connect(self.ula.deck)  # its address differs in another process
 
     __getstate__, __setstate__ = checkpoint, restore
 
@@ -191,7 +191,7 @@ class Machine:
         state.length, state.control = 0, deck.AUTOMATIC
         self.cassette = cassette
         if cassette:
-            cassette.thread(state)
+            cassette.connect(state)
         deck.seek(state, 0)
 
     @property

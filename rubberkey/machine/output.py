@@ -28,11 +28,11 @@ class _Workspace(threading.local):
             ctypes.c_void_p.from_buffer(part, field.offset)
             for part, field in (
                 (renderer, Renderer.ula),
-                (renderer.canvas, type(renderer.canvas).pixels),
+                (renderer.viewport, type(renderer.viewport).pixels),
                 (renderer.mixer, type(renderer.mixer).samples),
             )
         )
-        self.canvas = renderer.canvas
+        self.viewport = renderer.viewport
 
 
 _workspace = _Workspace()
@@ -53,9 +53,9 @@ def picture(core: Bus, width: int, height: int, other_flash_phase: bool = False)
     pixels = np.empty(height * width * 3 + SPARE_BYTES, np.uint8)
     work = _workspace
     work.pixels.value = _address_of(_view(pixels))
-    canvas = work.canvas
-    canvas.columns, canvas.rows = width // 8, height
-    canvas.flash = (max(core.ula.frame - 1, 0) // FLASH_FRAMES + other_flash_phase) & 1
+    viewport = work.viewport
+    viewport.columns, viewport.rows = width // 8, height
+    viewport.flash = (max(core.ula.frame - 1, 0) // FLASH_FRAMES + other_flash_phase) & 1
     native(Renderer).paint(work.address)
     return pixels[:-SPARE_BYTES].reshape(height, width, 3)
 

@@ -12,8 +12,8 @@ import pytest
 
 import rubberkey
 from rubberkey import Spectrum
-from rubberkey.window import folders
-from rubberkey.window.settings import Settings
+from rubberkey.player import folders
+from rubberkey.player.settings import Settings
 from tests import support
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/surface.json"))

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rubberkey import Error, Spectrum, golden
+from rubberkey import Error, Spectrum
+from rubberkey.frontends import golden
 from tests.support import rubberkey
 
 # Top left: a cell whose first line is half red ink, on cyan paper. Bottom right: bright flashing yellow.

@@ -17,7 +17,7 @@ def heavy_modules_after(statement, folder):
 
 
 def command(words):
-    return f"from rubberkey.cli import main; sys.exit(main({words.split()}))"
+    return f"from rubberkey.frontends.cli import main; sys.exit(main({words.split()}))"
 
 
 def test_importing_prints_and_loads_nothing(tmp_path):

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import rubberkey
-from rubberkey import Spectrum, spectrum
+from rubberkey import Spectrum
+from rubberkey.api import spectrum
 from tests.rig import FOREVER, FRAME, MODELS, everything, rig
 
 BOTH_MODELS = pytest.mark.parametrize("model", MODELS)

@@ -35,7 +35,7 @@ class Beam(Structure):
     )
 
 
-class Canvas(Structure):
+class Viewport(Structure):
     _fields_ = (
         ("pixels", POINTER(c_uint64)),  # RGB, so three words to a cell, and then SPARE_BYTES
         ("columns", c_int64),  # centred in the whole picture
@@ -180,11 +180,11 @@ def cell_word(mask: int, colours: int, word: int) -> int:
     return cell_colours()[colours + word] ^ cell_colours()[colours + 4 + word] & ink_masks()[mask + word]
 
 
-def paint(canvas: Canvas, cells: Cells) -> None:
-    pixels, columns, palette = canvas.pixels, canvas.columns, canvas.flash << 8
-    first = ((ROWS - canvas.rows) >> 1) * COLUMNS + ((COLUMNS - columns) >> 1)
+def paint(viewport: Viewport, cells: Cells) -> None:
+    pixels, columns, palette = viewport.pixels, viewport.columns, viewport.flash << 8
+    first = ((ROWS - viewport.rows) >> 1) * COLUMNS + ((COLUMNS - columns) >> 1)
     out = 0
-    for row in range(canvas.rows):
+    for row in range(viewport.rows):
         for column in range(columns):
             at = first + row * COLUMNS + column
             mask, colours = cells.bitmap[at] * 4, (palette + cells.attributes[at]) * 8

@@ -112,7 +112,7 @@ class _Piece:
         self.text, self.keyword, self.escaped = _escaped(self.data), None, True
 
 
-class _Line:
+class _ListedLine:
     def __init__(self, number: int, body: bytes, frame: str) -> None:
         self.number, self._body, self._frame = number, body, frame
         self._pieces = _pieces(body)
@@ -161,7 +161,7 @@ class _Line:
         return "".join(parts).rstrip(" ")
 
 
-def _split(stored: bytes) -> tuple[list[_Line], bytes]:
+def _split(stored: bytes) -> tuple[list[_ListedLine], bytes]:
     """The lines, and whatever follows the last."""
     lines, at = [], 0
     while at + 4 <= len(stored):
@@ -182,7 +182,7 @@ def _split(stored: bytes) -> tuple[list[_Line], bytes]:
             frame = "\\{no enter}"
         elif len(body) != length or length == 1:
             frame = f"\\{{length={length}}}"
-        lines.append(_Line(number, body.removesuffix(bytes([ENTER])), frame))
+        lines.append(_ListedLine(number, body.removesuffix(bytes([ENTER])), frame))
         at = end
     return lines, stored[at:]
 

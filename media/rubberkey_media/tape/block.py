@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rubberkey_media.tape.signal import CLOCK, MILLISECOND, Bits, Part, Pause, Stop, Tone
+from rubberkey_media.tape.signal import CLOCK, MILLISECOND, Bits, Part, Pause, StopMark, Tone
 from rubberkey_media.wording import plural, spectrum_name
 
 PROGRAM, NUMBER_ARRAY, CHARACTER_ARRAY, CODE = range(4)
@@ -40,7 +40,7 @@ class Header(NamedTuple):
         return f"{'Number' if self.type == NUMBER_ARRAY else 'Character'} array: {self.name}"
 
 
-class Timing(NamedTuple):
+class PulseTiming(NamedTuple):
     """Pulse lengths of a block with the ROM's shape: a pilot tone, two sync pulses and the bits."""
 
     pilot: int
@@ -51,7 +51,7 @@ class Timing(NamedTuple):
     pilot_count: int
 
     @classmethod
-    def of_rom(cls, flag: int) -> "Timing":
+    def of_rom(cls, flag: int) -> "PulseTiming":
         return cls(2168, 667, 735, 855, 1710, 8063 if flag < 128 else 3223)
 
     @property
@@ -75,7 +75,7 @@ class Block:
     data: bytes | None = field(default=None, repr=False)  # flag, payload and checksum
     standard: bool = False  # the ROM would read exactly `data` from it, so a trap may load that
     silent: bool = False  # nothing that a loader could read
-    timing: Timing | None = None  # if the block is all pilot, sync and pairs of pulses
+    timing: PulseTiming | None = None  # if the block is all pilot, sync and pairs of pulses
     gap: int = 0  # how many of its T-states are the silence at its end
 
     @cached_property
@@ -123,7 +123,7 @@ def paired_bits(zero: int, one: int, data: bytes, last_bits: int = 8) -> Bits:
     return Bits((zero, zero), (one, one), data, max(0, 8 * len(data) - 8 + last_bits))
 
 
-def timed_block(kind: str, timing: Timing, data: bytes, last_bits: int = 8) -> Block:
+def timed_block(kind: str, timing: PulseTiming, data: bytes, last_bits: int = 8) -> Block:
     parts = (
         Tone(timing.pilot, timing.pilot_count),
         Tone(timing.sync1),
@@ -135,7 +135,7 @@ def timed_block(kind: str, timing: Timing, data: bytes, last_bits: int = 8) -> B
 
 
 def standard_block(data: bytes, pause_ms: int = 1000) -> Block:
-    block = timed_block("standard", Timing.of_rom(data[0]), data) if data else note("empty", "No data")
+    block = timed_block("standard", PulseTiming.of_rom(data[0]), data) if data else note("empty", "No data")
     return block.then(Pause(pause_ms * MILLISECOND))
 
 
@@ -153,4 +153,4 @@ def pause_block(pause: Pause) -> Block:
 
 
 def stop_block(only_48k: bool) -> Block:
-    return note("stop", "Stop the tape" + (" on a 48K" if only_48k else ""), Stop(only_48k))
+    return note("stop", "Stop the tape" + (" on a 48K" if only_48k else ""), StopMark(only_48k))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rubberkey_media.tape.block import Block, Timing, checksum, describe
+from rubberkey_media.tape.block import Block, PulseTiming, checksum, describe
 from rubberkey_media.tape.signal import CLOCK, LENGTH, Level, Pulses, Words
 from rubberkey_media.tape.tape import Tape, add_block
 from rubberkey_media.wording import plural, some
@@ -23,14 +23,14 @@ _PILOT_PULSES = 256
 _CLICKS = 32  # so few edges between two blocks carry nothing
 
 
-class Found(NamedTuple):
+class HeardBlock(NamedTuple):
     start: int  # the first pulse of the pilot tone
     end: int  # the pulse after the last bit
     data: bytes
     sure: bool  # the ROM would certainly read it, with the right checksum
 
 
-def find_blocks(lengths: Lengths) -> Iterator[Found]:
+def find_blocks(lengths: Lengths) -> Iterator[HeardBlock]:
     """Each stretch of pulses that has the ROM's shape and speed."""
     pairs = lengths[:-1] + lengths[1:]
     in_pilot = (pairs >= _PILOT_PAIR[0]) & (pairs <= _PILOT_PAIR[1])
@@ -51,9 +51,9 @@ def find_blocks(lengths: Lengths) -> Iterator[Found]:
         data = np.packbits(ones).tobytes()
         done = sync + 2 + 16 * size
         zero, one = (bits[: 8 * size][which] for which in (~ones, ones))
-        timing = Timing.of_rom(0)._replace(pilot=round(pilot / 2), pilot_count=stop - start)
+        timing = PulseTiming.of_rom(0)._replace(pilot=round(pilot / 2), pilot_count=stop - start)
         timing = timing._replace(zero=_half_mean(zero, timing.zero), one=_half_mean(one, timing.one))
-        yield Found(start, done, data, timing.rom_reads and checksum(data) == 0)
+        yield HeardBlock(start, done, data, timing.rom_reads and checksum(data) == 0)
 
 
 def _half_mean(pairs: Lengths, otherwise: int) -> int:
@@ -76,7 +76,7 @@ def recorded_blocks(lengths: Lengths, first_level: int) -> list[Block]:
     """A recording cut into blocks. Each keeps its pulses, and those that the ROM reads get their bytes."""
     blocks: list[Block] = []
 
-    def add(start: int, end: int, found: Found | None = None) -> None:
+    def add(start: int, end: int, found: HeardBlock | None = None) -> None:
         pulses = Pulses.of(lengths[start:end])
         parts = (Level(first_level ^ start & 1), pulses)
         if found:

@@ -10,7 +10,7 @@ import numpy as np
 from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor, CutShort, chunk
 from rubberkey_media.errors import MediaError
-from rubberkey_media.tape.block import Block, Timing, describe, note, pause_block, stop_block
+from rubberkey_media.tape.block import Block, PulseTiming, describe, note, pause_block, stop_block
 from rubberkey_media.tape.decode import edge_to_edge
 from rubberkey_media.tape.signal import (
     HIGH,
@@ -20,9 +20,9 @@ from rubberkey_media.tape.signal import (
     Level,
     Part,
     Pause,
-    Pen,
     Pulses,
-    Stop,
+    SignalWriter,
+    StopMark,
     Tone,
     Words,
     check_pulses,
@@ -116,12 +116,12 @@ def _joined(before: Block, block: Block) -> Block | None:
             edge_between = level == (start + pilot.count) % 2
             if len(lengths) != 2 or not (bits.paired and bits.data and edge_between) or before.data:
                 return None
-            timing = Timing(pilot.length, lengths[0], lengths[1], bits.zero[0], bits.one[0], pilot.count)
+            timing = PulseTiming(pilot.length, lengths[0], lengths[1], bits.zero[0], bits.one[0], pilot.count)
             if max(timing) > 0xFFFF:
                 return None
             return replace(
                 block,
-                kind="standard" if timing == Timing.of_rom(bits.data[0]) else "turbo",
+                kind="standard" if timing == PulseTiming.of_rom(bits.data[0]) else "turbo",
                 parts=before.parts + block.parts,
                 standard=timing.rom_reads and bits.count % 8 == 0,
                 timing=timing,
@@ -132,7 +132,7 @@ def _joined(before: Block, block: Block) -> Block | None:
 def write(tape: Tape) -> tuple[bytes, list[str]]:
     if tape.stored().startswith(SIGNATURE):
         return tape.stored(), []
-    pen = Pen(tape.room)
+    writer = SignalWriter(tape.room)
     pieces = [chunk(SIGNATURE, bytes([1, 0]))]
     notes = set()
     for index in tape.order:
@@ -141,36 +141,36 @@ def write(tape: Tape) -> tuple[bytes, list[str]]:
             pieces.append(chunk(b"BRWS", block.description.encode()))
         elif block.silent and not block.parts:
             notes.add(block.kind)
-        pieces += _chunks(block.parts, pen)
+        pieces += _chunks(block.parts, writer)
     if not any(pieces[1:]):
         raise MediaError("the tape holds no signal")
     losses = [f"blocks that make no sound are lost ({', '.join(sorted(notes))})"] if notes else []
     return b"".join(pieces), losses
 
 
-def _chunks(parts: tuple[Part, ...], pen: Pen) -> Iterator[bytes]:
-    written = pen.at
+def _chunks(parts: tuple[Part, ...], writer: SignalWriter) -> Iterator[bytes]:
+    written = writer.at
     tail = 0
     for part, following in zip_longest(parts, parts[1:]):
-        start, level = pen.at, pen.level
-        part.play(pen)
-        if not isinstance(part, Bits | Pause | Stop):
+        start, level = writer.at, writer.level
+        part.play(writer)
+        if not isinstance(part, Bits | Pause | StopMark):
             continue
-        yield _pulse_chunk(pen.words[written:start])
-        written = pen.at
+        yield _pulse_chunk(writer.words[written:start])
+        written = writer.at
         if isinstance(part, Bits):
             # The high pulse that starts a pause, to close the last bit, is the data's tail.
-            closes = isinstance(following, Pause) and following.length > MILLISECOND and not pen.last
+            closes = isinstance(following, Pause) and following.length > MILLISECOND and not writer.last
             tail = MILLISECOND if closes and part.count else 0
             head = struct.pack("<IHBB", level << 31 | part.count, tail, len(part.zero), len(part.one))
             yield chunk(b"DATA", head + np.array(part.zero + part.one, "<u2").tobytes() + part.data)
         else:
-            words = pen.words[start + bool(tail) : pen.at].tolist()
+            words = writer.words[start + bool(tail) : writer.at].tolist()
             tail = 0
             yield from (chunk(b"PAUS", struct.pack("<I", word)) for word in words if word & LENGTH)
-        if isinstance(part, Stop):
+        if isinstance(part, StopMark):
             yield chunk(b"STOP", struct.pack("<H", part.only_48k))
-    yield _pulse_chunk(pen.words[written : pen.at])
+    yield _pulse_chunk(writer.words[written : writer.at])
 
 
 def _pulse_chunk(words: Words) -> bytes:

@@ -1,4 +1,4 @@
-"""The parts that a block's sound is made of, and the pen that turns them into pulse words."""
+"""The parts that a block's sound is made of, and the writer that turns them into pulse words."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -26,7 +26,7 @@ class Signal(NamedTuple):
     starts: NDArray[np.int64]  # each step's first pulse, then the number of pulses
 
 
-class Pen:
+class SignalWriter:
     """Writes pulse words one after another, and knows the level that the next one will have."""
 
     def __init__(self, room: int) -> None:
@@ -75,7 +75,7 @@ class Part:
     def room(self) -> int:
         return 0
 
-    def play(self, pen: Pen) -> None:
+    def play(self, writer: SignalWriter) -> None:
         raise NotImplementedError
 
 
@@ -92,8 +92,8 @@ class Tone(Part):
     def room(self) -> int:
         return self.count
 
-    def play(self, pen: Pen) -> None:
-        pen.alternate(np.full(self.count, self.length, np.uint32))
+    def play(self, writer: SignalWriter) -> None:
+        writer.alternate(np.full(self.count, self.length, np.uint32))
 
 
 @dataclass(frozen=True)
@@ -123,8 +123,8 @@ class Pulses(Part):
     def room(self) -> int:
         return len(self.lengths)
 
-    def play(self, pen: Pen) -> None:
-        pen.alternate(self.lengths)
+    def play(self, writer: SignalWriter) -> None:
+        writer.alternate(self.lengths)
 
 
 @dataclass(frozen=True)
@@ -155,9 +155,9 @@ class Bits(Part):
         ones = (int.from_bytes(self.data) >> (8 * len(self.data) - self.count)).bit_count()
         return ones * per_one + (self.count - ones) * per_zero
 
-    def play(self, pen: Pen) -> None:
+    def play(self, writer: SignalWriter) -> None:
         bits = np.unpackbits(np.frombuffer(self.data, np.uint8), count=self.count)
-        pen.alternate(_spell((self.zero, self.one), bits))
+        writer.alternate(_spell((self.zero, self.one), bits))
 
 
 @dataclass(frozen=True)
@@ -181,7 +181,7 @@ class Symbols(Part):
     def _total(self, per_symbol: list[int]) -> int:
         return sum(self.stream.count(index) * each for index, each in enumerate(per_symbol))
 
-    def play(self, pen: Pen) -> None:
+    def play(self, writer: SignalWriter) -> None:
         sizes = np.array([len(symbol) for symbol in self.alphabet], np.uint8)
         stream = np.frombuffer(self.stream, np.uint8)
         stream = stream[sizes[stream] > 0]
@@ -192,14 +192,14 @@ class Symbols(Part):
         openings = np.frombuffer(self.openings, np.uint8)[stream]
         edges = np.ones(len(lengths), np.uint8)
         edges[firsts[openings == self.KEEP]] = 0
-        edges[0] = pen.last if openings[0] == self.KEEP else pen.level
+        edges[0] = writer.last if openings[0] == self.KEEP else writer.level
         levels = np.bitwise_xor.accumulate(edges)
         # A forced level holds for what follows, so note at each one whether it turns the rest over.
         forced = openings >= self.LOW
         wrong = levels[firsts[forced]] ^ (openings[forced] & 1)
         edges[firsts[forced]] ^= np.diff(wrong, prepend=np.uint8(0)) & 1
-        pen.append(lengths | np.bitwise_xor.accumulate(edges).astype(np.uint32) << np.uint32(31))
-        pen.level = 1 - pen.last
+        writer.append(lengths | np.bitwise_xor.accumulate(edges).astype(np.uint32) << np.uint32(31))
+        writer.level = 1 - writer.last
 
 
 @dataclass(frozen=True)
@@ -208,8 +208,8 @@ class Level(Part):
 
     high: int | None
 
-    def play(self, pen: Pen) -> None:
-        pen.level = pen.last if self.high is None else self.high
+    def play(self, writer: SignalWriter) -> None:
+        writer.level = writer.last if self.high is None else self.high
 
 
 @dataclass(frozen=True)
@@ -227,31 +227,31 @@ class Pause(Part):
     def room(self) -> int:
         return 2 + self.length // LENGTH
 
-    def play(self, pen: Pen) -> None:
+    def play(self, writer: SignalWriter) -> None:
         if not self.length:
             return
         left = self.length
-        if self.high is None and pen.edge_owed and not pen.last:
-            pen.close()
+        if self.high is None and writer.edge_owed and not writer.last:
+            writer.close()
             left -= MILLISECOND
         if left > 0:
-            pen.rest(left, self.high or 0)
-        pen.level = self.high or 0
+            writer.rest(left, self.high or 0)
+        writer.level = self.high or 0
 
 
 @dataclass(frozen=True)
-class Stop(Part):
+class StopMark(Part):
     only_48k: bool = False
 
     @property
     def room(self) -> int:
         return 2
 
-    def play(self, pen: Pen) -> None:
-        pen.close()
-        level = pen.level
-        pen.rest(0, pen.last, STOP_48K if self.only_48k else STOP)
-        pen.level = level
+    def play(self, writer: SignalWriter) -> None:
+        writer.close()
+        level = writer.level
+        writer.rest(0, writer.last, STOP_48K if self.only_48k else STOP)
+        writer.level = level
 
 
 def check_duration(tstates: float) -> None:

@@ -11,7 +11,7 @@ from rubberkey_media import limits
 from rubberkey_media.cursor import counted
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.block import Block, standard_block
-from rubberkey_media.tape.signal import Pen, Signal, check_duration, check_pulses
+from rubberkey_media.tape.signal import Signal, SignalWriter, check_duration, check_pulses
 
 _MOST_WARNINGS = 12
 
@@ -66,14 +66,14 @@ class Tape:
     @cached_property
     def signal(self) -> Signal:
         """Every pulse of the tape. Loading by trap never needs it."""
-        pen = Pen(self.room)
+        writer = SignalWriter(self.room)
         starts = []
         for index in self.order:
-            starts.append(pen.at)
+            starts.append(writer.at)
             for part in self.blocks[index].parts:
-                part.play(pen)
-        pen.close()
-        return Signal(pen.words[: pen.at], np.array([*starts, pen.at], np.int64))
+                part.play(writer)
+        writer.close()
+        return Signal(writer.words[: writer.at], np.array([*starts, writer.at], np.int64))
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}

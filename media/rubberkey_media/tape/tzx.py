@@ -9,7 +9,7 @@ from rubberkey_media.cursor import Cursor, CutShort
 from rubberkey_media.tape import csw, generalised
 from rubberkey_media.tape.block import (
     Block,
-    Timing,
+    PulseTiming,
     cut_short,
     describe,
     note,
@@ -33,7 +33,7 @@ _ARCHIVE_FIELDS = (
 
 def read(data: bytes) -> Tape:
     major, _ = Cursor(data, len(SIGNATURE), "the header").fields("BB")
-    reader = _Reader(data, len(SIGNATURE) + 2)
+    reader = _BlockReader(data, len(SIGNATURE) + 2)
     if major != 1:  # there is no other, but some tools swapped the two version bytes
         reader.warnings.append(f"TZX version {major} is not known, and was read as version 1")
     padding_from = len(data.rstrip(data[-1:])) if data[-1] in (0x00, 0x1A, 0xE5, 0xFF) else len(data)
@@ -58,7 +58,7 @@ def _pause(milliseconds: int) -> Pause:
     return Pause(milliseconds * MILLISECOND)
 
 
-class _Reader(Cursor):
+class _BlockReader(Cursor):
     def __init__(self, data: bytes, at: int) -> None:
         super().__init__(data, at)
         self.blocks: list[Block] = []
@@ -94,7 +94,7 @@ class _Reader(Cursor):
         return standard_block(self.payload(2), pause)
 
     def turbo(self) -> Block:
-        timing, bits, pause = Timing(*self.fields("6H")), self.last_bits(), self.number(2)
+        timing, bits, pause = PulseTiming(*self.fields("6H")), self.last_bits(), self.number(2)
         return timed_block("turbo", timing, self.payload(3), bits).then(_pause(pause))
 
     def tone(self) -> Block:
@@ -197,32 +197,32 @@ class _Reader(Cursor):
         return note(kind, description)
 
 
-_READERS: dict[int, Callable[[_Reader], Block]] = {
-    0x10: _Reader.standard,
-    0x11: _Reader.turbo,
-    0x12: _Reader.tone,
-    0x13: _Reader.pulses,
-    0x14: _Reader.pure_data,
-    0x15: _Reader.direct,
-    0x18: _Reader.square_wave,
-    0x19: _Reader.generalised,
-    0x20: _Reader.pause,
+_READERS: dict[int, Callable[[_BlockReader], Block]] = {
+    0x10: _BlockReader.standard,
+    0x11: _BlockReader.turbo,
+    0x12: _BlockReader.tone,
+    0x13: _BlockReader.pulses,
+    0x14: _BlockReader.pure_data,
+    0x15: _BlockReader.direct,
+    0x18: _BlockReader.square_wave,
+    0x19: _BlockReader.generalised,
+    0x20: _BlockReader.pause,
     0x21: lambda reader: note("group", one_line(reader.counted(1))),
     0x22: lambda _: note("group-end", "End of the group"),
     0x23: lambda reader: note("jump", f"Jump to block {reader.targets(1)}"),
-    0x24: _Reader.loop,
+    0x24: _BlockReader.loop,
     0x25: lambda _: note("loop-end", "End of the loop"),
     0x26: lambda reader: note("call", f"Call block {reader.targets(reader.number(2))}"),
     0x27: lambda _: note("return", "Return from the call"),
-    0x28: _Reader.menu,
-    0x2A: _Reader.stop_48k,
-    0x2B: _Reader.level,
+    0x28: _BlockReader.menu,
+    0x2A: _BlockReader.stop_48k,
+    0x2B: _BlockReader.level,
     0x30: lambda reader: note("text", one_line(reader.counted(1))),
-    0x31: _Reader.message,
-    0x32: _Reader.archive,
-    0x33: _Reader.hardware,
+    0x31: _BlockReader.message,
+    0x32: _BlockReader.archive,
+    0x33: _BlockReader.hardware,
     0x34: lambda reader: reader.skipped("obsolete", "Emulator settings", 8),
-    0x35: _Reader.custom,
+    0x35: _BlockReader.custom,
     0x40: lambda reader: reader.skipped("obsolete", "A snapshot", 1, 3),
     0x5A: lambda reader: reader.skipped("glue", "The start of another file", 9),
 }

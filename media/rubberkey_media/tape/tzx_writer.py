@@ -6,7 +6,7 @@ import numpy as np
 
 from rubberkey_media.cursor import counted
 from rubberkey_media.tape import csw, tzx
-from rubberkey_media.tape.block import Block, Timing
+from rubberkey_media.tape.block import Block, PulseTiming
 from rubberkey_media.tape.decode import edge_to_edge
 from rubberkey_media.tape.signal import (
     CLOCK,
@@ -16,7 +16,7 @@ from rubberkey_media.tape.signal import (
     Part,
     Pause,
     Pulses,
-    Stop,
+    StopMark,
     Tone,
     Words,
 )
@@ -51,8 +51,8 @@ def write(tape: Tape) -> tuple[bytes, list[str]]:
 def _data_block(block: Block, data: bytes) -> bytes:
     pause, longer = min(round(block.gap / MILLISECOND), 0xFFFF), max(0, block.gap - 0xFFFF * MILLISECOND)
     last_bits = next((_last_bits(part) for part in block.parts if isinstance(part, Bits)), 8)
-    timing = block.timing or Timing.of_rom(data[0])
-    if timing == Timing.of_rom(data[0]) and last_bits == 8 and len(data) <= 0xFFFF:
+    timing = block.timing or PulseTiming.of_rom(data[0])
+    if timing == PulseTiming.of_rom(data[0]) and last_bits == 8 and len(data) <= 0xFFFF:
         return struct.pack("<BH", 0x10, pause) + counted(2, data) + _pauses(longer)
     return struct.pack("<B6HBH", 0x11, *timing, last_bits, pause) + counted(3, data) + _pauses(longer)
 
@@ -79,7 +79,7 @@ def _part(part: Part) -> bytes | None:
             return b"\x2b" + counted(4, bytes([high]))
         case Pause(length):
             return _pauses(length)
-        case Stop(only_48k):
+        case StopMark(only_48k):
             return b"\x2a" + bytes(4) if only_48k else b"\x20" + bytes(2)
     return None
 

@@ -21,7 +21,7 @@ STACK_DEPTH = 32
 MOST_ACCESSES = 16  # in one step
 
 
-class Cost(Structure):
+class Spent(Structure):
     _fields_ = (("tstates", c_int64), ("hits", c_int64))
 
 
@@ -101,6 +101,6 @@ Probe._fields_ = (
     ("covering", c_int64),
     ("covered", POINTER(LineCount)),  # shared with forks
     ("marks", c_uint8 * 0x10000),  # by address and by port
-    ("costs", Cost * 0x10000),
-    ("line_costs", Cost * (NO_LINE + 1)),
+    ("costs", Spent * 0x10000),
+    ("line_costs", Spent * (NO_LINE + 1)),
 )

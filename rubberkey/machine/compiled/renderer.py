@@ -13,7 +13,7 @@ class Renderer(Structure):
     _fields_ = (
         ("ula", POINTER(Ula)),
         ("now", c_int64),
-        ("canvas", picture.Canvas),
+        ("viewport", picture.Viewport),
         ("beam", picture.Beam),
         ("mixer", sound.Mixer),
     )
@@ -23,7 +23,7 @@ class Renderer(Structure):
 
     def paint(self) -> None:
         ula = self.ula[0]
-        picture.paint(self.canvas, ula.cells[(ula.frame - 1) & 1])
+        picture.paint(self.viewport, ula.cells[(ula.frame - 1) & 1])
 
     def mix(self) -> int:
         return sound.render(self.mixer, self.ula[0])

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from rubberkey.cli import main
+from rubberkey.frontends.cli import main
 from tests.rubberkey.batch.helpers import (
     RESTLESS,
     everything_in,
@@ -23,6 +23,7 @@ from tests.rubberkey.batch.helpers import (
 from tests.support import module, rubberkey
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+OLDER = "import rubberkey.frontends.batch.cluster as c; c._version = lambda: '0.0.1'"
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 DIE_AT_THE_FIFTH_JOB = """
 import os
@@ -61,7 +62,7 @@ def cluster(tmp_path_factory):
     module("distributed")
     folder = tmp_path_factory.mktemp("cluster")
     (folder / "bare.py").write_text("import sys; sys.modules['rubberkey'] = None")
-    (folder / "older.py").write_text("import rubberkey.batch.cluster as c; c._version = lambda: '0.0.1'")
+    (folder / "older.py").write_text(OLDER)
     words = ("scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", "scheduler.json")
     with started("dask", *words, "--preload", "bare.py", cwd=folder, **QUIET) as scheduler:
         yield Cluster(folder, scheduler)
@@ -113,7 +114,7 @@ def test_a_malformed_address_is_one_line(tmp_path):
 
 def test_a_scheduler_that_is_not_there(tmp_path, monkeypatch, capsys):
     module("distributed")
-    monkeypatch.setattr("rubberkey.batch.cluster._CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("rubberkey.frontends.batch.cluster._CONNECT_SECONDS", 0.3)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

@@ -7,12 +7,12 @@ import pytest
 from PIL import Image
 
 from rubberkey import Spectrum
-from rubberkey.batch.examining import examine
-from rubberkey.batch.jobs import Job, Settings
+from rubberkey.frontends.batch.examining import examine
+from rubberkey.frontends.batch.jobs import BatchOptions, Job
 from tests.media import samples
 from tests.rubberkey.batch.helpers import RESTLESS, blocks, tape
 
-DEFAULTS = Settings(None, None, 3, True, None, timeout=600, load_timeout=90_000, fast=True, dialect=None)
+DEFAULTS = BatchOptions(None, None, 3, True, None, timeout=600, load_timeout=90_000, fast=True, dialect=None)
 PICTURE = random.Random(1).randbytes(6912)
 SCREEN = samples.header(3, b"screen", 6912, 16384, 0), samples.block(0xFF, PICTURE)
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from rubberkey import Spectrum
-from rubberkey.cli import main
+from rubberkey.frontends.cli import main
 from tests.rubberkey.debug.assembly import GAME, assemble, write_game
 
 

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from rubberkey import Spectrum
-from rubberkey.cli import main
+from rubberkey.frontends.cli import main
 from rubberkey_media import formats
 from tests.media import samples as s
 
@@ -135,6 +135,7 @@ def test_numba_is_not_loaded_unless_the_machine_runs(folder):
         *(["convert", source, "a.png"] for source in ("picture.scr", str(s.ODD_FILES / "clean48.z80"))),
         ["info", "a.wav"],
     ]
-    script = f"import sys, rubberkey.cli as c; print([c.main(w) for w in {commands}], 'numba' in sys.modules)"
+    script = "import sys, rubberkey.frontends.cli as c\n"
+    script += f"print([c.main(w) for w in {commands}], 'numba' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[-1] == "[0, 0, 0, 0, 0] False"

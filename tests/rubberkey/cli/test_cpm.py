@@ -1,6 +1,6 @@
 import pytest
 
-from rubberkey.cli import main
+from rubberkey.frontends.cli import main
 
 PRINT_AT_010B = "0e 09 11 0b 01 cd 05 00 c3 00 00"  # LD C,9; LD DE,0x010B; CALL 5; JP 0
 

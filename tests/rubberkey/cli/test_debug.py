@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from rubberkey.cli import main
-from rubberkey.debug.monitor import shell
-from rubberkey.debug.monitor.session import COMMANDS
+from rubberkey.frontends.cli import main
+from rubberkey.frontends.monitor import shell
+from rubberkey.frontends.monitor.session import COMMANDS
 from tests.rubberkey.debug.assembly import write_game
 from tests.support import PROJECT, rubberkey
 

@@ -1,6 +1,6 @@
 import json
 
-from rubberkey.cli import main
+from rubberkey.frontends.cli import main
 from tests.media import samples as s
 
 

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from rubberkey.cli import main
 from rubberkey.files import save_media
+from rubberkey.frontends.cli import main
 from rubberkey_media.basic import text
 from rubberkey_media.snapshot.state import CpuState, Snapshot, split_48k
 from rubberkey_media.tape.block import code_blocks

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from rubberkey.cli import main
+from rubberkey.frontends.cli import main
 from tests.rubberkey.debug.assembly import write_game
 
 

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from rubberkey import Spectrum, games
-from rubberkey.cli import main
+from rubberkey.frontends.cli import main
 from rubberkey_media.basic import text
 from tests.media import samples
 from tests.support import rubberkey

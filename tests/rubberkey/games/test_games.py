@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from rubberkey import Spectrum, games
-from rubberkey.cli import main
+from rubberkey.frontends.cli import main
 from rubberkey_media.basic import text
 
 KEYS = [*"abcdefghijklmnoprstuvwxyz0123456789", "enter", "space"]

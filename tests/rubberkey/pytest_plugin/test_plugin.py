@@ -167,7 +167,7 @@ def test_the_idle_plugin_loads_nothing_heavy(tmp_path):
         def test_modules(request):
             assert request.config.pluginmanager.has_plugin("rubberkey")
             packages = {name.partition(".")[0] for name in sys.modules}
-            assert not packages & {"numba", "llvmlite", "numpy", "PIL", "pygame", "media", "ula", "z80"}
+            assert not packages & {"numba", "llvmlite", "numpy", "PIL", "pygame", "rubberkey_ula"}
     """
     write(tmp_path, {"test_a.py": tests})
     assert "1 failed, 1 passed" in run_pytest(tmp_path).stdout

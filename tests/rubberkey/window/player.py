@@ -9,14 +9,14 @@ from pygame._sdl2 import controller
 
 from rubberkey import Spectrum
 from rubberkey.compiler import cache
-from rubberkey.window import runner
-from rubberkey.window.app import App
-from rubberkey.window.controls import Controls
-from rubberkey.window.display import Display
-from rubberkey.window.notices import Notices
-from rubberkey.window.session import Session
-from rubberkey.window.settings import Settings
-from rubberkey.window.waiting import Waiter
+from rubberkey.frontends.window.app import App
+from rubberkey.frontends.window.display import Display
+from rubberkey.frontends.window.waiting import Waiter
+from rubberkey.player import runner
+from rubberkey.player.controls import Controls
+from rubberkey.player.notices import Notices
+from rubberkey.player.session import Session
+from rubberkey.player.settings import Settings
 
 _MODIFIERS = {
     "left shift": pygame.KMOD_LSHIFT,

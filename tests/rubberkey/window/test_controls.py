@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from rubberkey import Spectrum, files
-from rubberkey.window.settings import Settings
+from rubberkey.player.settings import Settings
 from rubberkey_media.tape.block import with_checksum
 
 COUNTER = "10 FOR n=0 TO 1e9: PRINT AT 0,0;n: NEXT n"

@@ -1,8 +1,8 @@
 import pygame
 import pytest
 
+from rubberkey.frontends.window.views import keycaps, legends
 from rubberkey.machine import keys
-from rubberkey.window.views import keycaps, legends
 from rubberkey_media.basic.charset import CODES as SIGNS
 from rubberkey_media.basic.tokens import CODES, KEYWORDS
 

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from rubberkey.window import speaker
-from rubberkey.window.pacing import Pacer
-from rubberkey.window.speaker import CHUNK, SoundQueue
+from rubberkey.frontends.window import speaker
+from rubberkey.frontends.window.speaker import CHUNK, SoundQueue
+from rubberkey.player.pacing import Pacer
 
 RATE, PERIOD = 44100, 69_888 / 3_500_000
 

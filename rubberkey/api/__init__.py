@@ -1,0 +1,1 @@
+"""`Spectrum` and its views: a thin front door to the engine and the debugger."""

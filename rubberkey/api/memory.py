@@ -1,0 +1,139 @@
+"""`zx.memory` and its banks."""
+
+import operator
+from collections.abc import Iterable, Iterator
+from typing import SupportsIndex, overload
+
+from rubberkey.arguments import whole_number
+from rubberkey.engine.symbols import Labels
+from rubberkey.errors import UsageError
+from rubberkey.machine.machine import Machine
+from rubberkey_ula.paging import BANK_PAGES, BANKS, PAGE
+
+
+class AddressError(UsageError, IndexError):
+    """An address outside memory."""
+
+
+class _Bytes:
+    """An index gives an int and a slice gives bytes. Both can be assigned, but the length is fixed."""
+
+    _SIZE: int
+
+    def _read(self, start: int, length: int) -> bytes:
+        raise NotImplementedError
+
+    def _write(self, start: int, data: bytes) -> None:
+        raise NotImplementedError
+
+    def _resolve(self, address: SupportsIndex | str) -> int:
+        return operator.index(address)  # type: ignore[arg-type]
+
+    def __len__(self) -> int:
+        return self._SIZE
+
+    def __bytes__(self) -> bytes:
+        return self._read(0, self._SIZE)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(bytes(self))
+
+    @overload
+    def __getitem__(self, where: SupportsIndex | str) -> int: ...
+    @overload
+    def __getitem__(self, where: slice) -> bytes: ...
+    def __getitem__(self, where: SupportsIndex | str | slice) -> int | bytes:
+        if not isinstance(where, slice):
+            return self._read(self._address(where), 1)[0]
+        span = self._span(where)
+        return (
+            self._read(span.start, len(span)) if span.step == 1 else bytes(map(bytes(self).__getitem__, span))
+        )
+
+    def __setitem__(self, where: SupportsIndex | str | slice, value: int | Iterable[int]) -> None:
+        if not isinstance(where, slice):
+            self._write(self._address(where), bytes([whole_number("a byte", value, 0xFF)]))
+            return
+        if not isinstance(value, Iterable):
+            raise UsageError(f"a slice of memory takes bytes, not {value!r}")
+        data = (
+            value if isinstance(value, bytes) else bytes(whole_number("a byte", byte, 0xFF) for byte in value)
+        )
+        span = self._span(where)
+        if span.step != 1:
+            raise UsageError("a slice with a step cannot be assigned")
+        if len(data) != len(span):
+            raise UsageError(f"{len(data)} bytes do not fit a slice of {len(span)}")
+        self._write(span.start, data)
+
+    def _address(self, where: SupportsIndex | str) -> int:
+        address = self._resolve(where)
+        if not 0 <= address < self._SIZE:
+            raise AddressError(f"address {address} is outside 0 to {self._SIZE - 1}")
+        return address
+
+    def _span(self, where: slice) -> range:
+        start, stop = (None if end is None else self._resolve(end) for end in (where.start, where.stop))
+        return range(self._SIZE)[start : stop : where.step]
+
+
+class Bank(_Bytes):
+    """16K of RAM, whether or not it is paged in."""
+
+    _SIZE = PAGE
+
+    def __init__(self, machine: Machine, number: int) -> None:
+        self._machine, self._place = machine, BANK_PAGES[number] * PAGE
+
+    def _read(self, start: int, length: int) -> bytes:
+        return bytes(self._machine.memory[self._place + start :][:length])
+
+    def _write(self, start: int, data: bytes) -> None:
+        self._machine.write_at(self._place + start, data)
+
+
+class Banks:
+    """RAM banks by number: 0 to 7 on a 128K; 5, 2 and 0 on a 48K."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+
+    def __getitem__(self, number: int) -> Bank:
+        numbers = BANKS[self._machine.model]
+        if number not in numbers:
+            have = ", ".join(map(str, sorted(numbers)))
+            raise AddressError(f"the {self._machine.model.upper()} has no bank {number!r}, only {have}")
+        return Bank(self._machine, number)
+
+    def __setitem__(self, number: int, data: bytes) -> None:
+        self[number][:] = data
+
+    def __iter__(self) -> Iterator[Bank]:
+        return map(self.__getitem__, sorted(BANKS[self._machine.model]))
+
+    def __len__(self) -> int:
+        return len(BANKS[self._machine.model])
+
+
+class Memory(_Bytes):
+    """The 64K that the CPU sees now. An address can be a label, or a sum such as "table+2"."""
+
+    _SIZE = 0x10000
+
+    def __init__(self, machine: Machine, labels: Labels) -> None:
+        self._machine, self._labels = machine, labels
+
+    def _resolve(self, address: SupportsIndex | str) -> int:
+        return operator.index(self._labels._resolve(address))
+
+    @property
+    def banks(self) -> Banks:
+        return Banks(self._machine)
+
+    def _read(self, start: int, length: int) -> bytes:
+        return self._machine.read(start, length)
+
+    def _write(self, start: int, data: bytes) -> None:
+        if data and start < PAGE:
+            raise UsageError(f"address {start} is in ROM, which cannot be written")
+        self._machine.write(start, data)

@@ -1,0 +1,50 @@
+"""`zx.screen`."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rubberkey import files
+from rubberkey.engine import reading
+from rubberkey.errors import UsageError
+from rubberkey.machine import output
+from rubberkey.machine.machine import Machine
+from rubberkey_media import still
+
+SIZE, FULL_SIZE = (320, 240), (352, 288)
+
+
+class Screen:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+
+    @property
+    def text(self) -> str:
+        """The displayed memory as it is now, read as 24 right-stripped lines."""
+        return reading.screen_text(self._machine)
+
+    @property
+    def pixels(self) -> NDArray[np.uint8]:
+        """A copy of the last completed frame: RGB, 240 x 320 x 3."""
+        return output.picture(self._machine.core, *SIZE)
+
+    @property
+    def full_pixels(self) -> NDArray[np.uint8]:
+        """The same with all of the border: 288 x 352 x 3."""
+        return output.picture(self._machine.core, *FULL_SIZE)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write `pixels` as a .png, or the displayed memory as a .scr."""
+        extension = Path(path).suffix.lower()
+        if extension not in (".png", ".scr"):
+            raise UsageError(f"{path}: a screen is saved as .png or .scr")
+        files.write_atomically(path, self._repr_png_() if extension == ".png" else self._machine.screen)
+
+    def _repr_png_(self) -> bytes:
+        """Notebooks look for this name."""
+        return still.png(self.pixels)
+
+    def __str__(self) -> str:
+        return self.text

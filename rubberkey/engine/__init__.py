@@ -1,0 +1,1 @@
+"""Owns time and inputs: running, waiting, typing, loading, the timeline and symbols."""

@@ -1,0 +1,1 @@
+"""The command, the window, the monitor, batch and the pytest plugin."""

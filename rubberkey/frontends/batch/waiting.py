@@ -1,0 +1,40 @@
+"""How long a program is given before its picture is taken."""
+
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.engine.settle import frames_until, settle
+from rubberkey.frontends.batch.jobs import BatchOptions
+
+_ROM_LOADER = range(0x0556, 0x0605)
+
+
+def wait(zx: Spectrum, settings: BatchOptions, frames_loading: int) -> str | None:
+    """Gives the cause if time runs out. A turbo loader needs minutes, so a moving tape has its own limit."""
+    last_frame = zx.frames - frames_loading + settings.load_timeout
+    while zx.frames < last_frame or not zx.tape.playing:
+        before = zx.tape.progress
+        if settle(zx, settings.timeout):
+            lull = _frames_blank(zx, min(settings.timeout, last_frame - zx.frames))
+            if not lull:
+                return None
+            zx.run(frames=lull)
+        elif zx.tape.progress == before or (zx.frames >= last_frame and not zx.tape.playing):
+            zx.run(frames=_frames_blank(zx, settings.timeout))  # it may be between two pictures
+            return f"the screen had not settled after {settings.timeout:,} frames"
+    return f"the tape was still playing after {settings.load_timeout:,} frames"
+
+
+def _frames_blank(zx: Spectrum, most: int) -> int:
+    """How long until a blank screen shows something by itself; else 0."""
+    is_working = is_blank(zx) and not zx._machine.report
+    return frames_until(zx, lambda twin: not is_blank(twin), most) if is_working else 0
+
+
+def is_blank(zx: Spectrum) -> bool:
+    paper = zx.screen.pixels[24:-24, 32:-32].tobytes()
+    return paper == paper[:3] * (len(paper) // 3)
+
+
+def awaits_tape(zx: Spectrum) -> bool:
+    """Whether the ROM is listening for a block."""
+    machine = zx._machine
+    return machine.core.pc in _ROM_LOADER and (zx.model == "48k" or machine.rom_page == 1)

@@ -1,0 +1,66 @@
+"""The options for labels and raw machine code, which several commands share."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+from rubberkey.errors import UsageError
+from rubberkey.frontends.cli.options import start
+
+if TYPE_CHECKING:
+    from rubberkey.api.spectrum import Spectrum
+    from rubberkey.engine.symbols import Labels
+
+
+def add_labels_option(parser: argparse.ArgumentParser) -> None:
+    summary = "a label file from pasmo, sjasmplus or z88dk; labels then work as addresses"
+    parser.add_argument("--labels", action="append", default=[], metavar="FILE", help=summary)
+
+
+def add_code_options(parser: argparse.ArgumentParser, *, with_start: bool) -> None:
+    add_labels_option(parser)
+    parser.add_argument("--address", metavar="ADDRESS", help="FILE is raw machine code that belongs here")
+    if with_start:
+        summary = "enter machine code here, as USR would; for raw code the default is its first byte"
+        parser.add_argument("--start", metavar="ADDRESS", help=summary)
+
+
+def read_labels(args: argparse.Namespace) -> Labels:
+    from rubberkey.engine.symbols import Labels
+
+    labels = Labels()
+    for path in args.labels:
+        labels._load(path)
+    return labels
+
+
+def start_with_code(
+    args: argparse.Namespace, labels: Labels, entry: str | None
+) -> tuple[Spectrum, int | None]:
+    """A machine with FILE loaded and, if there is code to enter, that address."""
+    from rubberkey import files
+    from rubberkey.frontends.cli import launching
+
+    entry = entry or args.address
+    address = None if entry is None else labels._address(entry)
+    blocks = []
+    if args.address is not None:
+        if args.file is None:
+            raise UsageError("--address needs a FILE")
+        origin = labels._address(args.address, lowest=0x4000)
+        blocks = [(origin, files.read_code(args.file, origin))]
+    elif args.file is not None:
+        launching.refuse_raw_code(args.file)
+        if address is not None:
+            blocks = launching.code_holding(files.open_media(args.file, dialect=args.dialect), address)
+    zx = start(args, None if blocks else args.file)
+    zx.labels._become(labels)
+    if blocks:
+        launching.install(zx, blocks)
+        zx._set_seed(args.seed)
+    elif address is not None and zx.tape.blocks:
+        from rubberkey.engine.settle import settle
+
+        settle(zx, args.timeout)  # only the tape's own loader knows where its code goes
+    return zx, address

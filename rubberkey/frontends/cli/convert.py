@@ -1,0 +1,138 @@
+"""`rubberkey convert`: from any format to any other, where that makes sense."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rubberkey.errors import Error, UsageError, warn
+from rubberkey.frontends.cli.options import add_machine_options, number, start
+
+if TYPE_CHECKING:
+    from rubberkey.files import Opened
+    from rubberkey_media.basic.program import Program
+    from rubberkey_media.still import Still
+
+_LISTING = ".bas"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", metavar="IN", help="a tape, snapshot, screen, listing or bundled game")
+    add("target", metavar="OUT", help=".tap .tzx .pzx .csw .wav, .szx .z80 .sna, .scr .png or .bas")
+    add("--block", type=number(lowest=1), metavar="N", help="only the program or screen at this block")
+    add("--name", type=_tape_name, help="the program's or screen's name on tape")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--autostart", type=number(9999), metavar="LINE", help="the line that the program starts itself at")
+    add("--no-autostart", action="store_true", help="the program waits for RUN")
+    add_machine_options(parser)
+
+
+def _tape_name(text: str) -> bytes:
+    from rubberkey_media.basic.charset import CODES
+    from rubberkey_media.basic.program import NAME_LENGTH
+
+    if not 0 < len(text) <= NAME_LENGTH or not set(text) <= CODES.keys():
+        raise argparse.ArgumentTypeError(f"{text!r} is not 1 to {NAME_LENGTH} of the Spectrum's characters")
+    return bytes(CODES[sign] for sign in text).ljust(NAME_LENGTH)
+
+
+def execute(args: argparse.Namespace) -> int:
+    from rubberkey import files
+    from rubberkey_media import formats
+    from rubberkey_media.basic import text
+    from rubberkey_media.snapshot.state import Snapshot
+    from rubberkey_media.still import Still
+    from rubberkey_media.tape.tape import Tape
+
+    extension = formats.extension_of(args.target)
+    known = [*formats.TAPE_WRITERS, *formats.SNAPSHOT_WRITERS, *formats.STILL_WRITERS, _LISTING]
+    if extension not in known:
+        raise UsageError(f"{args.target}: the name must end in one of {', '.join(known)}")
+    opened = files.open_media(args.source, dialect=args.dialect)
+    if files.is_same_file(args.target, opened.path):
+        raise Error(f"{args.target}: this is the file being converted, so it is not overwritten")
+    if extension == _LISTING:
+        files.write_atomically(args.target, text.write(_program(opened, args)).encode())
+        return 0
+
+    value = opened.value
+    to_tape, to_snapshot = extension in formats.TAPE_WRITERS, extension in formats.SNAPSHOT_WRITERS
+    restarted = args.autostart is not None or args.no_autostart
+    if extension in formats.STILL_WRITERS and (picture := _saved_screen(opened, args.block)):
+        value = picture
+    elif isinstance(value, Still) and to_tape and not (restarted or args.block):
+        value = formats.screen_tape(value, args.name or Path(args.source).stem.encode("ascii", "replace"))
+    elif restarted or args.block or args.name or (isinstance(value, Snapshot) and to_tape):
+        value = Tape.of(_program(opened, args).tape_blocks())
+
+    if (isinstance(value, Tape) and not to_tape) or (isinstance(value, Still) and to_snapshot):
+        _run_and_save(replace(opened, value=value), args)
+    else:
+        files.save_media(args.target, value)
+    return 0
+
+
+def _program(opened: Opened, args: argparse.Namespace) -> Program:
+    """One BASIC program, changed as the options say."""
+    from rubberkey.programs import program_in
+    from rubberkey_media.tape.tape import Tape
+    from rubberkey_media.wording import plural
+
+    program = program_in(opened, args.block)
+    if not isinstance(opened.value, Tape):
+        warn(args.target, ["only the BASIC program and its variables are kept; the rest of memory is lost"])
+    elif (others := sum(bool(block.data) for block in opened.value.blocks) - 2) > 0:
+        warn(
+            args.target,
+            [f"only one BASIC program is kept, without the tape's {plural(others, 'other block')}"],
+        )
+    autostart = program.autostart if args.autostart is None else args.autostart
+    return replace(
+        program, name=args.name or program.name, autostart=None if args.no_autostart else autostart
+    )
+
+
+def _saved_screen(opened: Opened, wanted: int | None) -> Still | None:
+    """The SCREEN$ at that block or just after it, or else the first on a tape that has no program to run."""
+    from rubberkey_media.still import SCREEN_BYTES, Still
+    from rubberkey_media.tape.block import CODE, PROGRAM
+    from rubberkey_media.tape.tape import Tape
+
+    if not isinstance(opened.value, Tape):
+        return None
+    blocks = [block for block in opened.value.blocks[(wanted or 1) - 1 :] if block.data]
+    if wanted:
+        first = blocks[0].header if blocks else None
+        if first and first.type == PROGRAM:
+            return None
+        blocks = blocks[1:2] if first and first.type == CODE else blocks[:1]
+    elif any(block.header and block.header.type == PROGRAM for block in blocks):
+        return None
+    for block in blocks:
+        if block.data and len(block.data) == SCREEN_BYTES + 2:
+            return Still(block.data[1:-1])
+    if wanted:
+        raise Error(f"{opened.name}: block {wanted} is neither a screen nor a program's header")
+    return None
+
+
+def _run_and_save(opened: Opened, args: argparse.Namespace) -> None:
+    from rubberkey.engine.settle import settle
+    from rubberkey_media.formats import extension_of
+
+    zx = start(args, opened)
+    notes = []
+    if opened.format != ".scr" and not settle(zx, args.timeout):
+        notes.append(f"the program was still busy after {args.timeout} frames, and is saved as it was then")
+    if (report := zx.basic.report) and report.code != "0":
+        notes.append(f"BASIC stopped with {report}")
+    unread = any(block.data for block in zx.tape.blocks[zx.tape.position :])
+    if unread and extension_of(args.target) in (".z80", ".sna"):
+        notes.append(
+            f"the tape from block {zx.tape.position + 1} on was not loaded and is lost; .szx keeps it"
+        )
+    zx.save(args.target)
+    warn(args.target, notes)

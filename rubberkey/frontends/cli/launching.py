@@ -1,0 +1,54 @@
+"""Puts machine code into a machine without a loader, in the state in which USR would find it."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rubberkey import files
+from rubberkey.errors import Error
+from rubberkey_media.tape.block import CODE
+from rubberkey_media.tape.tape import Tape
+
+if TYPE_CHECKING:
+    from rubberkey.api.spectrum import Spectrum
+
+Code = tuple[int, bytes]  # an address, and what belongs there
+
+_LOWEST_CLEAR, _USUAL_CLEAR = 24000, 65367
+_LANDING = 0x3FFE  # where nothing else goes
+_PATIENCE = 100  # frames
+
+
+def refuse_raw_code(path: str) -> None:
+    if Path(path).suffix.lower() == ".bin" and Path(path).is_file():
+        raise Error(f"{path}: raw machine code needs --address, to say where it belongs")
+
+
+def code_holding(opened: files.Opened, address: int) -> list[Code]:
+    """A tape's CODE blocks, if their headers put one of them over this address."""
+    blocks = [block for block in opened.value.blocks if block.data] if isinstance(opened.value, Tape) else []
+    found = [
+        (header.param1, data[1:-1])
+        for first, second in pairwise(blocks)
+        if (header := first.header)
+        and header.type == CODE
+        and len(data := second.data or b"") == header.length + 2
+    ]
+    return found if any(start <= address < start + len(data) for start, data in found) else []
+
+
+def install(zx: Spectrum, blocks: list[Code]) -> None:
+    """The stack is below the code, and has the address that returns to BASIC. Only PC is left to set."""
+    top = min(
+        (start - 1 for start, _ in blocks if _LOWEST_CLEAR < start <= _USUAL_CLEAR), default=_USUAL_CLEAR
+    )
+    zx.load(f"10 CLEAR {top}: RANDOMIZE USR {_LANDING}".encode())
+    with zx.break_at(_LANDING):
+        if not zx.run(frames=_PATIENCE).hit:
+            raise Error("this ROM did not come to USR, so the code cannot be started")
+    zx.tape.eject()
+    for start, data in blocks:
+        zx._machine.write(start, data)
+    zx._machine.start_counting()

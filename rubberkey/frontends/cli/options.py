@@ -1,0 +1,57 @@
+"""The options that choose and load a machine, which several commands share."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rubberkey.api.spectrum import Spectrum
+    from rubberkey.files import Opened
+
+
+def number(highest: int | None = None, lowest: int = 0) -> Callable[[str], int]:
+    """An argument type: decimal, or hexadecimal after 0x, $ or #."""
+
+    def parse(text: str) -> int:
+        digits = text.strip().lower()
+        hexadecimal = digits.removeprefix("0x").lstrip("$#")
+        try:
+            value = int(digits) if hexadecimal == digits else int(hexadecimal, 16)
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number") from None
+        if value < lowest or (highest is not None and value > highest):
+            allowed = f"{lowest} or more" if highest is None else f"from {lowest} to {highest}"
+            raise argparse.ArgumentTypeError(f"{text} is not {allowed}")
+        return value
+
+    return parse
+
+
+def add_machine_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("machine").add_argument
+    add("--model", type=str.lower, choices=("48k", "128k"), help="default 48k; a snapshot brings its own")
+    add("--rom", action="append", metavar="FILE", help="another ROM; for the 128K one 32K file, or twice")
+    add("--issue", type=int, choices=(2, 3), default=3, help="the 48K's board (default 3)")
+    add("--no-kempston", action="store_true", help="leave out the Kempston joystick interface")
+    add("--seed", type=number(0xFFFF), metavar="N", help="the seed of BASIC's RND")
+    add("--timeout", type=number(), default=3000, metavar="FRAMES", help="the longest wait (default 3000)")
+    add("--real-time-load", action="store_true", help="load every block from its pulses")
+    add("--dialect", metavar="NAME", help="a BASIC listing's notation, where it is ambiguous")
+
+
+def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
+    """A machine as the options say, with `file` loaded if there is one."""
+    from rubberkey import files
+
+    # Before the machine is made, so that a bad file does not wait for the compiler.
+    opened = files.open_media(file, dialect=args.dialect) if isinstance(file, str) else file
+    from rubberkey.api.spectrum import Spectrum
+
+    model = args.model or getattr(opened and opened.value, "model", "48k")
+    zx = Spectrum(model, args.rom, args.issue, not args.no_kempston)
+    if opened:
+        zx._load_opened(opened, not args.real_time_load)
+    zx._set_seed(args.seed)
+    return zx

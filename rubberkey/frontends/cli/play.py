@@ -1,0 +1,88 @@
+"""`rubberkey [FILE]`: play in a window."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+from typing import TYPE_CHECKING
+
+from rubberkey.errors import UsageError, blaming
+from rubberkey.frontends.cli import complain
+from rubberkey.frontends.cli.options import add_machine_options, number, start
+from rubberkey.player.choices import JOYSTICKS, KEY_MODES
+
+if TYPE_CHECKING:
+    from rubberkey.player.program import Playable
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a tape, snapshot, listing or bundled game")
+    add = parser.add_argument_group("window", "F1 in the window shows the keys.").add_argument
+    add("--basic", action="store_true", help="start in BASIC with no program")
+    add("--resume", action="store_true", help="carry on from when the window was last closed, or FILE was")
+    add("--watch", action="store_true", help="load FILE again whenever it is rewritten")
+    add("--keys", choices=KEY_MODES, help="by the symbols that they type, or by position for games")
+    add("--joystick", choices=JOYSTICKS, help="make the arrow keys and Tab this joystick")
+    add("--scale", type=number(16, lowest=1), metavar="N", help="open at N times 320 x 240")
+    add("--fullscreen", action="store_true", help="fill the screen")
+    add("--mute", action="store_true", help="start with the sound off")
+    add_machine_options(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    program = _checked_program(args)
+    from rubberkey.frontends.window import display
+
+    if display.is_visible():
+        from rubberkey.frontends.window.launch import launch
+
+        launch(args, program)
+    else:
+        _show_as_text(args, program)
+    return 0
+
+
+def _checked_program(args: argparse.Namespace) -> Playable:
+    """Whatever can be wrong with the command line is found here, before a window opens."""
+    import rubberkey_roms as roms
+    from rubberkey.player import folders
+    from rubberkey.player.program import BASIC, read_program, title_of
+
+    if args.basic and (args.file or args.resume):
+        raise UsageError("--basic starts with no program, so it takes neither FILE nor --resume")
+    if args.resume:
+        left = folders.left_off(title_of(args.file) if args.file else None)
+        if left is None:
+            raise UsageError(
+                f"nothing to resume: no window has been closed on {args.file or 'a program'} yet"
+            )
+        args.file = str(left)
+    program = (
+        BASIC if args.basic else read_program("b-jack" if args.file is None else args.file, args.dialect)
+    )
+    if args.watch and (args.resume or not program.path):
+        raise UsageError("--watch needs a FILE on disk, and does not go with --resume")
+    args.model = args.model or program.model or "48k"
+    with blaming("the ROM"):
+        roms.find(args.model, args.rom)
+    return program
+
+
+def _show_as_text(args: argparse.Namespace, program: Playable) -> None:
+    from rubberkey.engine.settle import settle
+    from rubberkey.player.program import load
+
+    complain("no display, so here is the screen as text")
+    zx = start(args, None)
+    seed = load(zx, program, args.seed, fast=not args.real_time_load)
+    settle(zx, args.timeout)
+
+    words = ["rubberkey", "run", *filter(None, [program.source])]
+    words += ["--model", args.model] * (args.model != (program.model or "48k"))
+    words += [word for rom in args.rom or () for word in ("--rom", rom)]
+    words += ["--issue", "2"] * (args.issue == 2) + ["--no-kempston"] * args.no_kempston
+    words += ["--real-time-load"] * args.real_time_load + ["--dialect", args.dialect] * bool(args.dialect)
+    words += ["--seed", str(seed)] * (seed is not None) + ["--frames", str(zx.frames), "--text"]
+    print(zx.screen.text)
+    print("\nTo go on from here, add steps such as --press KEY --frames 50 --text to:")
+    print(shlex.join(words))

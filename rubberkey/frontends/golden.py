@@ -1,0 +1,104 @@
+"""Compares a machine's picture with a golden PNG, and leaves the evidence when a test fails."""
+
+from __future__ import annotations
+
+import io
+import os
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from rubberkey import files
+from rubberkey.api.screen import FULL_SIZE, SIZE
+from rubberkey.errors import Error, blaming
+from rubberkey.machine import output
+from rubberkey_media import still
+from rubberkey_media.still import Pixels
+
+if TYPE_CHECKING:
+    from rubberkey.api.spectrum import Spectrum
+
+FAILURES = "rubberkey-failures"
+_SIZES = (SIZE, FULL_SIZE, (256, 192))
+_HIGHLIGHT = (255, 0, 64)
+
+
+class Difference(NamedTuple):
+    golden: Pixels
+    actual: Pixels
+
+    @property
+    def wrong(self) -> np.ndarray:
+        return np.asarray((self.golden != self.actual).any(axis=2))
+
+    def __str__(self) -> str:
+        rows, columns = np.nonzero(self.wrong)
+        count = "1 pixel differs" if len(rows) == 1 else f"{len(rows):,} pixels differ"
+        return f"{count}, within x {columns.min()}-{columns.max()} and y {rows.min()}-{rows.max()}"
+
+    def picture(self) -> Pixels:
+        """Side by side: the golden frame, the actual one, and a pale copy with the wrong pixels in red."""
+        marked = (self.actual.mean(axis=2, keepdims=True) / 4 + 176).astype(np.uint8).repeat(3, axis=2)
+        marked[self.wrong] = _HIGHLIGHT
+        gap = np.full((len(marked), 4, 3), 128, np.uint8)
+        return np.hstack([self.golden, gap, self.actual, gap, marked])
+
+
+def compare(zx: Spectrum, path: str | os.PathLike[str]) -> Difference | None:
+    """None if either phase of FLASH matches; else the difference from the nearer one."""
+    golden = _read(path)
+    height, width, _ = golden.shape
+    phases = [Difference(golden, output.picture(zx._machine.core, width, height, p)) for p in (False, True)]
+    nearer = min(phases, key=lambda difference: difference.wrong.sum())
+    return nearer if nearer.wrong.any() else None
+
+
+def mismatch(zx: Spectrum, path: str | os.PathLike[str]) -> str | None:
+    """For `run --expect`: what to tell the user, unless the picture is the golden one."""
+    if not os.path.exists(path):
+        raise Error(f"{path}: no such file; --png in place of --expect makes it")
+    difference = compare(zx, path)
+    if difference is None:
+        return None
+    return f"{path}: {difference}\n{leave_evidence(zx, Path(FAILURES), Path(path).stem, difference)}"
+
+
+def leave_evidence(zx: Spectrum, folder: Path, name: str, difference: Difference | None) -> str:
+    """Save the picture, the difference and a snapshot. Gives the screen as text, and where they are."""
+    rule = "-" * 32
+    lines = [rule, zx.screen.text, rule]
+    pictures = {"actual": zx.screen.pixels}
+    if difference:
+        pictures["difference"] = difference.picture()
+    try:
+        with blaming(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+        for kind, pixels in pictures.items():
+            path = folder / f"{name}-{kind}.png"
+            files.write_atomically(path, still.png(pixels))
+            lines.append(f"{kind + ':':<12}{path}")
+        path = folder / f"{name}.szx"
+        with warnings.catch_warnings(action="ignore"):
+            zx.save(path)
+        lines.append(f"{'snapshot:':<12}{path}")
+    except Error as error:
+        lines.append(f"not saved: {error}")  # the failure itself matters more
+    return "\n".join(lines)
+
+
+def _read(path: str | os.PathLike[str]) -> Pixels:
+    from PIL import Image
+
+    data = files.read_bytes(path)
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=["PNG"]) as image:
+            if image.size in _SIZES:
+                return np.asarray(image.convert("RGB"))
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        is_pointer = data.startswith(b"version https://git-lfs")
+        cause = "a Git LFS pointer, not the picture itself" if is_pointer else "not a PNG, or a damaged one"
+        raise Error(f"{path}: {cause}") from None
+    sizes = ", ".join(f"{width} x {height}" for width, height in _SIZES)
+    raise Error(f"{path}: {image.width} x {image.height} pixels, where a golden frame is one of {sizes}")

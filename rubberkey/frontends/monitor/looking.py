@@ -1,0 +1,74 @@
+"""Looking"""
+
+from rubberkey.frontends import wording
+from rubberkey.frontends.monitor.session import Monitor, command
+
+_LINES_SHOWN = 10
+
+
+@command("registers r")
+def registers(monitor: Monitor) -> None:
+    """Show the registers."""
+    print(wording.registers(monitor.zx.registers))
+    if monitor.zx.model == "128k":
+        print(f"rom={monitor.value('@rom')} bank={monitor.value('@bank')}")
+    monitor.show_place()
+
+
+@command("memory m", "ADDRESS [LENGTH]")
+def memory(monitor: Monitor, address: str, length: str = "64") -> None:
+    """Show bytes."""
+    start = monitor.address(address)
+    print(
+        wording.dump(start, monitor.zx._machine.read(start, monitor.number("the length", length, 0x10000, 1)))
+    )
+
+
+@command("disassemble d", "[ADDRESS] [COUNT]")
+def disassemble(monitor: Monitor, address: str = "@pc", count: str = "10") -> None:
+    """Show instructions."""
+    zx = monitor.zx
+    for instruction in zx.disassemble(monitor.address(address), monitor.value(count)):
+        if name := zx.labels._names.get(instruction.address):
+            print(f"{name}:")
+        print(f"{'>' if instruction.address == zx.registers.pc else ' '} {instruction}")
+
+
+@command("stack", "[COUNT]")
+def stack(monitor: Monitor, count: str = "8") -> None:
+    """Show the words on the stack."""
+    zx = monitor.zx
+    for level, word in enumerate(zx._machine.stack(monitor.number("the count", count, 0x8000))):
+        print(f"${zx.registers.sp + 2 * level & 0xFFFF:04X}  {zx.labels._describe(word)}")
+
+
+@command("print p", "EXPRESSION", whole_line=True)
+def evaluate(monitor: Monitor, expression: str) -> None:
+    """Work out an expression; see `help expressions`."""
+    value = monitor.value(expression)
+    print(f"{value} = {monitor.zx.labels._describe(value)}" if 0 <= value <= 0xFFFF else value)
+
+
+@command("screen")
+def screen(monitor: Monitor) -> None:
+    """Show the screen as text."""
+    print(monitor.zx.screen.text)
+
+
+@command("list l", "[LINE] [COUNT]")
+def list_program(monitor: Monitor, first: str = "", count: str = "") -> None:
+    """Show the BASIC program, or 10 lines of it from LINE."""
+    lines = monitor.lines()
+    start = monitor.value(first or "0")
+    size = monitor.number("the count", count) if count else _LINES_SHOWN if first else len(lines)
+    shown = [number for number in lines if number >= start][:size]
+    rows = [f"{'>' if number == monitor.zx.basic.line else ' '} {lines[number]}" for number in shown]
+    print("\n".join(rows) or "There are no such lines of BASIC.")
+
+
+@command("variables v", "[NAME...]")
+def variables(monitor: Monitor, *names: str) -> None:
+    """Show BASIC's variables."""
+    known = monitor.zx.basic.variables
+    for name in names or known:
+        print(f"{name} = {known[name]!r}" if name in known else f"{name} is not set")

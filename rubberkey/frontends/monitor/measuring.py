@@ -1,0 +1,57 @@
+"""Measuring"""
+
+from pathlib import Path
+from typing import Any
+
+from rubberkey import files
+from rubberkey.errors import UsageError
+from rubberkey.frontends import wording
+from rubberkey.frontends.monitor.session import Monitor, command
+
+PROFILE_WORDS = ("on", "off", "label", "line", "address", "json")
+_CALL_OPTIONS = ("frame_tstate", "interrupts")
+
+
+@command("call", "ADDRESS [REGISTER=VALUE...]")
+def call(monitor: Monitor, address: str, *words: str) -> None:
+    """Count the T-states of a routine.
+
+    Memory keeps what it did, and the registers go back. Beside registers, it takes frame_tstate=N,
+    for when to start, and interrupts=1.
+    """
+    options = [word for word in words if word.partition("=")[0] in _CALL_OPTIONS]
+    given = {word.partition("=")[0]: word.partition("=")[2] or "1" for word in options}
+    given |= wording.assignments(word for word in words if word not in options)
+    values: dict[str, Any] = {name: monitor.value(text) for name, text in given.items()}
+    print(wording.call(monitor.zx.call(monitor.address(address), timeout=monitor.timeout, **values)))
+
+
+@command("profile", "[on|off|label|line|address|json] [ROWS]")
+def profile(monitor: Monitor, word: str = "", rows: str = "20") -> None:
+    """Start a profile, end it, or show it."""
+    if word not in ("", *PROFILE_WORDS):
+        raise UsageError(f"profile takes one of {', '.join(PROFILE_WORDS)}, not {word!r}")
+    if word in ("on", "off"):
+        monitor.profiling.close()
+        if word == "on":
+            monitor.profile = monitor.profiling.enter_context(monitor.zx.profile())
+    elif monitor.profile is None:
+        raise UsageError("there is no profile: start one with `profile on`")
+    else:
+        print(monitor.profile.json() if word == "json" else monitor.profile.table(word, monitor.value(rows)))
+
+
+@command("coverage", "[FILE]")
+def coverage(monitor: Monitor, path: str = "") -> None:
+    """Show the lines of a .bas file that have not run, or write LCOV."""
+    counts = monitor.coverage.counts
+    if not counts:
+        raise UsageError("no .bas file or bundled game has been loaded")
+    if any(files.is_same_file(path, Path(source)) for source in counts):
+        raise UsageError(f"{path}: that is the listing itself, so it is not overwritten")
+    if path:
+        files.write_atomically(path, monitor.coverage.lcov().encode())
+    for source, lines in counts.items():
+        missed = [str(line) for line, count in lines.items() if not count]
+        rest = f"; not yet those at {', '.join(missed)} in the file" if missed else ""
+        print(f"{source}: {len(lines) - len(missed)} of {len(lines)} lines have run{rest}")

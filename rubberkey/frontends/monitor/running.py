@@ -1,0 +1,89 @@
+"""Running, forwards and backwards"""
+
+from rubberkey.errors import UsageError
+from rubberkey.frontends import wording
+from rubberkey.frontends.monitor.session import Monitor, command
+
+
+@command("step s", "[COUNT]")
+def step(monitor: Monitor, count: str = "1") -> None:
+    """Run one instruction, or COUNT.
+
+    Taking an interrupt is a step, and so is the wait in HALT.
+    """
+    monitor.report(monitor.zx.step(monitor.value(count)))
+
+
+@command("next n")
+def step_over(monitor: Monitor) -> None:
+    """Step over a CALL, RST, HALT, block repeat or interrupt."""
+    monitor.report(monitor.zx.step_over(monitor.timeout))
+
+
+@command("out o")
+def step_out(monitor: Monitor) -> None:
+    """Run until this routine returns."""
+    monitor.report(monitor.zx.step_out(monitor.timeout))
+
+
+@command("continue c", "[FRAMES]")
+def run(monitor: Monitor, frames: str = "") -> None:
+    """Run to a breakpoint, or for FRAMES.
+
+    The default is --timeout. Ctrl-C stops it too.
+    """
+    monitor.report(monitor.zx.run(frames=monitor.value(frames) if frames else monitor.timeout))
+
+
+@command("until u", "ADDRESS")
+def until(monitor: Monitor, address: str) -> None:
+    """Run to an address."""
+    zx = monitor.zx
+    with zx.break_at(target := monitor.address(address)) as point:
+        zx._debug().instrument.pass_here()
+        stop = zx.run(frames=monitor.timeout)
+    if not stop.hit:
+        raise TimeoutError(f"PC did not come to {zx.labels._describe(target)} in {monitor.timeout} frames")
+    monitor.report(None if stop.hit.breakpoint is point else stop)
+
+
+@command("back sb", "[COUNT]")
+def step_back(monitor: Monitor, count: str = "1") -> None:
+    """Undo one step, or COUNT.
+
+    Going forward again replays the same keys and pokes, until you change something.
+    """
+    _need_history(monitor)
+    monitor.report(monitor.zx.step_back(monitor.value(count)))
+
+
+@command("reverse rc")
+def run_back(monitor: Monitor) -> None:
+    """Run back to a breakpoint or watchpoint.
+
+    It stops just before the instruction, so a watched byte still has its old value.
+    """
+    _need_history(monitor)
+    monitor.report(monitor.zx.run_back())
+
+
+@command("who", "ADDRESS")
+def last_write(monitor: Monitor, address: str) -> None:
+    """Show what last wrote a byte."""
+    _need_history(monitor)
+    found = monitor.zx.last_write(monitor.address(address))
+    print(wording.write(found, monitor.zx.labels) if found else "Nothing in the history wrote it.")
+
+
+@command("trace t", "[COUNT]")
+def trace(monitor: Monitor, count: str = "10") -> None:
+    """Show the last 10 steps, or COUNT, each with the registers before it."""
+    _need_history(monitor)
+    with monitor.zx._debug().replay() as replay:
+        for traced in replay.latest_steps(monitor.number("the count", count, 10_000_000, lowest=1)):
+            print(traced)
+
+
+def _need_history(monitor: Monitor) -> None:
+    if not monitor.zx._debug().history:
+        raise UsageError("there is no history, since --history is 0")

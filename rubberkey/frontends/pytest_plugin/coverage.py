@@ -1,0 +1,87 @@
+"""`--basic-coverage`: a plugin of its own, registered only when the option is given."""
+
+from __future__ import annotations
+
+import json
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from rubberkey import files
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.debug.coverage import LineCoverage
+from rubberkey.errors import Error, blaming
+
+if TYPE_CHECKING:
+    from _pytest.terminal import TerminalReporter
+
+_COUNTS = "rubberkey_basic_coverage"  # in what a pytest-xdist worker hands back
+
+
+class BasicCoverage:
+    def __init__(self, config: pytest.Config, path: str) -> None:
+        self._config, self._path = config, config.invocation_params.dir / path
+        self._coverage = LineCoverage()
+        self._summary: list[str] = []
+        try:
+            _prepare(self._path)
+        except Error as error:
+            raise pytest.UsageError(f"--basic-coverage {error}") from None
+        self._watch_every_load()
+
+    def _watch_every_load(self) -> None:
+        """Tests and wider fixtures make machines of their own, so the `spectrum` fixture is not enough."""
+        load = Spectrum.load
+
+        @wraps(load)
+        def watched_load(zx: Spectrum, *args: Any, **kwargs: Any) -> None:
+            self._coverage.watch(zx)
+            load(zx, *args, **kwargs)
+
+        patch = pytest.MonkeyPatch()
+        patch.setattr(Spectrum, "load", watched_load)
+        self._config.add_cleanup(patch.undo)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        self._coverage.merge(json.loads(getattr(node, "workeroutput", {}).pop(_COUNTS, "{}")))
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        counts = self._coverage.counts
+        if hasattr(self._config, "workeroutput"):
+            self._config.workeroutput[_COUNTS] = json.dumps(counts)
+            return
+        portable = LineCoverage()
+        portable.merge({self._from_root(Path(path)): lines for path, lines in counts.items()})
+        self._summary = [_describe(*each) for each in portable.counts.items()] or ["no .bas file was loaded"]
+        try:
+            files.write_atomically(self._path, portable.lcov().encode(errors="surrogateescape"))
+            self._summary.append(f"written to {self._path}")
+        except Error as error:
+            self._summary.append(f"not written: {error}")
+            session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
+        terminalreporter.section("BASIC coverage")
+        for line in self._summary:
+            terminalreporter.line(line)
+
+    def _from_root(self, path: Path) -> str:
+        root = self._config.rootpath.resolve()
+        return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
+
+
+def _prepare(path: Path) -> None:
+    """If PATH is forgotten, the next word is probably a test file."""
+    with blaming(path):
+        if path.exists() and not (path.is_file() and path.read_bytes()[:3] in (b"", b"TN:", b"SF:")):
+            raise Error(f"{path}: is not an LCOV file, so it is not overwritten")
+        path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _describe(path: str, lines: dict[int, int]) -> str:
+    missed = [str(row) for row, count in lines.items() if not count]
+    told = f"{path}: {len(lines) - len(missed)} of {len(lines)} lines ran"
+    return f"{told}; rows of the file that did not: {', '.join(missed)}" if missed else told

@@ -1,0 +1,60 @@
+"""What a failing test shows and leaves behind."""
+
+import os
+import re
+import shutil
+import traceback
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.frontends.golden import FAILURES, leave_evidence
+from rubberkey.frontends.pytest_plugin.running import RunningTest
+
+
+def explain(test: RunningTest, call: pytest.CallInfo[None], report: pytest.TestReport) -> None:
+    """Add a section for each of the test's machines to its report."""
+    item, known, taken = test.item, test.machines, test.evidence
+    clear_old(test)
+    # A machine that failed a comparison comes later in `known`, and so goes by the golden frame's name.
+    machines = {id(zx): (name, zx, difference) for name, (zx, difference) in known.items()}
+    for name, value in _variables(item, call):
+        if isinstance(value, Spectrum):
+            name = name if name.isidentifier() else "spectrum"  # pytest's own, for part of an assertion
+            machines.setdefault(id(value), (name, value, None))
+    for name, zx, difference in machines.values():
+        stem = name.removesuffix(".png")
+        while stem in taken:
+            stem += "_"
+        taken.add(stem)
+        title = f"{name}: {zx.model.upper()} at frame {zx.frames}"
+        text = leave_evidence(zx, _folder(item), stem, difference)
+        if hasattr(report.longrepr, "addsection"):
+            report.longrepr.addsection(title, text)  # type: ignore[union-attr]
+        else:
+            report.sections.append((title, text))
+    # A test may go on to fail again, in another subtest.
+    test.machines = {name: (zx, None) for name, (zx, _) in known.items() if not name.endswith(".png")}
+
+
+def clear_old(test: RunningTest) -> None:
+    """Remove what this test left in an earlier run."""
+    if not test.evidence:
+        shutil.rmtree(_folder(test.item), ignore_errors=True)
+
+
+def _variables(item: pytest.Item, call: pytest.CallInfo[None]) -> Iterator[tuple[str, object]]:
+    """Its fixtures and its locals, where forks and machines of its own making are found."""
+    yield from (getattr(item, "funcargs", None) or {}).items()
+    for frame, _ in traceback.walk_tb(call.excinfo.tb if call.excinfo else None):
+        file = Path(frame.f_code.co_filename)
+        if file == item.path or file.name == "conftest.py":
+            yield from frame.f_locals.items()
+
+
+def _folder(item: pytest.Item) -> Path:
+    readable = re.sub(r"[^\w-]+", "-", f"{item.path.stem}-{item.name}", flags=re.ASCII)[:80].strip("-")
+    return item.config.rootpath / FAILURES / f"{readable}-{zlib.crc32(os.fsencode(item.nodeid)):08x}"

@@ -1,0 +1,59 @@
+"""`assert_screen` and `--update-screens`."""
+
+from pathlib import Path, PurePath
+
+import pytest
+
+from rubberkey import files
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.errors import Error, UsageError, blaming
+from rubberkey.frontends import golden
+from rubberkey.frontends.pytest_plugin.running import RunningTest
+from rubberkey_media import still
+
+# For the run: the golden frames that --update-screens has dealt with, and for which test.
+_UPDATED: pytest.StashKey[dict[Path, str]] = pytest.StashKey()
+
+
+def check(test: RunningTest, zx: Spectrum, name: str) -> None:
+    __tracebackhide__ = True
+    if not isinstance(zx, Spectrum) or not isinstance(name, str):
+        raise UsageError('assert_screen takes a machine and a name, as in assert_screen(spectrum, "title")')
+    item = test.item
+    path = _golden_path(item, name)
+    problem = difference = None
+    try:
+        if not path.exists():
+            problem = f"{path}: there is no such golden frame"
+        elif difference := golden.compare(zx, path):
+            problem = f"{path}: {difference}"
+    except Error as error:
+        problem = str(error)
+
+    advice = "If the picture is right, run pytest --update-screens"
+    if item.config.getoption("update_screens"):
+        updated = item.config.stash.setdefault(_UPDATED, {})
+        if path in updated:
+            advice = f"{updated[path]} has another picture by this name"
+        else:
+            updated[path] = item.nodeid
+            if problem:
+                _write(path, difference.actual if difference else zx.screen.pixels)  # at its old size
+                test.written.append(str(path))
+            return
+    if problem:
+        test.machines[path.name] = zx, difference
+        raise AssertionError(f"{problem}\n{advice}")
+
+
+def _write(path: Path, pixels: still.Pixels) -> None:
+    with blaming(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    files.write_atomically(path, still.png(pixels))
+
+
+def _golden_path(item: pytest.Item, name: str) -> Path:
+    relative = PurePath(name)
+    if not relative.name or relative.anchor or ".." in relative.parts:
+        raise UsageError(f"{name!r} is no name for a golden frame: give one such as 'title' or 'level/1'")
+    return item.path.parent / "screens" / f"{str(relative).removesuffix('.png')}.png"

@@ -1,0 +1,115 @@
+"""The window's main loop, which hands each event to whatever it is for."""
+
+import threading
+import time
+
+import pygame
+
+from rubberkey.frontends.window import shortcuts
+from rubberkey.frontends.window.stage import Stage
+from rubberkey.player.controls import Controls
+from rubberkey.player.watch import Watch
+
+_WATCH_EVERY, _RETRY_EVERY = 0.1, 5.0  # seconds
+_REPEATING = pygame.K_UP, pygame.K_DOWN, pygame.K_PAGEUP, pygame.K_PAGEDOWN, pygame.K_BACKSPACE
+
+
+class App:
+    def __init__(self, controls: Controls, watch: Watch | None) -> None:
+        self._controls, self._watch = controls, watch
+        self._runner, self._notices = controls.runner, controls.notices
+        self._stage = Stage(controls)
+        self._down: dict[int, shortcuts.Shortcut | None] = {}  # by scancode
+        self._watch_at = self._retry_at = 0.0
+        self._dropped: list[str] = []
+
+    def run(self, closing: threading.Event) -> None:
+        self._controls.greet()
+        try:
+            while not closing.is_set() and self.turn():
+                pass
+        finally:
+            self._controls.finish()
+
+    def turn(self) -> bool:
+        """One frame's time. False when the window has been closed."""
+        for event in pygame.event.get():
+            if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+                return False
+            with self._notices.catching():
+                self._handle(event)
+        with self._notices.catching():
+            self._take_drops()
+        with self._notices.catching():
+            self._runner.catch_up(self._stage.is_covered)
+        with self._notices.catching():
+            self._see_to_files()
+        self._stage.draw()
+        self._runner.sleep()
+        return True
+
+    def _handle(self, event: pygame.Event) -> None:
+        runner, view = self._runner, self._stage.view
+        match event.type:
+            case pygame.KEYDOWN:
+                self._key_down(event)
+            case pygame.KEYUP:
+                runner.keyboard.key_up(event)
+                runner.joystick.key_up(event)
+                if (shortcut := self._down.pop(event.scancode, None)) and shortcut.release:
+                    shortcut.release(self._controls)
+            case pygame.TEXTINPUT if view and view.takes_keys:
+                view.text(event.text)
+                self._stage.refresh()
+            case pygame.TEXTINPUT if self._takes_typing:
+                runner.keyboard.text(event.text)
+            case pygame.WINDOWFOCUSLOST:
+                runner.release_all()
+                self._down.clear()
+            case pygame.DROPFILE:
+                self._dropped.append(event.file)
+            case _:
+                runner.joystick.handle(event)
+                self._stage.handle(event)
+
+    @property
+    def _takes_typing(self) -> bool:
+        """Otherwise it would all arrive in a rush later."""
+        return not (self._runner.is_paused or self._runner.is_rewinding or self._controls.session.is_pasting)
+
+    def _key_down(self, event: pygame.Event) -> None:
+        controls, runner, view = self._controls, self._runner, self._stage.view
+        if event.scancode in self._down:  # the lists turn repeating on
+            if view and view.takes_keys and event.key in _REPEATING and view.key(event):
+                self._stage.refresh()
+            return
+        self._down[event.scancode] = None
+        if event.key == pygame.K_ESCAPE and controls.session.is_pasting:
+            controls.session.stop_pasting()
+            self._notices.say("Pasting stopped")
+        elif view and view.key(event):
+            self._stage.refresh()
+        elif shortcut := shortcuts.find(event, controls.settings.keys == "raw"):
+            self._down[event.scancode] = shortcut
+            shortcut.press(controls)
+        elif self._takes_typing and not (view and view.takes_keys) and not runner.joystick.takes_key(event):
+            runner.keyboard.key_down(event)
+
+    def _take_drops(self) -> None:
+        """Of several at once the first is played, and cheats go with it."""
+        controls, dropped, self._dropped = self._controls, self._dropped, []
+        cheats = [path for path in dropped if path.lower().endswith(".pok")]
+        if program := next((path for path in dropped if path not in cheats), None):
+            (controls.swap_tape if controls.view in ("tape", "swap") else controls.open)(program)
+        if cheats:
+            controls.open(cheats[0])
+
+    def _see_to_files(self) -> None:
+        now = time.monotonic()
+        if now > self._retry_at:
+            self._retry_at = now + _RETRY_EVERY
+            self._controls.session.saves.write(quietly=True)
+        if self._watch and now > self._watch_at:
+            self._watch_at = now + _WATCH_EVERY
+            if self._watch.has_changed():
+                self._controls.reload(self._watch.source)

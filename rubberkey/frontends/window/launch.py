@@ -1,0 +1,66 @@
+"""From a checked command line to a running window, and down again."""
+
+import argparse
+import gc
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import pygame
+
+from rubberkey.frontends.cli.options import start
+from rubberkey.frontends.window.app import App
+from rubberkey.frontends.window.display import Display
+from rubberkey.frontends.window.waiting import Closed, Waiter
+from rubberkey.player.controls import Controls
+from rubberkey.player.notices import Notices
+from rubberkey.player.program import Playable
+from rubberkey.player.session import Session
+from rubberkey.player.settings import Settings
+from rubberkey.player.watch import Watch
+
+_ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def launch(args: argparse.Namespace, program: Playable) -> None:
+    sys.setswitchinterval(0.001)  # the sound device's thread must not wait long for the GIL
+    settings, notices, closing = _settings(args), Notices(), threading.Event()
+    watch = Watch(program) if args.watch else None
+    with _closing_on_signals(closing), warnings.catch_warnings(), suppress(Closed):
+        warnings.showwarning = lambda message, *_, **__: notices.trouble(f"warning: {message}")
+        try:
+            display = Display(args.scale, args.fullscreen)
+            waiter = Waiter(display, closing)
+            waiter.compile(args.model, program.model)
+            session = Session(start(args, None), args.seed, settings, notices)
+            session.open(program)
+            app = App(Controls(session, settings, notices, waiter, args.dialect), watch)
+            gc.freeze()  # a full collection of the libraries' objects would outlast the device's buffer
+            app.run(closing)
+        finally:
+            pygame.quit()
+
+
+def _settings(args: argparse.Namespace) -> Settings:
+    settings = Settings.read()
+    settings.keys = args.keys or settings.keys
+    settings.muted |= args.mute
+    if args.joystick:
+        settings.joystick, settings.arrows = args.joystick, "joystick"
+    if args.real_time_load:
+        settings.loading = "real"
+    return settings
+
+
+@contextmanager
+def _closing_on_signals(closing: threading.Event) -> Iterator[None]:
+    """Between frames, so that no file is left half written."""
+    before = {number: signal.signal(number, lambda *_: closing.set()) for number in _ENDINGS}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,17 @@
+"""The pages that open over the game, by the name that `Controls.view` holds."""
+
+from rubberkey.frontends.window.views.cheats import CheatsView
+from rubberkey.frontends.window.views.help import HelpView
+from rubberkey.frontends.window.views.options import OptionsView
+from rubberkey.frontends.window.views.picker import OpenView, SwapView
+from rubberkey.frontends.window.views.tape import TapeView
+from rubberkey.frontends.window.views.view import View
+
+VIEWS: dict[str, type[View]] = {
+    "help": HelpView,
+    "open": OpenView,
+    "swap": SwapView,
+    "tape": TapeView,
+    "cheats": CheatsView,
+    "options": OptionsView,
+}

@@ -1,0 +1,81 @@
+"""F4: the cheats of a .pok file."""
+
+from functools import partial
+
+import pygame
+from pygame import FRect
+
+from rubberkey.errors import Error
+from rubberkey.frontends.window.canvas import BLACK, FAINT, GREEN, HOVERED, WHITE, YELLOW, Canvas
+from rubberkey.frontends.window.views.rows import RowsView
+from rubberkey_media.pok import Cheat
+
+
+class CheatsView(RowsView):
+    area = FRect(26, 104, 908, 540)
+    row_height = 36
+    _asking: Cheat | None = None
+    _answer = ""
+
+    @property
+    def _cheats(self) -> list[Cheat]:
+        return self.controls.session.cheats.available
+
+    def count(self) -> int:
+        return len(self._cheats)
+
+    def select(self, index: int) -> None:
+        if index != self.selected:
+            self._asking = None
+        super().select(index)
+
+    def activate(self, index: int) -> None:
+        cheat, answer = self._cheats[index], self._answer
+        if cheat is self._asking:
+            self._answer = ""
+            if not answer or int(answer) > 255:
+                raise Error(f"{cheat.name}: type a number from 0 to 255")
+            self._asking = None
+            self.controls.toggle_cheat(cheat, int(answer))
+        elif cheat.asks and not self.controls.session.cheats.is_on(cheat):
+            self._asking, self._answer = cheat, ""
+        else:
+            self.controls.toggle_cheat(cheat)
+
+    def text(self, text: str) -> None:
+        if text.isascii() and text.isdigit():
+            self._answer = (self._answer + text)[:3]
+
+    def key(self, event: pygame.Event) -> bool:
+        if self._asking and event.key == pygame.K_BACKSPACE:
+            self._answer = self._answer[:-1]
+        elif self._asking and event.key == pygame.K_ESCAPE:
+            self._asking = None
+        else:
+            return super().key(event)
+        return True
+
+    def draw(self, canvas: Canvas) -> None:
+        title = self.controls.session.program.title
+        canvas.text(canvas.shortened(f"Cheats for {title}", 20, 720), 26, 66, 20, WHITE)
+        canvas.button((780, 50, 160, 32), "Open a .pok file", partial(self.controls.show, "open"))
+        self.draw_rows(canvas)
+        if self._cheats:
+            canvas.text(
+                "Click or Enter turns a cheat on or off. Let the game load first.", 26, 686, 15, FAINT
+            )
+        else:
+            canvas.text("Cheats come in .pok files. Drop one on the window,", 480, 350, 17, FAINT, align=0.5)
+            canvas.text("or keep it beside the game under the same name.", 480, 378, 17, FAINT, align=0.5)
+
+    def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
+        cheat = self._cheats[index]
+        is_on = self.controls.session.cheats.is_on(cheat)
+        canvas.box((box.x + 14, box.centery - 10, 38, 20), GREEN if is_on else HOVERED, 10)
+        canvas.box((box.x + 17 + 18 * is_on, box.centery - 7, 14, 14), BLACK if is_on else FAINT, 7)
+        canvas.text(canvas.shortened(cheat.name, 17, 520), box.x + 68, box.centery, 17)
+        if cheat is self._asking:
+            prompt = f"Type 0 to 255, then Enter: {self._answer}_"
+            canvas.text(prompt, box.right - 14, box.centery, 16, YELLOW, align=1)
+        elif cheat.asks:
+            canvas.text("asks for a number", box.right - 14, box.centery, 15, FAINT, align=1)

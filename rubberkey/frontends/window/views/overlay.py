@@ -1,0 +1,92 @@
+"""What lies over the picture or a view: the menu, badges for what is going on, and notices."""
+
+from functools import partial
+
+from pygame import FRect
+
+from rubberkey.frontends.window.canvas import (
+    BLACK,
+    CYAN,
+    FAINT,
+    GREEN,
+    PANEL,
+    RAISED,
+    RED,
+    TEXT,
+    WHITE,
+    YELLOW,
+    Action,
+    Canvas,
+    Colour,
+)
+from rubberkey.frontends.window.views.view import MENU_HEIGHT, View
+from rubberkey.player.controls import Controls
+from rubberkey.player.notices import Notice
+
+_TABS = {"help": "F1", "open": "F2", "tape": "F3", "cheats": "F4", "options": "F10"}
+_TAB_WIDTH = 122
+_NOTICE_SIZE, _NOTICE_LINE, _MOST_LINES = 17, 22, 5
+
+Badge = tuple[str, Colour]
+
+
+def draw_menu(canvas: Canvas, controls: Controls) -> None:
+    bounds, view = canvas.bounds, "tape" if controls.view == "swap" else controls.view
+    top = 0 if view else bounds.top
+    canvas.box((bounds.x, bounds.top, bounds.width, top - bounds.top + MENU_HEIGHT), PANEL)
+    canvas.rainbow(14, top + 7, MENU_HEIGHT - 14, 9)
+    canvas.text("rubberkey", 68, top + MENU_HEIGHT / 2, 17, WHITE)
+    tabs: list[tuple[str, str, Action, bool]]
+    tabs = [(name.title(), key, partial(controls.show, name), name == view) for name, key in _TABS.items()]
+    if view:
+        tabs.append(("Close", "Esc", partial(controls.show, None), False))
+    else:
+        tabs.append(("Play" if controls.runner.is_paused else "Pause", "F7", controls.toggle_pause, False))
+    for number, (label, key, action, is_open) in enumerate(tabs):
+        box = FRect(218 + number * _TAB_WIDTH, top + 3, _TAB_WIDTH - 2, MENU_HEIGHT - 6)
+        if canvas.spot(box, action) or is_open:
+            canvas.box(box, CYAN if is_open else RAISED, 6)
+        left = box.centerx - (canvas.width(label, 16) + 7 + canvas.width(key, 13)) / 2
+        right = canvas.text(label, left, box.centery, 16, BLACK if is_open else TEXT)
+        canvas.text(key, right + 7, box.centery + 1, 13, RAISED if is_open else FAINT)
+
+
+def badges(controls: Controls) -> tuple[Badge, ...]:
+    runner, session = controls.runner, controls.session
+    states = (
+        (runner.is_paused, "Paused: F7 plays", YELLOW),
+        (runner.is_rewinding, "<< Rewind", CYAN),
+        (runner.is_fast_forwarding, "Fast-forward >>", CYAN),
+        (session.is_loading, f"Loading {session.zx.tape.progress:.0%}", GREEN),
+        (session.is_pasting, "Pasting: Esc stops", GREEN),
+        (session.recording, "Recording", RED),
+        (session.saves.unwritten, "A SAVE is not on disk yet", RED),
+    )
+    return tuple((text, colour) for holds, text, colour in states if holds)
+
+
+def draw_badges(canvas: Canvas, shown: tuple[Badge, ...], view: View | None, has_menu: bool) -> None:
+    area = view.inset if view else canvas.bounds
+    if area is None:
+        return
+    right, top = area.right - 8, area.top + 6 + MENU_HEIGHT * (has_menu and not view)
+    for text, colour in shown:
+        box = FRect(0, top, canvas.width(text, 15) + 40, 26).move_to(right=right)
+        canvas.box(box, PANEL, 13)
+        canvas.box((box.x + 11, box.centery - 5, 10, 10), colour, 5)
+        canvas.text(text, box.x + 28, box.centery, 15)
+        top += 30
+
+
+def draw_notices(canvas: Canvas, notices: tuple[Notice, ...], view: View | None) -> None:
+    area = view.notice_area if view else canvas.bounds.inflate(-40, -28)
+    bottom = area.bottom
+    for notice in notices:
+        lines = canvas.wrapped(notice.text, _NOTICE_SIZE, area.width - 44)[:_MOST_LINES]
+        width = max(canvas.width(line, _NOTICE_SIZE) for line in lines) + 44
+        box = FRect(0, 0, width, len(lines) * _NOTICE_LINE + 16).move_to(midbottom=(area.centerx, bottom))
+        canvas.box(box, RAISED if view else PANEL, 8)
+        canvas.box((box.x + 11, box.y + 10, 4, box.height - 20), RED if notice.is_trouble else GREEN, 2)
+        for number, line in enumerate(lines):
+            canvas.text(line, box.x + 26, box.y + 8 + (number + 0.5) * _NOTICE_LINE, _NOTICE_SIZE, WHITE)
+        bottom = box.top - 6

@@ -1,0 +1,221 @@
+"""What the player can ask for, by key or by click. Each confirms itself with a notice, or raises `Error`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import pygame
+
+from rubberkey.errors import Error
+from rubberkey.frontends.window.waiting import Waiter
+from rubberkey.player import choices, folders
+from rubberkey.player.notices import Notices
+from rubberkey.player.program import BASIC, Playable, read_program
+from rubberkey.player.runner import Runner
+from rubberkey.player.session import Session
+from rubberkey.player.settings import Settings
+from rubberkey_media.pok import Cheat
+from rubberkey_media.wording import plural
+
+_VOLUME_STEP = 10
+_KEYWORD_HINT = "One key gives a whole keyword: P is PRINT. F1 shows them all"
+
+
+class Controls:
+    def __init__(
+        self, session: Session, settings: Settings, notices: Notices, waiter: Waiter, dialect: str | None
+    ) -> None:
+        self.session, self.settings, self.notices = session, settings, notices
+        self.display, self._waiter, self._dialect = waiter.display, waiter, dialect
+        self.runner = Runner(session, settings, notices)
+        self.view: str | None = None
+
+    def greet(self) -> None:
+        if self.session.program is BASIC and self.session.zx.model == "48k":
+            self.notices.hint(_KEYWORD_HINT)
+        else:
+            self.notices.hint("Press F1 for help, or move the mouse for the menu")
+
+    def show(self, view: str | None) -> None:
+        """Asking for the view that is open closes it."""
+        self.view = None if view == self.view else view
+        self.runner.release_all()
+
+    # Programs
+
+    def open(self, source: str) -> None:
+        if source.lower().endswith(".pok"):
+            self.session.cheats.read(Path(source))
+            self.view = "cheats"
+            self.notices.say(f"Found {plural(len(self.session.cheats.available), 'cheat')}")
+            return
+        program = self._read(source)
+        self._play(program)
+        self.notices.say(f"Loaded {program.title}")
+
+    def reload(self, source: str) -> None:
+        program = self._read(source)
+        self.session.open(program)
+        self.notices.say(f"Reloaded {program.title}")
+
+    def basic(self) -> None:
+        self._play(BASIC)
+        self.notices.say("BASIC, with no program")
+        self.greet()
+
+    def _read(self, source: str) -> Playable:
+        self.notices.forget_trouble()
+        program = self._waiter.wait(lambda: read_program(source, self._dialect), "Reading", Path(source).name)
+        self._waiter.compile(program.model)
+        return program
+
+    def _play(self, program: Playable) -> None:
+        if program.title != self.session.program.title:
+            with self.notices.catching():
+                self.session.save(folders.resume(self.session.program.title))
+        self.session.open(program)
+        self._carry_on()
+
+    def _carry_on(self) -> None:
+        self.view = self.view if self.view == "help" else None
+        self.runner.is_paused = False
+        self.runner.keyboard.forget()
+
+    def reset(self) -> None:
+        self.session.reset()
+        self._carry_on()
+        self.notices.say("Reset. Hold F6 to undo that")
+
+    def set_model(self, model: str) -> None:
+        if model != self.session.zx.model:
+            self._waiter.compile(model)
+            self.session.change_model(model)
+            self.notices.say(f"Spectrum {model.upper()}. Hold F6 to undo that")
+
+    def toggle_model(self) -> None:
+        self.set_model("128k" if self.session.zx.model == "48k" else "48k")
+
+    def paste(self) -> None:
+        try:
+            text = pygame.scrap.get_text()
+        except (pygame.error, UnicodeError):
+            text = ""
+        if not text:
+            raise Error("the clipboard holds no text")
+        self.session.paste(text)
+        self._carry_on()
+        self.notices.say(f"Pasting {plural(len(text), 'character')}")
+
+    # Time
+
+    def toggle_pause(self) -> None:
+        self.runner.is_paused = not self.runner.is_paused
+        self.notices.say("Paused" if self.runner.is_paused else "Playing")
+
+    def rewind(self, held: bool = True) -> None:
+        self.runner.is_rewinding = held
+
+    def fast_forward(self, held: bool = True) -> None:
+        self.runner.is_fast_forwarding = held
+
+    # Files
+
+    def quick_save(self) -> None:
+        path = self.session.save(folders.quick_save(self.session.program.title))
+        self.notices.say(f"Quick save: {folders.shown(path)}")
+
+    def quick_load(self) -> None:
+        title = self.session.program.title
+        if not os.path.exists(folders.quick_save(title)):
+            raise Error(f"{title} has no quick save yet: F5 makes one")
+        self.session.restore(self._read(str(folders.quick_save(title))))
+        self.notices.say("Back at the quick save")
+
+    def screenshot(self) -> None:
+        path = self.session.save(folders.unused(folders.screenshots(), self.session.program.title, ".png"))
+        self.notices.say(f"Screenshot: {folders.shown(path)}")
+
+    def toggle_recording(self) -> None:
+        if self.session.recording:
+            self.session.stop_recording()
+        else:
+            self.session.start_recording()
+            self.notices.say("Recording. Shift+F12 stops")
+
+    def finish(self) -> None:
+        """Put everything on disk. One failure does not stop the rest."""
+        session = self.session
+        with self.notices.catching():
+            path = session.save(folders.resume(session.program.title))
+            self.notices.say(f"--resume carries on from {folders.shown(path)}")
+        session.saves.write()
+        with self.notices.catching():
+            session.stop_recording()
+
+    # The tape
+
+    def swap_tape(self, source: str) -> None:
+        self.notices.forget_trouble()
+        self.session.zx.tape.insert(source, dialect=self._dialect)
+        self.view = "tape"
+        self.notices.say(f"{Path(source).name} is in the deck")
+
+    def play_tape(self) -> None:
+        tape = self.session.zx.tape
+        tape.play()
+        self.notices.say("Tape playing" if tape.playing else "The tape is at its end")
+
+    def stop_tape(self) -> None:
+        self.session.zx.tape.stop()
+        self.notices.say("Tape stopped")
+
+    def toggle_tape(self) -> None:
+        (self.stop_tape if self.session.zx.tape.playing else self.play_tape)()
+
+    def seek_tape(self, block: int) -> None:
+        self.session.zx.tape.seek(block)
+        self.notices.say(f"Tape at block {block + 1}")
+
+    def eject_tape(self) -> None:
+        self.session.zx.tape.eject()
+        self.notices.say("The deck is empty")
+
+    def toggle_cheat(self, cheat: Cheat, answer: int = 0) -> None:
+        cheats = self.session.cheats
+        was_on = cheats.is_on(cheat)
+        if was_on:
+            cheats.turn_off(cheat)
+        else:
+            cheats.turn_on(cheat, answer)
+        self.notices.say(f"{cheat.name}: {'off' if was_on else 'on'}")
+
+    # Settings
+
+    def choose(self, setting: str, value: str) -> None:
+        title, names = choices.SETTINGS[setting]
+        self.runner.release_all()
+        self._keep(f"{title}: {names[value]}", **{setting: value})
+
+    def choose_next(self, setting: str) -> None:
+        values = [*choices.SETTINGS[setting][1]]
+        self.choose(setting, values[(values.index(getattr(self.settings, setting)) + 1) % len(values)])
+
+    def set_volume(self, volume: int) -> None:
+        silent = "" if self.runner.speaker.is_audible else " (there is no sound device)"
+        self._keep(f"Volume {volume}%{silent}", volume=volume, muted=False)
+
+    def step_volume(self, steps: int) -> None:
+        self.set_volume(max(0, min(self.settings.volume + steps * _VOLUME_STEP, 100)))
+
+    def toggle_mute(self) -> None:
+        self._keep("Sound on" if self.settings.muted else "Sound off", muted=not self.settings.muted)
+
+    def toggle_fullscreen(self) -> None:
+        self.display.toggle_fullscreen()
+        self.notices.say("Full screen. F11 leaves it" if self.display.is_fullscreen else "In a window")
+
+    def _keep(self, notice: str, **changes: Any) -> None:
+        try:
+            self.settings.keep(**changes)
+        finally:  # it holds for this launch, even if it cannot be stored
+            self.notices.say(notice)

@@ -1,0 +1,184 @@
+"""The machine in the window: what it is playing, its past, and what it has to put on disk."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import rubberkey_roms as roms
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.engine import starting, typist
+from rubberkey.errors import Error, blaming
+from rubberkey.frontends.window.history import History
+from rubberkey.machine import keys
+from rubberkey.machine.compiled.traps import FLAGS
+from rubberkey.machine.machine import Board
+from rubberkey.player import cheats, folders
+from rubberkey.player.matrix import Editor
+from rubberkey.player.notices import Notices
+from rubberkey.player.program import BASIC, Playable, begin_loading, load
+from rubberkey.player.saves import Saves
+from rubberkey.player.settings import Settings
+
+_EDITOR_AWAY = 50  # frames that the editor may spend on one key, such as an ENTER that lists the program
+_LOADER_SIZE = 0x100
+
+
+class Session:
+    def __init__(self, zx: Spectrum, seed: int | None, settings: Settings, notices: Notices) -> None:
+        self.zx, self.machine, self.program = zx, zx._machine, BASIC
+        self._seed, self._settings, self._notices = seed, settings, notices
+        self._first_board = zx._board
+        self.history: History[tuple[Playable, Board]] = History(self.machine)
+        self.cheats = cheats.Cheats(self.machine)
+        self.saves = Saves(notices)
+        self.recording: Path | None = None
+        self._recorder = ExitStack()
+        self._frames = 0
+        self.keys_down = 0
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self.editor = Editor()
+        self._editor_away = 0 if self.machine.awaits_key else _EDITOR_AWAY
+        self._loader_at: int | None = None
+        self._paste: Iterator[None] | None = None
+
+    # Frames
+
+    @property
+    def frame_seconds(self) -> float:
+        timing = self.machine.ula.timing
+        return timing.frame / timing.clock
+
+    def run_frame(self, keys_down: int) -> None:
+        machine, row_reads = self.machine, self.machine.core.row_reads
+        if self._paste and next(self._paste, "done"):
+            self._paste = None
+        if not self._paste:
+            keys.set_held(machine, keys_down)
+        self.keys_down = keys_down
+        machine.fast = self._settings.loading == "fast"
+        try:
+            self.zx.run(frames=1)
+        except Error as error:  # only a recording can fail
+            self.recording = None
+            with self._recorder:
+                raise error
+        self._frames += 1
+        self._follow_editor(polled=machine.core.row_reads - row_reads > typist.SCAN_READS)
+        self._follow_loader()
+        # Taken out of the machine, so that rewinding cannot unsave them.
+        blocks, machine.saved = machine.saved, ()
+        for block in blocks:
+            self.saves.add(block, self.program.title, self._frames)
+
+    def _follow_editor(self, polled: bool) -> None:
+        machine = self.machine
+        waits = machine.awaits_key
+        self._editor_away = 0 if waits else _EDITOR_AWAY if polled else self._editor_away + 1
+        in_use = self._editor_away < _EDITOR_AWAY
+        self.editor = Editor(
+            in_use, in_use and (not waits or bool(machine.core.peek(FLAGS) & typist.NEW_KEY))
+        )
+
+    def _follow_loader(self) -> None:
+        """A loader looks away from the pilot tone for a second, but stays put with interrupts off."""
+        core, deck = self.machine.core, self.machine.ula.deck
+        if deck.playing and not deck.unheard_frames:
+            self._loader_at = core.pc
+        elif not deck.playing or core.iff1 or abs(core.pc - (self._loader_at or 0)) > _LOADER_SIZE:
+            self._loader_at = None
+
+    @property
+    def is_loading(self) -> bool:
+        return self._loader_at is not None
+
+    @property
+    def is_pasting(self) -> bool:
+        return self._paste is not None
+
+    @property
+    def hurries(self) -> bool:
+        """Whether to run flat out, which is never while a game is in control."""
+        loads_fast = self.is_loading and self._settings.loading == "fast"
+        return loads_fast or (self.is_pasting and self.editor.in_use)
+
+    def paste(self, text: str) -> None:
+        self._paste = typist.typing(self.machine, text)
+        keys.set_held(self.machine, 0)
+
+    def stop_pasting(self) -> None:
+        self._paste = None
+
+    # The past
+
+    def remember(self) -> None:
+        self.history.remember((self.program, self.zx._board))
+
+    def go_back(self) -> None:
+        self._paste = None
+        if self.history:
+            self.program, self.zx._board = self.history.go_back()
+        self._start_afresh()
+
+    # Programs. Each change can be rewound.
+
+    def open(self, program: Playable) -> None:
+        is_another = program.title != self.program.title
+        self.restore(program)
+        self.program = program
+        if is_another:
+            self.cheats.clear()
+        if program.path and (found := cheats.beside(program.path, program.title)):
+            try:
+                self.cheats.read(found)
+            except Error as error:
+                self._notices.trouble(error)
+
+    def restore(self, program: Playable) -> None:
+        """Load it, but go on under the present name."""
+        self._leave()
+        if program.opened is None:
+            starting.boot(self.machine, self.zx._board)
+            self.zx._set_seed(self._seed)
+        elif program.tape and self._settings.loading == "real":
+            begin_loading(self.zx, program.tape, self._seed)
+        else:
+            load(self.zx, program, self._seed if program.tape or not self._frames else None, fast=True)
+        self._start_afresh()
+
+    def reset(self) -> None:
+        self._leave()
+        self.zx.reset()
+        self._start_afresh()
+
+    def change_model(self, model: str) -> None:
+        """A program from tape starts again on the new machine."""
+        first = self._first_board
+        with blaming("the ROM"):
+            board = first if model == first.model else first._replace(model=model, rom=roms.genuine(model))
+        self._leave()
+        self.zx._board = board
+        self.open(self.program if self.program.tape else BASIC)
+
+    def _leave(self) -> None:
+        self._paste = None
+        if self._frames:
+            self.remember()
+
+    # Files
+
+    def save(self, path: Path) -> Path:
+        self.zx.save(folders.made_ready(path))
+        return path
+
+    def start_recording(self) -> None:
+        path = folders.unused(folders.recordings(), self.program.title, f".{self._settings.recording}")
+        self._recorder.enter_context(self.zx.record(path))
+        self.recording = path
+
+    def stop_recording(self) -> None:
+        path, self.recording = self.recording, None
+        self._recorder.close()
+        if path:
+            self._notices.say(f"Recorded {folders.shown(path)}")
