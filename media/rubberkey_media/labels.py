@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from rubberkey_media.errors import MediaError
-from rubberkey_media.wording import printable
+from rubberkey_media.wording import decoded, printable
 
 _NAME = r"(?P<name>[^\s:=;]+)"
 _NUMBER = r"(?:(?:0x|[$#&])(?P<hex>[0-9a-f]+)|(?P<hex_h>[0-9][0-9a-f]*)h|(?P<decimal>[0-9]{1,10}))"
@@ -29,7 +29,7 @@ def read(data: bytes) -> list[Label]:
     if b"\0" in data:
         raise MediaError("not a label file: it is not text")
     labels = []
-    for number, row in enumerate(data.decode("utf-8-sig", "replace").splitlines(), 1):
+    for number, row in enumerate(decoded(data).splitlines(), 1):
         if label := _label(row.strip()):
             labels.append(label)
         elif not _IGNORED.fullmatch(row.strip()):

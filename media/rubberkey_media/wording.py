@@ -1,7 +1,9 @@
-"""Small helpers for messages."""
+"""Text from bytes, and small helpers for messages."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
+_ENCODINGS = "utf_16", "utf_8", "cp1252", "utf_16_le", "utf_16_be"  # the last two rank alike
 _SPECTRUM_SIGNS = str.maketrans({0x60: "£", 0x7F: "©"})
 
 
@@ -17,13 +19,20 @@ def spectrum_name(name: bytes) -> str:
     )
 
 
+def decoded(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> str:
+    """Text in the first of the encodings that it can be read in."""
+    from charset_normalizer import from_bytes
+
+    found = from_bytes(data, threshold=1, cp_isolation=list(encodings), preemptive_behaviour=False)
+    # Not best(), which takes "£7.95" or a few block graphics in UTF-8 for Windows-1252.
+    best = min(found, key=lambda match: min(encodings.index(match.encoding), 3), default=None)
+    return str(best or data.decode("cp1252", "replace"))
+
+
+@lru_cache(256)
 def one_line(text: bytes) -> str:
     """A note from a tape file. Old tools wrote Windows-1252 and newer ones write UTF-8."""
-    try:
-        decoded = text.decode()
-    except UnicodeDecodeError:
-        decoded = text.decode("cp1252", "replace")
-    return printable(" ".join(decoded.split()))
+    return printable(" ".join(decoded(text, ("utf_8", "cp1252")).split()))
 
 
 def plural(count: int, noun: str) -> str:

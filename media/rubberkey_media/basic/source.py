@@ -1,6 +1,5 @@
 """A text file as numbered lines of BASIC: its encoding, notation, title, comments and labels."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from rubberkey_media.basic import charset, escapes, headers, tokens
 from rubberkey_media.basic.headers import Headers
 from rubberkey_media.basic.words import ends_word, keywords_at
 from rubberkey_media.errors import MediaError
+from rubberkey_media.wording import decoded
 
 # LIST marks the current line with a > after its number.
 _NUMBERED = re.compile(r"\s*([0-9]{1,9})(?![0-9])\s*>?\s*(.*)")
@@ -53,22 +53,9 @@ def at_line(place: int) -> Iterator[None]:
 
 def rows_of(data: bytes) -> list[Row]:
     """The lines that are not blank, with plain quotes and spaces."""
-    texts = re.split(r"\r*\n|[\r\x85\u2028]", _decoded(data).rstrip("\x1a\0"))
+    texts = re.split(r"\r*\n|[\r\x85\u2028]", decoded(data).rstrip("\x1a\0"))
     rows = (Row(place, charset.without_typography(text)) for place, text in enumerate(texts, 1))
     return [row for row in rows if row.text.strip()]
-
-
-def _decoded(data: bytes) -> str:
-    start = data[:400]
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    for encoding, high_bytes in ("utf-16-le", start[1::2]), ("utf-16-be", start[::2]):
-        if high_bytes.count(0) > len(high_bytes) / 2:
-            return data.decode(encoding, "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
 
 
 def is_numbered_line(text: str) -> bool:

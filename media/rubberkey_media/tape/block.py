@@ -8,11 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rubberkey_media.tape.signal import CLOCK, MILLISECOND, Bits, Part, Pause, StopMark, Tone
-from rubberkey_media.wording import plural, spectrum_name
+from rubberkey_media.wording import one_line, plural, spectrum_name
 
 PROGRAM, NUMBER_ARRAY, CHARACTER_ARRAY, CODE = range(4)
 HEADER_BYTES = 19
 _HEADER = struct.Struct("<xB10sHHHx")
+
+# A description, or its pieces. A file's own notes stay bytes until they are shown, as decoding is slow.
+Words = str | bytes | tuple[str | bytes, ...]
 
 
 class Header(NamedTuple):
@@ -70,13 +73,18 @@ class PulseTiming(NamedTuple):
 @dataclass(frozen=True)
 class Block:
     kind: str
-    description: str
+    words: Words
     parts: tuple[Part, ...] = field(default=(), repr=False)
     data: bytes | None = field(default=None, repr=False)  # flag, payload and checksum
     standard: bool = False  # the ROM would read exactly `data` from it, so a trap may load that
     silent: bool = False  # nothing that a loader could read
     timing: PulseTiming | None = None  # if the block is all pilot, sync and pairs of pulses
     gap: int = 0  # how many of its T-states are the silence at its end
+
+    @cached_property
+    def description(self) -> str:
+        words = [self.words] if isinstance(self.words, str | bytes) else self.words
+        return "".join(word if isinstance(word, str) else one_line(word) for word in words)
 
     @cached_property
     def tstates(self) -> int:
@@ -141,11 +149,11 @@ def standard_block(data: bytes, pause_ms: int = 1000) -> Block:
 
 def cut_short(block: Block) -> Block:
     """What is left of a block, for the ROM to fail on as it would with a real tape."""
-    return replace(block, standard=False, description=f"{block.description} (cut short)")
+    return replace(block, standard=False, words=f"{block.description} (cut short)")
 
 
-def note(kind: str, description: str, *parts: Part) -> Block:
-    return Block(kind, description, parts, silent=True)
+def note(kind: str, words: Words, *parts: Part) -> Block:
+    return Block(kind, words, parts, silent=True)
 
 
 def pause_block(pause: Pause) -> Block:

@@ -50,7 +50,7 @@ def read(data: bytes) -> Tape:
                 )
             if blocks and (joined := _joined(blocks[-1], block)):
                 blocks[-1] = joined
-            elif block.description:
+            elif block.words:
                 add_block(blocks, block)
     except CutShort:
         warnings.append(f"block {len(blocks) + 1} is cut short")
@@ -62,9 +62,9 @@ def _block(name: bytes, body: Cursor) -> Block:
         major, _ = body.fields("BB")
         if major != 1:
             raise MediaError(f"PZX version {major} is not known")
-        title, *entries = map(one_line, body.up_to(body.left).split(b"\0"))
-        pairs = [f"{key}: {value}" for key, value in zip(entries[::2], entries[1::2], strict=False)]
-        return note("archive", "; ".join([f"Title: {title}"] * bool(title) + pairs))
+        title, *entries = body.up_to(body.left).split(b"\0")
+        pairs = [(b"Title", title)] * bool(title.strip()) + [*zip(entries[::2], entries[1::2], strict=False)]
+        return note("archive", tuple(word for key, value in pairs for word in ("; ", key, ": ", value))[1:])
     if name == b"PULS":
         return _pulses(body)
     if name == b"DATA":
@@ -79,7 +79,7 @@ def _block(name: bytes, body: Cursor) -> Block:
     if name == b"STOP":
         return stop_block(only_48k=body.number(2) == 1)
     if name == b"BRWS":
-        return note("text", one_line(body.data))
+        return note("text", body.data)
     return note("unknown", f"ID {one_line(name)}")
 
 

@@ -22,7 +22,7 @@ from rubberkey_media.tape.block import (
 from rubberkey_media.tape.flow import playing_order
 from rubberkey_media.tape.signal import MILLISECOND, Level, Pause, Pulses, Tone, check_pulses
 from rubberkey_media.tape.tape import Tape, add_block
-from rubberkey_media.wording import one_line, plural, some
+from rubberkey_media.wording import plural, some
 
 SIGNATURE = b"ZXTape!\x1a"
 _ARCHIVE_FIELDS = (
@@ -157,23 +157,23 @@ class _BlockReader(Cursor):
 
     def menu(self) -> Block:
         body = Cursor(self.counted(2))
-        choices = []
+        choices: list[str | bytes] = []
         for _ in range(body.number(1)):
             number = len(self.blocks) + 1 + body.fields("h")[0]
-            choices.append(f"{one_line(body.counted(1))} (block {number})")
-        return note("menu", "; ".join(choices))
+            choices += "; ", body.counted(1), f" (block {number})"
+        return note("menu", tuple(choices[1:]))
 
     def message(self) -> Block:
         self.take(1)
-        return note("text", one_line(self.counted(1)))
+        return note("text", self.counted(1))
 
     def archive(self) -> Block:
         body = Cursor(self.counted(2), 1)
-        entries = []
+        entries: list[str | bytes] = []
         while body.left >= 2:
             label = _ARCHIVE_FIELDS[min(body.number(1), len(_ARCHIVE_FIELDS) - 1)]
-            entries.append(f"{label}: {one_line(body.up_to(body.number(1)))}")
-        return note("archive", "; ".join(entries))
+            entries += "; ", f"{label}: ", body.up_to(body.number(1))
+        return note("archive", tuple(entries[1:]))
 
     def hardware(self) -> Block:
         entries = np.frombuffer(self.take(3 * self.number(1)), np.uint8).reshape(-1, 3).tolist()
@@ -187,7 +187,7 @@ class _BlockReader(Cursor):
         return note("hardware", "Hardware: " + (", ".join(says) or plural(len(entries), "note")))
 
     def custom(self) -> Block:
-        name = one_line(self.take(16).rstrip(b"\0"))
+        name = self.take(16).rstrip(b"\0")
         self.counted(4)
         return note("custom", name)
 
@@ -207,7 +207,7 @@ _READERS: dict[int, Callable[[_BlockReader], Block]] = {
     0x18: _BlockReader.square_wave,
     0x19: _BlockReader.generalised,
     0x20: _BlockReader.pause,
-    0x21: lambda reader: note("group", one_line(reader.counted(1))),
+    0x21: lambda reader: note("group", reader.counted(1)),
     0x22: lambda _: note("group-end", "End of the group"),
     0x23: lambda reader: note("jump", f"Jump to block {reader.targets(1)}"),
     0x24: _BlockReader.loop,
@@ -217,7 +217,7 @@ _READERS: dict[int, Callable[[_BlockReader], Block]] = {
     0x28: _BlockReader.menu,
     0x2A: _BlockReader.stop_48k,
     0x2B: _BlockReader.level,
-    0x30: lambda reader: note("text", one_line(reader.counted(1))),
+    0x30: lambda reader: note("text", reader.counted(1)),
     0x31: _BlockReader.message,
     0x32: _BlockReader.archive,
     0x33: _BlockReader.hardware,

@@ -47,6 +47,12 @@ def test_a_listing_as_people_paste_it(data):
     assert text.is_listing(data)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(("string", "stored"), [("", b""), ("£", b"`"), ("©▛█BUST", b"\x7f\x8b\x8fBUST")])
+def test_a_short_listing_is_not_taken_for_another_encoding(string, stored, encoding):
+    assert text.read(f'10 PRINT "{string}"'.encode(encoding)).lines[5:-1] == b'"' + stored + b'"'
+
+
 @pytest.mark.parametrize("title", ["3D Maze", "2048 for the Spectrum", "1984 Newcastle", "21 Letters"])
 def test_a_title_that_starts_with_a_number(title):
     found = read(f"{title}\n{LISTING}")
