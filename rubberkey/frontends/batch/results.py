@@ -11,6 +11,8 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from rubberkey import files
 from rubberkey.errors import Error, blaming, warn
 from rubberkey.frontends.batch import gallery
@@ -30,7 +32,10 @@ def open_results(folder: Path, settings: BatchOptions) -> Iterator["Results"]:
                 raise Error(f"{folder}: is a file, not a folder")
             folder.mkdir(parents=True, exist_ok=True)
             _claim(folder, settings)
-            _lock(folder, stack)
+            try:
+                stack.enter_context(FileLock(folder / ".lock", timeout=0))
+            except Timeout:
+                raise Error(f"{folder}: another batch is writing there") from None
             # A database with no name is a temporary file, so that memory does not grow with the rows.
             results = Results(folder, stack.enter_context(closing(sqlite3.connect(""))))
         try:
@@ -59,19 +64,10 @@ def _claim(folder: Path, settings: BatchOptions) -> None:
         )
 
 
-def _lock(folder: Path, stack: ExitStack) -> None:
-    """SQLite's lock works on every system, and ends with the process."""
-    try:
-        lock = stack.enter_context(closing(sqlite3.connect(folder / ".lock", timeout=0)))
-        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        is_busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-        raise Error(f"{folder}: {'another batch is writing there' if is_busy else error}") from None
-
-
 class Results:
     def __init__(self, folder: Path, index: sqlite3.Connection) -> None:
         self.gallery = folder / _GALLERY
+        self.skipped = 0  # programs that an earlier run had done
         self._folder, self._index, self._journal = folder, index, folder / _ROWS
         index.executescript(
             "PRAGMA cache_size = -500;"

@@ -5,10 +5,12 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from tqdm import tqdm
+
 from rubberkey.errors import Error
 from rubberkey.frontends.batch.finding import Collection
 from rubberkey.frontends.batch.jobs import STATUSES, BatchOptions, Job, Result
-from rubberkey.frontends.batch.progress import Progress
+from rubberkey.frontends.batch.progress import progress_bar
 from rubberkey.frontends.batch.results import PREVIEWS, Results, open_results
 from rubberkey_media.errors import MediaError
 from rubberkey_media.wording import plural
@@ -22,37 +24,36 @@ def run_batch(paths: Sequence[str], folder: Path, settings: BatchOptions, worker
     total = sum(1 for _ in collection)
     if not total:
         raise Error(f"{', '.join(paths)}: no tape, snapshot, screen or BASIC listing was found there")
-    with open_results(folder, settings) as results, closing(Progress(total)) as progress:
+    with open_results(folder, settings) as results, progress_bar(total) as progress:
         with closing(workers(_jobs(collection, settings, results, progress))) as finished:
             for result in finished:
                 results.add(result)
-                progress.count(ran=True)
+                progress.update()
         counts = results.counts()
     tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status])
     notes = [f"{plural(counts.total(), 'program')}: {tally}"]
-    if progress.skipped:
-        notes.append(f"{progress.skipped:,} already done")
+    if results.skipped:
+        notes.append(f"{results.skipped:,} already done")
     if collection.passed_over:
         notes.append(f"{plural(collection.passed_over, 'other file')} passed over")
     return f"{'; '.join(notes)}\n{results.gallery}"
 
 
-def _jobs(
-    collection: Collection, settings: BatchOptions, results: Results, progress: Progress
-) -> Iterator[Job]:
+def _jobs(collection: Collection, settings: BatchOptions, results: Results, progress: tqdm) -> Iterator[Job]:
     """Those still to do. A file that cannot be read needs no worker, and gets its row here."""
     for path, read in collection:
         if not results.is_new(path):
-            progress.drop()
+            progress.total = (progress.total or 0) - 1
             continue
         try:
             data = read()
         except (MediaError, OSError) as error:
             results.add(Result(path, None, "refused", cause=getattr(error, "strerror", None) or str(error)))
-            progress.count(ran=True)
+            progress.update()
             continue
         sha256 = hashlib.sha256(data).hexdigest()
         if results.has(path, sha256):
-            progress.count(ran=False)
+            results.skipped += 1
+            progress.update()
         else:
             yield Job(path, sha256, data, settings)
