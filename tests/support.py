@@ -19,7 +19,9 @@ def missing(reason):
 
 
 def shared(name):
-    """The path of a file in the shared data folder."""
+    """The path of a file in the shared data folder. A plain clone has no such folder, and skips."""
+    if not SHARED.exists() and "RUBBERKEY_SHARED" not in os.environ:
+        pytest.skip("there is no shared data folder beside this clone (RUBBERKEY_SHARED)")
     if not (SHARED / name).exists():
         missing(f"{name} is not in the shared data folder (RUBBERKEY_SHARED)")
     return SHARED / name
