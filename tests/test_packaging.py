@@ -1,0 +1,88 @@
+"""The wheel, as a user gets it."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+
+from tests import support
+
+PACKAGES = {
+    "rubberkey": ".",
+    "rubberkey_media": "media",
+    "rubberkey_roms": "roms",
+    "rubberkey_ula": "ula",
+    "rubberkey_z80": "z80",
+}
+PLAY = f"""
+import sys
+from rubberkey import Spectrum
+
+zx = Spectrum()
+zx.load(b"10 PRINT 6*7")
+zx.run(frames=20)
+assert "42" in zx.screen.text
+assert all(sys.modules[name].__file__.startswith(sys.prefix) for name in {list(PACKAGES)})
+"""
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    support.module("hatchling")
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+    subprocess.run(build, cwd=support.PROJECT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as archive:
+        yield archive
+
+
+@pytest.fixture(scope="module")
+def python(wheel, tmp_path_factory):
+    """An environment that holds the wheel, and borrows its dependencies from this one."""
+    home = tmp_path_factory.mktemp("environment")
+    venv.create(home, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", vars={"base": home, "platbase": home})
+    wheel.extractall(paths["purelib"])
+    borrowed = [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
+    Path(paths["purelib"], "borrowed.pth").write_text("\n".join(borrowed))
+    return Path(paths["scripts"], "python")
+
+
+def run(python, folder, script):
+    (folder / "script.py").write_text(script)
+    done = subprocess.run([python, "-E", "script.py"], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_it_takes_only_names_of_our_own(wheel):
+    assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info/" not in name} == set(PACKAGES)
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_it_holds_the_types_and_data(wheel, package):
+    root = support.PROJECT / PACKAGES[package]
+    wanted = [path for kind in ("py", "bas", "html") for path in (root / package).rglob(f"*.{kind}")]
+    names = {f"{package}/py.typed", *(path.relative_to(root).as_posix() for path in wanted)}
+    assert names - set(wheel.namelist()) == set()
+
+
+def test_a_users_own_modules_do_no_harm(python, tmp_path):
+    for name in "z80", "ula", "media", "roms":
+        (tmp_path / f"{name}.py").write_text(f"print('my {name}')")
+    printed = run(python, tmp_path, PLAY + "print('played')\nimport z80, ula, media, roms")
+    assert printed.splitlines() == ["played", "my z80", "my ula", "my media", "my roms"]
+
+
+def test_pypis_z80_works_beside_it(python, tmp_path):
+    # Not support.module: in a clone, our own z80/ folder would import as a namespace package.
+    if not any(metadata.distributions(name="z80")):
+        support.missing("the Python package z80 is not installed")
+    script = "import z80\ncpu = z80.Z80Machine()\ncpu.hl = 1982\n" + PLAY + "print(cpu.hl)"
+    assert run(python, tmp_path, script) == "1982\n"
