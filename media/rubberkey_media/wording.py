@@ -32,7 +32,8 @@ def decoded(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> str:
 @lru_cache(256)
 def one_line(text: bytes) -> str:
     """A note from a tape file. Old tools wrote Windows-1252 and newer ones write UTF-8."""
-    return printable(" ".join(decoded(text, ("utf_8", "cp1252")).split()))
+    note = text.decode() if text.isascii() else decoded(text, ("utf_8", "cp1252"))  # a tape may hold 100,000
+    return printable(" ".join(note.split()))
 
 
 def plural(count: int, noun: str) -> str:

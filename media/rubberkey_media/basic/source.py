@@ -51,9 +51,10 @@ def at_line(place: int) -> Iterator[None]:
         raise MediaError(f"line {place}: {error}") from None
 
 
-def rows_of(data: bytes) -> list[Row]:
+def rows_of(data: bytes | str) -> list[Row]:
     """The lines that are not blank, with plain quotes and spaces."""
-    texts = re.split(r"\r*\n|[\r\x85\u2028]", decoded(data).rstrip("\x1a\0"))
+    whole = data if isinstance(data, str) else decoded(data)
+    texts = re.split(r"\r*\n|[\r\x85\u2028]", whole.rstrip("\x1a\0"))
     rows = (Row(place, charset.without_typography(text)) for place, text in enumerate(texts, 1))
     return [row for row in rows if row.text.strip()]
 
@@ -78,7 +79,7 @@ def _starts_with_command(text: str, whole: bool = False) -> bool:
     return any(code in tokens.COMMANDS and (not whole or ends_word(text, end)) for code, end in found)
 
 
-def parse(data: bytes, dialect: str | None) -> Source:
+def parse(data: bytes | str, dialect: str | None) -> Source:
     if dialect is not None and dialect not in escapes.DIALECTS:
         raise MediaError(f"unknown dialect {dialect!r}; choose from {', '.join(escapes.DIALECTS)}")
     source, rows, keys = Source(), [], set()

@@ -29,7 +29,7 @@ def is_listing(data: bytes) -> bool:
     )
 
 
-def read(data: bytes, *, name: str = "", dialect: str | None = None) -> Program:
+def read(data: bytes | str, *, name: str = "", dialect: str | None = None) -> Program:
     """Tokenise a listing. `name` goes on the tape unless the listing has its own."""
     listing = source.parse(data, dialect)
     head = listing.headers

@@ -53,6 +53,10 @@ def test_a_short_listing_is_not_taken_for_another_encoding(string, stored, encod
     assert text.read(f'10 PRINT "{string}"'.encode(encoding)).lines[5:-1] == b'"' + stored + b'"'
 
 
+def test_text_that_is_already_decoded():
+    assert text.read(LISTING).lines == STORED
+
+
 @pytest.mark.parametrize("title", ["3D Maze", "2048 for the Spectrum", "1984 Newcastle", "21 Letters"])
 def test_a_title_that_starts_with_a_number(title):
     found = read(f"{title}\n{LISTING}")
