@@ -6,17 +6,17 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from bench.measure import heading
+from bench.measure import PROJECT, SOURCE_FOLDERS, heading
 
-PARTS = ("cpu", "machine", "overheads", "tape", "start", "memory", "debugger")
+PARTS = ("cpu", "machine", "overheads", "tape", "start", "memory", "debugger", "release")
 
 parser = argparse.ArgumentParser(prog="python -m bench", description="Speed and memory against peers.")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
 parts = parser.parse_args().parts or PARTS
 if unknown := set(parts) - set(PARTS):
     parser.error(f"no part is called {unknown.pop()}")
-for package in "media", "roms", "rubberkey", "ula", "z80":  # as pip does, and has done for the peers
-    compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
+for folder in SOURCE_FOLDERS:  # as pip does, and has done for the peers
+    compileall.compile_dir(PROJECT / folder, quiet=1)
 heading()
 for part in parts:
     with tempfile.TemporaryDirectory() as scratch:

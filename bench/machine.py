@@ -16,6 +16,7 @@ from rubberkey import Spectrum
 FRAMES, ROUNDS = 3000, 15
 FUSE_FRAMES, FUSE_ROUNDS = 10_000, 7
 FUSE_TRIES = 3  # now and then it hangs or crashes
+FRAME_LENGTHS = {"48k": 69_888, "128k": 70_908}
 MID_FRAME = 30_000  # where every run stops, since no interrupt is due there
 
 
@@ -35,7 +36,7 @@ def against_skoolkit(work: str, snapshot: Path) -> None:
     with peers.driver("drive_skoolkit.py", snapshot) as peer:
 
         def theirs() -> float:
-            now = zx.frames * zx._machine.frame_length + zx.frame_tstate
+            now = zx.frames * FRAME_LENGTHS[zx.model] + zx.frame_tstate
             taken, state = peer(now)
             require_same(work, [now, zx.registers.pc, zlib.crc32(zx.memory[0x4000:0x5B00])], state)
             return taken

@@ -4,7 +4,11 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
+
+PROJECT = Path(__file__).resolve().parent.parent
+SOURCE_FOLDERS = "media", "roms", "rubberkey", "ula", "z80"
 
 Timer = Callable[[], float]
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from bench import peers
 from bench.measure import command_seconds, ratio_row, require_same
-from rubberkey import Spectrum, files
+from rubberkey import Spectrum
+from rubberkey_media import formats
 from rubberkey_media.basic import text
 from rubberkey_media.tape.block import code_blocks
 from rubberkey_media.tape.tape import Tape
@@ -20,11 +21,16 @@ CODE = bytes.fromhex("f3 18 fe") + random.Random(1).randbytes(40_000)  # DI, and
 SCREEN = random.Random(2).randbytes(6912)
 
 
+def write(tape: Path, code: bytes, screen: bytes) -> None:
+    blocks = (*code_blocks(b"code", START, code), *code_blocks(b"screen", 0x4000, screen))
+    whole = Tape.of(text.read(LOADER.encode()).tape_blocks() + blocks)
+    tape.write_bytes(formats.write(whole, ".tap")[0])
+
+
 def timer(tape: Path, code: bytes, screen: bytes) -> Callable[[], tuple[float, float]]:
     """Writes the tape. The function that it gives loads it with each command, and gives their seconds."""
     ours, theirs = tape.with_name("ours.z80"), tape.with_name("theirs.z80")
-    blocks = (*code_blocks(b"code", START, code), *code_blocks(b"screen", 0x4000, screen))
-    files.save_media(tape, Tape.of(text.read(LOADER.encode()).tape_blocks() + blocks))
+    write(tape, code, screen)
     convert = ("-m", "rubberkey", "convert", tape, ours, "--real-time-load", "--timeout", 30_000)
     tap2sna = (peers.programs() / "tap2sna.py", "-c", "fast-load=0", "--start", START, tape, theirs)
 

@@ -1,4 +1,4 @@
-"""The other emulators. They get an environment of their own, since PyPI's z80 has our z80's name."""
+"""The other emulators. They get an environment of their own, so that their versions are fixed."""
 
 import json
 import os
