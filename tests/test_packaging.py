@@ -1,6 +1,7 @@
 """The wheel, as a user gets it."""
 
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -86,3 +87,18 @@ def test_pypis_z80_works_beside_it(python, tmp_path):
         support.missing("the Python package z80 is not installed")
     script = "import z80\ncpu = z80.Z80Machine()\ncpu.hl = 1982\n" + PLAY + "print(cpu.hl)"
     assert run(python, tmp_path, script) == "1982\n"
+
+
+def test_mypy_knows_our_types_in_a_users_script(python, tmp_path):
+    support.module("mypy")
+    (tmp_path / "script.py").write_text(
+        "from rubberkey import Spectrum\n"
+        "zx = Spectrum()\n"
+        "zx.registers.hl = 3\n"
+        "zx.registers.hll = 3\n"
+        "reveal_type(zx.basic.report)\n"
+    )
+    command = [sys.executable, "-m", "mypy", "--python-executable", python, "script.py"]
+    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert re.findall(r"script\.py:(\d+): error: .*\[(.+)\]", printed) == [("4", "attr-defined")], printed
+    assert re.search(r'script\.py:5: note: Revealed type is ".*Report\b', printed), printed
