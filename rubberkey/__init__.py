@@ -1,10 +1,13 @@
 """A fast, cycle-exact, scriptable ZX Spectrum. Start with `Spectrum`."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from rubberkey.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from rubberkey.api.spectrum import Spectrum, Stop
+    from rubberkey.api.spectrum import Spectrum
+    from rubberkey.engine.stop import Stop
     from rubberkey.errors import Error, MediaWarning
     from rubberkey.frontends.pytest_plugin import assert_screen
 
@@ -14,15 +17,17 @@ _HOMES = {
     "Error": "errors",
     "MediaWarning": "errors",
     "Spectrum": "api.spectrum",
-    "Stop": "api.spectrum",
+    "Stop": "engine.stop",
     "assert_screen": "frontends.pytest_plugin",
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'rubberkey' has no attribute {name!r}")
-    return getattr(import_module(f"rubberkey.{_HOMES[name]}"), name)
+if not TYPE_CHECKING:  # where it would make every misspelling pass
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'rubberkey' has no attribute {name!r}")
+        return getattr(import_module(f"rubberkey.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

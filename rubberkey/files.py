@@ -15,7 +15,8 @@ from rubberkey_media.formats import Value
 from rubberkey_media.tape.tape import Tape
 from rubberkey_media.wording import printable
 
-Source = str | os.PathLike[str] | bytes
+Target = str | os.PathLike[str]
+Source = Target | bytes
 _BUFFERS = (bytes, bytearray, memoryview)
 
 
@@ -67,7 +68,7 @@ def read_code(source: Source, address: int) -> bytes:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+def replacing(path: Target) -> Iterator[Path]:
     """Give a temporary path with the same extension, which becomes `path` if the block succeeds.
 
     An OSError in the block is taken to be about this file.
@@ -89,14 +90,14 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             temporary.unlink(missing_ok=True)
 
 
-def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+def write_atomically(path: Target, data: bytes) -> None:
     with replacing(path) as temporary, temporary.open("wb") as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
 
 
-def save_media(path: str | os.PathLike[str], value: Value) -> None:
+def save_media(path: Target, value: Value) -> None:
     """Write a tape, snapshot or screen in the format of the extension, and warn of what that loses."""
     with blaming(_label(path)):
         data, losses = formats.write(value, Path(path).suffix)
@@ -104,7 +105,7 @@ def save_media(path: str | os.PathLike[str], value: Value) -> None:
     warn(_label(path), losses)
 
 
-def is_same_file(path: str | os.PathLike[str], other: Path | None) -> bool:
+def is_same_file(path: Target, other: Path | None) -> bool:
     """Whether writing to `path` would replace `other`, under whatever name."""
     try:
         return other is not None and other.samefile(path)

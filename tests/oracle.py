@@ -44,9 +44,9 @@ class Oracle(PagingTracer):
         if zx.model == "48k":
             oracle = cls(list(zx.memory[:]))
         else:
-            oracle = cls(Memory([list(bank) for bank in zx.memory.banks], zx._machine.ula.port_7ffd))
+            oracle = cls(Memory([list(bank) for bank in zx.memory.banks], zx._machine.ula.paging_128.latch))
         oracle.set({name: getattr(zx.registers, name) for name in REGISTERS})
-        oracle.t, oracle.outfe = zx.frame_tstate, zx._machine.ula.port_fe
+        oracle.t, oracle.outfe = zx.frame_tstate, zx._machine.ula.port_fe.latch
         return oracle
 
     def read_port(self, registers, port):

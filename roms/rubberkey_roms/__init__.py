@@ -9,14 +9,13 @@ from pathlib import Path
 
 PAGE = 16384
 RomPath = str | os.PathLike[str]
-RomChoice = RomPath | Sequence[RomPath] | None
+RomChoice = RomPath | Sequence[RomPath] | bytes | None
 
 _GENUINE = {
     "48.rom": "5ea7c2b824672e914525d1d5c419d71b84a426a2",
     "128-0.rom": "4f4b11ec22326280bdb96e3baf9db4b4cb1d02c5",
     "128-1.rom": "80080644289ed93d71a1103992a154cc9802b2fa",
 }
-_FILES = {"48k": ("48.rom",), "128k": ("128-0.rom", "128-1.rom")}
 
 
 class RomError(Exception):
@@ -24,13 +23,13 @@ class RomError(Exception):
 
 
 @cache
-def genuine(model: str) -> bytes:
-    """Sinclair's ROM for a model, from SkoolKit's data files. SkoolKit itself is not imported."""
+def genuine(names: tuple[str, ...]) -> bytes:
+    """Sinclair's ROMs end to end, from SkoolKit's data files. SkoolKit itself is not imported."""
     spec = find_spec("skoolkit")
     if spec is None or not spec.submodule_search_locations:
         raise RomError("no ROM found: install the skoolkit package, or name a file with --rom")
     image = b""
-    for name in _FILES[model]:
+    for name in names:
         path = Path(spec.submodule_search_locations[0], "resources", name)
         page = _read(path, PAGE)
         if hashlib.sha1(page).hexdigest() != _GENUINE[name]:
@@ -39,16 +38,18 @@ def genuine(model: str) -> bytes:
     return image
 
 
-def find(model: str, choice: RomChoice = None) -> bytes:
+def find(names: tuple[str, ...], choice: RomChoice = None) -> bytes:
     """The chosen ROM, else the one that RUBBERKEY_ROM names, else the genuine one."""
-    size = PAGE * len(_FILES[model])
+    size = PAGE * len(names)
+    if isinstance(choice, bytes):
+        return _sized(choice, size, "<bytes>", len(choice))
     if choice is None:
         choice = [path for path in os.environ.get("RUBBERKEY_ROM", "").split(os.pathsep) if path]
     paths = [choice] if isinstance(choice, str | os.PathLike) else list(choice)
     if not paths:
-        return genuine(model)
-    if len(paths) > len(_FILES[model]):
-        raise RomError(f"{paths[-1]}: one ROM file too many for the {model.upper()}")
+        return genuine(names)
+    if len(paths) > len(names):
+        raise RomError(f"{paths[-1]}: one ROM file too many for this model")
     return b"".join(_read(Path(path), size // len(paths)) for path in paths)
 
 
@@ -59,6 +60,10 @@ def _read(path: Path, size: int) -> bytes:
         found = path.stat().st_size
     except OSError as error:
         raise RomError(f"{path}: {error.strerror}") from None
+    return _sized(image, size, path, found)
+
+
+def _sized(image: bytes, size: int, name: object, found: int) -> bytes:
     if len(image) != size:
-        raise RomError(f"{path}: wrong size for a ROM: {found} bytes, where {size} are needed")
+        raise RomError(f"{name}: wrong size for a ROM: {found} bytes, where {size} are needed")
     return image

@@ -2,56 +2,61 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, cast
+from functools import wraps
+from typing import TYPE_CHECKING, Any
 
+from rubberkey import files
+from rubberkey.api.handle import Handle, around
 from rubberkey.arguments import whole_number
+from rubberkey.engine.stop import Breakpoint, Stop
 
 if TYPE_CHECKING:
-    from rubberkey import files
-    from rubberkey.api.spectrum import Spectrum
-    from rubberkey.debug.backwards import Write
+    from rubberkey.api.coverage import LineCoverage
+    from rubberkey.debug.backwards import Replay, Write
     from rubberkey.debug.calling import Call
-    from rubberkey.debug.coverage import LineCoverage, Listing
     from rubberkey.debug.debugger import Debugger
-    from rubberkey.debug.points import Breakpoint, Condition
     from rubberkey.debug.profiling import Profile
     from rubberkey.debug.stepping import Stepper
     from rubberkey.debug.tracing import Trace
-    from rubberkey.engine.stop import Stop
-    from rubberkey.engine.symbols import Labels
-    from rubberkey.machine.machine import Machine
     from rubberkey_z80.disassembler import Instruction
+
+Condition = str | Callable[[Any], Any] | None  # a function is given the machine
 
 _LONGEST_TRACE = 100_000_000
 _MOST_STEPS = 1 << 40
 
 
-class Debugging:
-    labels: Labels
-    _machine: Machine
-    _debugger: Debugger | None = None
-    _listing: Listing | None = None  # the one last loaded
-
+class Debugging(Handle):
     def _debug(self) -> Debugger:
-        if self._debugger is None:
-            from rubberkey.debug.debugger import Debugger
+        from rubberkey.debug.debugger import debugger_of
 
-            self._debugger = Debugger(cast("Spectrum", self))
-        return self._debugger
+        return debugger_of(self._engine)
+
+    def _add(self, kind: str, condition: Any, *place: Any) -> Breakpoint:
+        """`kind` names a function in debug/points.py."""
+        from rubberkey.debug import points
+
+        asked = condition
+        if callable(condition):  # a search of the past asks it about a copy
+            asked = wraps(condition)(
+                lambda e: condition(self if e is self._engine else around(e, type(self)))
+            )
+        return self._debug().add(getattr(points, kind)(*place, asked, self._engine.symbols))
 
     # Code
 
     def load_labels(self, source: files.Source) -> None:
         """Add the labels in a file from pasmo, sjasmplus or z88dk. A label works wherever an address does."""
-        self.labels._load(source)
+        self._engine.symbols = self._engine.symbols.plus(source)
 
     def disassemble(self, address: int | str | None = None, count: int = 1) -> list[Instruction]:
         """So many instructions from an address, or from PC."""
         from rubberkey.debug.code import instructions_from
 
-        start = self._machine.core.pc if address is None else self.labels._address(address)
-        return instructions_from(cast("Spectrum", self), start, whole_number("the count", count, 0x10000))
+        start = self._engine.machine.core.pc if address is None else self._engine.symbols.address(address)
+        return instructions_from(self._engine, start, whole_number("the count", count, 0x10000))
 
     # Measuring
 
@@ -75,13 +80,13 @@ class Debugging:
 
     def profile(self) -> AbstractContextManager[Profile]:
         """Count the T-states and hits of whatever runs in a `with` block."""
-        from rubberkey.debug.profiling import profiling
+        from rubberkey.debug.profiling import Profile
 
-        return profiling(self._debug().instrument)
+        return Profile(self._debug())
 
     def coverage(self) -> LineCoverage:
         """From now on, count the lines of the .bas file or bundled game that is loaded, and of later ones."""
-        from rubberkey.debug.coverage import LineCoverage
+        from rubberkey.api.coverage import LineCoverage
 
         coverage = LineCoverage()
         self._debug().cover(coverage)
@@ -89,9 +94,9 @@ class Debugging:
 
     def trace(self, last: int = 10_000) -> AbstractContextManager[Trace]:
         """Keep the last steps of a `with` block."""
-        from rubberkey.debug.tracing import tracing
+        from rubberkey.debug.tracing import Trace
 
-        return tracing(self._debug().instrument, whole_number("last", last, _LONGEST_TRACE, lowest=1))
+        return Trace(self._debug(), whole_number("last", last, _LONGEST_TRACE, lowest=1))
 
     # Stepping
 
@@ -118,53 +123,49 @@ class Debugging:
     @property
     def breakpoints(self) -> list[Breakpoint]:
         """Watchpoints too, in the order in which they were set."""
-        return list(self._debugger.instrument.points) if self._debugger else []
+        return list(getattr(self._engine.driver, "points", ()))
 
     def break_at(self, address: int | str, condition: Condition = None) -> Breakpoint:
         """Stop before the instruction. A condition is text such as "a == 5", or a function of the machine."""
-        from rubberkey.debug import points
-
-        return self._debug().add(points.at_address(address, condition, self.labels))
+        return self._add("at_address", condition, address)
 
     def break_at_line(self, line: int, condition: Condition = None, *, statement: int = 1) -> Breakpoint:
         """Stop before a statement of a BASIC line."""
-        from rubberkey.debug import points
-
-        return self._debug().add(points.at_line(line, statement, condition, self.labels))
+        return self._add("at_line", condition, line, statement)
 
     def watch(
         self, address: int | str, condition: Condition = None, *, length: int = 1, on: str = "write"
     ) -> Breakpoint:
         """Stop after an instruction that makes a "write", "read" or either "access" to these bytes."""
-        from rubberkey.debug import points
-
-        return self._debug().add(points.on_memory(address, length, on, condition, self.labels))
+        return self._add("on_memory", condition, address, length, on)
 
     def watch_port(
         self, port: int | str, condition: Condition = None, *, mask: int | None = None, on: str = "access"
     ) -> Breakpoint:
         """The same for a port. Below 256 only its low byte is compared, unless `mask` chooses the bits."""
-        from rubberkey.debug import points
-
-        return self._debug().add(points.on_port(port, mask, on, condition, self.labels))
+        return self._add("on_port", condition, port, mask, on)
 
     # Backwards
 
+    def _replay(self) -> Replay:
+        from rubberkey.debug.backwards import Replay
+
+        return Replay(self._debug())
+
     def keep_history(self, megabytes: int = 64) -> None:
         """Remember the past from now on, in so much memory. 0 forgets it, and a reset or load starts anew."""
-        self._debug().keep_history(whole_number("megabytes", megabytes) << 20)
+        self._engine.keep_history(whole_number("megabytes", megabytes) << 20)
 
     def step_back(self, count: int = 1) -> Stop:
         """Undo steps. Running forward then replays the same inputs, until something new is done."""
         count = whole_number("the count", count, _MOST_STEPS)
-        return self._debug().go_back(lambda replay: replay.step_back(count))
+        return self._replay().step_back(count)
 
     def run_back(self) -> Stop:
         """Go back to just before the latest instruction at which a breakpoint or watchpoint would stop."""
-        return self._debug().go_back(lambda replay: replay.run_back(self.breakpoints))
+        return self._replay().run_back()
 
     def last_write(self, address: int | str) -> Write | None:
         """What last wrote this byte, or None if nothing in the history did. The machine does not move."""
-        place = self._machine.core.locate(self.labels._address(address))
-        with self._debug().replay() as replay:
-            return replay.last_write(place)
+        location = self._engine.machine.locate(self._engine.symbols.address(address))
+        return self._replay().last_write(location)

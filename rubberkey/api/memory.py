@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import SupportsIndex, overload
 
 from rubberkey.arguments import whole_number
-from rubberkey.engine.symbols import Labels
+from rubberkey.engine.engine import Engine
+from rubberkey.engine.inputs import Poke
 from rubberkey.errors import UsageError
-from rubberkey.machine.machine import Machine
-from rubberkey_ula.paging import BANK_PAGES, BANKS, PAGE
+from rubberkey.machine.machine import Location
+from rubberkey_ula.paging import PAGE
 
 
 class AddressError(UsageError, IndexError):
@@ -82,37 +83,37 @@ class Bank(_Bytes):
 
     _SIZE = PAGE
 
-    def __init__(self, machine: Machine, number: int) -> None:
-        self._machine, self._place = machine, BANK_PAGES[number] * PAGE
+    def __init__(self, engine: Engine, number: int) -> None:
+        self._engine, self._number = engine, number
 
     def _read(self, start: int, length: int) -> bytes:
-        return bytes(self._machine.memory[self._place + start :][:length])
+        return bytes(self._engine.machine.bank(self._number)[start:][:length])
 
     def _write(self, start: int, data: bytes) -> None:
-        self._machine.write_at(self._place + start, data)
+        self._engine.apply(Poke(Location(self._number, start), data))
 
 
 class Banks:
     """RAM banks by number: 0 to 7 on a 128K; 5, 2 and 0 on a 48K."""
 
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
 
     def __getitem__(self, number: int) -> Bank:
-        numbers = BANKS[self._machine.model]
-        if number not in numbers:
-            have = ", ".join(map(str, sorted(numbers)))
-            raise AddressError(f"the {self._machine.model.upper()} has no bank {number!r}, only {have}")
-        return Bank(self._machine, number)
+        model = self._engine.machine.model
+        if number not in model.banks:
+            have = ", ".join(map(str, sorted(model.banks)))
+            raise AddressError(f"the {model.title} has no bank {number!r}, only {have}")
+        return Bank(self._engine, number)
 
     def __setitem__(self, number: int, data: bytes) -> None:
         self[number][:] = data
 
     def __iter__(self) -> Iterator[Bank]:
-        return map(self.__getitem__, sorted(BANKS[self._machine.model]))
+        return map(self.__getitem__, sorted(self._engine.machine.model.banks))
 
     def __len__(self) -> int:
-        return len(BANKS[self._machine.model])
+        return len(self._engine.machine.model.banks)
 
 
 class Memory(_Bytes):
@@ -120,20 +121,21 @@ class Memory(_Bytes):
 
     _SIZE = 0x10000
 
-    def __init__(self, machine: Machine, labels: Labels) -> None:
-        self._machine, self._labels = machine, labels
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
 
     def _resolve(self, address: SupportsIndex | str) -> int:
-        return operator.index(self._labels._resolve(address))
+        return operator.index(self._engine.symbols.resolve(address))
 
     @property
     def banks(self) -> Banks:
-        return Banks(self._machine)
+        """The banks of RAM, by number."""
+        return Banks(self._engine)
 
     def _read(self, start: int, length: int) -> bytes:
-        return self._machine.read(start, length)
+        return self._engine.machine.read(start, length)
 
     def _write(self, start: int, data: bytes) -> None:
         if data and start < PAGE:
             raise UsageError(f"address {start} is in ROM, which cannot be written")
-        self._machine.write(start, data)
+        self._engine.write(start, data)

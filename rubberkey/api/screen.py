@@ -13,10 +13,10 @@ from rubberkey.machine import output
 from rubberkey.machine.machine import Machine
 from rubberkey_media import still
 
-SIZE, FULL_SIZE = (320, 240), (352, 288)
-
 
 class Screen:
+    """The picture, as pixels and as text."""
+
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
 
@@ -28,12 +28,12 @@ class Screen:
     @property
     def pixels(self) -> NDArray[np.uint8]:
         """A copy of the last completed frame: RGB, 240 x 320 x 3."""
-        return output.picture(self._machine.core, *SIZE)
+        return output.picture(self._machine.core)
 
     @property
     def full_pixels(self) -> NDArray[np.uint8]:
         """The same with all of the border: 288 x 352 x 3."""
-        return output.picture(self._machine.core, *FULL_SIZE)
+        return output.picture(self._machine.core, output.FULL_SIZE)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `pixels` as a .png, or the displayed memory as a .scr."""

@@ -7,6 +7,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from rubberkey.errors import Error
+from rubberkey.files import write_atomically
+
 _UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another version's file is deleted
 _LONGEST_BUILD = 120  # seconds to wait for another process that is compiling the same
 
@@ -30,7 +33,7 @@ def fetch(name: str, key: str, build: Callable[[], bytes]) -> bytes:
             turn.enter_context(FileLock(path.with_name(f"{name}.lock"), timeout=_LONGEST_BUILD))
         if not (code := _read(path)):
             code = build()
-            with suppress(OSError):
+            with suppress(OSError, Error):
                 _write(path, code)
                 _clear_unused(name)
     return code
@@ -48,13 +51,8 @@ def _read(path: Path) -> bytes:
 
 
 def _write(path: Path, code: bytes) -> None:
-    partial = path.with_suffix(f".{os.getpid()}.part")
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        partial.write_bytes(_checksum(code) + code)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_atomically(path, _checksum(code) + code)
 
 
 def _clear_unused(name: str) -> None:

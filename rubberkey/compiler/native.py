@@ -7,31 +7,18 @@ import marshal
 import os
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import ExitStack
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any
 
-from rubberkey.compiler import cache
+from rubberkey.compiler import cache, sources
 from rubberkey.errors import Error
+from rubberkey.terminal import complain
 from rubberkey_z80.cpu import Cpu
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # such a call releases the GIL
 _loaded: dict[type, SimpleNamespace] = {}
 _loading = threading.Lock()
-
-
-def outlined(function: Function) -> Function:
-    """Compile one copy and call it. All other functions are inlined."""
-    function.outlined = True  # type: ignore[attr-defined]
-    return function
-
-
-def rarely(condition: bool) -> bool:
-    """A hint: compiled code is laid out to run straight on when the condition is false."""
-    return condition
 
 
 def native(layout: Any) -> SimpleNamespace:
@@ -49,32 +36,18 @@ def _key(layout: type) -> str:
     """Changes with the host, the compiler, and any source that can reach compiled code."""
     import llvmlite
 
-    import rubberkey_ula as ula
-    import rubberkey_z80 as z80
     from rubberkey.compiler import host
 
     digest = hashlib.sha256(repr((host.description(), llvmlite.__version__, layout.__module__)).encode())
-    here = os.path.dirname(__file__)
-    sources = [str(sys.modules[layout.__module__].__file__)]
-    for folder in (*z80.__path__, *ula.__path__, here, os.path.join(here, os.pardir, "machine", "compiled")):
-        sources += sorted(
-            os.path.join(parent, name)
-            for parent, _, names in os.walk(folder)
-            for name in names
-            if name.endswith(".py")
-        )
-    for source in sources:
-        with open(source, "rb") as file:
-            digest.update(file.read())
+    for text in sources.sources(layout).values():
+        digest.update(text)
     return digest.hexdigest()[:24]
 
 
 def _compile(layout: Any) -> bytes:
     from subprocess import DEVNULL, PIPE, Popen
 
-    print(
-        f"rubberkey: compiling {layout.TITLE}; later starts come from the cache", file=sys.stderr, flush=True
-    )
+    complain(f"compiling {layout.TITLE}; later starts come from the cache")
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
     command = [sys.executable, "-P", "-m", "rubberkey.compiler.build", layout.__module__, layout.__name__]

@@ -18,7 +18,7 @@ from numba.core import cgutils, imputils
 from numba.core.typing import signature, templates
 from numba.extending import lower_builtin, models, register_model, typeof_impl
 
-from rubberkey.compiler.native import rarely
+from rubberkey.compiler.hints import rarely
 
 BYTE_POINTER, INT64 = ir.IntType(8).as_pointer(), ir.IntType(64)
 CType = Any

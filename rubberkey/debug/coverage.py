@@ -9,40 +9,31 @@ from collections.abc import Mapping
 from ctypes import Array
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rubberkey import games
+from rubberkey.engine.engine import Listing
+from rubberkey.machine import storage
+from rubberkey.machine.compiled.probe import NO_LINE, LineCount
 from rubberkey_media.basic import text
 from rubberkey_media.basic.tokens import CODES
 from rubberkey_media.errors import MediaError
-
-if TYPE_CHECKING:
-    from rubberkey.api.spectrum import Spectrum
-
-Listing = tuple[str, str | None]  # a path or a bundled name, and the dialect
 
 _LITERALS = re.compile(rb'"[^"]*"|\x0e.{5}', re.S)
 _DECLARATIONS = (CODES["DATA"], CODES["DEF FN"])
 
 
-class LineCoverage:
-    """How often each line of a .bas file or bundled game has begun.
-
-    Lines that hold only REM, DATA or DEF FN are left out, since they need not run.
-    """
+class LineCounts:
+    """Lines that hold only REM, DATA or DEF FN are left out, since they need not run."""
 
     def __init__(self) -> None:
         self._totals: dict[str, Counter[int]] = {}
         self._open: list[tuple[weakref.ref[Tally], str, dict[int, int], Any]] = []
 
-    def watch(self, zx: Spectrum) -> None:
-        """Count for the listing that this machine holds and all that it loads later, in its forks too."""
-        zx._debug().cover(self)
-
     @property
     def counts(self) -> dict[str, dict[int, int]]:
         """For each file's path, the count at each line of that file."""
-        total = LineCoverage()
+        total = LineCounts()
         total.merge(self._totals)
         for entry in self._open:
             total.merge(_read(*entry[1:]))
@@ -54,6 +45,7 @@ class LineCoverage:
             self._totals.setdefault(path, Counter()).update({int(line): n for line, n in lines.items()})
 
     def lcov(self) -> str:
+        """The counts as the text of an LCOV file."""
         rows = []
         for path, lines in self.counts.items():
             rows += ["TN:", f"SF:{path}", *(f"DA:{line},{count}" for line, count in lines.items())]
@@ -73,11 +65,11 @@ class Tally:
     """The counters of one loading of a listing. Compiled code adds to them."""
 
     def __init__(self, path: str, rows: dict[int, int]) -> None:
-        from rubberkey.machine import storage
-        from rubberkey.machine.compiled.probe import NO_LINE, LineCount
-
         self.path, self.rows = path, rows
         self.counts: Array[Any] = storage.allocate(LineCount * (NO_LINE + 1))
+
+    def add_to(self, counts: LineCounts) -> None:
+        counts._follow(self)  # noqa: SLF001 - users see LineCounts, and need not see this
 
     @classmethod
     def of(cls, listing: Listing) -> Tally | None:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -12,7 +10,8 @@ from numpy.typing import NDArray
 
 from rubberkey.arguments import whole_number
 from rubberkey.debug.code import instruction_at
-from rubberkey.debug.instrument import Instrument
+from rubberkey.debug.debugger import Debugger
+from rubberkey.engine.basic import Basic
 from rubberkey.errors import Error, UsageError
 from rubberkey.machine.compiled.probe import NO_LINE
 from rubberkey_ula.paging import PAGE
@@ -25,6 +24,8 @@ _WIDEST_LINE = 60
 
 
 class Cost(NamedTuple):
+    """The time that was spent somewhere, and how often it was reached."""
+
     tstates: int
     hits: int
 
@@ -38,14 +39,24 @@ class _Counters(NamedTuple):
 class Profile:
     """Each `by_` maps to a Cost, the dearest first. They can be read during the block, and after it."""
 
-    def __init__(self, instrument: Instrument) -> None:
-        self._instrument = instrument
-        self._zx = instrument.zx  # for the text of instructions and lines
-        self._start = self._read()
+    def __init__(self, debugger: Debugger) -> None:
+        self._debugger = debugger
+        self._engine = debugger.engine  # for the text of instructions and lines
         self._final: _Counters | None = None
 
+    def __enter__(self) -> Profile:
+        if not self._debugger.users:
+            self._debugger.find_line()
+        self._start = self._read()
+        self._debugger.users += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._debugger.users -= 1
+        self._final, self._engine = self._counters(), self._engine.bare_fork()
+
     def _read(self) -> _Counters:
-        probe = self._instrument.probe
+        probe = self._debugger.probe
         addresses, lines = (
             np.frombuffer(a, np.int64).reshape(-1, 2) for a in (probe.costs, probe.line_costs)
         )
@@ -59,11 +70,9 @@ class Profile:
             now.addresses - then.addresses, now.lines - then.lines, now.contended - then.contended
         )
 
-    def _close(self) -> None:
-        self._final, self._zx = self._counters(), self._zx._bare_fork()
-
     @property
     def tstates(self) -> int:
+        """All that have passed."""
         return int(self._counters().addresses[:, 0].sum())
 
     @property
@@ -73,6 +82,7 @@ class Profile:
 
     @property
     def by_address(self) -> dict[int, Cost]:
+        """An instruction's time, with any wait in HALT. An interrupt's counts where it arrives."""
         return _costs(self._counters().addresses)
 
     @property
@@ -83,22 +93,22 @@ class Profile:
     @property
     def by_label(self) -> dict[str, Cost]:
         """A label has the time of the code from there to the next label. Hits are of its own address."""
-        labels, by_address = self._zx.labels, self.by_address
+        symbols, by_address = self._engine.symbols, self.by_address
         totals: dict[str, Cost] = {}
         for address, cost in by_address.items():
-            start = labels._before(address)
+            start = symbols.before(address)
             # A small value is likely a constant, unless code has run at it.
             if start is None or (start < PAGE and (start not in by_address or address - start >= _ROM_REACH)):
                 name, hits = "(ROM)" if address < PAGE else "(no label)", 0
             else:
-                name, hits = labels._names[start], cost.hits if address == start else 0
+                name, hits = symbols.names[start], cost.hits if address == start else 0
             so_far = totals.get(name, Cost(0, 0))
             totals[name] = Cost(so_far.tstates + cost.tstates, so_far.hits + hits)
         return _dearest_first(totals)
 
     def table(self, by: str | None = None, top: int = 20) -> str:
         """By "label", "line" or "address". The default is the first of those that has anything to show."""
-        by = by or ("label" if self._zx.labels else "line" if self.by_line else "address")
+        by = by or ("label" if self._engine.symbols.values else "line" if self.by_line else "address")
         if by not in ("address", "label", "line"):
             raise UsageError(f"a profile is by 'address', 'label' or 'line', not {by!r}")
         costs, total = getattr(self, f"by_{by}"), self.tstates
@@ -114,10 +124,11 @@ class Profile:
         return "\n".join(rows)
 
     def json(self) -> str:
-        labels = self._zx.labels
+        """All of it, as the text that `rubberkey profile --json` prints."""
+        symbols = self._engine.symbols
         addresses = [
-            {"address": address, "label": labels._near(address) or None}
-            | {"instruction": instruction_at(self._zx, address).text}
+            {"address": address, "label": symbols.near(address) or None}
+            | {"instruction": instruction_at(self._engine, address).text}
             | cost._asdict()
             for address, cost in self.by_address.items()
         ]
@@ -135,11 +146,11 @@ class Profile:
         return self.table()
 
     def _describe(self, address: int) -> str:
-        return f"{self._zx.labels._describe(address)}  {instruction_at(self._zx, address).text}"
+        return f"{self._engine.symbols.describe(address)}  {instruction_at(self._engine, address).text}"
 
     def _listing(self) -> dict[int, str]:
         try:
-            rows = self._zx.basic.listing.splitlines()
+            rows = Basic(self._engine.machine).listing.splitlines()
         except Error:
             return {}
         return {
@@ -156,16 +167,3 @@ def _costs(counters: NDArray[np.int64]) -> dict[int, Cost]:
 
 def _dearest_first(costs: dict[Key, Cost]) -> dict[Key, Cost]:
     return dict(sorted(costs.items(), key=lambda item: -item[1].tstates))
-
-
-@contextmanager
-def profiling(instrument: Instrument) -> Iterator[Profile]:
-    if not instrument.users:
-        instrument.find_line()
-    profile = Profile(instrument)
-    instrument.users += 1
-    try:
-        yield profile
-    finally:
-        instrument.users -= 1
-        profile._close()

@@ -11,14 +11,14 @@ _REPEATS = ("LDIR", "LDDR", "CPIR", "CPDR", "INIR", "INDR", "OTIR", "OTDR")
 class Stepper:
     def __init__(self, debugger: Debugger, timeout: int) -> None:
         self._debugger, self._timeout, machine = debugger, timeout, debugger.machine
-        self._instrument, self._core = debugger.instrument, machine.core
+        self._engine, self._core = debugger.engine, machine.core
         self._deadline = machine.clock + timeout * machine.frame_length
 
     def into(self, count: int) -> Stop:
         return self._land(self._steps(count) if count else Stop("step", self._core.pc))
 
     def out(self) -> Stop:
-        self._instrument.pass_here()
+        self._debugger.pass_here()
         return self._land(self._run(returning=BY_RET))
 
     def over(self) -> Stop:
@@ -29,9 +29,9 @@ class Stepper:
         if core.halted:
             return self._run(goal=core.pc)
         while True:
-            instruction, sp = instruction_at(self._debugger.zx, core.pc), core.sp
+            instruction, sp = instruction_at(self._engine, core.pc), core.sp
             stop = self._steps(1)
-            if stop.hit or self._instrument.probe.step_kind == INSTRUCTION:
+            if stop.hit or self._debugger.probe.step_kind == INSTRUCTION:
                 break
             stop = self._run(returning=BY_RET_OR_JUMP)  # an interrupt came first
             if stop.hit or core.pc != instruction.address:
@@ -46,19 +46,19 @@ class Stepper:
         return stop
 
     def _steps(self, count: int) -> Stop:
-        self._instrument.pass_here()
+        self._debugger.pass_here()
         return self._run(steps=count)
 
     def _run(self, **aim: int) -> Stop:
-        with self._instrument.aiming(**aim):
-            stop = self._debugger.run_until(self._deadline)
+        with self._debugger.aiming(**aim):
+            stop = self._engine.run_until(self._deadline)
         if stop is None:
-            at = self._debugger.zx.labels._describe(self._core.pc)
+            at = self._engine.symbols.describe(self._core.pc)
             raise TimeoutError(f"the step did not end in {self._timeout} frames: PC is {at}")
         return stop
 
     def _land(self, stop: Stop) -> Stop:
         if not stop.hit:
-            self._instrument.pass_here()
-        self._debugger.zx._reports_seen = self._core.reports
+            self._debugger.pass_here()
+        self._engine.reports_seen = self._core.reports
         return stop

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from rubberkey.debug.instrument import Instrument
+from rubberkey.debug.debugger import Debugger
 from rubberkey.errors import UsageError
 from rubberkey.machine import storage
 from rubberkey.machine.compiled.probe import INTERRUPT, NMI, WAIT, Traced
@@ -36,17 +35,28 @@ class Step(NamedTuple):
 
 
 class Trace(Sequence[Step]):
-    """The oldest first."""
+    """The last steps of a `with` block, the oldest first."""
 
-    def __init__(self, instrument: Instrument, last: int) -> None:
-        self._zx, self._probe, self._last = instrument.zx, instrument.probe, last
+    def __init__(self, debugger: Debugger, last: int) -> None:
+        self._engine, self._probe, self._last = debugger.engine, debugger.probe, last
         # One slot more than is shown: a step is written down before it is known to happen.
         self._ring = storage.allocate(Traced * (1 << last.bit_length()))
         self._final: tuple[int, int] | None = None
 
+    def __enter__(self) -> Trace:
+        probe = self._probe
+        if probe.trace_length:
+            raise UsageError("a trace is already being taken")
+        probe.trace, probe.trace_length, probe.traced, probe.stepping = self._ring, len(self._ring), 0, 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._final, probe = self._extent(), self._probe
+        probe.trace, probe.trace_length, probe.stepping = None, 0, 0
+
     def _extent(self) -> tuple[int, int]:
         """How many steps there have been, and the clock from which they are timed."""
-        return self._final or (self._probe.traced, self._zx._machine.first_tstate)
+        return self._final or (self._probe.traced, self._engine.machine.first_tstate)
 
     def __len__(self) -> int:
         return min(self._extent()[0], self._last)
@@ -61,22 +71,8 @@ class Trace(Sequence[Step]):
     def _step(self, number: int, first_tstate: int) -> Step:
         entry = self._ring[number % len(self._ring)]
         text = _NOT_INSTRUCTIONS.get(entry.kind)
-        text = text or disassemble(bytes(entry.code), entry.pc, self._zx.labels._names).text
+        text = text or disassemble(bytes(entry.code), entry.pc, self._engine.symbols.names).text
         return Step(entry.clock - first_tstate, entry.pc, text, *(getattr(entry, name) for name in _PAIRS))
 
     def __str__(self) -> str:
         return "\n".join(map(str, self))
-
-
-@contextmanager
-def tracing(instrument: Instrument, last: int) -> Iterator[Trace]:
-    probe = instrument.probe
-    if probe.trace_length:
-        raise UsageError("a trace is already being taken")
-    trace = Trace(instrument, last)
-    probe.trace, probe.trace_length, probe.traced, probe.stepping = trace._ring, len(trace._ring), 0, 1
-    try:
-        yield trace
-    finally:
-        trace._final = trace._extent()
-        probe.trace, probe.trace_length, probe.stepping = None, 0, 0

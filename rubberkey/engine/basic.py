@@ -10,8 +10,7 @@ from rubberkey_media.basic.memory import PROG, program_in_ram
 from rubberkey_media.basic.program import LINE_LIMIT, Program
 from rubberkey_media.basic.reports import Report, report_of
 from rubberkey_media.errors import MediaError
-from rubberkey_media.snapshot.state import MODEL_BANKS
-from rubberkey_ula.paging import BANK_PAGES, PAGE
+from rubberkey_ula.paging import BASIC_BANKS
 
 # While these parts of the 48K ROM run, the program or the variables may be half moved or half written.
 _MID_CHANGE = (
@@ -60,11 +59,14 @@ class Basic:
     def report(self) -> Report | None:
         """How BASIC last stopped. None while a program runs, and before the first report."""
         stopped = self._machine.report
-        return None if stopped is None else report_of(*stopped, self._machine.model)
+        return (
+            None
+            if stopped is None
+            else report_of(*stopped, "128k" if self._machine.model.has_menu else "48k")
+        )
 
     def _program(self) -> Program:
-        memory = _between_changes(self._machine).memory
-        ram = b"".join(memory[BANK_PAGES[bank] * PAGE :][:PAGE] for bank in MODEL_BANKS["48k"])
+        ram = b"".join(map(_between_changes(self._machine).bank, BASIC_BANKS))
         try:
             return program_in_ram(ram)
         except MediaError as error:
@@ -84,5 +86,4 @@ def _between_changes(machine: Machine) -> Machine:
 
 
 def _is_mid_change(machine: Machine) -> bool:
-    in_48k_rom = machine.model == "48k" or machine.rom_page == 1
-    return in_48k_rom and any(machine.core.pc in part for part in _MID_CHANGE)
+    return machine.in_48_basic and any(machine.core.pc in part for part in _MID_CHANGE)

@@ -45,7 +45,7 @@ NAMES: dict[str, Code] = (
     {name: [(VARIABLE, number)] for number, name in enumerate(VARIABLES) if name != "paging"}
     | {pair[half]: _bits(pair, 8 - 8 * half, 0xFF) for pair in ("af", "bc", "de", "hl") for half in (0, 1)}
     | {flag: _bits("af", bit, 1) for flag, bit in {"carry": 0, "parity": 2, "zero": 6, "sign": 7}.items()}
-    | {"bank": _bits("paging", 0, 7), "rom": _bits("paging", 4, 1), "line": [(NUMBER, PPC), (PEEK, 2)]}
+    | {"bank": _bits("paging", 0, 7), "line": [(NUMBER, PPC), (PEEK, 2)]}
 )
 _OF_AN_ACCESS = ("address", "value", "old")
 _OF_THE_MACHINE = {name: code for name, code in NAMES.items() if name not in _OF_AN_ACCESS}

@@ -2,43 +2,44 @@
 
 from collections.abc import Callable
 
-from rubberkey.api.spectrum import Spectrum
+from rubberkey.engine.engine import MET, Engine
+from rubberkey.machine.machine import Machine
 
 STILL_FRAMES = 100
 _STRIDE = 25  # frames between looks while the tape plays, or into the future
 
 
-def settle(zx: Spectrum, timeout: int) -> bool:
+def settle(engine: Engine, timeout: int) -> bool:
     """Until BASIC has reported, or the deck is idle and the screen unchanged. False if time ran out."""
-    machine = zx._machine
+    machine = engine.machine
     seen, still = None, 0
-    last_frame = zx.frames + timeout
-    while (left := last_frame - zx.frames) > 0:
+
+    def look() -> int:
+        nonlocal seen, still
         if machine.report:
-            zx.run(frames=2)  # so that the picture has it
-            return True
+            return 0
         now = machine.screen, machine.ula.deck.index
-        still = still + 1 if now == seen and not machine.ula.deck.playing else 0
-        seen, frames = now, _STRIDE if machine.ula.deck.playing else 1
-        if still >= STILL_FRAMES and not (frames := _lull_in_loading(zx, timeout)):
-            return True
-        zx.run(frames=min(left, frames))
-    return machine.report is not None
+        seen, still = now, still + 1 if now == seen and not machine.ula.deck.playing else 0
+        if still >= STILL_FRAMES:
+            return _lull_in_loading(engine, timeout)
+        return _STRIDE if machine.ula.deck.playing else 1
+
+    settled = engine.wait(look, timeout).reason == MET
+    if machine.report:
+        engine.run_frames(2)  # so that the picture has it
+    return settled
 
 
-def _lull_in_loading(zx: Spectrum, most: int) -> int:
+def _lull_in_loading(engine: Engine, most: int) -> int:
     """Protected loaders such as Speedlock decrypt themselves for half a minute with the tape stopped."""
-    tape = zx.tape
-    if tape.progress == 0 or tape.position == len(tape.blocks):
+    cassette, index = engine.machine.cassette, engine.machine.tape_index
+    if not (cassette and index) or cassette.next_step(index) is None:
         return 0
-    return frames_until(zx, lambda twin: twin.tape.progress > tape.progress, most)
+    return frames_until(engine, lambda twin: twin.tape_index > index, most)
 
 
-def frames_until(zx: Spectrum, happened: Callable[[Spectrum], bool], most: int) -> int:
+def frames_until(engine: Engine, happened: Callable[[Machine], bool], most: int) -> int:
     """Looks ahead on a copy. Gives 0 if it will not happen by itself within `most` frames."""
-    twin = zx._bare_fork()
-    for frames in range(_STRIDE, most + 1, _STRIDE):
-        twin.run(frames=_STRIDE)
-        if happened(twin):
-            return frames
-    return 0
+    twin = engine.bare_fork()
+    stop = twin.wait(lambda: 0 if happened(twin.machine) else _STRIDE, most - most % _STRIDE)
+    return twin.machine.ula.frame - engine.machine.ula.frame if stop.reason == MET else 0

@@ -2,10 +2,44 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from rubberkey.debug.points import Hit
+
+class Breakpoint:
+    """A breakpoint or watchpoint. As a context manager, it is removed at the end of the block."""
+
+    hits: int  # how many forward runs it has stopped
+
+    def __init__(self, title: str, remove: Callable[[Breakpoint], None]) -> None:
+        self.hits, self._title, self._remove = 0, title, remove
+
+    def remove(self) -> None:
+        """Take it away. Doing so twice does no harm."""
+        self._remove(self)
+
+    def __enter__(self) -> Breakpoint:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.remove()
+
+    def __str__(self) -> str:
+        return self._title
+
+    def __repr__(self) -> str:
+        return f"<{self._title}>"
+
+
+class Hit(NamedTuple):
+    """What stopped a run."""
+
+    breakpoint: Breakpoint
+    kind: str  # "execute", "line", "read", "write", "in" or "out"
+    address: int  # or the port, or the BASIC line
+    value: int | None  # read or written
+    old: int | None  # what a write to memory replaced
+    pc: int | None  # the instruction that did it; None for a block loaded from tape in no time
 
 
 class _Pair(NamedTuple):

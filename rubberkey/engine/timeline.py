@@ -1,25 +1,30 @@
-"""The past, as checkpoints and the events between them, within a budget of memory."""
+"""The past, as checkpoints and the inputs between them, within a budget of memory."""
 
 from __future__ import annotations
 
 from bisect import bisect_right, insort
-from collections.abc import Callable
-from operator import attrgetter, methodcaller
 from typing import NamedTuple
 
-from rubberkey.debug.instrument import Instrument
-from rubberkey.engine.inputs import Controls, Event
-from rubberkey.engine.stop import Stop
+from rubberkey.engine.inputs import Input
 from rubberkey.machine.machine import Checkpoint, Machine
 
 SPACING = 100  # frames between checkpoints, until they are thinned
 _WIDEST = 64 * SPACING  # past this, forgetting the oldest is better than a long wait
-_SIZE = attrgetter("size")
+_OVERHEAD = 600  # bytes of Python objects
+
+
+class Entry(NamedTuple):
+    clock: int
+    input: Input
+
+    @property
+    def size(self) -> int:
+        return len(getattr(self.input, "data", b"")) + _OVERHEAD
 
 
 class Mark(NamedTuple):
     clock: int
-    position: int  # of the first event that it lacks
+    position: int  # of the first entry that it lacks
     checkpoint: Checkpoint
     size: int
 
@@ -29,169 +34,70 @@ class Mark(NamedTuple):
         return cls(machine.clock, position, checkpoint, sum(len(data) + 200 for _, data in checkpoint.image))
 
 
-class Player:
-    """Runs a machine, and does to it again whatever was done at each moment."""
+class Timeline:
+    """From one reset or load on. An entry's position counts from there, whatever has been forgotten."""
 
-    def __init__(self, history: History, instrument: Instrument, position: int) -> None:
-        self.history, self.instrument, self.machine = history, instrument, instrument.machine
-        self.position = position  # of the next event
-
-    def run(self, clock: int) -> Stop | None:
-        machine, event = self.machine, self._apply_due()
-        while machine.clock < clock:
-            if event and event.clock <= machine.clock:
-                self.instrument.probe.nmi_due = 1
-                self.position += 1
-                stop = self.instrument.run(machine.clock)
-            else:
-                stop = self.instrument.run(min(clock, event.clock) if event else clock)
-            event = self._apply_due()
-            if stop:
-                return Stop(stop.reason, machine.core.pc, stop.hit)
-        return None
-
-    def _apply_due(self) -> Event | None:
-        """Gives the next event that is left."""
-        while (
-            (event := self.history.event(self.position))
-            and event.action
-            and event.clock <= self.machine.clock
-        ):
-            self.position += 1
-            event.action(self.machine)
-        return event
-
-
-class History:
-    def __init__(self, instrument: Instrument, budget: int, on_branch: Callable[[], None]) -> None:
-        self.budget, self._on_branch = budget, on_branch
-        self._machine = instrument.machine
-        self.player = Player(self, instrument, 0)
-        self.restart()
-
-    def restart(self) -> None:
-        self.marks = [Mark.of(self._machine, 0)]
-        self._events: list[Event] = []  # from the first mark's position
-        self._events_size = self._unmarked_size = self.player.position = 0
-        self.end = self._machine.clock  # the furthest that the machine has been
-        self.settle()
-
-    def settle(self) -> None:
-        """Whatever differs from now, by the next run, was done from outside."""
-        machine = self._machine
-        self._seen, self._seen_at = Controls.of(machine), machine.clock
-        self.end = max(self.end, machine.clock)
-        machine.on_write = self._note_write
+    def __init__(self, machine: Machine, budget: int) -> None:
+        self.budget, self._frame_length = budget, machine.frame_length
+        self.marks = [Mark.of(machine, 0)]
+        self.end = machine.clock  # the furthest that the machine had been when it last went back
+        self._entries: list[Entry] = []  # from the first mark's position
+        self._entries_size = self._unmarked_size = 0
 
     @property
     def start(self) -> int:
         return self.marks[0].clock
 
     @property
-    def size(self) -> int:
-        return self._events_size + sum(map(_SIZE, self.marks))
+    def next_mark_at(self) -> int:
+        return (self.marks[-1].clock // self._frame_length + SPACING) * self._frame_length
 
-    def event(self, position: int) -> Event | None:
+    def entry(self, position: int) -> Entry | None:
         index = position - self.marks[0].position
-        return self._events[index] if index < len(self._events) else None
+        return self._entries[index] if index < len(self._entries) else None
 
     def mark_before(self, clock: int) -> Mark:
         """The last at or before `clock`, or else the first."""
         return self.marks[max(bisect_right(self.marks, clock, key=lambda mark: mark.clock) - 1, 0)]
 
-    # Recording
+    def branch(self, clock: int, position: int) -> bool:
+        """Forget what came after this moment, since it will now go otherwise. False if nothing did."""
+        if self.end <= clock and not self.entry(position):
+            return False
+        self._forget(slice(position - self.marks[0].position, None))
+        self.marks = [mark for mark in self.marks if mark.clock <= clock and mark.position <= position]
+        self.end = clock
+        return True
 
-    def catch_up(self) -> None:
-        """Note what has been done to the registers, the keys and the deck."""
-        machine = self._machine
-        if machine.clock != self._seen_at:  # it has run without us
-            self.restart()
-        elif (now := Controls.of(machine)) != self._seen and now != self._seen.after_a_look(machine.core.t):
-            self.branch()
-            self._seen = now = Controls.of(machine)
-            self._add(Event(machine.clock, now.apply, len(now.head) + len(now.tail)))
-
-    def do(self, action: Callable[[Machine], None]) -> None:
-        """Something that takes time."""
-        self.catch_up()
-        self.branch()
-        clock = self._machine.clock
-        action(self._machine)
-        self.settle()
-        self._add(Event(clock, action))
-
-    def plan_nmi(self) -> None:
-        self.catch_up()
-        self.branch()
-        self._events.append(event := Event(self._machine.clock, None))
-        self._events_size += event.size
-
-    def _note_write(self, place: int, old: bytes, data: bytes) -> None:
-        self.branch()
-        self._add(Event(self._machine.clock, methodcaller("write_at", place, bytes(data)), len(data)))
-
-    def branch(self) -> None:
-        """Forget what came after this moment, since it will now go otherwise."""
-        clock, position = self._machine.clock, self.player.position
-        if self.end > clock or self.event(position):
-            kept = position - self.marks[0].position
-            self._events_size -= sum(event.size for event in self._events[kept:])
-            del self._events[kept:]
-            self.marks = [mark for mark in self.marks if mark.clock <= clock and mark.position <= position]
-            self.end = clock
-            self._on_branch()
-
-    def _add(self, event: Event) -> None:
-        self._events.append(event)
-        self._events_size += event.size
-        self._unmarked_size += event.size
-        self.player.position += 1
-        if self._unmarked_size > self.budget // 8:  # only what lies before a mark can be forgotten
-            self._mark_now()
-        else:
-            self.trim()
-
-    def run(self, clock: int) -> Stop | None:
-        """Through whatever has been recorded from here, and on."""
-        self.catch_up()
-        machine = self._machine
-        length, stop = machine.frame_length, None
-        machine.on_write = None
-        try:
-            while True:
-                if machine.clock // length >= self.marks[-1].clock // length + SPACING:
-                    self._mark_now()
-                next_mark = (self.marks[-1].clock // length + SPACING) * length
-                stop = self.player.run(min(clock, next_mark))
-                if stop or machine.clock >= clock:
-                    return stop
-        finally:
-            self.settle()
-
-    # The budget
-
-    def _mark_now(self) -> None:
-        self._unmarked_size = 0
-        self.add_mark(Mark.of(self._machine, self.player.position))
-        self.trim()
+    def append(self, entry: Entry) -> None:
+        self._entries.append(entry)
+        self._entries_size += entry.size
+        self._unmarked_size += entry.size
 
     def add_mark(self, mark: Mark) -> None:
         insort(self.marks, mark, key=lambda mark: mark[:2])
 
-    def trim(self) -> None:
-        """Thin the checkpoints that are far from here. When that is not enough, forget the oldest."""
-        now, length = self._machine.clock, self._machine.frame_length
-        while self.size > self.budget and len(self.marks) > 1:
-            marks = self.marks
+    def keep_up(self, machine: Machine, position: int) -> None:
+        """Take a checkpoint if one is due, and come within the budget."""
+        # Only what lies before a mark can be forgotten.
+        if machine.clock >= self.next_mark_at or self._unmarked_size > self.budget // 8:
+            self._unmarked_size = 0
+            self.add_mark(Mark.of(machine, position))
+        # Thin the checkpoints that are far from here. When that is not enough, forget the oldest.
+        now, length, marks = machine.clock, self._frame_length, self.marks
+        while self._entries_size + sum(mark.size for mark in marks) > self.budget and len(marks) > 1:
             spare = [
                 (gap / (abs(now - marks[index].clock) + length), index)
                 for index in range(1, len(marks) - 1)
                 if (gap := marks[index + 1].clock - marks[index - 1].clock) <= _WIDEST * length
             ]
-            can_forget = marks[1].clock <= now and marks[1].position <= self.player.position
-            if can_forget and (not spare or self._events_size > self.budget // 2):
-                count = marks[1].position - marks[0].position
-                self._events_size -= sum(event.size for event in self._events[:count])
-                del self._events[:count], marks[0]
+            can_forget = marks[1].clock <= now and marks[1].position <= position
+            if can_forget and (not spare or self._entries_size > self.budget // 2):
+                self._forget(slice(marks[1].position - marks[0].position))
+                del marks[0]
             else:
                 del marks[min(spare)[1] if spare else 1]
+
+    def _forget(self, span: slice) -> None:
+        self._entries_size -= sum(entry.size for entry in self._entries[span])
+        del self._entries[span]

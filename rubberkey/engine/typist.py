@@ -1,20 +1,18 @@
-"""Types text as fast as the ROM takes it.
+"""Scripts that press keys, and that type text as fast as the ROM takes it.
 
-Typing is a generator that yields whenever a frame has to pass, so that its caller does the running.
 While the ROM waits for a key, the code goes straight to LAST_K, where its keyboard routine would
 put it: that works for any keyword in any cursor mode. Any other program gets real key presses.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 
+from rubberkey.engine.engine import Engine, Script
 from rubberkey.errors import UsageError
 from rubberkey.machine import keys
 from rubberkey.machine.compiled.traps import FLAGS
 from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
-from rubberkey.machine.machine import Machine
 from rubberkey_media.basic import charset
 from rubberkey_media.errors import MediaError
-from rubberkey_ula.paging import BANK_PAGES, PAGE
 
 LAST_K, FLAGX = 0x5C08, 0x5C71
 NEW_KEY, NUMERIC, IN_INPUT = 0x20, 0x40, 0x20  # in FLAGS, FLAGS and FLAGX
@@ -39,7 +37,16 @@ CHORDS = (
 )
 
 
-def typing(machine: Machine, text: str) -> Iterator[None]:
+def pressing(engine: Engine, bits: int, frames: int = _HELD) -> Script:
+    engine.set_keys(down=bits)
+    try:
+        yield frames
+    finally:
+        engine.set_keys(up=bits)
+    yield _RELEASED
+
+
+def typing(engine: Engine, text: str) -> Script:
     """Text that cannot be typed is refused before the first key."""
     if not isinstance(text, str):
         raise UsageError(f"the text to type must be a string, not {type(text).__name__}")
@@ -48,17 +55,17 @@ def typing(machine: Machine, text: str) -> Iterator[None]:
         letters = [bytes(map(charset.code_of, charset.without_typography(line))) for line in lines]
     except MediaError as error:
         raise UsageError(f"cannot type that: {error}") from None
-    return _Typist(machine).type(lines, letters)
+    return _Typist(engine).type(lines, letters)
 
 
 class _Typist:
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
-        self._patience = _PATIENCE if machine.knows_editor else 0
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._machine = engine, engine.machine
+        self._patience = _PATIENCE if engine.machine.knows_editor else 0
         self._for_rom = False  # whether the last key went to the ROM
         self._statements = 0  # how many BASIC had run by then
 
-    def type(self, lines: list[str], letters: list[bytes]) -> Iterator[None]:
+    def type(self, lines: list[str], letters: list[bytes]) -> Script:
         for number, (line, codes) in enumerate(zip(lines, letters, strict=True), 1):
             if line and (yield from self._attention()):
                 yield from self._leave_main_menu()
@@ -68,27 +75,27 @@ class _Typist:
         if self._for_rom:
             yield from self._take_effect()
 
-    def _take_effect(self) -> Iterator[None]:
+    def _take_effect(self) -> Script:
         """Until the ROM wants another key, or a short command has had time to finish."""
         running = 0
         for _ in range(self._patience):
             running += self._machine.core.statements != self._statements
             if self._ready() or running > _SHORT_COMMAND:
                 break
-            yield
-        yield  # so that the picture shows it too
+            yield 1
+        yield 1  # so that the picture shows it too
 
     def _ready(self) -> bool:
         return self._machine.awaits_key and not self._machine.core.peek(FLAGS) & NEW_KEY
 
-    def _attention(self) -> Generator[None, None, bool]:
+    def _attention(self) -> Generator[int, None, bool]:
         """Wait for the ROM to ask for a key. False if a program reads the keyboard for itself."""
         machine = self._machine
         for _ in range(self._patience):
             if self._ready():
                 return True
             reads = machine.core.row_reads
-            yield
+            yield 1
             core = machine.core
             polled = core.row_reads - reads > SCAN_READS or (core.row_reads > reads and core.im == 2)
             if (polled or core.pc >= FIRST_PROGRAM_BYTE or core.pc in _PAUSE) and not machine.awaits_key:
@@ -97,22 +104,16 @@ class _Typist:
             self._patience = 0
         return self._ready()
 
-    def _key(self, code: int) -> Iterator[None]:
+    def _key(self, code: int) -> Script:
         machine = self._machine
         self._for_rom = yield from self._attention()
         self._statements = machine.core.statements
         if self._for_rom or code not in CHORDS:
-            machine.write(LAST_K, bytes([code]))
-            machine.write(FLAGS, bytes([machine.core.peek(FLAGS) | NEW_KEY]))
-            yield
-            return
-        before = keys.held(machine)
-        keys.set_held(machine, before | keys.parse(CHORDS[code]))
-        try:
-            yield from [None] * _HELD
-        finally:
-            keys.set_held(machine, before)
-        yield from [None] * _RELEASED
+            self._engine.write(LAST_K, bytes([code]))
+            self._engine.write(FLAGS, bytes([machine.core.peek(FLAGS) | NEW_KEY]))
+            yield 1
+        else:
+            yield from pressing(self._engine, keys.parse(CHORDS[code]) & ~keys.held(machine.ula))
 
     def _with_keywords(self, line: str) -> bytes | None:
         """The line with tokens for its keywords, if it is for 48 BASIC and not the text of an INPUT."""
@@ -127,12 +128,14 @@ class _Typist:
         except MediaError:
             return None
 
-    def _leave_main_menu(self) -> Iterator[None]:
+    def _leave_main_menu(self) -> Script:
         """Text is of no use to the 128K's opening menu, so choose 128 BASIC."""
         machine = self._machine
-        bank = machine.memory[BANK_PAGES[7] * PAGE :]
+        if machine.in_48_basic:
+            return
+        bank = machine.bank(7)
         is_main = int.from_bytes(bank[_MENU_TABLE:][:2], "little") == _MAIN_MENU
-        if machine.model == "128k" and machine.rom_page == 0 and bank[_MENU_FLAGS] & _MENU_SHOWN and is_main:
+        if bank[_MENU_FLAGS] & _MENU_SHOWN and is_main:
             for code in [DOWN] * ((_BASIC_128_CHOICE - bank[_MENU_CHOICE]) % 5) + [ENTER]:
                 yield from self._key(code)
             yield from self._attention()

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rubberkey import files
-from rubberkey.api.screen import FULL_SIZE, SIZE
+from rubberkey.api.handle import engine_of
 from rubberkey.errors import Error, blaming
 from rubberkey.machine import output
+from rubberkey.machine.output import FULL_SIZE, SIZE
 from rubberkey_media import still
 from rubberkey_media.still import Pixels
 
@@ -49,8 +50,8 @@ class Difference(NamedTuple):
 def compare(zx: Spectrum, path: str | os.PathLike[str]) -> Difference | None:
     """None if either phase of FLASH matches; else the difference from the nearer one."""
     golden = _read(path)
-    height, width, _ = golden.shape
-    phases = [Difference(golden, output.picture(zx._machine.core, width, height, p)) for p in (False, True)]
+    (height, width, _), core = golden.shape, engine_of(zx).machine.core
+    phases = [Difference(golden, output.picture(core, (width, height), p)) for p in (False, True)]
     nearer = min(phases, key=lambda difference: difference.wrong.sum())
     return nearer if nearer.wrong.any() else None
 

@@ -10,14 +10,19 @@ from rubberkey.errors import UsageError
 if TYPE_CHECKING:
     from rubberkey.debug.backwards import Write
     from rubberkey.debug.calling import Call
-    from rubberkey.debug.points import Hit
-    from rubberkey.engine.symbols import Labels
+    from rubberkey.engine.stop import Hit
+    from rubberkey.engine.symbols import Symbols
 
 _WRITERS = {"interrupt": "an interrupt at", "tape": "the tape, loading at", "poke": "a poke, with PC at"}
 
 
+def typed(text: str) -> str:
+    r"""Text as it is given to be typed, where \n is ENTER."""
+    return "\\".join(part.replace("\\n", "\n") for part in text.split("\\\\"))
+
+
 def register_name(text: str) -> str:
-    from rubberkey.api.registers import HIGHEST
+    from rubberkey.engine.registers import HIGHEST
 
     name = text.lower().replace("'", "_")
     if name not in HIGHEST:
@@ -54,23 +59,23 @@ def call(result: Call) -> str:
     )
 
 
-def hit(seen: Hit, labels: Labels) -> str:
+def hit(seen: Hit, symbols: Symbols) -> str:
     """What a watchpoint saw."""
-    who = "the tape" if seen.pc is None else labels._describe(seen.pc)
+    who = "the tape" if seen.pc is None else symbols.describe(seen.pc)
     what = {
-        "read": f"read ${seen.value:02X} from {labels._describe(seen.address)}",
-        "write": f"wrote ${seen.value:02X} over ${seen.old or 0:02X} at {labels._describe(seen.address)}",
+        "read": f"read ${seen.value:02X} from {symbols.describe(seen.address)}",
+        "write": f"wrote ${seen.value:02X} over ${seen.old or 0:02X} at {symbols.describe(seen.address)}",
         "in": f"read ${seen.value:02X} from port ${seen.address:04X}",
         "out": f"wrote ${seen.value:02X} to port ${seen.address:04X}",
     }
     return f"{who} {what[seen.kind]}"
 
 
-def write(found: Write, labels: Labels) -> str:
+def write(found: Write, symbols: Symbols) -> str:
     who = _WRITERS.get(found.by) or f"{found.instruction} at"
     line = "" if found.line is None or found.pc >= 0x4000 or found.by == "poke" else f", in line {found.line}"
     return (
-        f"${found.value:02X} was written over ${found.old:02X} by {who} {labels._describe(found.pc)}{line}, "
+        f"${found.value:02X} was written over ${found.old:02X} by {who} {symbols.describe(found.pc)}{line}, "
         f"in frame {found.frame}, T-state {found.frame_tstate}"
     )
 

@@ -32,7 +32,7 @@ class Firmware(NamedTuple):
 @lru_cache(maxsize=8)
 def examine(image: bytes) -> Firmware:
     try:
-        basic_48, basic_128 = roms.genuine("48k"), roms.genuine("128k")
+        basic_48, basic_128 = roms.genuine(("48.rom",)), roms.genuine(("128-0.rom",))
     except roms.RomError:
         basic_48 = basic_128 = b""
     known, waits = [], []

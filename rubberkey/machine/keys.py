@@ -1,8 +1,8 @@
 """Key names, and holding keys down."""
 
 from rubberkey.errors import UsageError
-from rubberkey.machine.machine import Machine
 from rubberkey_ula.keyboard import JOYSTICK_BITS, KEY_BITS
+from rubberkey_ula.state import Ula
 
 _JOYSTICK_SHIFT = 64
 _BITS = KEY_BITS | {name: bit << _JOYSTICK_SHIFT for name, bit in JOYSTICK_BITS.items()}
@@ -24,9 +24,9 @@ def parse(names: str) -> int:
     return bits
 
 
-def held(machine: Machine) -> int:
-    return machine.ula.keys | machine.ula.joystick << _JOYSTICK_SHIFT
+def held(ula: Ula) -> int:
+    return ula.keys | ula.joystick << _JOYSTICK_SHIFT
 
 
-def set_held(machine: Machine, bits: int) -> None:
-    machine.ula.keys, machine.ula.joystick = bits, bits >> _JOYSTICK_SHIFT
+def set_held(ula: Ula, bits: int) -> None:
+    ula.keys, ula.joystick = bits, bits >> _JOYSTICK_SHIFT

@@ -10,21 +10,22 @@ from rubberkey.compiler.native import native
 from rubberkey.machine import firmware, output, storage, tape_traps
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import traps
-from rubberkey.machine.compiled.spectrum import CORES, Core
-from rubberkey_ula import deck, frames, paging, ports
+from rubberkey.machine.compiled.cores import CORES
+from rubberkey.machine.compiled.spectrum import Core
+from rubberkey_ula import deck, hardware, paging
+from rubberkey_ula.models import Board, Model
 from rubberkey_ula.paging import PAGE
 from rubberkey_z80 import interrupts
 
 _SLICE = 300_000_000  # T-states between returns to Python, so that Ctrl-C is prompt
 
 
-class Board(NamedTuple):
-    """What was built. A reset leaves it as it is."""
+class Location(NamedTuple):
+    """A byte of one bank or ROM, wherever and whether that is paged in."""
 
-    model: str
-    rom: bytes
-    issue: int
-    kempston: bool
+    bank: int
+    offset: int
+    in_rom: bool = False  # then `bank` is the ROM's number
 
 
 class Checkpoint(NamedTuple):
@@ -46,36 +47,47 @@ class Machine:
     # Told the place, the old bytes and the new of every write that the CPU does not make. Not copied.
     on_write: Callable[[int, bytes, bytes], None] | None = None
 
-    def __init__(self, board: Board) -> None:
-        self.power_on(board)
+    # What follows from the board.
+    model: Model
+    core: Core
+    ula: hardware.Hardware
+    memory: memoryview  # by place, as rubberkey_ula.paging lays it out
+    frame_length: int
+    _enter: Callable[[int], int]
+    _address: int
 
-    def power_on(self, board: Board) -> None:
-        """Start from nothing, with the deck empty."""
+    def __init__(self, board: Board) -> None:
+        """Just switched on, with the deck empty."""
         self._install(board)
-        self.cassette = None
-        self.due = self.first_frame = self.first_tstate = 0
         self.core.power_on()
-        frames.power_on(self.ula, board.model, board.issue, board.kempston)
+        hardware.power_on(self.ula, board)
         for number, known in enumerate(firmware.examine(board.rom).known_routines):
-            place = paging.ROM_PAGES[number] * PAGE
-            self.memory[place : place + PAGE] = board.rom[number * PAGE : (number + 1) * PAGE]
+            self.memory[paging.rom_place(number) :][:PAGE] = board.rom[number * PAGE :][:PAGE]
             self.core.known_routines[number] = known
 
     def _install(self, board: Board) -> None:
-        self._enter: Callable[[int], int] = native(CORES[board.model]).run
-        self.board = board
-        self.core: Core = storage.allocate(CORES[board.model])
-        self.ula = self.core.ula
-        self.memory = memoryview(self.ula.memory).cast("B")  # by place, as ula/paging.py lays it out
-        self.frame_length: int = frames.TIMINGS[board.model].frame
-        self._address = ctypes.addressof(self.core)
+        core = storage.allocate(CORES[board.model])
+        vars(self).update(  # in one step, so that Ctrl-C cannot part a core from its address
+            board=board,
+            model=board.model,
+            core=core,
+            ula=core.ula,
+            memory=memoryview(core.ula.memory).cast("B"),
+            frame_length=board.model.timing.frame,
+            _enter=native(type(core)).run,
+            _address=ctypes.addressof(core),
+        )
 
     # Copies
 
+    @classmethod
+    def at(cls, checkpoint: Checkpoint) -> Machine:
+        machine = cls.__new__(cls)
+        machine.restore(checkpoint)
+        return machine
+
     def fork(self) -> Machine:
-        twin = Machine.__new__(Machine)
-        vars(twin).update(self._values())
-        twin._install(self.board)
+        twin = Machine.at(Checkpoint((), self._values()))
         storage.copy(twin.core, self.core)
         return twin
 
@@ -85,6 +97,7 @@ class Machine:
     def restore(self, checkpoint: Checkpoint) -> None:
         if checkpoint.values["board"] != vars(self).get("board"):
             self._install(checkpoint.values["board"])
+        self.ula.deck.length = self.ula.deck.playing = 0  # its pulses are about to be let go
         vars(self).update(checkpoint.values)
         storage.restore(self.core, checkpoint.image)
         if self.cassette:
@@ -98,10 +111,6 @@ class Machine:
     # Time
 
     @property
-    def model(self) -> str:
-        return self.board.model
-
-    @property
     def clock(self) -> int:
         """T-states since power-on."""
         return self.ula.frame * self.frame_length + self.core.t
@@ -109,9 +118,6 @@ class Machine:
     def start_counting(self) -> None:
         self.first_frame = self.ula.frame
         self.due = self.first_tstate = self.clock
-
-    def run_frames(self, count: int, stops: int = 0) -> int:
-        return self.run_until((self.ula.frame + count) * self.frame_length, stops)
 
     def run_until(self, clock: int, stops: int = 0, enter: Callable[[int], int] | None = None) -> int:
         """Gives DEADLINE, or the trap among `stops` that came first. `enter` is another build of the core."""
@@ -145,6 +151,20 @@ class Machine:
         self.due = due
 
     # Memory
+
+    def bank(self, number: int) -> memoryview:
+        return self.memory[self.model.bank_places[number] :][:PAGE]
+
+    def place(self, location: Location) -> int:
+        """Where it lies in `memory`."""
+        start = paging.rom_place(location.bank) if location.in_rom else self.model.bank_places[location.bank]
+        return start + location.offset
+
+    def locate(self, address: int) -> Location:
+        """What the CPU sees there now."""
+        place, offset = self.core.locate(address), address % PAGE
+        banks = (bank for bank, start in self.model.bank_places.items() if start + offset == place)
+        return Location(self.ula.rom, offset, True) if paging.is_rom(place) else Location(next(banks), offset)
 
     def read(self, address: int, length: int) -> bytes:
         """As the CPU sees it, wrapping at the top."""
@@ -180,8 +200,7 @@ class Machine:
 
     @property
     def screen(self) -> bytes:
-        place = ports.screen_place(self.ula)
-        return bytes(self.memory[place : place + paging.SCREEN_SIZE])
+        return bytes(self.memory[paging.screen_place(self.ula.shadow_shown) :][: paging.SCREEN_SIZE])
 
     # The deck and the ROM
 
@@ -195,8 +214,14 @@ class Machine:
         deck.seek(state, 0)
 
     @property
-    def rom_page(self) -> int:
-        return 1 if self.ula.slots[0] else 0
+    def tape_index(self) -> int:
+        """The deck is brought up to date only when it is asked about."""
+        deck.advance(self.ula.deck, self.core.t)
+        return self.ula.deck.index
+
+    @property
+    def in_48_basic(self) -> bool:
+        return self.ula.rom == self.model.basic_rom
 
     @property
     def report(self) -> tuple[int, int, int] | None:
@@ -212,7 +237,7 @@ class Machine:
     def awaits_key(self) -> bool:
         """Whether the ROM is in its loop that waits for a key."""
         pc = self.core.pc
-        if pc not in firmware.examine(self.board.rom).key_waits[self.rom_page]:
+        if pc not in firmware.examine(self.board.rom).key_waits[self.ula.rom]:
             return False
         return pc not in firmware.CHANNEL_CALL or firmware.KEY_WAIT_RETURN in self.stack(3)
 

@@ -13,6 +13,8 @@ from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey_ula.picture import FLASH_FRAMES, SPARE_BYTES
 from rubberkey_ula.sound import MOST_SAMPLES
 
+SIZE, FULL_SIZE = (320, 240), (352, 288)
+
 _address_of = ctypes.addressof
 _view: Any = ctypes.c_char.from_buffer  # the quickest way to an array's address
 
@@ -47,9 +49,10 @@ def settle_picture(core: Bus) -> None:
     native(Renderer).sample(work.address)
 
 
-def picture(core: Bus, width: int, height: int, other_flash_phase: bool = False) -> NDArray[np.uint8]:
+def picture(core: Bus, size: tuple[int, int] = SIZE, other_flash_phase: bool = False) -> NDArray[np.uint8]:
     """The middle of the last completed frame."""
     settle_picture(core)
+    width, height = size
     pixels = np.empty(height * width * 3 + SPARE_BYTES, np.uint8)
     work = _workspace
     work.pixels.value = _address_of(_view(pixels))

@@ -35,7 +35,7 @@ def write(machine: Machine) -> bytes:
         "trap_just_taken": core.trapped_at == core.fetches,
         "report": machine.report,
         "fast": machine.fast,
-        "tape_level": ula.tape_level,
+        "tape_level": ula.port_fe.tape_level,
         "pictures": [_picture(machine, (ula.frame - age) & 1) for age in range(2)],
         "sound": [_sound(machine, (ula.frame + offset) & 3) for offset in _SOUND_FRAMES],
         "deck": _deck(machine, machine.cassette) if machine.cassette else None,
@@ -112,7 +112,7 @@ def _restore(machine: Machine, state: dict[str, Any]) -> None:
     if state["report"] is not None:
         core.reported = 1
         core.report_number, core.report_line, core.report_statement = state["report"]
-    ula.tape_level = _within(state["tape_level"], 0, 1)
+    ula.port_fe.tape_level = _within(state["tape_level"], 0, 1)
 
     for age, picture in zip(range(2), state["pictures"], strict=True):
         if picture is not None:

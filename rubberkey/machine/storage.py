@@ -5,6 +5,7 @@ import mmap
 from typing import Any, TypeVar, cast
 
 from rubberkey.machine.compiled.bus import Bus
+from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.state import LOG_LENGTH, Cells, Change, Ula
 
 Layout = TypeVar("Layout", bound="ctypes.Structure | ctypes.Array[Any]")
@@ -14,6 +15,7 @@ _MEMORY, _CELLS, _CHANGES, _SOUND = (
     Bus.ula.offset + field.offset for field in (Ula.memory, Ula.cells, Ula.changes, Ula.sound_events)
 )
 _CELLS_SIZE, _CHANGE_SIZE, _EVENT_SIZE = ctypes.sizeof(Cells), ctypes.sizeof(Change), 4
+_DEVICES = Bus.ula.offset + ctypes.sizeof(Ula), ctypes.sizeof(Hardware) - ctypes.sizeof(Ula)
 
 
 def allocate(layout: type[Layout]) -> Layout:
@@ -23,7 +25,7 @@ def allocate(layout: type[Layout]) -> Layout:
 
 def _spans(core: Bus) -> list[tuple[int, int]]:
     ula = core.ula
-    spans = [(0, _CELLS if ula.has_128k_ports else _MEMORY + 0x10000)]
+    spans = [(0, _MEMORY + ula.memory_size), _DEVICES]
     for half in range(2):
         if ula.sampled_until[half]:
             spans.append((_CELLS + half * _CELLS_SIZE, _CELLS_SIZE))

@@ -1,22 +1,31 @@
 """LD-BYTES and SA-BYTES in no time, with the results that the ROM's own code would leave."""
 
-from __future__ import annotations
+from typing import Protocol
 
-from typing import TYPE_CHECKING
-
+from rubberkey.machine.cassette import Cassette
+from rubberkey.machine.compiled.spectrum import Core
 from rubberkey_media.tape.block import checksum, with_checksum
 from rubberkey_ula import deck
 from rubberkey_ula.keyboard import KEY_BITS
 from rubberkey_z80.flags import CARRY, ZERO
 from rubberkey_z80.instructions import arithmetic
 
-if TYPE_CHECKING:
-    from rubberkey.machine.machine import Machine
-
 _LOAD_RET, _SAVE_RET = 0x05E2, 0x053E
 
 
-def load_block(machine: Machine) -> None:
+class Trapped(Protocol):
+    """What the traps need of a machine."""
+
+    core: Core
+    cassette: Cassette | None
+    saved: tuple[bytes, ...]
+    fast: bool
+
+    def read(self, address: int, length: int) -> bytes: ...
+    def write(self, address: int, data: bytes) -> None: ...
+
+
+def load_block(machine: Trapped) -> None:
     """Leaves to real pulses whatever would not simply load or be passed over."""
     core, cassette = machine.core, machine.cassette
     state = core.ula.deck
@@ -47,7 +56,7 @@ def load_block(machine: Machine) -> None:
         deck.start(state, core.t)
 
 
-def save_block(machine: Machine) -> None:
+def save_block(machine: Trapped) -> None:
     core = machine.core
     machine.saved += (with_checksum(core.a, machine.read(core.ix, core.de)),)
     # SPACE as SAVE's "any key" would still be down when an instant block ended, and so be BREAK.

@@ -4,12 +4,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from rubberkey import files
+from rubberkey.engine import inputs
+from rubberkey.engine.engine import Engine
 from rubberkey.errors import Error, blaming
-from rubberkey.machine.machine import Machine
+from rubberkey.machine.machine import Location
 from rubberkey_media import pok
 from rubberkey_media.pok import Cheat, Poke
 from rubberkey_media.wording import printable
-from rubberkey_ula.paging import BANK_PAGES, PAGE
+from rubberkey_ula.paging import PAGE
 
 
 def beside(program: Path, title: str) -> Path | None:
@@ -22,8 +24,8 @@ def beside(program: Path, title: str) -> Path | None:
 class Cheats:
     """Whether a cheat is on is read from memory, so that it stays true after a rewind or a quick load."""
 
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._machine = engine, engine.machine
         self.available: list[Cheat] = []
         self._replaced: dict[Poke, int] = {}
         self._answers: dict[Cheat, int] = {}
@@ -38,8 +40,7 @@ class Cheats:
 
     def is_on(self, cheat: Cheat) -> bool:
         return all(
-            (place := self._place(poke)) is not None
-            and self._machine.memory[place] == self._value(cheat, poke)
+            (place := self._place(poke)) is not None and self._peek(place) == self._value(cheat, poke)
             for poke in cheat.pokes
         )
 
@@ -48,9 +49,9 @@ class Cheats:
         self._answers[cheat] = answer
         for poke, place in places:
             value = answer if poke.value is None else poke.value
-            if self._machine.memory[place] != value:
-                self._replaced[poke] = self._machine.memory[place]
-            self._machine.write_at(place, bytes([value]))
+            if self._peek(place) != value:
+                self._replaced[poke] = self._peek(place)
+            self._engine.apply(inputs.Poke(place, bytes([value])))
 
     def turn_off(self, cheat: Cheat) -> None:
         originals = [(place, self._replaced.get(poke, poke.original)) for poke, place in self._places(cheat)]
@@ -58,22 +59,23 @@ class Cheats:
             raise Error(f"{cheat.name}: cannot be undone, as the file does not say what was there before")
         for place, original in reversed(originals):
             if original is not None:
-                self._machine.write_at(place, bytes([original]))
+                self._engine.apply(inputs.Poke(place, bytes([original])))
+
+    def _peek(self, place: Location) -> int:
+        return self._machine.memory[self._machine.place(place)]
 
     def _value(self, cheat: Cheat, poke: Poke) -> int | None:
         return self._answers.get(cheat) if poke.value is None else poke.value
 
-    def _places(self, cheat: Cheat) -> list[tuple[Poke, int]]:
+    def _places(self, cheat: Cheat) -> list[tuple[Poke, Location]]:
         places = [(poke, place) for poke in cheat.pokes if (place := self._place(poke)) is not None]
         if len(places) < len(cheat.pokes):
             raise Error(f"{cheat.name}: this cheat is for the 128K")
         return places
 
-    def _place(self, poke: Poke) -> int | None:
+    def _place(self, poke: Poke) -> Location | None:
         """Some files for the 48K say bank 0 where they mean none."""
-        machine, bank = self._machine, poke.bank
-        if bank is None or (machine.model == "48k" and bank == 0 and poke.address >= PAGE):
-            return machine.core.locate(poke.address)
-        if machine.model == "48k" and bank not in (0, 2, 5):
-            return None
-        return BANK_PAGES[bank] * PAGE + poke.address % PAGE
+        model, bank = self._machine.model, poke.bank
+        if bank is None or (not model.is_paged and bank == 0 and poke.address >= PAGE):
+            return self._machine.locate(poke.address)
+        return Location(bank, poke.address % PAGE) if bank in model.banks else None

@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-import pygame
-
+from rubberkey.compiler.native import native
 from rubberkey.errors import Error
-from rubberkey.frontends.window.waiting import Waiter
+from rubberkey.machine.compiled.cores import CORES
+from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey.player import choices, folders
+from rubberkey.player.host import Host, Waiting
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import BASIC, Playable, read_program
 from rubberkey.player.runner import Runner
@@ -16,22 +17,29 @@ from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
 from rubberkey_media.pok import Cheat
 from rubberkey_media.wording import plural
+from rubberkey_ula.models import MODELS
 
 _VOLUME_STEP = 10
 _KEYWORD_HINT = "One key gives a whole keyword: P is PRINT. F1 shows them all"
 
 
+def compile_for(waiter: Waiting, *models: str | None) -> None:
+    layouts = [*(CORES[MODELS[model]] for model in models if model), Renderer]
+    detail = "This happens only once, and takes up to a minute."
+    waiter.wait(lambda: [native(layout) for layout in layouts], "Compiling the Spectrum", detail)
+
+
 class Controls:
     def __init__(
-        self, session: Session, settings: Settings, notices: Notices, waiter: Waiter, dialect: str | None
+        self, session: Session, settings: Settings, notices: Notices, host: Host, dialect: str | None
     ) -> None:
         self.session, self.settings, self.notices = session, settings, notices
-        self.display, self._waiter, self._dialect = waiter.display, waiter, dialect
-        self.runner = Runner(session, settings, notices)
+        self.host, self._dialect = host, dialect
+        self.runner = Runner(session, settings, host)
         self.view: str | None = None
 
     def greet(self) -> None:
-        if self.session.program is BASIC and self.session.zx.model == "48k":
+        if self.session.program is BASIC and not self.session.machine.model.has_menu:
             self.notices.hint(_KEYWORD_HINT)
         else:
             self.notices.hint("Press F1 for help, or move the mouse for the menu")
@@ -65,8 +73,10 @@ class Controls:
 
     def _read(self, source: str) -> Playable:
         self.notices.forget_trouble()
-        program = self._waiter.wait(lambda: read_program(source, self._dialect), "Reading", Path(source).name)
-        self._waiter.compile(program.model)
+        program = self.host.waiter.wait(
+            lambda: read_program(source, self._dialect), "Reading", Path(source).name
+        )
+        compile_for(self.host.waiter, program.model)
         return program
 
     def _play(self, program: Playable) -> None:
@@ -79,7 +89,7 @@ class Controls:
     def _carry_on(self) -> None:
         self.view = self.view if self.view == "help" else None
         self.runner.is_paused = False
-        self.runner.keyboard.forget()
+        self.host.keyboard.forget()
 
     def reset(self) -> None:
         self.session.reset()
@@ -88,19 +98,15 @@ class Controls:
 
     def set_model(self, model: str) -> None:
         if model != self.session.zx.model:
-            self._waiter.compile(model)
-            self.session.change_model(model)
-            self.notices.say(f"Spectrum {model.upper()}. Hold F6 to undo that")
+            compile_for(self.host.waiter, model)
+            self.session.change_model(MODELS[model])
+            self.notices.say(f"Spectrum {MODELS[model].title}. Hold F6 to undo that")
 
     def toggle_model(self) -> None:
         self.set_model("128k" if self.session.zx.model == "48k" else "48k")
 
     def paste(self) -> None:
-        try:
-            text = pygame.scrap.get_text()
-        except (pygame.error, UnicodeError):
-            text = ""
-        if not text:
+        if not (text := self.host.clipboard()):
             raise Error("the clipboard holds no text")
         self.session.paste(text)
         self._carry_on()
@@ -201,7 +207,7 @@ class Controls:
         self.choose(setting, values[(values.index(getattr(self.settings, setting)) + 1) % len(values)])
 
     def set_volume(self, volume: int) -> None:
-        silent = "" if self.runner.speaker.is_audible else " (there is no sound device)"
+        silent = "" if self.host.audio.is_audible else " (there is no sound device)"
         self._keep(f"Volume {volume}%{silent}", volume=volume, muted=False)
 
     def step_volume(self, steps: int) -> None:
@@ -211,8 +217,8 @@ class Controls:
         self._keep("Sound on" if self.settings.muted else "Sound off", muted=not self.settings.muted)
 
     def toggle_fullscreen(self) -> None:
-        self.display.toggle_fullscreen()
-        self.notices.say("Full screen. F11 leaves it" if self.display.is_fullscreen else "In a window")
+        self.host.video.toggle_fullscreen()
+        self.notices.say("Full screen. F11 leaves it" if self.host.video.is_fullscreen else "In a window")
 
     def _keep(self, notice: str, **changes: Any) -> None:
         try:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from rubberkey.errors import Error
-from rubberkey.frontends.cli import complain
+from rubberkey.terminal import complain
 from rubberkey_media.wording import printable
 
 _SECONDS, _SECONDS_A_SIGN, _SECONDS_FOR_TROUBLE = 1.5, 0.05, 3.0

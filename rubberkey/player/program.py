@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rubberkey import files
-from rubberkey.api.spectrum import Spectrum
-from rubberkey.engine import starting
+from rubberkey.engine import loading
+from rubberkey.engine.engine import Engine
 from rubberkey.errors import blaming
-from rubberkey.machine.cassette import Cassette
 from rubberkey_media.archives import PROGRAM_EXTENSIONS
 from rubberkey_media.tape.tape import Tape
 from rubberkey_media.wording import printable
@@ -52,27 +51,19 @@ def read_program(source: str, dialect: str | None) -> Playable:
     opened = files.open_media(source, dialect=dialect)
     if isinstance(opened.value, Tape):
         with blaming(opened.name):
-            starting.command_for(opened.value)
+            loading.command_for(opened.value)
     return Playable(title_of(source), source, opened)
 
 
-def load(zx: Spectrum, program: Playable, seed: int | None, fast: bool) -> int | None:
+def load(engine: Engine, program: Playable, seed: int | None, fast: bool) -> int | None:
     """Gives the seed that was set. A BASIC program from tape gets a fresh one, unless one is given."""
     if program.opened:
-        zx._load_opened(program.opened, fast)
-    if seed is None and program.tape and zx.registers.pc < PAGE:
-        seed = _fresh_seed()
-    zx._set_seed(seed)
+        loading.load(engine, program.opened, fast)
+    if seed is None and program.tape and engine.machine.core.pc < PAGE:
+        seed = fresh_seed()
+    loading.set_seed(engine, seed)
     return seed
 
 
-def begin_loading(zx: Spectrum, tape: Tape, seed: int | None) -> None:
-    """Only enter LOAD "", so that the player sees and hears all of the tape."""
-    starting.boot(zx._machine, zx._board)
-    starting.enter_load(zx._machine, starting.command_for(tape))
-    zx._machine.insert(Cassette(tape))
-    zx._set_seed(_fresh_seed() if seed is None else seed)
-
-
-def _fresh_seed() -> int:
+def fresh_seed() -> int:
     return random.SystemRandom().randrange(0x10000)

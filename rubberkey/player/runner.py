@@ -2,13 +2,9 @@
 
 import time
 
-from rubberkey.frontends.window.history import FRAMES_APART
-from rubberkey.frontends.window.joystick import Joystick
-from rubberkey.frontends.window.keyboard import Keyboard
-from rubberkey.frontends.window.speaker import Speaker
-from rubberkey.player.notices import Notices
+from rubberkey.player.host import Host
 from rubberkey.player.pacing import Pacer
-from rubberkey.player.session import Session
+from rubberkey.player.session import FRAMES_APART, Session
 from rubberkey.player.settings import Settings
 
 _FAST_FORWARD = 8  # times the machine's own speed
@@ -16,17 +12,15 @@ _REWIND = 3
 
 
 class Runner:
-    def __init__(self, session: Session, settings: Settings, notices: Notices) -> None:
-        self._session, self._settings = session, settings
-        self.keyboard, self.joystick = Keyboard(settings), Joystick(settings, notices)
-        self.speaker, self._pacer = Speaker(), Pacer()
+    def __init__(self, session: Session, settings: Settings, host: Host) -> None:
+        self._session, self._settings, self._host, self._pacer = session, settings, host, Pacer()
         self.is_paused = self.is_rewinding = self.is_fast_forwarding = False
         self._ticks = 0
 
     def catch_up(self, is_covered: bool) -> None:
         """Do all that is due. A covered game waits for the player."""
         while self._pacer.is_due(now := time.monotonic()):
-            period, surplus = self._session.frame_seconds, self.speaker.surplus
+            period, surplus = float(self._session.machine.model.frame_seconds), self._host.audio.surplus
             is_heard = False
             try:
                 is_heard = self._tick(now + period, is_covered)
@@ -51,7 +45,7 @@ class Runner:
         if not (session.hurries or self.is_fast_forwarding):
             self._run_frame()
             settings = self._settings
-            self.speaker.push(session.zx.sound, 0 if settings.muted else (settings.volume / 100) ** 2)
+            self._host.audio.push(session.zx.sound, 0 if settings.muted else (settings.volume / 100) ** 2)
             return True
         frames, least = 0, _FAST_FORWARD * self.is_fast_forwarding
         while (session.hurries or frames < least) and time.monotonic() < deadline:
@@ -60,10 +54,10 @@ class Runner:
         return False
 
     def _run_frame(self) -> None:
-        session = self._session
-        session.run_frame(self.keyboard.next_frame(session.editor) | self.joystick.next_frame())
+        host, editor = self._host, self._session.editor
+        self._session.run_frame(host.keyboard.next_frame(editor) | host.joystick.next_frame(editor))
 
     def release_all(self) -> None:
-        self.keyboard.release_all()
-        self.joystick.release_all()
+        self._host.keyboard.release_all()
+        self._host.joystick.release_all()
         self.is_rewinding = self.is_fast_forwarding = False

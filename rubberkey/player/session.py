@@ -1,35 +1,42 @@
 """The machine in the window: what it is playing, its past, and what it has to put on disk."""
 
-from collections.abc import Iterator
+from collections import deque
 from contextlib import ExitStack
 from pathlib import Path
 
 import rubberkey_roms as roms
+from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.engine import starting, typist
+from rubberkey.engine import loading, typist
+from rubberkey.engine.engine import Moment
+from rubberkey.engine.inputs import LoadFast
 from rubberkey.errors import Error, blaming
-from rubberkey.frontends.window.history import History
 from rubberkey.machine import keys
 from rubberkey.machine.compiled.traps import FLAGS
-from rubberkey.machine.machine import Board
 from rubberkey.player import cheats, folders
 from rubberkey.player.matrix import Editor
 from rubberkey.player.notices import Notices
-from rubberkey.player.program import BASIC, Playable, begin_loading, load
+from rubberkey.player.program import BASIC, Playable, fresh_seed, load
 from rubberkey.player.saves import Saves
 from rubberkey.player.settings import Settings
+from rubberkey_ula.models import Board, Model
 
 _EDITOR_AWAY = 50  # frames that the editor may spend on one key, such as an ENTER that lists the program
 _LOADER_SIZE = 0x100
+FRAMES_APART = 6  # the moments that rewinding stops at
+_MOMENTS = 90 * 50 // FRAMES_APART
+_HISTORY_BYTES = 16 << 20
 
 
 class Session:
     def __init__(self, zx: Spectrum, seed: int | None, settings: Settings, notices: Notices) -> None:
-        self.zx, self.machine, self.program = zx, zx._machine, BASIC
+        self.zx, self.engine, self.program = zx, engine_of(zx), BASIC
+        self.machine = self.engine.machine
+        self.engine.keep_history(_HISTORY_BYTES)
         self._seed, self._settings, self._notices = seed, settings, notices
-        self._first_board = zx._board
-        self.history: History[tuple[Playable, Board]] = History(self.machine)
-        self.cheats = cheats.Cheats(self.machine)
+        self._first_board = self.engine.board
+        self._moments: deque[tuple[Moment, Playable, Board]] = deque(maxlen=_MOMENTS)
+        self.cheats = cheats.Cheats(self.engine)
         self.saves = Saves(notices)
         self.recording: Path | None = None
         self._recorder = ExitStack()
@@ -41,23 +48,17 @@ class Session:
         self.editor = Editor()
         self._editor_away = 0 if self.machine.awaits_key else _EDITOR_AWAY
         self._loader_at: int | None = None
-        self._paste: Iterator[None] | None = None
+        self._blocks_seen = len(self.machine.saved)  # what is on disk stays there, however far we rewind
 
     # Frames
 
-    @property
-    def frame_seconds(self) -> float:
-        timing = self.machine.ula.timing
-        return timing.frame / timing.clock
-
     def run_frame(self, keys_down: int) -> None:
         machine, row_reads = self.machine, self.machine.core.row_reads
-        if self._paste and next(self._paste, "done"):
-            self._paste = None
-        if not self._paste:
-            keys.set_held(machine, keys_down)
+        if not self.is_pasting:
+            self.engine.set_keys(down=keys_down, up=keys.EVERY_KEY)
         self.keys_down = keys_down
-        machine.fast = self._settings.loading == "fast"
+        if machine.fast != (self._settings.loading == "fast"):
+            self.engine.apply(LoadFast(not machine.fast))
         try:
             self.zx.run(frames=1)
         except Error as error:  # only a recording can fail
@@ -67,8 +68,7 @@ class Session:
         self._frames += 1
         self._follow_editor(polled=machine.core.row_reads - row_reads > typist.SCAN_READS)
         self._follow_loader()
-        # Taken out of the machine, so that rewinding cannot unsave them.
-        blocks, machine.saved = machine.saved, ()
+        blocks, self._blocks_seen = machine.saved[self._blocks_seen :], len(machine.saved)
         for block in blocks:
             self.saves.add(block, self.program.title, self._frames)
 
@@ -95,7 +95,7 @@ class Session:
 
     @property
     def is_pasting(self) -> bool:
-        return self._paste is not None
+        return self.engine.is_performing
 
     @property
     def hurries(self) -> bool:
@@ -104,21 +104,21 @@ class Session:
         return loads_fast or (self.is_pasting and self.editor.in_use)
 
     def paste(self, text: str) -> None:
-        self._paste = typist.typing(self.machine, text)
-        keys.set_held(self.machine, 0)
-
-    def stop_pasting(self) -> None:
-        self._paste = None
+        script = typist.typing(self.engine, text)
+        self.engine.drop_scripts()
+        self.engine.set_keys(up=keys.EVERY_KEY)
+        self.engine.begin(script)
 
     # The past
 
     def remember(self) -> None:
-        self.history.remember((self.program, self.zx._board))
+        self._moments.append((self.engine.now(), self.program, self.engine.board))
 
     def go_back(self) -> None:
-        self._paste = None
-        if self.history:
-            self.program, self.zx._board = self.history.go_back()
+        """To the last moment, which is used up unless it is the only one left."""
+        if moments := self._moments:
+            moment, self.program, self.engine.board = moments.pop() if len(moments) > 1 else moments[0]
+            self.engine.return_to(moment)
         self._start_afresh()
 
     # Programs. Each change can be rewound.
@@ -139,12 +139,13 @@ class Session:
         """Load it, but go on under the present name."""
         self._leave()
         if program.opened is None:
-            starting.boot(self.machine, self.zx._board)
-            self.zx._set_seed(self._seed)
+            loading.reset(self.engine, afresh=True)
+            loading.set_seed(self.engine, self._seed)
         elif program.tape and self._settings.loading == "real":
-            begin_loading(self.zx, program.tape, self._seed)
+            loading.begin_loading(self.engine, program.tape)
+            loading.set_seed(self.engine, fresh_seed() if self._seed is None else self._seed)
         else:
-            load(self.zx, program, self._seed if program.tape or not self._frames else None, fast=True)
+            load(self.engine, program, self._seed if program.tape or not self._frames else None, fast=True)
         self._start_afresh()
 
     def reset(self) -> None:
@@ -152,17 +153,18 @@ class Session:
         self.zx.reset()
         self._start_afresh()
 
-    def change_model(self, model: str) -> None:
+    def change_model(self, model: Model) -> None:
         """A program from tape starts again on the new machine."""
         first = self._first_board
         with blaming("the ROM"):
-            board = first if model == first.model else first._replace(model=model, rom=roms.genuine(model))
+            board = (
+                first if model is first.model else first._replace(model=model, rom=roms.genuine(model.roms))
+            )
         self._leave()
-        self.zx._board = board
+        self.engine.board = board
         self.open(self.program if self.program.tape else BASIC)
 
     def _leave(self) -> None:
-        self._paste = None
         if self._frames:
             self.remember()
 

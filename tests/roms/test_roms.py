@@ -10,7 +10,7 @@ from tests.media import samples
 
 
 def patched(path, address, data):
-    image = bytearray(roms.genuine("48k"))
+    image = bytearray(roms.genuine(("48.rom",)))
     image[address : address + len(data)] = data
     path.write_bytes(image)
     return path
@@ -28,7 +28,7 @@ def test_another_rom_by_argument_or_environment(tmp_path, monkeypatch):
 
 
 def test_the_128k_takes_one_file_or_a_pair(tmp_path, monkeypatch):
-    image = roms.genuine("128k").replace(b"Tape Loade", b"Tape Reade")
+    image = roms.genuine(("128-0.rom", "128-1.rom")).replace(b"Tape Loade", b"Tape Reade")
     files = {"both": image, "0": image[:0x4000], "1": image[0x4000:]}
     for name, data in files.items():
         (tmp_path / name).write_bytes(data)

@@ -36,12 +36,12 @@ def ay(**registers):
 
 def toggling(times):
     """A machine whose speaker flips at exactly these T-states, as no contended OUT could arrange."""
-    from rubberkey_ula import ports
+    from rubberkey_ula.devices import port_fe
 
     zx, parts, times = rig(FOREVER), [], np.asarray(times)
     for frame in range(times[-1] // FRAME["48k"]):
         for t in times[times // FRAME["48k"] == frame] % FRAME["48k"]:
-            ports.write(zx._machine.ula, int(t), 0xFE, zx._machine.ula.port_fe ^ 0x10)
+            port_fe.write(zx._machine.ula, int(t), 0xFE, zx._machine.ula.port_fe.latch ^ 0x10)
         zx.run(frames=1)
         parts.append(zx.sound)
     return np.concatenate(parts[2:]).astype(float)

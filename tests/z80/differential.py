@@ -77,12 +77,12 @@ def disagreements(zx, seed):
         poke(registers["pc"], code)
         for name, value in (registers | {"iff2": registers["iff1"]}).items():
             setattr(zx.registers, name, value)
-        machine.run_frames(0)
+        machine.run_until(0)
         machine.core.t = oracle.t = rng.randrange(14300, 14520)
         machine.ula.change_counts[:] = 0, 0  # the clock has gone back, so the logs would overflow
         machine.ula.sound_counts[:] = 0, 0, 0, 0
 
-        zx._run_until(machine.clock + 1)
+        zx._engine.run_until(machine.clock + 1)
         step_oracle(oracle, opcode, registers)
 
         ours = {name: getattr(zx.registers, name) for name in REGISTERS} | {"t": zx.frame_tstate}

@@ -3,7 +3,8 @@
 import ctypes
 from ctypes import c_int32, c_uint8
 
-from rubberkey.compiler.native import native, outlined
+from rubberkey.compiler.hints import outlined
+from rubberkey.compiler.native import native
 from rubberkey_z80.cpu import Cpu
 
 FETCH, READ, WRITE, IDLE, PORT_READ, PORT_WRITE = range(6)

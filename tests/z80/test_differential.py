@@ -8,7 +8,7 @@ import pytest
 from rubberkey import Spectrum
 from rubberkey.compiler.native import native
 from rubberkey.machine.compiled.flat import FlatComputer
-from rubberkey_ula import ports
+from rubberkey_ula.devices import paging_128
 from tests.oracle import REGISTERS, Oracle
 from tests.z80.differential import OPCODES, ROUNDS, cases, comparable, disagreements, step_oracle
 from tests.z80.recording_bus import RecordingBus
@@ -25,7 +25,7 @@ def test_48k():
 @pytest.mark.parametrize("bank", [3, 4])
 def test_128k(bank):
     zx = Spectrum("128k", kempston=False)
-    ports.page(zx._machine.ula, 0, bank)
+    paging_128.write(zx._machine.ula, 0, 0x7FFD, bank)
     assert disagreements(zx, seed=bank) == {}
 
 
@@ -33,7 +33,7 @@ def test_128k(bank):
 def test_the_instrumented_cores(model, bank):
     zx = Spectrum(model, kempston=False)
     if bank:
-        ports.page(zx._machine.ula, 0, bank)
+        paging_128.write(zx._machine.ula, 0, 0x7FFD, bank)
     zx.watch(0, "value > 255", length=0x10000, on="access")
     zx.watch_port(0, "value > 255", mask=0)
     with zx.profile() as profile:

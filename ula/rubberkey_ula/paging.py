@@ -1,19 +1,32 @@
-"""Where ROM and RAM lie in the one memory array, and the 128K's paging port.
+"""Where ROM and RAM lie in the one memory array.
 
 The array is laid out so that an address in it tells what a CPU address tells on a 48K: bits 15 and
 14 are 00 for ROM and 01 for contended RAM. Its first 64K are the 48K's memory as the CPU sees it.
 """
 
-PAGE = 0x4000
-ROM_PAGES = bytes((0, 4))
-BANK_PAGES = bytes((3, 9, 2, 13, 6, 1, 7, 5))
-MEMORY_SIZE = 14 * PAGE
-BANKS = {"48k": (5, 2, 0), "128k": tuple(range(8))}
+from itertools import count
 
-BANK_BITS, SHADOW_SCREEN, ROM_BIT, LOCK = 0x07, 0x08, 0x10, 0x20
+PAGE = 0x4000
+BASIC_BANKS = (5, 2, 0)  # from 0x4000 up, until something is paged
+_SCREEN_BANKS = (5, 7)
 
 SCREEN_SIZE, BITMAP_SIZE = 6912, 6144
-NORMAL_SCREEN_AT, SHADOW_SCREEN_AT = BANK_PAGES[5] * PAGE, BANK_PAGES[7] * PAGE
+NORMAL_SCREEN_AT, SHADOW_SCREEN_AT = 1 * PAGE, 5 * PAGE
+
+
+def lay_out(banks: tuple[int, ...], contended: tuple[int, ...]) -> dict[int, int]:
+    """Each bank's place. Screens always lie among the contended, where the bus looks for writes to log."""
+    slow, quick = count(1, 4), (page for page in count() if page & 2)
+    ordered = dict.fromkeys(bank for bank in (*BASIC_BANKS, *_SCREEN_BANKS, *banks) if bank in banks)
+    return {bank: PAGE * next(slow if bank in (*contended, *_SCREEN_BANKS) else quick) for bank in ordered}
+
+
+def rom_place(number: int) -> int:
+    return number * 4 * PAGE
+
+
+def screen_place(shadow: int) -> int:
+    return SHADOW_SCREEN_AT if shadow else NORMAL_SCREEN_AT
 
 
 def is_contended(place: int) -> bool:

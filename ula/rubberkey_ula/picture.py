@@ -11,16 +11,14 @@ from rubberkey_ula.logs import BORDER_TARGET, SCREEN_CHOICE_TARGET
 from rubberkey_ula.paging import (
     NORMAL_SCREEN_AT,
     SCREEN_SIZE,
-    SHADOW_SCREEN,
     SHADOW_SCREEN_AT,
     attribute_row,
     bitmap_row,
 )
 from rubberkey_ula.state import BORDER_COLUMNS, BORDER_ROWS, COLUMNS, ROWS, Cells, Ula
-from rubberkey_ula.timing import PICTURE_LINES
+from rubberkey_ula.timing import FETCH_DELAY, PICTURE_LINES
 
 CELL_TSTATES = 4
-FETCH_DELAY = 2  # from the first pixel's T-state to the first byte's fetch
 FLASH_FRAMES = 16
 NEVER = -1
 SPARE_BYTES = 8
@@ -132,11 +130,11 @@ def sample(beam: Beam, ula: Ula, now: int) -> None:
     """
     for at in range(SCREEN_SIZE):
         beam.view[at] = ula.memory[NORMAL_SCREEN_AT + at]
-    if ula.has_128k_ports:
+    if ula.memory_size > SHADOW_SCREEN_AT:
         for at in range(SCREEN_SIZE):
             beam.view[SCREEN_SIZE + at] = ula.memory[SHADOW_SCREEN_AT + at]
-    beam.view[BORDER_TARGET] = ula.port_fe & 7
-    beam.view[SCREEN_CHOICE_TARGET] = ula.port_7ffd & SHADOW_SCREEN
+    beam.view[BORDER_TARGET] = ula.border
+    beam.view[SCREEN_CHOICE_TARGET] = ula.shadow_shown
     first_visible = ula.timing.first_pixel - (BORDER_ROWS + 1) * ula.timing.line
     for age in range(2):
         half = beam.half = (ula.frame - age) & 1

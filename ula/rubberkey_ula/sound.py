@@ -11,10 +11,11 @@ from functools import cache
 
 from rubberkey_ula import generators
 from rubberkey_ula.logs import event_time
+from rubberkey_ula.models import MODELS
 from rubberkey_ula.state import Generators, Ula
 
 SAMPLE_RATE = 44100
-MOST_SAMPLES = 882  # in a frame
+MOST_SAMPLES = max(m.timing.frame * SAMPLE_RATE // m.timing.clock + 1 for m in MODELS.values())  # in a frame
 TAPS, PHASES, KERNEL_GAIN = 32, 512, 1 << 15
 FADE = 832  # samples until a step has died away, along a parabola
 SPAN = 2 * MOST_SAMPLES + TAPS
@@ -28,7 +29,7 @@ class Mixer(Structure):
         ("position", c_int64),  # of the frame's start, in 2 ** -32 samples from the start of `slopes`
         ("pace", c_int64),  # the same unit, per T-state
         ("slopes", c_int32 * SPAN),  # the signal's differences, over two frames
-        ("sums", c_int64 * SPAN),
+        ("sums", c_int64 * (FADE + SPAN)),  # the first FADE stay 0, for a frame that is shorter
     )
 
 
@@ -76,7 +77,7 @@ def play_frame(mixer: Mixer, ula: Ula, quarter: int) -> None:
     for number in range(ula.sound_counts[quarter]):
         event = ula.sound_events[quarter][number]
         t = event_time(event)
-        if ula.has_128k_ports:
+        if ula.has_ay:
             play_until(mixer, t)
             for counter in range(5):  # the write may make any of them audible
                 generators.catch_up(mixer.sources, counter, t)
@@ -87,7 +88,7 @@ def play_frame(mixer: Mixer, ula: Ula, quarter: int) -> None:
 
 
 def render(mixer: Mixer, ula: Ula) -> int:
-    """Fill `samples`, and give their number: 880 to 882, since a frame is no whole number of them."""
+    """Fill `samples`, and give their number, which varies since a frame is no whole number of them."""
     clock, per_frame = ula.timing.clock, ula.timing.frame * SAMPLE_RATE
     start = (ula.frame - 2) % clock * per_frame % clock  # in 1 / clock samples
     first, end = (start + per_frame) // clock, (start + 2 * per_frame) // clock
@@ -107,9 +108,9 @@ def render(mixer: Mixer, ula: Ula) -> int:
     samples = mixer.samples
     for at in range(end):
         level += mixer.slopes[at]
-        mixer.sums[at] = twice
+        mixer.sums[FADE + at] = twice
         if at >= first:
-            faded = FADE * FADE * level - 2 * FADE * once + twice - mixer.sums[at - FADE]
+            faded = FADE * FADE * level - 2 * FADE * once + twice - mixer.sums[at]
             sample = (faded // (FADE * FADE) + KERNEL_GAIN // 2) // KERNEL_GAIN
             samples[at - first] = -32768 if sample < -32768 else 32767 if sample > 32767 else sample
         twice += 2 * once + level

@@ -6,8 +6,9 @@ runs: what would change them is logged, and they are built from the logs on dema
 """
 
 from ctypes import POINTER, Structure, c_int32, c_int64, c_uint8, c_uint32, c_uint64
+from typing import Any, ClassVar
 
-from rubberkey_ula.paging import MEMORY_SIZE
+from rubberkey_ula.models import LONGEST_FRAME, MEMORY_SIZE
 from rubberkey_ula.timing import Timing
 
 # The whole visible picture, in cells of 8 pixels by one line.
@@ -16,7 +17,7 @@ BORDER_COLUMNS, BORDER_ROWS = 6, 48
 
 # No frame can hold more. The quickest are PUSH, with two bytes in 11 T-states, and an OUT of 11 that
 # reaches the ULA and a port of the 128K at once.
-LOG_LENGTH = 13312
+LOG_LENGTH = LONGEST_FRAME * 3 // 16 + 32
 
 
 class Change(Structure):
@@ -62,20 +63,19 @@ class Deck(Structure):
 
 
 class Ula(Structure):
-    _fields_ = (
+    """What all models have. hardware.py adds the devices."""
+
+    _fields_: ClassVar[Any] = (
         ("timing", Timing),
         ("slots", c_int32 * 4),  # added to a CPU address, for each 16K, to give its place in memory
         ("frame", c_int64),  # since power-on
         ("keys", c_uint64),  # a byte for each half-row; 1 is down
         ("joystick", c_uint8),
-        ("has_kempston", c_uint8),
-        ("has_128k_ports", c_uint8),
-        ("ear_echo_bits", c_uint8),  # which bits of the last OUT raise EAR with no tape signal
-        ("port_fe", c_uint8),
-        ("port_7ffd", c_uint8),
-        ("ay_selected", c_uint8),
-        ("tape_level", c_uint8),
-        ("ay_registers", c_uint8 * 16),
+        ("rom", c_uint8),  # the number of the one that is paged in
+        ("border", c_uint8),
+        ("shadow_shown", c_uint8),
+        ("has_ay", c_uint8),
+        ("memory_size", c_int32),  # how much of `memory` this model uses
         ("deck", Deck),
         # Pictures are kept for this frame and the last, by frame number modulo 2.
         ("change_counts", c_int32 * 2),

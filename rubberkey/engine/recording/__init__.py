@@ -1,28 +1,23 @@
 """Writes a machine's frames to a file as they are completed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from rubberkey.engine.engine import Engine
 from rubberkey.engine.recording.gif import gif
 from rubberkey.engine.recording.mp4 import mp4
 from rubberkey.engine.recording.numbered import numbered_pngs
 from rubberkey.engine.recording.wav import wav
 from rubberkey.errors import Error, UsageError, blaming
 
-if TYPE_CHECKING:
-    from rubberkey.api.spectrum import Spectrum
-
 # Each is a context manager that gives a function to call after every frame.
 _WRITERS = {".gif": gif, ".wav": wav, ".mp4": mp4, ".png": numbered_pngs}
 
 
 @contextmanager
-def recording(zx: Spectrum, path: str | os.PathLike[str]) -> Iterator[None]:
+def recording(engine: Engine, path: str | os.PathLike[str]) -> Iterator[None]:
     """The file is kept even if the block raises, since that is when one wants to see what happened.
 
     If the file itself cannot be written, the run raises `Error` and the recording is dropped.
@@ -30,23 +25,23 @@ def recording(zx: Spectrum, path: str | os.PathLike[str]) -> Iterator[None]:
     writer = _WRITERS.get(Path(path).suffix.lower())
     if writer is None:
         raise UsageError(f"{path}: a recording is a .gif, .wav, .mp4 or numbered .png files")
-    zx.tape._refuse_to_overwrite(path)
+    engine.refuse_to_overwrite(path)
     output = ExitStack()
-    add_frame = output.enter_context(writer(zx, Path(path)))
+    add_frame = output.enter_context(writer(engine.machine, Path(path)))
 
     def observe() -> None:
         try:
             with blaming(path):
                 add_frame()
         except Error as error:
-            zx._observers.remove(observe)
+            engine.frame_hooks.remove(observe)
             output.__exit__(Error, error, None)
             raise
 
-    zx._observers.append(observe)
+    engine.frame_hooks.append(observe)
     try:
         yield
     finally:
-        if observe in zx._observers:
-            zx._observers.remove(observe)
+        if observe in engine.frame_hooks:
+            engine.frame_hooks.remove(observe)
         output.close()

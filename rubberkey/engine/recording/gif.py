@@ -1,22 +1,18 @@
 """An animated GIF. Pillow's own writer keeps every frame, so this feeds its encoder one at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 import numpy as np
 from PIL import GifImagePlugin, Image
 
 from rubberkey import files
-from rubberkey.engine.recording.pace import frame_seconds
+from rubberkey.machine import output
+from rubberkey.machine.machine import Machine
 from rubberkey_media.still import PALETTE, Pixels
-
-if TYPE_CHECKING:
-    from rubberkey.api.spectrum import Spectrum
 
 # In hundredths of a second. Browsers stretch a delay of 1 to 10.
 _SHORTEST, _LONGEST = 2, 0xFFFF
@@ -25,10 +21,10 @@ _TRAILER = b";"
 
 
 @contextmanager
-def gif(zx: Spectrum, path: Path) -> Iterator[Callable[[], None]]:
+def gif(machine: Machine, path: Path) -> Iterator[Callable[[], None]]:
     with files.replacing(path) as temporary, temporary.open("wb") as file:
-        animation = _Animation(file, zx.screen.pixels)
-        yield lambda: animation.add(zx.screen.pixels, frame_seconds(zx.model))
+        animation = _Animation(file, output.picture(machine.core))
+        yield lambda: animation.add(output.picture(machine.core), machine.model.frame_seconds)
         animation.finish()
 
 

@@ -1,23 +1,18 @@
 """H.264 with AAC sound. ffmpeg encodes the picture as it comes, and joins the sound to it at the end."""
 
-from __future__ import annotations
-
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rubberkey import files
-from rubberkey.api.screen import SIZE
-from rubberkey.engine.recording.pace import frame_seconds
 from rubberkey.engine.recording.wav import sound_track
+from rubberkey.machine import output
+from rubberkey.machine.machine import Machine
+from rubberkey.machine.output import SIZE
 from rubberkey_media.errors import MediaError
-
-if TYPE_CHECKING:
-    from rubberkey.api.spectrum import Spectrum
 
 # Players want colour at half resolution, so the picture is doubled to keep each pixel's own.
 _ENCODE = (
@@ -28,8 +23,8 @@ _JOIN = "-c:v copy -c:a aac -b:a 128k -movflags +faststart"
 
 
 @contextmanager
-def mp4(zx: Spectrum, path: Path) -> Iterator[Callable[[], None]]:
-    period = frame_seconds(zx.model)
+def mp4(machine: Machine, path: Path) -> Iterator[Callable[[], None]]:
+    period = machine.model.frame_seconds
     raw = f"-f rawvideo -pix_fmt rgb24 -s {SIZE[0]}x{SIZE[1]} -framerate {1 / period} -i -"
     with (
         files.replacing(path) as temporary,
@@ -37,15 +32,18 @@ def mp4(zx: Spectrum, path: Path) -> Iterator[Callable[[], None]]:
         tempfile.TemporaryDirectory(prefix=".rubberkey-", dir=temporary.parent) as folder,
     ):
         picture, sound = Path(folder, "picture.mp4"), Path(folder, "sound.wav")
-        with _ffmpeg(*raw.split(), *_ENCODE.split(), picture) as send, sound_track(zx, sound) as add_sound:
+        with (
+            _ffmpeg(*raw.split(), *_ENCODE.split(), picture) as send,
+            sound_track(machine, sound) as add_sound,
+        ):
             recorded, sent = Fraction(), 0
 
             def add_frame() -> None:
                 nonlocal recorded, sent
                 add_sound()
-                recorded += frame_seconds(zx.model)  # a snapshot may bring the other model's rate
+                recorded += machine.model.frame_seconds  # a snapshot may bring the other model's rate
                 while sent < round(recorded / period):
-                    send(zx.screen.pixels.tobytes())
+                    send(output.picture(machine.core).tobytes())
                     sent += 1
 
             yield add_frame

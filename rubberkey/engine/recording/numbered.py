@@ -1,21 +1,18 @@
 """A PNG for each frame: `a.png` stands for a-000001.png, a-000002.png and so on."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rubberkey import files
 from rubberkey.errors import Error, warn
-
-if TYPE_CHECKING:
-    from rubberkey.api.spectrum import Spectrum
+from rubberkey.machine import output
+from rubberkey.machine.machine import Machine
+from rubberkey_media import still
 
 
 @contextmanager
-def numbered_pngs(zx: Spectrum, path: Path) -> Iterator[Callable[[], None]]:
+def numbered_pngs(machine: Machine, path: Path) -> Iterator[Callable[[], None]]:
     if not path.parent.is_dir():
         raise Error(f"{path}: there is no such folder")
     written = 0
@@ -26,7 +23,7 @@ def numbered_pngs(zx: Spectrum, path: Path) -> Iterator[Callable[[], None]]:
     def add_frame() -> None:
         nonlocal written
         with files.replacing(following()) as temporary:
-            temporary.write_bytes(zx.screen._repr_png_())
+            temporary.write_bytes(still.png(output.picture(machine.core)))
         written += 1
 
     yield add_frame

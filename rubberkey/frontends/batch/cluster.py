@@ -2,17 +2,16 @@
 
 import logging
 import pickle
-import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
-from importlib import metadata
 from itertools import islice
 from typing import Any
 
 from rubberkey.errors import Error
 from rubberkey.frontends.batch.examining import examine
 from rubberkey.frontends.batch.jobs import Job, Result
+from rubberkey.terminal import complain
+from rubberkey.version import __version__
 
 _CONNECT_SECONDS = 10
 _JOBS_PER_THREAD = 4  # enough in flight to hide the network, and few enough to keep memory flat
@@ -36,7 +35,7 @@ def connect(address: str) -> Iterator[Any]:
         except (OSError, ValueError, TypeError) as error:
             raise Error(f"{address}: no Dask scheduler could be reached: {_one_line(error)}") from None
         if not has_workers:
-            print(f"rubberkey: {address} has no workers yet; waiting for one", file=sys.stderr, flush=True)
+            complain(f"{address} has no workers yet; waiting for one")
         yield client
 
 
@@ -92,9 +91,8 @@ def _examine_there(version: str, job: bytes) -> Result:
     return examine(pickle.loads(job))
 
 
-@cache
 def _version() -> str:
-    return metadata.version("rubberkey")
+    return __version__
 
 
 def _one_line(error: BaseException) -> str:

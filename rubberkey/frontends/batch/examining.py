@@ -9,19 +9,22 @@ from dataclasses import replace
 
 import rubberkey_roms as roms
 from rubberkey import files
+from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.compiler.native import native
+from rubberkey.engine import loading
 from rubberkey.errors import Error, MediaWarning, blaming
 from rubberkey.frontends.batch import choosing, waiting
 from rubberkey.frontends.batch.jobs import Job, Result
+from rubberkey.machine.compiled.cores import CORES
 from rubberkey.machine.compiled.renderer import Renderer
-from rubberkey.machine.compiled.spectrum import CORES
-from rubberkey.machine.machine import Board, Machine
 from rubberkey.programs import program_in
+from rubberkey_media import still
 from rubberkey_media.basic import text
 from rubberkey_media.snapshot.state import Snapshot
 from rubberkey_media.tape.tape import Tape
 from rubberkey_media.wording import printable
+from rubberkey_ula.models import DEFAULT_MODEL, MODELS
 
 _GOOD_ENDINGS = ("0", "9")  # OK and STOP
 _BOOT_SCREEN = re.compile(r"© 198[26] Sinclair Research Ltd\s*\Z")
@@ -36,7 +39,7 @@ def prepare() -> None:
         native(layout)
     with blaming("the ROM"):
         for model in CORES:
-            roms.genuine(model)
+            roms.genuine(model.roms)
 
 
 def examine(job: Job) -> Result:
@@ -63,7 +66,7 @@ def _examine(job: Job, facts: Result) -> Result:
     if isinstance(value, Snapshot):
         return _run(job, opened, value.model, facts)
     if job.settings.model or not isinstance(value, Tape):
-        return _run(job, opened, job.settings.model or "48k", facts)
+        return _run(job, opened, job.settings.model or DEFAULT_MODEL, facts)
     likelier, other = choosing.models_to_try(value, job.path, listing)
     first = _run(job, opened, likelier, facts)
     mentions = choosing.mentions_of_128(first.text) if likelier == "48k" else []
@@ -81,27 +84,23 @@ def _went_wrong(result: Result) -> bool:
 def _run(job: Job, opened: files.Opened, model: str, facts: Result) -> Result:
     settings = job.settings
     result = replace(facts, status="ok", model=model, warnings=[*facts.warnings], files={**facts.files})
-    rom = settings.rom if settings.rom and model == settings.model else roms.genuine(model)
-    board = Board(model, rom, settings.issue, settings.kempston)
-    zx = Spectrum.__new__(Spectrum)  # unbooted, since a tape boots it and a snapshot replaces it
-    zx._adopt(Machine(board), board)
-    is_tape = isinstance(opened.value, Tape)
-    if not is_tape and not isinstance(opened.value, Snapshot):
-        zx.reset()
+    rom = settings.rom if settings.rom and model == settings.model else roms.genuine(MODELS[model].roms)
+    zx = Spectrum(model, rom, settings.issue, settings.kempston)
+    engine, is_tape = engine_of(zx), isinstance(opened.value, Tape)
     with nullcontext() if is_tape else _noting_warnings(job, result):
-        zx._load_opened(opened, settings.fast, settings.load_timeout)
-    zx._set_seed(settings.seed)
+        loading.load(engine, opened, settings.fast, settings.load_timeout)
+    loading.set_seed(engine, settings.seed)
     if is_tape and ".bas" not in result.files:  # its blocks may make sense only when played
         with suppress(Error):
             if listing := zx.basic.listing:
                 result.files[".bas"] = listing.encode()
 
-    found_nothing = is_tape and waiting.awaits_tape(zx)
-    if unsettled := waiting.wait(zx, settings, zx._machine.ula.frame if is_tape else 0):
+    found_nothing = is_tape and waiting.awaits_tape(engine.machine)
+    if unsettled := waiting.wait(zx, settings, engine.machine.ula.frame if is_tape else 0):
         result.status, result.cause = "timeout", unsettled
-    elif found_nothing and waiting.awaits_tape(zx):
+    elif found_nothing and waiting.awaits_tape(engine.machine):
         result.status, result.cause = "error", "the tape ended before LOAD had read a program"
-    elif is_tape and waiting.awaits_tape(zx):
+    elif is_tape and waiting.awaits_tape(engine.machine):
         result.warnings.append("the tape ended while the program was waiting for more")
     if report := zx.basic.report:
         result.report = str(report)
@@ -110,9 +109,9 @@ def _run(job: Job, opened: files.Opened, model: str, facts: Result) -> Result:
     result.text = zx.screen.text
     if is_tape and _BOOT_SCREEN.search(result.text):
         result.warnings.append(_RESET)
-    if waiting.is_blank(zx):
+    if waiting.is_blank(engine.machine):
         result.warnings.append(_BLANK)
-    result.files = {".png": zx.screen._repr_png_(), **result.files}
+    result.files = {".png": still.png(zx.screen.pixels), **result.files}
     return result
 
 

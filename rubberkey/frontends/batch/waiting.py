@@ -1,8 +1,11 @@
 """How long a program is given before its picture is taken."""
 
+from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.engine.settle import frames_until, settle
 from rubberkey.frontends.batch.jobs import BatchOptions
+from rubberkey.machine import output
+from rubberkey.machine.machine import Machine
 
 _ROM_LOADER = range(0x0556, 0x0605)
 
@@ -12,7 +15,7 @@ def wait(zx: Spectrum, settings: BatchOptions, frames_loading: int) -> str | Non
     last_frame = zx.frames - frames_loading + settings.load_timeout
     while zx.frames < last_frame or not zx.tape.playing:
         before = zx.tape.progress
-        if settle(zx, settings.timeout):
+        if settle(engine_of(zx), settings.timeout):
             lull = _frames_blank(zx, min(settings.timeout, last_frame - zx.frames))
             if not lull:
                 return None
@@ -25,16 +28,16 @@ def wait(zx: Spectrum, settings: BatchOptions, frames_loading: int) -> str | Non
 
 def _frames_blank(zx: Spectrum, most: int) -> int:
     """How long until a blank screen shows something by itself; else 0."""
-    is_working = is_blank(zx) and not zx._machine.report
-    return frames_until(zx, lambda twin: not is_blank(twin), most) if is_working else 0
+    engine = engine_of(zx)
+    is_working = is_blank(engine.machine) and not engine.machine.report
+    return frames_until(engine, lambda twin: not is_blank(twin), most) if is_working else 0
 
 
-def is_blank(zx: Spectrum) -> bool:
-    paper = zx.screen.pixels[24:-24, 32:-32].tobytes()
+def is_blank(machine: Machine) -> bool:
+    paper = output.picture(machine.core)[24:-24, 32:-32].tobytes()
     return paper == paper[:3] * (len(paper) // 3)
 
 
-def awaits_tape(zx: Spectrum) -> bool:
+def awaits_tape(machine: Machine) -> bool:
     """Whether the ROM is listening for a block."""
-    machine = zx._machine
-    return machine.core.pc in _ROM_LOADER and (zx.model == "48k" or machine.rom_page == 1)
+    return machine.core.pc in _ROM_LOADER and machine.in_48_basic

@@ -9,6 +9,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from rubberkey.errors import Error, MediaWarning
+from rubberkey.terminal import complain
+from rubberkey.version import __version__
 
 # Only the chosen command's module is imported.
 COMMANDS = {
@@ -44,6 +46,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+    if not named:
+        parser.add_argument("--version", action="version", version=f"rubberkey {__version__}")
     command = import_module(f"rubberkey.frontends.cli.{name}")
     command.configure(parser)
     # Before Python 3.12, a list of positionals that may be empty cannot otherwise follow an option.
@@ -67,10 +71,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader has seen enough, as with `| head`. Keep Python's last flush quiet too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-
-
-def complain(message: object) -> None:
-    print(f"rubberkey: {message}", file=sys.stderr)
 
 
 def _overview() -> str:

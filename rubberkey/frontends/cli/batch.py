@@ -9,8 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rubberkey.frontends.cli import complain
 from rubberkey.frontends.cli.options import add_machine_options, number
+from rubberkey.terminal import complain
+from rubberkey_ula.models import DEFAULT_MODEL, MODELS
 
 if TYPE_CHECKING:
     from rubberkey.frontends.batch.jobs import BatchOptions
@@ -59,10 +60,10 @@ def _settings(args: argparse.Namespace) -> BatchOptions:
     from rubberkey.errors import blaming
     from rubberkey.frontends.batch.jobs import BatchOptions
 
-    model = args.model or "48k"
+    model = args.model or DEFAULT_MODEL
     with blaming("the ROM"):
-        rom = roms.find(model, args.rom)
-        is_genuine = rom == roms.genuine(model)
+        rom = roms.find(MODELS[model].roms, args.rom)
+        is_genuine = rom == roms.genuine(MODELS[model].roms)
     return BatchOptions(
         model=args.model if is_genuine and not args.rom else model,
         rom=None if is_genuine else rom,

@@ -36,7 +36,7 @@ def execute(args: argparse.Namespace) -> int:
     from rubberkey.frontends import wording
 
     labels = read_labels(args)
-    registers = {name: labels._resolve(value) for name, value in wording.assignments(args.registers).items()}
+    registers = {name: labels.resolve(value) for name, value in wording.assignments(args.registers).items()}
     pokes = [resolve_poke(poke, labels) for poke in args.poke]
     zx, _ = start_with_code(args, labels, args.routine)
     for address, value in pokes:

@@ -10,7 +10,7 @@ from rubberkey.frontends.cli.options import start
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
-    from rubberkey.engine.symbols import Labels
+    from rubberkey.engine.symbols import Symbols
 
 
 def add_labels_option(parser: argparse.ArgumentParser) -> None:
@@ -26,41 +26,43 @@ def add_code_options(parser: argparse.ArgumentParser, *, with_start: bool) -> No
         parser.add_argument("--start", metavar="ADDRESS", help=summary)
 
 
-def read_labels(args: argparse.Namespace) -> Labels:
-    from rubberkey.engine.symbols import Labels
+def read_labels(args: argparse.Namespace) -> Symbols:
+    from rubberkey.engine.symbols import Symbols
 
-    labels = Labels()
+    labels = Symbols()
     for path in args.labels:
-        labels._load(path)
+        labels = labels.plus(path)
     return labels
 
 
 def start_with_code(
-    args: argparse.Namespace, labels: Labels, entry: str | None
+    args: argparse.Namespace, labels: Symbols, entry: str | None
 ) -> tuple[Spectrum, int | None]:
     """A machine with FILE loaded and, if there is code to enter, that address."""
     from rubberkey import files
+    from rubberkey.api.handle import engine_of
+    from rubberkey.engine import loading
     from rubberkey.frontends.cli import launching
 
     entry = entry or args.address
-    address = None if entry is None else labels._address(entry)
+    address = None if entry is None else labels.address(entry)
     blocks = []
     if args.address is not None:
         if args.file is None:
             raise UsageError("--address needs a FILE")
-        origin = labels._address(args.address, lowest=0x4000)
+        origin = labels.address(args.address, lowest=0x4000)
         blocks = [(origin, files.read_code(args.file, origin))]
     elif args.file is not None:
         launching.refuse_raw_code(args.file)
         if address is not None:
             blocks = launching.code_holding(files.open_media(args.file, dialect=args.dialect), address)
     zx = start(args, None if blocks else args.file)
-    zx.labels._become(labels)
+    engine_of(zx).symbols = labels
     if blocks:
         launching.install(zx, blocks)
-        zx._set_seed(args.seed)
+        loading.set_seed(engine_of(zx), args.seed)
     elif address is not None and zx.tape.blocks:
         from rubberkey.engine.settle import settle
 
-        settle(zx, args.timeout)  # only the tape's own loader knows where its code goes
+        settle(engine_of(zx), args.timeout)  # only the tape's own loader knows where its code goes
     return zx, address

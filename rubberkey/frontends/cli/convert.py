@@ -120,12 +120,13 @@ def _saved_screen(opened: Opened, wanted: int | None) -> Still | None:
 
 
 def _run_and_save(opened: Opened, args: argparse.Namespace) -> None:
+    from rubberkey.api.handle import engine_of
     from rubberkey.engine.settle import settle
     from rubberkey_media.formats import extension_of
 
     zx = start(args, opened)
     notes = []
-    if opened.format != ".scr" and not settle(zx, args.timeout):
+    if opened.format != ".scr" and not settle(engine_of(zx), args.timeout):
         notes.append(f"the program was still busy after {args.timeout} frames, and is saved as it was then")
     if (report := zx.basic.report) and report.code != "0":
         notes.append(f"BASIC stopped with {report}")

@@ -65,7 +65,7 @@ def _snapshot(facts: Facts) -> Iterator[str]:
         + "   halted" * facts["halted"]
     )
     yield "Border {border}, issue {issue} keyboard, T-state {frame_tstate} of the frame".format(**facts)
-    if facts["model"] == "128k":
+    if "port_7ffd" in facts:
         port = facts["port_7ffd"]
         yield (
             f"Port 7FFD {port:02X}: bank {port & 7} at C000, bank {7 if port & 8 else 5} on screen, "

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rubberkey import files
+from rubberkey.api.handle import engine_of
+from rubberkey.engine.inputs import StartCounting
 from rubberkey.errors import Error
 from rubberkey_media.tape.block import CODE
 from rubberkey_media.tape.tape import Tape
@@ -50,5 +52,5 @@ def install(zx: Spectrum, blocks: list[Code]) -> None:
             raise Error("this ROM did not come to USR, so the code cannot be started")
     zx.tape.eject()
     for start, data in blocks:
-        zx._machine.write(start, data)
-    zx._machine.start_counting()
+        engine_of(zx).write(start, data)
+    engine_of(zx).apply(StartCounting())

@@ -6,6 +6,8 @@ import argparse
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from rubberkey_ula.models import DEFAULT_MODEL, MODELS
+
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
     from rubberkey.files import Opened
@@ -31,7 +33,7 @@ def number(highest: int | None = None, lowest: int = 0) -> Callable[[str], int]:
 
 def add_machine_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("machine").add_argument
-    add("--model", type=str.lower, choices=("48k", "128k"), help="default 48k; a snapshot brings its own")
+    add("--model", type=str.lower, choices=MODELS, help="default 48k; a snapshot brings its own")
     add("--rom", action="append", metavar="FILE", help="another ROM; for the 128K one 32K file, or twice")
     add("--issue", type=int, choices=(2, 3), default=3, help="the 48K's board (default 3)")
     add("--no-kempston", action="store_true", help="leave out the Kempston joystick interface")
@@ -47,11 +49,13 @@ def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
 
     # Before the machine is made, so that a bad file does not wait for the compiler.
     opened = files.open_media(file, dialect=args.dialect) if isinstance(file, str) else file
+    from rubberkey.api.handle import engine_of
     from rubberkey.api.spectrum import Spectrum
+    from rubberkey.engine import loading
 
-    model = args.model or getattr(opened and opened.value, "model", "48k")
+    model = args.model or getattr(opened and opened.value, "model", DEFAULT_MODEL)
     zx = Spectrum(model, args.rom, args.issue, not args.no_kempston)
     if opened:
-        zx._load_opened(opened, not args.real_time_load)
-    zx._set_seed(args.seed)
+        loading.load(engine_of(zx), opened, not args.real_time_load)
+    loading.set_seed(engine_of(zx), args.seed)
     return zx

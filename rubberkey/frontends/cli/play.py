@@ -7,9 +7,10 @@ import shlex
 from typing import TYPE_CHECKING
 
 from rubberkey.errors import UsageError, blaming
-from rubberkey.frontends.cli import complain
 from rubberkey.frontends.cli.options import add_machine_options, number, start
 from rubberkey.player.choices import JOYSTICKS, KEY_MODES
+from rubberkey.terminal import complain
+from rubberkey_ula.models import DEFAULT_MODEL, MODELS
 
 if TYPE_CHECKING:
     from rubberkey.player.program import Playable
@@ -36,7 +37,7 @@ def execute(args: argparse.Namespace) -> int:
     if display.is_visible():
         from rubberkey.frontends.window.launch import launch
 
-        launch(args, program)
+        launch(args, program, lambda: start(args, None))
     else:
         _show_as_text(args, program)
     return 0
@@ -62,23 +63,24 @@ def _checked_program(args: argparse.Namespace) -> Playable:
     )
     if args.watch and (args.resume or not program.path):
         raise UsageError("--watch needs a FILE on disk, and does not go with --resume")
-    args.model = args.model or program.model or "48k"
+    args.model = args.model or program.model or DEFAULT_MODEL
     with blaming("the ROM"):
-        roms.find(args.model, args.rom)
+        roms.find(MODELS[args.model].roms, args.rom)
     return program
 
 
 def _show_as_text(args: argparse.Namespace, program: Playable) -> None:
+    from rubberkey.api.handle import engine_of
     from rubberkey.engine.settle import settle
     from rubberkey.player.program import load
 
     complain("no display, so here is the screen as text")
     zx = start(args, None)
-    seed = load(zx, program, args.seed, fast=not args.real_time_load)
-    settle(zx, args.timeout)
+    seed = load(engine_of(zx), program, args.seed, fast=not args.real_time_load)
+    settle(engine_of(zx), args.timeout)
 
     words = ["rubberkey", "run", *filter(None, [program.source])]
-    words += ["--model", args.model] * (args.model != (program.model or "48k"))
+    words += ["--model", args.model] * (args.model != (program.model or DEFAULT_MODEL))
     words += [word for rom in args.rom or () for word in ("--rom", rom)]
     words += ["--issue", "2"] * (args.issue == 2) + ["--no-kempston"] * args.no_kempston
     words += ["--real-time-load"] * args.real_time_load + ["--dialect", args.dialect] * bool(args.dialect)

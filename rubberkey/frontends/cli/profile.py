@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from rubberkey import files
+    from rubberkey.api.handle import engine_of
     from rubberkey.engine.settle import settle
 
     labels = read_labels(args)
@@ -41,11 +42,13 @@ def execute(args: argparse.Namespace) -> int:
         if steps:
             status = take_steps(zx, steps, args.timeout)
         elif entry is not None:
-            with zx.break_at(zx._machine.word(zx.registers.sp), f"@sp == {zx.registers.sp + 2 & 0xFFFF}"):
+            with zx.break_at(
+                engine_of(zx).machine.word(zx.registers.sp), f"@sp == {zx.registers.sp + 2 & 0xFFFF}"
+            ):
                 zx.run(frames=args.timeout)
         else:
-            settle(zx, args.timeout)
-    by = args.by or (None if entry is None or labels else "address")  # the line would be our own USR
+            settle(engine_of(zx), args.timeout)
+    by = args.by or (None if entry is None or labels.values else "address")  # the line would be our own USR
     print(profile.json() if args.json else profile.table(by, args.top))
     if args.lcov:
         files.write_atomically(args.lcov, coverage.lcov().encode())

@@ -9,13 +9,14 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 from rubberkey.arguments import whole_number
-from rubberkey.frontends.cli import complain
 from rubberkey.frontends.cli.code_options import add_labels_option, read_labels
 from rubberkey.frontends.cli.options import add_machine_options, number, start
+from rubberkey.frontends.wording import typed
+from rubberkey.terminal import complain
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
-    from rubberkey.engine.symbols import Labels
+    from rubberkey.engine.symbols import Symbols
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+|(0x|[$#])[0-9a-f]+", re.I)
 
@@ -41,12 +42,8 @@ def parse_poke(text: str) -> tuple[int | str, int | str]:
     )
 
 
-def resolve_poke(poke: tuple[int | str, int | str], labels: Labels) -> tuple[int, int]:
-    return labels._address(poke[0], lowest=0x4000), whole_number("a byte", labels._resolve(poke[1]), 0xFF)
-
-
-def typed(text: str) -> str:
-    return "\\".join(part.replace("\\n", "\n") for part in text.split("\\\\"))
+def resolve_poke(poke: tuple[int | str, int | str], labels: Symbols) -> tuple[int, int]:
+    return labels.address(poke[0], lowest=0x4000), whole_number("a byte", labels.resolve(poke[1]), 0xFF)
 
 
 # Each step's argument, the parser of that argument, and its help.
@@ -89,7 +86,7 @@ def add_steps(parser: argparse.ArgumentParser, description: str) -> None:
         )
 
 
-def resolved_steps(args: argparse.Namespace, labels: Labels) -> list[tuple[str, Any]]:
+def resolved_steps(args: argparse.Namespace, labels: Symbols) -> list[tuple[str, Any]]:
     return [(name, resolve_poke(value, labels) if name == "poke" else value) for name, value in args.steps]
 
 
@@ -116,6 +113,8 @@ def take_steps(zx: Spectrum, steps: list[tuple[str, Any]], timeout: int) -> int:
 def _take_step(zx: Spectrum, name: str, value: Any, timeout: int) -> str | None:
     """Gives the reason if a wait or comparison fails."""
     from rubberkey import files
+    from rubberkey.api.handle import engine_of
+    from rubberkey_media import still
 
     match name:
         case "frames":
@@ -128,15 +127,15 @@ def _take_step(zx: Spectrum, name: str, value: Any, timeout: int) -> str | None:
         case "settle":
             from rubberkey.engine.settle import settle
 
-            settle(zx, timeout)
+            settle(engine_of(zx), timeout)
         case "poke":
             zx.memory[value[0]] = value[1]
         case "text":
             print(zx.screen.text, flush=True)
         case "png":
-            files.write_atomically(value, zx.screen._repr_png_())
+            files.write_atomically(value, still.png(zx.screen.pixels))
         case "scr":
-            files.write_atomically(value, zx._machine.screen)
+            files.write_atomically(value, engine_of(zx).machine.screen)
         case "expect":
             from rubberkey.frontends.golden import mismatch
 

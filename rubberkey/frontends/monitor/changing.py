@@ -1,9 +1,9 @@
 """Changing things"""
 
-from rubberkey.api.registers import HIGHEST
+from rubberkey.engine.registers import HIGHEST
 from rubberkey.frontends import wording
-from rubberkey.frontends.cli.run import typed
 from rubberkey.frontends.monitor.session import Monitor, command
+from rubberkey.frontends.wording import typed
 
 
 @command("set", "REGISTER=VALUE...")

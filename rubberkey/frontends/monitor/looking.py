@@ -10,7 +10,7 @@ _LINES_SHOWN = 10
 def registers(monitor: Monitor) -> None:
     """Show the registers."""
     print(wording.registers(monitor.zx.registers))
-    if monitor.zx.model == "128k":
+    if monitor.engine.machine.model.is_paged:
         print(f"rom={monitor.value('@rom')} bank={monitor.value('@bank')}")
     monitor.show_place()
 
@@ -20,7 +20,9 @@ def memory(monitor: Monitor, address: str, length: str = "64") -> None:
     """Show bytes."""
     start = monitor.address(address)
     print(
-        wording.dump(start, monitor.zx._machine.read(start, monitor.number("the length", length, 0x10000, 1)))
+        wording.dump(
+            start, monitor.engine.machine.read(start, monitor.number("the length", length, 0x10000, 1))
+        )
     )
 
 
@@ -29,7 +31,7 @@ def disassemble(monitor: Monitor, address: str = "@pc", count: str = "10") -> No
     """Show instructions."""
     zx = monitor.zx
     for instruction in zx.disassemble(monitor.address(address), monitor.value(count)):
-        if name := zx.labels._names.get(instruction.address):
+        if name := monitor.engine.symbols.names.get(instruction.address):
             print(f"{name}:")
         print(f"{'>' if instruction.address == zx.registers.pc else ' '} {instruction}")
 
@@ -38,15 +40,15 @@ def disassemble(monitor: Monitor, address: str = "@pc", count: str = "10") -> No
 def stack(monitor: Monitor, count: str = "8") -> None:
     """Show the words on the stack."""
     zx = monitor.zx
-    for level, word in enumerate(zx._machine.stack(monitor.number("the count", count, 0x8000))):
-        print(f"${zx.registers.sp + 2 * level & 0xFFFF:04X}  {zx.labels._describe(word)}")
+    for level, word in enumerate(monitor.engine.machine.stack(monitor.number("the count", count, 0x8000))):
+        print(f"${zx.registers.sp + 2 * level & 0xFFFF:04X}  {monitor.engine.symbols.describe(word)}")
 
 
 @command("print p", "EXPRESSION", whole_line=True)
 def evaluate(monitor: Monitor, expression: str) -> None:
     """Work out an expression; see `help expressions`."""
     value = monitor.value(expression)
-    print(f"{value} = {monitor.zx.labels._describe(value)}" if 0 <= value <= 0xFFFF else value)
+    print(f"{value} = {monitor.engine.symbols.describe(value)}" if 0 <= value <= 0xFFFF else value)
 
 
 @command("screen")

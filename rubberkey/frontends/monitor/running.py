@@ -1,5 +1,7 @@
 """Running, forwards and backwards"""
 
+from rubberkey.debug.backwards import Replay
+from rubberkey.debug.debugger import debugger_of
 from rubberkey.errors import UsageError
 from rubberkey.frontends import wording
 from rubberkey.frontends.monitor.session import Monitor, command
@@ -40,10 +42,12 @@ def until(monitor: Monitor, address: str) -> None:
     """Run to an address."""
     zx = monitor.zx
     with zx.break_at(target := monitor.address(address)) as point:
-        zx._debug().instrument.pass_here()
+        debugger_of(monitor.engine).pass_here()
         stop = zx.run(frames=monitor.timeout)
     if not stop.hit:
-        raise TimeoutError(f"PC did not come to {zx.labels._describe(target)} in {monitor.timeout} frames")
+        raise TimeoutError(
+            f"PC did not come to {monitor.engine.symbols.describe(target)} in {monitor.timeout} frames"
+        )
     monitor.report(None if stop.hit.breakpoint is point else stop)
 
 
@@ -72,18 +76,18 @@ def last_write(monitor: Monitor, address: str) -> None:
     """Show what last wrote a byte."""
     _need_history(monitor)
     found = monitor.zx.last_write(monitor.address(address))
-    print(wording.write(found, monitor.zx.labels) if found else "Nothing in the history wrote it.")
+    print(wording.write(found, monitor.engine.symbols) if found else "Nothing in the history wrote it.")
 
 
 @command("trace t", "[COUNT]")
 def trace(monitor: Monitor, count: str = "10") -> None:
     """Show the last 10 steps, or COUNT, each with the registers before it."""
     _need_history(monitor)
-    with monitor.zx._debug().replay() as replay:
-        for traced in replay.latest_steps(monitor.number("the count", count, 10_000_000, lowest=1)):
-            print(traced)
+    steps = monitor.number("the count", count, 10_000_000, lowest=1)
+    for traced in Replay(debugger_of(monitor.engine)).latest_steps(steps):
+        print(traced)
 
 
 def _need_history(monitor: Monitor) -> None:
-    if not monitor.zx._debug().history:
+    if not monitor.engine.timeline:
         raise UsageError("there is no history, since --history is 0")

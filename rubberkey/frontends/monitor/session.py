@@ -7,12 +7,12 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import NamedTuple, TypeVar
 
+from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.arguments import UNBOUNDED, whole_number
-from rubberkey.debug.points import Breakpoint
 from rubberkey.debug.profiling import Profile
 from rubberkey.engine import expressions
-from rubberkey.engine.stop import Stop
+from rubberkey.engine.stop import Breakpoint, Stop
 from rubberkey.errors import Error
 from rubberkey.frontends import wording
 
@@ -43,7 +43,7 @@ def command(names: str, usage: str = "", *, whole_line: bool = False) -> Callabl
 
 class Monitor:
     def __init__(self, zx: Spectrum, timeout: int) -> None:
-        self.zx, self.timeout = zx, timeout
+        self.zx, self.engine, self.timeout = zx, engine_of(zx), timeout
         self.numbers: dict[Breakpoint, int] = {}  # of every point that has been set, so none is used twice
         self.coverage = zx.coverage()
         self.profile: Profile | None = None
@@ -51,7 +51,7 @@ class Monitor:
         self.finished = False
 
     def value(self, text: str) -> int:
-        return expressions.value_now(text, self.zx.labels, self.zx._machine.core)
+        return expressions.value_now(text, self.zx.labels, self.engine.machine.core)
 
     def number(self, what: str, text: str, highest: int = UNBOUNDED, lowest: int = 0) -> int:
         return whole_number(what, self.value(text), highest, lowest)
@@ -67,7 +67,7 @@ class Monitor:
         if stop and stop.hit:
             print(f"Stopped by {self.numbers[stop.hit.breakpoint]}: {stop.hit.breakpoint}")
             if stop.hit.value is not None:
-                print(wording.hit(stop.hit, self.zx.labels))
+                print(wording.hit(stop.hit, self.engine.symbols))
             elif stop.hit.kind == "line":
                 print(self.lines().get(stop.hit.address, ""))
         elif stop and stop.reason == "start":
@@ -76,15 +76,15 @@ class Monitor:
 
     def show_place(self) -> None:
         zx = self.zx
-        notes = [zx.labels._near(zx.registers.pc), f"frame {zx.frames}, T-state {zx.frame_tstate}"]
-        if zx._machine.core.halted:
+        notes = [self.engine.symbols.near(zx.registers.pc), f"frame {zx.frames}, T-state {zx.frame_tstate}"]
+        if self.engine.machine.core.halted:
             notes.append("halted")
         if zx.basic.report:
             notes.append(f"BASIC reported {zx.basic.report}")
         elif zx.basic.line is not None and zx.registers.pc < 0x4000:
             notes.append(f"line {zx.basic.line}")
-        if (history := zx._debug().history) and history.end > zx._machine.clock:
-            notes.append(f"{history.end - zx._machine.clock:,} T-states ago")
+        if (history := self.engine.timeline) and history.end > self.engine.machine.clock:
+            notes.append(f"{history.end - self.engine.machine.clock:,} T-states ago")
         print(f"{zx.disassemble()[0]!s:<40} ; {'; '.join(filter(None, notes))}")
 
     def lines(self) -> dict[int, str]:

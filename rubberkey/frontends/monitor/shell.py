@@ -10,8 +10,8 @@ from itertools import count
 
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.errors import Error, UsageError
-from rubberkey.frontends.cli import complain
 from rubberkey.frontends.monitor.session import Monitor
+from rubberkey.terminal import complain
 
 # Each adds its commands, and this is their order in the help.
 for _topic in ("running", "stopping", "looking", "changing", "measuring"):

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import json
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from rubberkey import files
-from rubberkey.api.spectrum import Spectrum
-from rubberkey.debug.coverage import LineCoverage
+from rubberkey.debug.coverage import LineCounts
+from rubberkey.debug.debugger import debugger_of
+from rubberkey.engine.engine import Engine
 from rubberkey.errors import Error, blaming
 
 if TYPE_CHECKING:
@@ -23,26 +23,19 @@ _COUNTS = "rubberkey_basic_coverage"  # in what a pytest-xdist worker hands back
 class BasicCoverage:
     def __init__(self, config: pytest.Config, path: str) -> None:
         self._config, self._path = config, config.invocation_params.dir / path
-        self._coverage = LineCoverage()
+        self._coverage = LineCounts()
         self._summary: list[str] = []
         try:
             _prepare(self._path)
         except Error as error:
             raise pytest.UsageError(f"--basic-coverage {error}") from None
-        self._watch_every_load()
+        # Tests and wider fixtures make machines of their own, so the `spectrum` fixture is not enough.
+        Engine.every_load_hooks.append(self._watch)
+        config.add_cleanup(lambda: Engine.every_load_hooks.remove(self._watch))
 
-    def _watch_every_load(self) -> None:
-        """Tests and wider fixtures make machines of their own, so the `spectrum` fixture is not enough."""
-        load = Spectrum.load
-
-        @wraps(load)
-        def watched_load(zx: Spectrum, *args: Any, **kwargs: Any) -> None:
-            self._coverage.watch(zx)
-            load(zx, *args, **kwargs)
-
-        patch = pytest.MonkeyPatch()
-        patch.setattr(Spectrum, "load", watched_load)
-        self._config.add_cleanup(patch.undo)
+    def _watch(self, engine: Engine) -> None:
+        if engine.listing:
+            debugger_of(engine).cover(self._coverage)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
@@ -53,7 +46,7 @@ class BasicCoverage:
         if hasattr(self._config, "workeroutput"):
             self._config.workeroutput[_COUNTS] = json.dumps(counts)
             return
-        portable = LineCoverage()
+        portable = LineCounts()
         portable.merge({self._from_root(Path(path)): lines for path, lines in counts.items()})
         self._summary = [_describe(*each) for each in portable.counts.items()] or ["no .bas file was loaded"]
         try:

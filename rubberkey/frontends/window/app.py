@@ -6,30 +6,55 @@ import time
 import pygame
 
 from rubberkey.frontends.window import shortcuts
+from rubberkey.frontends.window.joystick import Joystick
+from rubberkey.frontends.window.keyboard import Keyboard
+from rubberkey.frontends.window.speaker import Speaker
 from rubberkey.frontends.window.stage import Stage
+from rubberkey.frontends.window.waiting import Waiter
 from rubberkey.player.controls import Controls
+from rubberkey.player.host import Host
+from rubberkey.player.notices import Notices
+from rubberkey.player.session import Session
+from rubberkey.player.settings import Settings
 from rubberkey.player.watch import Watch
 
 _WATCH_EVERY, _RETRY_EVERY = 0.1, 5.0  # seconds
 _REPEATING = pygame.K_UP, pygame.K_DOWN, pygame.K_PAGEUP, pygame.K_PAGEDOWN, pygame.K_BACKSPACE
 
 
+def _clipboard() -> str:
+    try:
+        return pygame.scrap.get_text()
+    except (pygame.error, UnicodeError):
+        return ""
+
+
 class App:
-    def __init__(self, controls: Controls, watch: Watch | None) -> None:
-        self._controls, self._watch = controls, watch
-        self._runner, self._notices = controls.runner, controls.notices
-        self._stage = Stage(controls)
+    def __init__(
+        self,
+        session: Session,
+        settings: Settings,
+        notices: Notices,
+        waiter: Waiter,
+        dialect: str | None,
+        watch: Watch | None,
+    ) -> None:
+        self._keyboard, self._joystick = Keyboard(settings), Joystick(settings, notices)
+        host = Host(waiter.display, Speaker(), self._keyboard, self._joystick, _clipboard, waiter)
+        self.controls = controls = Controls(session, settings, notices, host, dialect)
+        self._runner, self._notices, self._watch = controls.runner, notices, watch
+        self._stage = Stage(controls, waiter.display, self._keyboard)
         self._down: dict[int, shortcuts.Shortcut | None] = {}  # by scancode
         self._watch_at = self._retry_at = 0.0
         self._dropped: list[str] = []
 
     def run(self, closing: threading.Event) -> None:
-        self._controls.greet()
+        self.controls.greet()
         try:
             while not closing.is_set() and self.turn():
                 pass
         finally:
-            self._controls.finish()
+            self.controls.finish()
 
     def turn(self) -> bool:
         """One frame's time. False when the window has been closed."""
@@ -54,50 +79,50 @@ class App:
             case pygame.KEYDOWN:
                 self._key_down(event)
             case pygame.KEYUP:
-                runner.keyboard.key_up(event)
-                runner.joystick.key_up(event)
+                self._keyboard.key_up(event)
+                self._joystick.key_up(event)
                 if (shortcut := self._down.pop(event.scancode, None)) and shortcut.release:
-                    shortcut.release(self._controls)
+                    shortcut.release(self.controls)
             case pygame.TEXTINPUT if view and view.takes_keys:
                 view.text(event.text)
                 self._stage.refresh()
             case pygame.TEXTINPUT if self._takes_typing:
-                runner.keyboard.text(event.text)
+                self._keyboard.text(event.text)
             case pygame.WINDOWFOCUSLOST:
                 runner.release_all()
                 self._down.clear()
             case pygame.DROPFILE:
                 self._dropped.append(event.file)
             case _:
-                runner.joystick.handle(event)
+                self._joystick.handle(event)
                 self._stage.handle(event)
 
     @property
     def _takes_typing(self) -> bool:
         """Otherwise it would all arrive in a rush later."""
-        return not (self._runner.is_paused or self._runner.is_rewinding or self._controls.session.is_pasting)
+        return not (self._runner.is_paused or self._runner.is_rewinding or self.controls.session.is_pasting)
 
     def _key_down(self, event: pygame.Event) -> None:
-        controls, runner, view = self._controls, self._runner, self._stage.view
+        controls, view = self.controls, self._stage.view
         if event.scancode in self._down:  # the lists turn repeating on
             if view and view.takes_keys and event.key in _REPEATING and view.key(event):
                 self._stage.refresh()
             return
         self._down[event.scancode] = None
         if event.key == pygame.K_ESCAPE and controls.session.is_pasting:
-            controls.session.stop_pasting()
+            controls.session.engine.drop_scripts()
             self._notices.say("Pasting stopped")
         elif view and view.key(event):
             self._stage.refresh()
         elif shortcut := shortcuts.find(event, controls.settings.keys == "raw"):
             self._down[event.scancode] = shortcut
             shortcut.press(controls)
-        elif self._takes_typing and not (view and view.takes_keys) and not runner.joystick.takes_key(event):
-            runner.keyboard.key_down(event)
+        elif self._takes_typing and not (view and view.takes_keys) and not self._joystick.takes_key(event):
+            self._keyboard.key_down(event)
 
     def _take_drops(self) -> None:
         """Of several at once the first is played, and cheats go with it."""
-        controls, dropped, self._dropped = self._controls, self._dropped, []
+        controls, dropped, self._dropped = self.controls, self._dropped, []
         cheats = [path for path in dropped if path.lower().endswith(".pok")]
         if program := next((path for path in dropped if path not in cheats), None):
             (controls.swap_tape if controls.view in ("tape", "swap") else controls.open)(program)
@@ -108,8 +133,8 @@ class App:
         now = time.monotonic()
         if now > self._retry_at:
             self._retry_at = now + _RETRY_EVERY
-            self._controls.session.saves.write(quietly=True)
+            self.controls.session.saves.write(quietly=True)
         if self._watch and now > self._watch_at:
             self._watch_at = now + _WATCH_EVERY
             if self._watch.has_changed():
-                self._controls.reload(self._watch.source)
+                self.controls.reload(self._watch.source)

@@ -7,9 +7,9 @@ import pygame
 from numpy.typing import NDArray
 from pygame import Rect, Surface
 
-from rubberkey.api.screen import SIZE
 from rubberkey.frontends.window.canvas import BACKGROUND, Canvas
 from rubberkey.frontends.window.quiet import libraries_hushed
+from rubberkey.machine.output import SIZE
 
 _INVISIBLE_DRIVERS = ("dummy", "evdev", "offscreen")
 _PAPER = 256, 192

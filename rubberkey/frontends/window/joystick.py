@@ -56,7 +56,7 @@ class Joystick:
             pygame.joystick.init()
             controller.init()
 
-    def next_frame(self) -> int:
+    def next_frame(self, editor: Editor) -> int:
         return self._matrix.next_frame(Editor())
 
     def takes_key(self, event: pygame.Event) -> bool:

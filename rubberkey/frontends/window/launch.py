@@ -6,16 +6,16 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import pygame
 
-from rubberkey.frontends.cli.options import start
+from rubberkey.api.spectrum import Spectrum
 from rubberkey.frontends.window.app import App
 from rubberkey.frontends.window.display import Display
 from rubberkey.frontends.window.waiting import Closed, Waiter
-from rubberkey.player.controls import Controls
+from rubberkey.player.controls import compile_for
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import Playable
 from rubberkey.player.session import Session
@@ -25,7 +25,7 @@ from rubberkey.player.watch import Watch
 _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def launch(args: argparse.Namespace, program: Playable) -> None:
+def launch(args: argparse.Namespace, program: Playable, switch_on: Callable[[], Spectrum]) -> None:
     sys.setswitchinterval(0.001)  # the sound device's thread must not wait long for the GIL
     settings, notices, closing = _settings(args), Notices(), threading.Event()
     watch = Watch(program) if args.watch else None
@@ -34,10 +34,10 @@ def launch(args: argparse.Namespace, program: Playable) -> None:
         try:
             display = Display(args.scale, args.fullscreen)
             waiter = Waiter(display, closing)
-            waiter.compile(args.model, program.model)
-            session = Session(start(args, None), args.seed, settings, notices)
+            compile_for(waiter, args.model, program.model)
+            session = Session(switch_on(), args.seed, settings, notices)
             session.open(program)
-            app = App(Controls(session, settings, notices, waiter, args.dialect), watch)
+            app = App(session, settings, notices, waiter, args.dialect, watch)
             gc.freeze()  # a full collection of the libraries' objects would outlast the device's buffer
             app.run(closing)
         finally:

@@ -5,6 +5,8 @@ import time
 import pygame
 
 from rubberkey.frontends.window.canvas import BACKGROUND, BLACK, Canvas, Spot
+from rubberkey.frontends.window.display import Display
+from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.views import VIEWS, overlay
 from rubberkey.frontends.window.views.view import View
 from rubberkey.player.controls import Controls
@@ -16,8 +18,8 @@ _REPEAT = 350, 40  # milliseconds before and between a held key's steps in a lis
 class Stage:
     """Draws only what has changed, which most of the time is little or nothing."""
 
-    def __init__(self, controls: Controls) -> None:
-        self._controls, self._display = controls, controls.display
+    def __init__(self, controls: Controls, display: Display, keyboard: Keyboard) -> None:
+        self._controls, self._display, self._keyboard = controls, display, keyboard
         self._canvas = Canvas(self._display.surface)
         self._view: View | None = None
         self._view_name: str | None = None
@@ -29,7 +31,7 @@ class Stage:
     @property
     def view(self) -> View | None:
         if (name := self._controls.view) != self._view_name:
-            self._view_name, self._view = name, VIEWS[name](self._controls) if name else None
+            self._view_name, self._view = name, VIEWS[name](self._controls, self._keyboard) if name else None
             pygame.key.set_repeat(*(_REPEAT if self._view and self._view.takes_keys else (0,)))
         return self._view
 
@@ -88,4 +90,4 @@ class Stage:
             overlay.draw_badges(canvas, badges, view, has_menu)
             overlay.draw_notices(canvas, notices, view)
             display.window.flip()
-        display.title = f"{session.program.title} - Rubberkey {session.zx.model.upper()}"
+        display.title = f"{session.program.title} - Rubberkey {session.machine.model.title}"

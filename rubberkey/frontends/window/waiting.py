@@ -9,11 +9,8 @@ from typing import TypeVar
 
 import pygame
 
-from rubberkey.compiler.native import native
 from rubberkey.frontends.window.canvas import BACKGROUND, FAINT, PANEL, RAINBOW, WHITE, Canvas
 from rubberkey.frontends.window.display import Display
-from rubberkey.machine.compiled.renderer import Renderer
-from rubberkey.machine.compiled.spectrum import CORES
 from rubberkey_media.wording import printable
 
 Result = TypeVar("Result")
@@ -30,11 +27,6 @@ class Closed(BaseException):
 class Waiter:
     def __init__(self, display: Display, closing: threading.Event) -> None:
         self.display, self._closing = display, closing
-
-    def compile(self, *models: str | None) -> None:
-        layouts = [*(CORES[model] for model in models if model), Renderer]
-        detail = "This happens only once, and takes up to a minute."
-        self.wait(lambda: [native(layout) for layout in layouts], "Compiling the Spectrum", detail)
 
     def wait(self, work: Callable[[], Result], heading: str, detail: str) -> Result:
         outcome: Future[Result] = Future()

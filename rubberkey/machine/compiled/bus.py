@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint16
 
-from rubberkey.compiler.native import outlined, rarely
+from rubberkey.compiler.hints import outlined, rarely
 from rubberkey.machine.compiled import listening, sampling
-from rubberkey_ula import deck, ports
+from rubberkey_ula import deck
+from rubberkey_ula.devices import Read, Write
+from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.logs import log_screen_write
+from rubberkey_ula.models import LONGEST_FRAME, MOST_ROMS
 from rubberkey_ula.paging import is_contended, is_rom, is_screen
-from rubberkey_ula.state import Ula
-from rubberkey_ula.timing import DELAYS_STRIDE
 from rubberkey_z80.cpu import Cpu
+
+DELAYS_STRIDE = LONGEST_FRAME + 256  # with room for the instruction that overshoots
 
 
 class Probe(Structure):
@@ -22,7 +25,7 @@ class Bus(Cpu):
         ("until", c_int64),  # where the run ends, from the start of this frame
         ("trapped_at", c_int64),  # `fetches` at the last trap, so that it is taken only once
         ("trap_pending", c_uint8),
-        ("known_routines", c_uint8 * 2),  # for each ROM page, the traps whose code is the genuine one
+        ("known_routines", c_uint8 * MOST_ROMS),  # for each, the traps whose code is the genuine one
         ("stops", c_uint8),  # the traps that end a run
         ("reported", c_uint8),  # BASIC has printed a report, and run nothing since
         ("report_number", c_uint8),
@@ -33,10 +36,13 @@ class Bus(Cpu):
         ("row_reads", c_int64),  # of the keyboard, other than for BREAK
         ("probe", POINTER(Probe)),  # set only while the instrumented core runs
         ("reader", listening.Reader),
-        ("ula", Ula),
+        ("ula", Hardware),
     )
 
+    # cores.py supplies these for each model.
     contention: Callable[[], bytes]
+    read_devices: Read
+    write_devices: Write
     SHORTCUTS = True  # whether loops may be skipped
 
     def locate(self, address: int) -> int:
@@ -103,7 +109,7 @@ class Bus(Cpu):
         heard = port & 1 == 0 and tape.index < tape.length and listening.is_loader(self, self.reader)
         if heard:
             deck.hear(tape, self.t - 1)
-        value, reads = ports.read(self.ula, self.t - 1, port), 1
+        value, reads = self.read_devices(self.ula, self.t - 1, port), 1
         if self.SHORTCUTS and heard and tape.playing:
             reads += sampling.skip_rounds(self, port, value)
             tape.listens += reads - 1
@@ -114,10 +120,5 @@ class Bus(Cpu):
 
     def write_port(self, port: int, value: int) -> None:
         self.idle(port, 1)
-        _write_port(self.ula, self.t, port, value)
+        self.write_devices(self.ula, self.t, port, value)
         self.finish_port_cycle(port)
-
-
-@outlined
-def _write_port(ula: Ula, t: int, port: int, value: int) -> None:
-    ports.write(ula, t, port, value)

@@ -14,7 +14,7 @@ BIT_OR, BIT_XOR, BIT_AND, LEFT, RIGHT, ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDE
 # In the order in which `_variable` tests for them.
 VARIABLES = (
     *("af", "bc", "de", "hl", "ix", "iy", "sp", "pc", "af_", "bc_", "de_", "hl_", "memptr", "i", "r", "im"),
-    *("iff1", "iff2", "frame_tstate", "paging", "address", "value", "old"),
+    *("iff1", "iff2", "frame_tstate", "paging", "rom", "address", "value", "old"),
 )
 
 
@@ -71,6 +71,6 @@ def _variable(core: Bus, access: Access, n: int) -> int:
         return core.memptr if n == 12 else core.i if n == 13 else core.r if n == 14 else core.im
     if n < 19:
         return core.iff1 if n == 16 else core.iff2 if n == 17 else core.t % core.ula.timing.frame
-    if n < 21:
-        return core.ula.port_7ffd if n == 19 else access.address
-    return access.value if n == 21 else access.old
+    if n < 22:
+        return core.ula.paging_128.latch if n == 19 else core.ula.rom if n == 20 else access.address
+    return access.value if n == 22 else access.old

@@ -6,7 +6,7 @@ settle it, a loader gives itself away by counting its reads, to time the next ed
 
 from ctypes import Structure, c_int64, c_uint8, c_uint16
 
-from rubberkey.compiler.native import outlined
+from rubberkey.compiler.hints import outlined
 from rubberkey_ula.state import Ula
 from rubberkey_z80.cpu import Cpu
 

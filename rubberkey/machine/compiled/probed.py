@@ -4,9 +4,10 @@ They add no field, so either build can carry on from where the other stopped. In
 code they only count and take notes. Whatever needs thought is done between two stretches of it.
 """
 
-from rubberkey.compiler.native import outlined, rarely
+from rubberkey.compiler.hints import outlined, rarely
 from rubberkey.machine.compiled import traps
 from rubberkey.machine.compiled.conditions import evaluate
+from rubberkey.machine.compiled.cores import CORES, named_class
 from rubberkey.machine.compiled.probe import (
     BY_RET_OR_JUMP,
     EXECUTE,
@@ -26,7 +27,7 @@ from rubberkey.machine.compiled.probe import (
     WRITE,
     Access,
 )
-from rubberkey.machine.compiled.spectrum import Core, Core48, Core128
+from rubberkey.machine.compiled.spectrum import Core
 from rubberkey_z80 import interrupts
 
 # Compiled code has no super().
@@ -235,7 +236,7 @@ class Probed(Core):
     def knows(self, trap: int, at: int, at_128: int) -> bool:
         if self.pc != at and self.pc != at_128:
             return False
-        known = self.known_routines[1 if self.ula.slots[0] else 0]
+        known = self.known_routines[self.ula.rom]
         return (known if self.pc == at else known >> traps.OF_128_BASIC) & trap != 0
 
     def starting_line(self) -> int:
@@ -270,12 +271,7 @@ def _rise(sp: int, earlier: int) -> int:
     return (sp - earlier + 0x8000 & 0xFFFF) - 0x8000
 
 
-class Probed48(Probed, Core48):
-    TITLE = "the 48K's debugger"
-
-
-class Probed128(Probed, Core128):
-    TITLE = "the 128K's debugger"
-
-
-PROBED: dict[str, type[Probed]] = {"48k": Probed48, "128k": Probed128}
+PROBED = {
+    core: named_class(__name__, f"Probed{core.__name__}", (Probed, core), TITLE=f"{core.TITLE}'s debugger")
+    for core in set(CORES.values())
+}

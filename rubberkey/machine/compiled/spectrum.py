@@ -1,17 +1,15 @@
 """The run loop: frames, interrupts and ROM traps, round stretches of threaded code."""
 
-from functools import cache
-
-from rubberkey.compiler.native import rarely
+from rubberkey.compiler.hints import rarely
 from rubberkey.machine.compiled import sampling, traps
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey_ula import frames
-from rubberkey_ula.paging import PAGE, is_contended
-from rubberkey_ula.timing import TIMINGS, contention_delays
+from rubberkey_ula.paging import is_contended
 from rubberkey_z80 import interrupts
 
 
 class Core(Bus):
+    TITLE: str
     ENTRIES: tuple[str, ...] = ("run",)
     TRAP_OPCODES = (traps.RET_NZ, traps.EX_AF, traps.LD_A_C, traps.INC_A, sampling.DEC_A)
 
@@ -68,7 +66,7 @@ class Core(Bus):
     def take_trap(self) -> int:
         """Which trap this is, if the ROM that is paged in has the genuine code here."""
         pc = self.pc
-        known = self.known_routines[1 if self.ula.slots[0] else 0]
+        known = self.known_routines[self.ula.rom]
         if pc == traps.LOAD_AT or pc == traps.SAVE_AT:
             return known & (traps.LOAD if pc == traps.LOAD_AT else traps.SAVE)
         if pc == traps.STATEMENT_AT_128 or pc == traps.REPORT_AT_128:
@@ -86,24 +84,3 @@ class Core(Bus):
             self.report_statement = self.peek(traps.SUBPPC)
             return traps.REPORT
         return 0
-
-
-class Core48(Core):
-    TITLE = "the 48K"
-    contention = staticmethod(cache(lambda: contention_delays(TIMINGS["48k"])))
-
-    def locate(self, address: int) -> int:
-        return address  # its slots never move
-
-
-class Core128(Core):
-    TITLE = "the 128K"
-    contention = staticmethod(cache(lambda: contention_delays(TIMINGS["128k"])))
-
-    def fetch(self, address: int) -> int:
-        if address < PAGE:  # a branch is predicted, where the look-up of a slot would have to be waited for
-            return self.ula.memory[address + self.ula.slots[0]]
-        return self.begin_read(address)
-
-
-CORES: dict[str, type[Core]] = {"48k": Core48, "128k": Core128}

@@ -33,7 +33,7 @@ def meddle(zx, rng):
             zx.hold("z") if rng.random() < 0.5 else zx.release()
         case 4:
             zx.registers.r = rng.randrange(256)
-        case 5 if zx.model == "48k" or zx._machine.rom_page:  # the other ROM crashes
+        case 5 if zx.model == "48k" or zx._machine.ula.rom:  # the other ROM crashes
             zx.nmi()
         case 6:
             zx.call(0x9000, frame_tstate=rng.randrange(69_000), a=rng.randrange(8))
@@ -158,7 +158,7 @@ def test_running_back(condition):
     zx.watch("score", "value == 84")
     seen = []
     while (stop := zx.run_back()).hit:
-        seen.append((stop.reason, zx.labels._near(stop.pc), zx.registers.c, zx.memory["score"]))
+        seen.append((stop.reason, zx._engine.symbols.near(stop.pc), zx.registers.c, zx.memory["score"]))
     assert seen == [
         ("breakpoint", "loop", 1, 84),
         ("watchpoint", "stores", 2, 42),

@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from rubberkey import Spectrum
-from rubberkey.debug.coverage import LineCoverage
+from rubberkey.api.coverage import LineCoverage
 
 LISTING = """# a comment
 10 REM start

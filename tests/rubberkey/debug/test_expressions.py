@@ -5,7 +5,7 @@ import random
 import pytest
 
 from rubberkey import Error
-from rubberkey.api.registers import HIGHEST
+from rubberkey.engine.registers import HIGHEST
 from tests.rig import FOREVER, rig
 
 OPERATORS = [

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from rubberkey import Spectrum, games
-from rubberkey.debug.coverage import LineCoverage
+from rubberkey.api.coverage import LineCoverage
 from tests.rubberkey.games import test_b_jack, test_blackjack, test_games, test_twenty_one
 
 # Those that play the games as they are bundled, and need no outside data.

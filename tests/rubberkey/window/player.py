@@ -13,7 +13,6 @@ from rubberkey.frontends.window.app import App
 from rubberkey.frontends.window.display import Display
 from rubberkey.frontends.window.waiting import Waiter
 from rubberkey.player import runner
-from rubberkey.player.controls import Controls
 from rubberkey.player.notices import Notices
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
@@ -45,8 +44,8 @@ class Player:
         self.zx, self.settings, self.notices = Spectrum(), Settings(), Notices()
         self.session = Session(self.zx, 1, self.settings, self.notices)
         waiter = Waiter(Display(1), threading.Event())
-        self.controls = Controls(self.session, self.settings, self.notices, waiter, None)
-        self.app = App(self.controls, None)
+        self.app = App(self.session, self.settings, self.notices, waiter, None, None)
+        self.controls = self.app.controls
 
     def _look_at_clock(self):
         self.seconds += 0.0001  # so a flat-out run manages about 200 frames in the time of one

@@ -16,7 +16,7 @@ def edit_line(player):
 
 def held(player):
     player.wait()
-    return keys.held(player.zx._machine)
+    return keys.held(player.zx._machine.ula)
 
 
 def test_taps_within_one_frame_all_arrive_in_order(player):

@@ -5,6 +5,7 @@ from functools import partial
 from pygame import FRect
 
 from rubberkey.frontends.window.canvas import CYAN, FAINT, RAISED, YELLOW, Canvas
+from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.shortcuts import SHORTCUTS
 from rubberkey.frontends.window.views.keycaps import Keycaps
 from rubberkey.frontends.window.views.view import MENU_HEIGHT, View
@@ -23,9 +24,9 @@ class HelpView(View):
     notice_area = FRect(_LEFT - 4, 0, 414, 422)
     takes_keys = False
 
-    def __init__(self, controls: Controls) -> None:
-        super().__init__(controls)
-        self._keycaps = Keycaps(controls.runner.keyboard)
+    def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
+        super().__init__(controls, keyboard)
+        self._keycaps = Keycaps(keyboard)
 
     def look(self) -> object:
         return self.controls.session.keys_down, self.controls.settings.keys

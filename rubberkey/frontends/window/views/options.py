@@ -10,6 +10,7 @@ from pygame import FRect
 from rubberkey.frontends.window.canvas import FAINT, Canvas
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.player import choices
+from rubberkey_ula.models import MODELS
 
 _NOTES = {
     "keys": "Typing gives the symbol on your key. Raw suits games: Shift and Ctrl are the two shifts.",
@@ -34,7 +35,7 @@ class OptionsView(RowsView):
 
     def _options(self) -> list[_Option]:
         controls, settings = self.controls, self.controls.settings
-        sound = "" if controls.runner.speaker.is_audible else "No sound device was found."
+        sound = "" if controls.host.audio.is_audible else "No sound device was found."
         return [
             *(
                 _Option(title, _NOTES[name], names, getattr(settings, name), partial(controls.choose, name))
@@ -58,13 +59,13 @@ class OptionsView(RowsView):
                 "Picture",
                 "F11 or Alt+Enter.",
                 {False: "Window", True: "Full screen"},
-                controls.display.is_fullscreen,
+                controls.host.video.is_fullscreen,
                 lambda _: controls.toggle_fullscreen(),
             ),
             _Option(
                 "Model",
                 "A tape starts again on the new machine.",
-                {"48k": "48K", "128k": "128K"},
+                {name: model.title for name, model in MODELS.items()},
                 controls.session.zx.model,
                 controls.set_model,
             ),

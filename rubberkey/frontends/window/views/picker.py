@@ -12,6 +12,7 @@ from pygame import FRect
 
 from rubberkey.errors import Error, blaming
 from rubberkey.frontends.window.canvas import CYAN, FAINT, GREEN, WHITE, YELLOW, Canvas, Colour
+from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.games import GAMES
 from rubberkey.player import folders
@@ -32,8 +33,8 @@ class OpenView(RowsView):
     area = FRect(26, 136, 908, 512)
     _ADVICE = "Enter opens, Backspace goes up, typing searches. You can also drop a file on the window."
 
-    def __init__(self, controls: Controls) -> None:
-        super().__init__(controls)
+    def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
+        super().__init__(controls, keyboard)
         self._folder, self._search = Path(), ""
         self._entries = self._found = self._bundled()
         playing = controls.session.program.path

@@ -17,6 +17,7 @@ from rubberkey.frontends.window.canvas import (
     Action,
     Canvas,
 )
+from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.frontends.window.views.view import MENU_HEIGHT
 from rubberkey.machine.cassette import Cassette
@@ -31,8 +32,8 @@ class TapeView(RowsView):
     area = FRect(26, 446, 908, 252)
     row_height = 28
 
-    def __init__(self, controls: Controls) -> None:
-        super().__init__(controls)
+    def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
+        super().__init__(controls, keyboard)
         self._deck = controls.session.zx.tape
         self._cassette: Cassette | None = None
         self._blocks: list[TapeBlock] = []

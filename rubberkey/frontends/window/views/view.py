@@ -6,6 +6,7 @@ import pygame
 from pygame import FRect
 
 from rubberkey.frontends.window.canvas import Canvas
+from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.player.controls import Controls
 
 MENU_HEIGHT = 34
@@ -16,7 +17,7 @@ class View(ABC):
     notice_area = FRect(20, 0, 920, 712)  # notices stand on its foot
     takes_keys = True  # from the Spectrum
 
-    def __init__(self, controls: Controls) -> None:
+    def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
         self.controls = controls
 
     @abstractmethod

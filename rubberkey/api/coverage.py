@@ -1,0 +1,15 @@
+"""What `zx.coverage()` gives."""
+
+from typing import Any
+
+from rubberkey.api.handle import engine_of
+from rubberkey.debug.coverage import LineCounts
+from rubberkey.debug.debugger import debugger_of
+
+
+class LineCoverage(LineCounts):
+    """How often each line of a .bas file or bundled game has begun."""
+
+    def watch(self, zx: Any) -> None:
+        """Count for the listing that this machine holds and all that it loads later, in its forks too."""
+        debugger_of(engine_of(zx)).cover(self)

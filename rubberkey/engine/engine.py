@@ -1,0 +1,272 @@
+"""The one owner of a machine's time and inputs. Every front end runs, waits and types through it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Generator
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from rubberkey import files
+from rubberkey.engine.driver import Driver
+from rubberkey.engine.inputs import Input, Keys, Nmi, Poke
+from rubberkey.engine.stop import Stop
+from rubberkey.engine.symbols import Symbols
+from rubberkey.engine.timeline import SPACING, Entry, Mark, Timeline
+from rubberkey.errors import Error
+from rubberkey.machine import keys
+from rubberkey.machine.machine import Checkpoint, Machine
+from rubberkey_ula.paging import PAGE
+
+Script = Generator[int, None, None]  # applies inputs, and yields the frames to run in between
+Listing = tuple[str, str | None]  # a path or a bundled name, and the dialect
+MET, TIMEOUT = "met", "timeout"  # how a wait can end
+
+
+class Moment(NamedTuple):
+    timeline: Timeline
+    clock: int
+
+
+class Engine:
+    every_load_hooks: ClassVar[list[Callable[[Engine], None]]] = []  # for all engines in the process
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.driver = machine, Driver(machine)
+        self.board = machine.board  # as chosen; a snapshot brings its own until the next tape
+        self.symbols = Symbols()
+        self.sources: frozenset[Path] = frozenset()  # the files that tapes have come from
+        self.listing: Listing | None = None  # the one last loaded
+        self.reports_seen = 0  # a wait fails only on a report that is newer
+        self.frame_hooks: list[Callable[[], None]] = []
+        self.load_hooks: list[Callable[[], None]] = []  # after a reset too
+        self.timeline: Timeline | None = None
+        self.position = 0  # of the timeline's next entry
+        self.is_replica = False  # it only follows the timeline, and never thins it
+        # Presses and typing that a breakpoint has cut short go on when the machine does.
+        self._scripts: deque[Script] = deque()
+        self._script_frame = 0  # at which the first of them acts next
+
+    # Time
+
+    def run_until(self, clock: int, with_scripts: bool = True) -> Stop | None:
+        """Gives a Stop only if the driver ended the run early."""
+        machine = self.machine
+        ula, length = machine.ula, machine.frame_length
+        while True:
+            frame, limit = ula.frame, clock
+            if self.frame_hooks:
+                limit = min(clock, (frame + 1) * length)
+            elif self._scripts and with_scripts:
+                limit = min(clock, max(self._script_frame, frame + 1) * length)
+            stop = self._follow(self.timeline, limit) if self.timeline else self.driver.run(limit)
+            now = machine.clock
+            machine.due = now if stop or now < clock else clock
+            if ula.frame != frame:
+                self._end_frame(with_scripts)
+            if stop or now >= clock:
+                return stop
+
+    def run_frames(self, count: int) -> Stop | None:
+        return self.run_until((self.machine.ula.frame + count) * self.machine.frame_length) if count else None
+
+    def wait(self, look: Callable[[], int], timeout: int) -> Stop:
+        """`look` gives the frames to run before it is asked again, or 0 to end the wait as MET."""
+        while (frames := look()) and timeout > 0:
+            if stop := self.run_frames(min(frames, timeout)):
+                return stop
+            timeout -= frames
+        return Stop(TIMEOUT if frames else MET, self.machine.core.pc)
+
+    def _end_frame(self, with_scripts: bool) -> None:
+        for hook in self.frame_hooks[:]:
+            hook()
+        if self._scripts and with_scripts:
+            self._advance_scripts()
+
+    # Inputs
+
+    def apply(self, given: Input) -> None:
+        machine = self.machine
+        self.branch()
+        clock, frame = machine.clock, machine.ula.frame
+        if isinstance(given, Nmi):
+            self.driver.nmi(stoppable=False)
+        else:
+            given.apply(machine)
+        if self.timeline:
+            self.timeline.append(Entry(clock, given))
+            self.position += 1
+            self.timeline.keep_up(machine, self.position)
+        if machine.ula.frame != frame:
+            self._end_frame(with_scripts=False)
+
+    def set_keys(self, down: int = 0, up: int = 0) -> None:
+        held = keys.held(self.machine.ula)
+        if held & ~up | down != held:
+            self.apply(Keys(down, up))
+
+    def write(self, address: int, data: bytes) -> None:
+        """As the CPU would, so whatever falls on ROM is dropped."""
+        while data:
+            location, size = self.machine.locate(address & 0xFFFF), PAGE - address % PAGE
+            if not location.in_rom:
+                self.apply(Poke(location, data[:size]))
+            address, data = address + size, data[size:]
+
+    # Scripts
+
+    @property
+    def is_performing(self) -> bool:
+        return bool(self._scripts)
+
+    def begin(self, script: Script) -> None:
+        """It goes on whenever the machine does, after any that came before it."""
+        self.branch()
+        if not self._scripts:
+            self._script_frame = self.machine.ula.frame
+        self._scripts.append(script)
+        self._advance_scripts()
+
+    def perform(self, script: Script) -> Stop | None:
+        """Run to its end."""
+        try:
+            self.begin(script)
+            while self._scripts:
+                if stop := self.run_until(self._script_frame * self.machine.frame_length):
+                    return stop
+        except BaseException:
+            self.drop_scripts()
+            raise
+        return None
+
+    def drop_scripts(self) -> None:
+        while self._scripts:
+            self._scripts.popleft().close()
+
+    def _advance_scripts(self) -> None:
+        while self._scripts and self.machine.ula.frame >= self._script_frame:
+            frames = next(self._scripts[0], None)
+            if frames is None:
+                self._scripts.popleft()
+            self._script_frame = self.machine.ula.frame + (frames or 0)
+
+    # The timeline
+
+    def keep_history(self, budget: int) -> None:
+        """In bytes; 0 forgets it."""
+        if not budget:
+            self.branch()
+            self.timeline = None
+        elif self.timeline:
+            self.timeline.budget = budget
+            self.timeline.keep_up(self.machine, self.position)
+        else:
+            self.timeline, self.position = Timeline(self.machine, budget), 0
+
+    def branch(self) -> None:
+        """From here on things go otherwise than they did."""
+        if self.timeline and self.timeline.branch(self.machine.clock, self.position):
+            self.drop_scripts()
+
+    def _follow(self, timeline: Timeline, clock: int) -> Stop | None:
+        """Towards `clock`, as far as the next entry or checkpoint, doing again whatever was done."""
+        machine, entry = self.machine, self._apply_due(timeline)
+        if machine.clock >= clock:
+            return None
+        if machine.clock >= timeline.next_mark_at and not self.is_replica:
+            timeline.keep_up(machine, self.position)
+        if entry and entry.clock <= machine.clock:
+            self.position += 1
+            stop = self.driver.nmi(stoppable=True)
+        else:
+            limit = min(clock, entry.clock) if entry else clock
+            stop = self.driver.run(limit if self.is_replica else min(limit, timeline.next_mark_at))
+        self._apply_due(timeline)
+        return stop and Stop(stop.reason, machine.core.pc, stop.hit)
+
+    def _apply_due(self, timeline: Timeline) -> Entry | None:
+        """Gives the next entry that is left. An NMI waits until the machine is to go further."""
+        while (entry := timeline.entry(self.position)) and entry.clock <= self.machine.clock:
+            if isinstance(entry.input, Nmi):
+                break
+            self.position += 1
+            entry.input.apply(self.machine)
+        return entry
+
+    def replica(self, timeline: Timeline) -> Engine:
+        """A copy that can be put at any moment of a timeline, and leaves this engine as it is."""
+        twin = self.bare_fork()
+        twin.timeline, twin.position, twin.is_replica = timeline, self.position, True
+        return twin
+
+    def go_to_mark(self, mark: Mark) -> None:
+        self.machine.restore(mark.checkpoint)
+        self.position = mark.position
+
+    def seek(self, clock: int) -> None:
+        assert self.timeline
+        self.go_to_mark(mark := self.timeline.mark_before(clock))
+        length = self.machine.frame_length
+        if clock - mark.clock > 2 * SPACING * length:  # thinned, and likely to be visited again
+            self.run_until((clock // length - SPACING) * length)
+            self.timeline.add_mark(Mark.of(self.machine, self.position))
+        self.run_until(clock)
+
+    def catch_up_with(self, replica: Engine) -> None:
+        """Be where it is. What came after stays, to be replayed, until something new is done."""
+        assert self.timeline
+        self.timeline.end = max(self.timeline.end, self.machine.clock)
+        replica.run_until(replica.machine.clock)  # for the inputs that are due there
+        self.machine.restore(replica.machine.checkpoint())
+        self.timeline, self.position = replica.timeline, replica.position
+        self.reports_seen = self.machine.core.reports
+
+    def now(self) -> Moment:
+        assert self.timeline
+        return Moment(self.timeline, self.machine.clock)
+
+    def return_to(self, moment: Moment) -> None:
+        """For good, and back over any reset or load."""
+        self.drop_scripts()
+        replica = self.replica(moment.timeline)
+        replica.seek(moment.clock)
+        self.catch_up_with(replica)
+        self.branch()
+
+    # Other states and copies
+
+    def restart(self, checkpoint: Checkpoint, listing: Listing | None) -> None:
+        """Become another machine, in place, as after a reset or load. The history starts anew."""
+        self.drop_scripts()
+        self.machine.restore(checkpoint)
+        self.listing, self.reports_seen = listing, 0
+        if earlier := self.timeline:
+            earlier.end = earlier.next_mark_at  # so that a return to it finds a future to forget
+            self.timeline, self.position = Timeline(self.machine, earlier.budget), 0
+        for hook in self.load_hooks:
+            hook()
+        for general in self.every_load_hooks:
+            general(self)
+
+    def bare_fork(self) -> Engine:
+        """With the plain driver, and no hooks or history."""
+        twin = Engine.__new__(Engine)
+        twin.__setstate__(self.__getstate__() | {"machine": self.machine.fork(), "listing": self.listing})
+        return twin
+
+    def fork(self) -> Engine:
+        twin = self.bare_fork()
+        self.driver.equip_fork(twin)
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("machine", "board", "symbols", "sources", "reports_seen")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Engine.__init__(self, state["machine"])
+        vars(self).update(state)
+
+    def refuse_to_overwrite(self, path: files.Target) -> None:
+        if any(files.is_same_file(path, source) for source in self.sources):
+            raise Error(f"{path}: a tape was loaded from this file, so it is not overwritten")

@@ -1,0 +1,53 @@
+"""What a toolkit lends to the player."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rubberkey.player.matrix import Editor
+
+Result = TypeVar("Result")
+
+
+class Video(Protocol):
+    is_fullscreen: bool
+
+    def toggle_fullscreen(self) -> None: ...
+
+
+class Audio(Protocol):
+    is_audible: bool
+
+    @property
+    def surplus(self) -> float | None:
+        """Seconds of sound queued beyond what is wanted, while the device is taking it."""
+
+    def push(self, samples: NDArray[np.int16], gain: float) -> None: ...
+
+
+class KeySource(Protocol):
+    def next_frame(self, editor: Editor) -> int:
+        """The keys that are down in it."""
+
+    def release_all(self) -> None: ...
+
+
+class Typing(KeySource, Protocol):
+    def forget(self) -> None:
+        """Drop what has been typed but has not yet reached the machine."""
+
+
+class Waiting(Protocol):
+    def wait(self, work: Callable[[], Result], heading: str, detail: str) -> Result:
+        """Do something slow, and stay alive meanwhile."""
+
+
+class Host(NamedTuple):
+    video: Video
+    audio: Audio
+    keyboard: Typing
+    joystick: KeySource
+    clipboard: Callable[[], str]
+    waiter: Waiting

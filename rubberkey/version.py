@@ -1,0 +1,3 @@
+"""The release. hatch reads it from here."""
+
+__version__ = "0.2.0"
