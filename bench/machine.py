@@ -12,6 +12,7 @@ import rubberkey_roms as roms
 from bench import peers, workloads
 from bench.measure import alternate, require_same, row, seconds, speed_row
 from rubberkey import Spectrum
+from rubberkey_ula.models import MODELS
 
 FRAMES, ROUNDS = 3000, 15
 FUSE_FRAMES, FUSE_ROUNDS = 10_000, 7
@@ -50,7 +51,7 @@ def against_fuse(work: str, snapshot: Path, fuse: str) -> None:
     command = [fuse, "--machine", model[:-1], "--no-sound", "--speed", "1000000", "--rate", "1000"]
     for page, option in enumerate(["--rom-48"] if model == "48k" else ["--rom-128-0", "--rom-128-1"]):
         rom = snapshot.with_name(f"{page}.rom")
-        rom.write_bytes(roms.genuine(model)[page * roms.PAGE :][: roms.PAGE])
+        rom.write_bytes(roms.genuine(MODELS[model].roms)[page * roms.PAGE :][: roms.PAGE])
         command += [option, str(rom)]
     environment = os.environ | {"SDL_VIDEODRIVER": "dummy", "HOME": str(snapshot.parent)}
     names, states = ("pc", "sp", "bc", "de", "hl", "ix"), {}

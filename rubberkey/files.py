@@ -34,6 +34,7 @@ def open_media(source: Source, *, dialect: str | None = None, name: str | None =
     label = "<bytes>" if isinstance(source, _BUFFERS) else _label(source)
     label = printable(name) if name else label
     path = None
+    data: bytes | str  # a bundled game is known to be text
     with blaming(label):
         if isinstance(source, _BUFFERS):
             data, inner = archives.unpack(io.BytesIO(source), name or "", None, label)
@@ -132,24 +133,31 @@ def _locate(path: Path) -> tuple[Path, str | None] | None:
     return None
 
 
-def _bundled(name: str) -> tuple[bytes, str]:
+def _bundled(name: str) -> tuple[str, str]:
     from rubberkey import games
 
     if name in games.GAMES:
-        return games.listing(name), f"{name}.bas"
+        return games.listing(name).decode(), f"{name}.bas"
     if os.path.isdir(name):
         raise MediaError("is a folder, not a file")
     hint = "" if Path(name).suffix else f" (the bundled games are {', '.join(games.GAMES)})"
     raise MediaError(f"no such file{hint}")
 
 
-def _interpret(data: bytes, name: str, dialect: str | None) -> tuple[Value, str, tuple[str, ...]]:
-    if data and formats.recognise(data, name) is None:
+def _is_listing(data: bytes, name: str) -> bool:
+    if not data or formats.recognise(data, name):
+        return False
+    from rubberkey_media.basic import text
+
+    return formats.extension_of(name) == ".bas" or text.is_listing(data)
+
+
+def _interpret(data: bytes | str, name: str, dialect: str | None) -> tuple[Value, str, tuple[str, ...]]:
+    if isinstance(data, str) or _is_listing(data, name):
         from rubberkey_media.basic import text
 
-        if text.is_listing(data) or formats.extension_of(name) == ".bas":
-            program = text.read(data, name=Path(name).stem, dialect=dialect)
-            return Tape.of(program.tape_blocks()), ".bas", tuple(program.warnings)
+        program = text.read(data, name=Path(name).stem, dialect=dialect)
+        return Tape.of(program.tape_blocks()), ".bas", tuple(program.warnings)
     kind = formats.identify(data, name)
     value = formats.READERS[kind](data)
     return value, kind, value.warnings

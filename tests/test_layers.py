@@ -20,7 +20,7 @@ def public_objects():
     zx = Spectrum()
     zx.load(b"10 STOP")
     zx.keep_history()
-    with zx.profile() as profile, zx.trace() as trace, zx.break_at_line(10) as point:
+    with zx.profile() as profile, zx.trace() as trace, zx.break_at(0x1CEE) as point:
         stop = zx.run(frames=5)
     zx.wait_for("STOP")
     views = zx, zx.basic, zx.labels, zx.memory, zx.memory.banks, zx.memory.banks[5], zx.screen, zx.tape

@@ -21,6 +21,8 @@ _INDEXES = {0xDD: "IX", 0xFD: "IY"}
 
 
 class Instruction(NamedTuple):
+    """An instruction with its address, its bytes and its text."""
+
     address: int
     code: bytes
     text: str

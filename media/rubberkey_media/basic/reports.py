@@ -57,6 +57,8 @@ _MESSAGES_128 = {
 
 @dataclass(frozen=True)
 class Report:
+    """How BASIC stopped. As text it is what the screen shows."""
+
     code: str  # "0" is OK
     message: str
     line: int  # 0 for a direct command

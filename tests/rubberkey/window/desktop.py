@@ -159,7 +159,7 @@ class Window:
 
 @cache
 def _font():
-    glyphs = roms.genuine("48k")[-768:]
+    glyphs = roms.genuine(("48.rom",))[-768:]
     signs = [chr(code) for code in range(32, 128)]
     signs[0x60 - 32], signs[0x7F - 32] = "£", "©"
     return {glyphs[8 * number : 8 * number + 8]: sign for number, sign in enumerate(signs)}
