@@ -30,11 +30,11 @@ class Moment(NamedTuple):
 
 class Engine:
     every_load_hooks: ClassVar[list[Callable[[Engine], None]]] = []  # for all engines in the process
+    symbols = Symbols()
 
     def __init__(self, machine: Machine) -> None:
         self.machine, self.driver = machine, Driver(machine)
         self.board = machine.board  # as chosen; a snapshot brings its own until the next tape
-        self.symbols = Symbols()
         self.sources: frozenset[Path] = frozenset()  # the files that tapes have come from
         self.listing: Listing | None = None  # the one last loaded
         self.reports_seen = 0  # a wait fails only on a report that is newer
@@ -251,8 +251,9 @@ class Engine:
 
     def bare_fork(self) -> Engine:
         """With the plain driver, and no hooks or history."""
-        twin = Engine.__new__(Engine)
-        twin.__setstate__(self.__getstate__() | {"machine": self.machine.fork(), "listing": self.listing})
+        twin = Engine(self.machine.fork())
+        twin.board, twin.symbols, twin.sources = self.board, self.symbols, self.sources
+        twin.listing, twin.reports_seen = self.listing, self.reports_seen
         return twin
 
     def fork(self) -> Engine:
@@ -261,7 +262,9 @@ class Engine:
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: vars(self)[name] for name in ("machine", "board", "symbols", "sources", "reports_seen")}
+        return {
+            name: getattr(self, name) for name in ("machine", "board", "symbols", "sources", "reports_seen")
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Engine.__init__(self, state["machine"])

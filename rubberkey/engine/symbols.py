@@ -8,7 +8,6 @@ from typing import Any
 
 from rubberkey import files
 from rubberkey.arguments import whole_number
-from rubberkey.engine.expressions import constant
 from rubberkey.errors import blaming
 from rubberkey_ula.paging import PAGE
 
@@ -39,6 +38,8 @@ class Symbols:
         """Text as the number that it stands for. Anything else is left for the caller to check."""
         if not isinstance(value, str):
             return value
+        from rubberkey.engine.expressions import constant
+
         return self.values[value] if value in self.values else constant(value, self.values)
 
     def address(self, value: Any, lowest: int = 0) -> int:

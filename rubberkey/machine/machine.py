@@ -35,6 +35,21 @@ class Checkpoint(NamedTuple):
     values: dict[str, Any]
 
 
+def _built(board: Board) -> dict[str, Any]:
+    core = storage.allocate(CORES[board.model])
+    ula = core.ula
+    return {
+        "board": board,
+        "model": board.model,
+        "frame_length": board.model.timing.frame,
+        "core": core,
+        "ula": ula,
+        "memory": memoryview(ula.memory).cast("B"),
+        "_enter": native(type(core)).run,
+        "_address": ctypes.addressof(core),
+    }
+
+
 class Machine:
     # Beside the core. Each is immutable, so that copying the machine is copying these references.
     board: Board
@@ -58,25 +73,12 @@ class Machine:
 
     def __init__(self, board: Board) -> None:
         """Just switched on, with the deck empty."""
-        self._install(board)
+        vars(self).update(_built(board))
         self.core.power_on()
         hardware.power_on(self.ula, board)
         for number, known in enumerate(firmware.examine(board.rom).known_routines):
             self.memory[paging.rom_place(number) :][:PAGE] = board.rom[number * PAGE :][:PAGE]
             self.core.known_routines[number] = known
-
-    def _install(self, board: Board) -> None:
-        core = storage.allocate(CORES[board.model])
-        vars(self).update(  # in one step, so that Ctrl-C cannot part a core from its address
-            board=board,
-            model=board.model,
-            core=core,
-            ula=core.ula,
-            memory=memoryview(core.ula.memory).cast("B"),
-            frame_length=board.model.timing.frame,
-            _enter=native(type(core)).run,
-            _address=ctypes.addressof(core),
-        )
 
     # Copies
 
@@ -87,7 +89,8 @@ class Machine:
         return machine
 
     def fork(self) -> Machine:
-        twin = Machine.at(Checkpoint((), self._values()))
+        twin = Machine.__new__(Machine)
+        vars(twin).update(self._values(), **_built(self.board))
         storage.copy(twin.core, self.core)
         return twin
 
@@ -96,7 +99,8 @@ class Machine:
 
     def restore(self, checkpoint: Checkpoint) -> None:
         if checkpoint.values["board"] != vars(self).get("board"):
-            self._install(checkpoint.values["board"])
+            # In one step, so that Ctrl-C cannot part a core from its address.
+            vars(self).update(_built(checkpoint.values["board"]))
         self.ula.deck.length = self.ula.deck.playing = 0  # its pulses are about to be let go
         vars(self).update(checkpoint.values)
         storage.restore(self.core, checkpoint.image)

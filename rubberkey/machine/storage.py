@@ -2,10 +2,13 @@
 
 import ctypes
 import mmap
+import re
+from functools import cache
 from typing import Any, TypeVar, cast
 
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey_ula.hardware import Hardware
+from rubberkey_ula.paging import PAGE
 from rubberkey_ula.state import LOG_LENGTH, Cells, Change, Ula
 
 Layout = TypeVar("Layout", bound="ctypes.Structure | ctypes.Array[Any]")
@@ -23,9 +26,15 @@ def allocate(layout: type[Layout]) -> Layout:
     return cast(Layout, layout.from_buffer(mmap.mmap(-1, ctypes.sizeof(layout), access=mmap.ACCESS_COPY)))
 
 
+@cache
+def _fixed_spans(used_pages: int) -> tuple[tuple[int, int], ...]:
+    runs = re.finditer("1+", f"{used_pages:b}"[::-1])
+    return (0, _MEMORY), _DEVICES, *((_MEMORY + run.start() * PAGE, len(run[0]) * PAGE) for run in runs)
+
+
 def _spans(core: Bus) -> list[tuple[int, int]]:
     ula = core.ula
-    spans = [(0, _MEMORY + ula.memory_size), _DEVICES]
+    spans = [*_fixed_spans(ula.used_pages)]
     for half in range(2):
         if ula.sampled_until[half]:
             spans.append((_CELLS + half * _CELLS_SIZE, _CELLS_SIZE))

@@ -20,7 +20,8 @@ class Runner:
     def catch_up(self, is_covered: bool) -> None:
         """Do all that is due. A covered game waits for the player."""
         while self._pacer.is_due(now := time.monotonic()):
-            period, surplus = float(self._session.machine.model.frame_seconds), self._host.audio.surplus
+            timing = self._session.machine.model.timing
+            period, surplus = timing.frame / timing.clock, self._host.audio.surplus
             is_heard = False
             try:
                 is_heard = self._tick(now + period, is_covered)

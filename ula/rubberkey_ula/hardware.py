@@ -25,7 +25,7 @@ def devices(model: Model) -> list[Device]:
 
 def power_on(ula: Hardware, board: Board) -> None:
     """Set up a zeroed structure."""
-    ula.timing, ula.memory_size = board.model.timing, board.model.memory_size
+    ula.timing, ula.used_pages = board.model.timing, board.model.used_pages
     ula.deck.stop_bits = deck.STOP | (0 if board.model.has_menu else deck.STOP_48K)
     for device in devices(board.model):
         device.power_on(ula, board)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -41,12 +40,10 @@ class Model:
         return paging.lay_out(self.banks, self.contended_banks)
 
     @property
-    def memory_size(self) -> int:
-        return max(paging.rom_place(self.basic_rom), *self.bank_places.values()) + paging.PAGE
-
-    @property
-    def frame_seconds(self) -> Fraction:
-        return Fraction(self.timing.frame, self.timing.clock)
+    def used_pages(self) -> int:
+        """A bit for each 16K of the memory array that holds a ROM or a bank."""
+        places = *map(paging.rom_place, range(len(self.roms))), *self.bank_places.values()
+        return sum(1 << place // paging.PAGE for place in places)
 
     @property
     def circuit(self) -> tuple[Any, ...]:
@@ -96,7 +93,7 @@ DEFAULT_MODEL = "48k"
 
 # Compiled code checks no bounds, and one structure serves every model, so buffers are sized by these.
 LONGEST_FRAME = max(model.timing.frame for model in _RECORDS)
-MEMORY_SIZE = max(model.memory_size for model in _RECORDS)
+MEMORY_SIZE = max(model.used_pages for model in _RECORDS).bit_length() * paging.PAGE
 MOST_ROMS = max(len(model.roms) for model in _RECORDS)
 
 

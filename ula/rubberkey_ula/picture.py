@@ -10,6 +10,7 @@ from functools import cache
 from rubberkey_ula.logs import BORDER_TARGET, SCREEN_CHOICE_TARGET
 from rubberkey_ula.paging import (
     NORMAL_SCREEN_AT,
+    PAGE,
     SCREEN_SIZE,
     SHADOW_SCREEN_AT,
     attribute_row,
@@ -130,7 +131,7 @@ def sample(beam: Beam, ula: Ula, now: int) -> None:
     """
     for at in range(SCREEN_SIZE):
         beam.view[at] = ula.memory[NORMAL_SCREEN_AT + at]
-    if ula.memory_size > SHADOW_SCREEN_AT:
+    if ula.used_pages >> SHADOW_SCREEN_AT // PAGE & 1:
         for at in range(SCREEN_SIZE):
             beam.view[SCREEN_SIZE + at] = ula.memory[SHADOW_SCREEN_AT + at]
     beam.view[BORDER_TARGET] = ula.border

@@ -75,7 +75,7 @@ class Ula(Structure):
         ("border", c_uint8),
         ("shadow_shown", c_uint8),
         ("has_ay", c_uint8),
-        ("memory_size", c_int32),  # how much of `memory` this model uses
+        ("used_pages", c_uint32),  # of `memory`; a copy leaves the others out
         ("deck", Deck),
         # Pictures are kept for this frame and the last, by frame number modulo 2.
         ("change_counts", c_int32 * 2),

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from rubberkey import files
+from rubberkey.engine.recording.pace import frame_seconds
 from rubberkey.machine import output
 from rubberkey.machine.machine import Machine
 from rubberkey_media.still import PALETTE, Pixels
@@ -24,7 +25,7 @@ _TRAILER = b";"
 def gif(machine: Machine, path: Path) -> Iterator[Callable[[], None]]:
     with files.replacing(path) as temporary, temporary.open("wb") as file:
         animation = _Animation(file, output.picture(machine.core))
-        yield lambda: animation.add(output.picture(machine.core), machine.model.frame_seconds)
+        yield lambda: animation.add(output.picture(machine.core), frame_seconds(machine))
         animation.finish()
 
 

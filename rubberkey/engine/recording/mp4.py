@@ -8,6 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from rubberkey import files
+from rubberkey.engine.recording.pace import frame_seconds
 from rubberkey.engine.recording.wav import sound_track
 from rubberkey.machine import output
 from rubberkey.machine.machine import Machine
@@ -24,7 +25,7 @@ _JOIN = "-c:v copy -c:a aac -b:a 128k -movflags +faststart"
 
 @contextmanager
 def mp4(machine: Machine, path: Path) -> Iterator[Callable[[], None]]:
-    period = machine.model.frame_seconds
+    period = frame_seconds(machine)
     raw = f"-f rawvideo -pix_fmt rgb24 -s {SIZE[0]}x{SIZE[1]} -framerate {1 / period} -i -"
     with (
         files.replacing(path) as temporary,
@@ -41,7 +42,7 @@ def mp4(machine: Machine, path: Path) -> Iterator[Callable[[], None]]:
             def add_frame() -> None:
                 nonlocal recorded, sent
                 add_sound()
-                recorded += machine.model.frame_seconds  # a snapshot may bring the other model's rate
+                recorded += frame_seconds(machine)  # a snapshot may bring the other model's rate
                 while sent < round(recorded / period):
                     send(output.picture(machine.core).tobytes())
                     sent += 1

@@ -1,0 +1,9 @@
+"""Real time, as a recording sees it."""
+
+from fractions import Fraction
+
+from rubberkey.machine.machine import Machine
+
+
+def frame_seconds(machine: Machine) -> Fraction:
+    return Fraction(machine.model.timing.frame, machine.model.timing.clock)
