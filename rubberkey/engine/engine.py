@@ -13,7 +13,7 @@ from rubberkey.engine.inputs import Input, Keys, Nmi, Poke
 from rubberkey.engine.stop import Stop
 from rubberkey.engine.symbols import Symbols
 from rubberkey.engine.timeline import SPACING, Entry, Mark, Timeline
-from rubberkey.errors import Error
+from rubberkey.errors import Error, UsageError
 from rubberkey.machine import keys
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey_ula.paging import PAGE
@@ -26,6 +26,13 @@ MET, TIMEOUT = "met", "timeout"  # how a wait can end
 class Moment(NamedTuple):
     timeline: Timeline
     clock: int
+
+
+class State:
+    """A machine at one moment, for `Spectrum.restore`. It never changes, so it can be used again."""
+
+    def __init__(self, checkpoint: Checkpoint, listing: Listing | None, reports_seen: int) -> None:
+        self.checkpoint, self.listing, self.reports_seen = checkpoint, listing, reports_seen
 
 
 class Engine:
@@ -248,6 +255,15 @@ class Engine:
             hook()
         for general in self.every_load_hooks:
             general(self)
+
+    def checkpoint(self) -> State:
+        return State(self.machine.checkpoint(), self.listing, self.reports_seen)
+
+    def restore(self, state: State) -> None:
+        if not isinstance(state, State):
+            raise UsageError(f"restore takes what checkpoint() gave, not {type(state).__name__}")
+        self.restart(state.checkpoint, state.listing)
+        self.reports_seen = state.reports_seen
 
     def bare_fork(self) -> Engine:
         """With the plain driver, and no hooks or history."""
