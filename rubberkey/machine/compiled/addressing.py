@@ -1,0 +1,23 @@
+"""Tells which well-known hardware a port write is meant for, whether or not it is fitted.
+
+Only a port's usual address counts. Real devices decode fewer lines, and so are also hit by accident.
+"""
+
+NOTHING, PAGING, AY, PLUS3_PAGING, ULAPLUS, TIMEX_SCREEN, TIMEX_AY, NEXT = range(8)
+KINDS = 8
+
+
+def addressee(port: int, value: int) -> int:
+    if port == 0x7FFD:
+        return PAGING if value & 0x0F else NOTHING  # bank 0 and the usual screen are what a 48K has
+    if port == 0xBFFD or port == 0xBEFD:  # OUTD lowers B first
+        return AY
+    if port == 0x1FFD:
+        return PLUS3_PAGING if value & 1 else NOTHING  # RAM in place of the ROM
+    if port == 0xFF3B:
+        return ULAPLUS
+    if port == 0x253B:
+        return NEXT
+    if port & 0xFF == 0xFF:
+        return TIMEX_SCREEN if value & 0xC0 == 0 and (value & 7 == 2 or value & 7 == 6) else NOTHING
+    return TIMEX_AY if port & 0xFF == 0xF6 else NOTHING
