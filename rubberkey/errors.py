@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from rubberkey_media.errors import MediaError
+from rubberkey_media.wording import printable
 from rubberkey_roms import RomError
 
 
@@ -13,9 +14,16 @@ class Error(Exception):
 
     __module__ = "rubberkey"
 
+    def __init__(self, message: object = "", *more: object) -> None:
+        super().__init__(printable(message) if isinstance(message, str) else message, *more)
+
 
 class UsageError(Error, ValueError):
     """An argument that cannot be right, such as an unknown key name."""
+
+
+class WrongType(UsageError, TypeError):
+    """An argument of a type that cannot be right."""
 
 
 class MediaWarning(UserWarning):
@@ -35,8 +43,10 @@ def blaming(name: object) -> Iterator[None]:
         raise Error(str(error)) from None
     except OSError as error:
         raise Error(f"{name}: {error.strerror or error}") from None
+    except MemoryError:
+        raise Error(f"{name}: there is not enough memory for it") from None
 
 
 def warn(name: object, messages: Iterable[str]) -> None:
     for message in messages:
-        warnings.warn(f"{name}: {message}", MediaWarning, stacklevel=3)
+        warnings.warn(printable(f"{name}: {message}"), MediaWarning, stacklevel=3)

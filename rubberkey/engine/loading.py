@@ -56,9 +56,9 @@ def reset(engine: Engine, *, afresh: bool = False) -> None:
     _take_over(engine, spare.machine)
 
 
-def load(engine: Engine, opened: files.Opened, fast: bool = True, limit: int = UNBOUNDED) -> None:
-    """A tape is given at most `limit` frames to come to its program."""
-    value = opened.value
+def load(engine: Engine, opened: files.Opened, fast: bool = True, limit: int = UNBOUNDED) -> bool:
+    """False if a tape has not come to its program in `limit` frames."""
+    value, in_time = opened.value, True
     with blaming(opened.name):
         if isinstance(value, Still):
             machine = _showing(engine.machine.fork(), value)
@@ -67,10 +67,11 @@ def load(engine: Engine, opened: files.Opened, fast: bool = True, limit: int = U
             warn(opened.name, warnings)
             machine.fast &= fast
         else:
-            machine = _with_program(_listening(engine.board, value, fast), limit)
+            machine, in_time = _with_program(_listening(engine.board, value, fast), limit)
             engine.sources |= {opened.path} if opened.path else set()
     listing = (str(opened.path or opened.name), opened.dialect) if opened.format == ".bas" else None
     _take_over(engine, machine, engine.listing if isinstance(value, Still) else listing)
+    return in_time
 
 
 def begin_loading(engine: Engine, tape: Tape) -> None:
@@ -150,7 +151,7 @@ class _ToFirstStatement(Driver):
         return Stop("step", machine.core.pc) if has_begun or reason == traps.REPORT else None
 
 
-def _with_program(engine: Engine, limit: int) -> Machine:
+def _with_program(engine: Engine, limit: int) -> tuple[Machine, bool]:
     """Stops before the first statement, at a report, when loading ceases, or after `limit` frames."""
     machine, plain = engine.machine, engine.driver
     state, position, still = machine.ula.deck, 0, -1
@@ -163,8 +164,7 @@ def _with_program(engine: Engine, limit: int) -> Machine:
         return still < _LOADER_PATIENCE and not (position and machine.core.pc >= FIRST_PROGRAM_BYTE)
 
     engine.driver = _ToFirstStatement(machine)
-    if engine.wait(is_loading, limit).reason == "step" and machine.report:
+    reason = engine.wait(is_loading, limit).reason
+    if reason == "step" and machine.report:
         engine.driver = plain
-        engine.run_frames(2)  # so that the picture has it
-    machine.start_counting()
-    return machine
+        engine.run_frames(2)  # so that the picture return machine, reason != TIMEOUT

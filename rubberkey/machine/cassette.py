@@ -1,7 +1,7 @@
 """A tape in the deck: where its blocks lie among the pulses that compiled code plays."""
 
 import ctypes
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 
 from rubberkey_media.tape.block import Block
 from rubberkey_media.tape.tape import Tape
@@ -18,6 +18,7 @@ class Cassette:
         self.tape = tape
         self.pulses = tape.signal.pulses
         self.starts: list[int] = tape.signal.starts.tolist()  # for each step of the playing order
+        self._audible = [step for step, index in enumerate(tape.order) if not tape.blocks[index].silent]
         self._pointer = self.pulses.ctypes.data_as(ctypes.POINTER(ctypes.c_uint32))
 
     def __reduce__(self) -> tuple[type, tuple[Tape]]:
@@ -37,7 +38,8 @@ class Cassette:
         step, steps = self.step_at(index), len(self.tape.order)
         if step < steps and index > self.starts[step] and self.starts[step + 1] - index <= deck.BLOCK_END:
             step += 1
-        return next((later for later in range(step, steps) if not self.block(later).silent), None)
+        later = bisect_left(self._audible, step)
+        return self._audible[later] if later < len(self._audible) else None
 
     def loadable_step(self, index: int) -> int | None:
         """The same, if it is a standard block that is still in its pilot tone."""

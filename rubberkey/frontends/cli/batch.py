@@ -24,13 +24,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group().add_argument
     where("--jobs", type=number(lowest=1), metavar="N", help="processes (default: one for each core)")
     where("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    add(
-        "--load-timeout",
-        type=number(),
-        default=90_000,
-        metavar="FRAMES",
-        help="the longest that a tape may play (default 90000, half an hour)",
-    )
     add_machine_options(parser)
     parser.epilog = "Without --model or --rom, each tape gets the model that it seems to be made for."
 

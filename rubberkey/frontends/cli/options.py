@@ -39,6 +39,13 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
     add("--no-kempston", action="store_true", help="leave out the Kempston joystick interface")
     add("--seed", type=number(0xFFFF), metavar="N", help="the seed of BASIC's RND")
     add("--timeout", type=number(), default=3000, metavar="FRAMES", help="the longest wait (default 3000)")
+    add(
+        "--load-timeout",
+        type=number(),
+        default=90_000,
+        metavar="FRAMES",
+        help="the longest that a tape may play (default 90000, half an hour)",
+    )
     add("--real-time-load", action="store_true", help="load every block from its pulses")
     add("--dialect", metavar="NAME", help="a BASIC listing's notation, where it is ambiguous")
 
@@ -55,7 +62,9 @@ def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
 
     model = args.model or getattr(opened and opened.value, "model", DEFAULT_MODEL)
     zx = Spectrum(model, args.rom, args.issue, not args.no_kempston)
-    if opened:
-        loading.load(engine_of(zx), opened, not args.real_time_load)
+    if opened and not loading.load(engine_of(zx), opened, not args.real_time_load, args.load_timeout):
+        raise TimeoutError(
+            f"{opened.name}: no program had loaded after {args.load_timeout:,} frames; see --load-timeout"
+        )
     loading.set_seed(engine_of(zx), args.seed)
     return zx
