@@ -23,7 +23,7 @@ from rubberkey.api.tape import TapeDeck
 from rubberkey.arguments import whole_number
 from rubberkey.engine import loading, typist
 from rubberkey.engine.basic import Basic
-from rubberkey.engine.engine import MET, TIMEOUT, Engine
+from rubberkey.engine.engine import MET, TIMEOUT, Engine, State
 from rubberkey.engine.inputs import Nmi, StartCounting
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import Error, UsageError, blaming
@@ -234,3 +234,11 @@ class Spectrum(Debugging):
         return around(self._engine.fork(), Spectrum)
 
     __copy__ = fork
+
+    def checkpoint(self) -> State:
+        """This moment, with the tape and the keys that are down, for `restore`."""
+        return self._engine.checkpoint()
+
+    def restore(self, state: State) -> None:
+        """Go back to a checkpoint, in place. Breakpoints and labels stay, and any history starts anew."""
+        self._engine.restore(state)
