@@ -71,7 +71,7 @@ def _deck(machine: Machine, cassette: Cassette) -> dict[str, Any]:
         "heard": place(state.heard_index),
         **{
             name: getattr(state, name)
-            for name in ("pulse_ends", "playing", "control", "listens", "unheard_frames")
+            for name in ("pulse_ends", "playing", "control", "listens", "unheard_frames", "glances")
         },
         "reader": [reader.after, reader.verdict, reader.t, reader.counters],
     }
@@ -150,4 +150,5 @@ def _restore_deck(machine: Machine, cassette: Cassette, stored: dict[str, Any]) 
     state.pulse_ends = _within(stored["pulse_ends"], 0, deck.LENGTH_BITS + 2 * machine.frame_length)
     state.control = _within(stored["control"], deck.AUTOMATIC, deck.STOPPED_BY_HAND)
     state.listens, state.unheard_frames = stored["listens"], stored["unheard_frames"]
+    state.glances = _within(stored.get("glances", 0), 0, 255)
     reader.after, reader.verdict, reader.t, reader.counters = stored["reader"]

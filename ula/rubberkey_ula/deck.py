@@ -14,11 +14,12 @@ BLOCK_END = 4  # pulses after the last one that a loader needs: a tail, a closin
 # Frames without a listener before the tape stops. Within a block it runs on for longer, because
 # the ROM looks away for a second of the pilot tone.
 PATIENCE_IN_GAP, PATIENCE_IN_BLOCK = 2, 75
+GLANCES = 3  # a loader that has come back to one pause so often is waiting for its end
 
 
 def seek(deck: Deck, index: int) -> None:
     """Stop at the start of a pulse."""
-    deck.playing = 0
+    deck.playing = deck.glances = 0
     deck.index = deck.heard_index = index
     deck.pulse_ends = deck.pulses[index] & LENGTH_BITS if index < deck.length else 0
 
@@ -57,6 +58,10 @@ def hear(deck: Deck, t: int) -> None:
         start(deck, t)
 
 
+def _is_gap(deck: Deck, index: int) -> bool:
+    return deck.pulses[index] & LENGTH_BITS > GAP
+
+
 def end_frame(deck: Deck, frame_length: int) -> None:
     advance(deck, frame_length)
     deck.unheard_frames = 0 if deck.listens >= LISTENING else deck.unheard_frames + 1
@@ -65,11 +70,16 @@ def end_frame(deck: Deck, frame_length: int) -> None:
         deck.pulse_ends -= frame_length
         if deck.control != AUTOMATIC:
             return
-        in_gap = deck.pulses[deck.index] & LENGTH_BITS > GAP and deck.index - deck.heard_index <= BLOCK_END
-        if in_gap and deck.unheard_frames >= PATIENCE_IN_GAP:
+        in_gap = _is_gap(deck, deck.index) and deck.index - deck.heard_index <= BLOCK_END
+        glances = deck.glances
+        if in_gap and glances < GLANCES and deck.unheard_frames >= PATIENCE_IN_GAP:
             seek(deck, deck.index)
+            deck.glances = glances + 1
         elif deck.unheard_frames >= PATIENCE_IN_BLOCK:
-            seek(deck, deck.heard_index)  # so that nothing has gone by unheard
+            sat_out = glances >= GLANCES and _is_gap(deck, deck.heard_index)
+            seek(deck, deck.heard_index + (1 if sat_out else 0))  # so that no sound has gone by unheard
+        elif deck.unheard_frames == 0 and not in_gap:
+            deck.glances = 0
     elif deck.unheard_frames >= PATIENCE_IN_BLOCK:
         deck.unheard_frames = 0
         deck.control = AUTOMATIC

@@ -59,6 +59,7 @@ class Deck(Structure):
         ("unheard_frames", c_int32),
         ("playing", c_uint8),
         ("control", c_uint8),
+        ("glances", c_uint8),  # how often a loader has listened to this pause and looked away
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint16
 
 from rubberkey.compiler.hints import outlined, rarely
-from rubberkey.machine.compiled import listening, sampling
+from rubberkey.machine.compiled import addressing, listening, sampling
 from rubberkey_ula import deck
 from rubberkey_ula.devices import Read, Write
 from rubberkey_ula.hardware import Hardware
@@ -34,6 +34,7 @@ class Bus(Cpu):
         ("reports", c_int64),
         ("statements", c_int64),
         ("row_reads", c_int64),  # of the keyboard, other than for BREAK
+        ("writes_to", c_int64 * addressing.KINDS),  # each kind of hardware, fitted or not
         ("probe", POINTER(Probe)),  # set only while the instrumented core runs
         ("reader", listening.Reader),
         ("ula", Hardware),
@@ -119,6 +120,8 @@ class Bus(Cpu):
         return value
 
     def write_port(self, port: int, value: int) -> None:
+        if rarely(port & 1 != 0):
+            self.writes_to[addressing.addressee(port, value)] += 1
         self.idle(port, 1)
         self.write_devices(self.ula, self.t, port, value)
         self.finish_port_cycle(port)
