@@ -7,7 +7,7 @@ from rubberkey import files
 from rubberkey.arguments import UNBOUNDED
 from rubberkey.engine import typist
 from rubberkey.engine.driver import Driver
-from rubberkey.engine.engine import Engine
+from rubberkey.engine.engine import TIMEOUT, Engine
 from rubberkey.engine.inputs import WindTape
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import blaming, warn
@@ -167,4 +167,6 @@ def _with_program(engine: Engine, limit: int) -> tuple[Machine, bool]:
     reason = engine.wait(is_loading, limit).reason
     if reason == "step" and machine.report:
         engine.driver = plain
-        engine.run_frames(2)  # so that the picture return machine, reason != TIMEOUT
+        engine.run_frames(2)  # so that the picture has it
+    machine.start_counting()
+    return machine, reason != TIMEOUT
