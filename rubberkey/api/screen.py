@@ -8,17 +8,17 @@ from numpy.typing import NDArray
 
 from rubberkey import files
 from rubberkey.engine import reading
+from rubberkey.engine.engine import Engine
 from rubberkey.errors import UsageError
 from rubberkey.machine import output
-from rubberkey.machine.machine import Machine
 from rubberkey_media import still
 
 
 class Screen:
     """The picture, as pixels and as text."""
 
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._machine = engine, engine.machine
 
     @property
     def text(self) -> str:

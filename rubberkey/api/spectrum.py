@@ -63,7 +63,7 @@ class Spectrum(Debugging):
     def __setstate__(self, engine: Engine) -> None:
         self._engine, self._machine = engine, engine.machine
         self.labels, self.memory, self.registers = Labels(engine), Memory(engine), Registers(engine)
-        self.screen, self.tape, self.basic = Screen(engine.machine), TapeDeck(engine), Basic(engine.machine)
+        self.screen, self.tape, self.basic = Screen(engine), TapeDeck(engine), Basic(engine.machine)
 
     def __repr__(self) -> str:
         return f"<Spectrum {self.model} at frame {self.frames}, pc={self.registers.pc:04X}>"

@@ -38,6 +38,7 @@ class State:
 class Engine:
     every_load_hooks: ClassVar[list[Callable[[Engine], None]]] = []  # for all engines in the process
     symbols = Symbols()
+    font: Any = None  # in which the screen is read; see reading.py
 
     def __init__(self, machine: Machine) -> None:
         self.machine, self.driver = machine, Driver(machine)
@@ -269,7 +270,7 @@ class Engine:
         """With the plain driver, and no hooks or history."""
         twin = Engine(self.machine.fork())
         twin.board, twin.symbols, twin.sources = self.board, self.symbols, self.sources
-        twin.listing, twin.reports_seen = self.listing, self.reports_seen
+        twin.listing, twin.reports_seen, twin.font = self.listing, self.reports_seen, self.font
         return twin
 
     def fork(self) -> Engine:
@@ -279,7 +280,8 @@ class Engine:
 
     def __getstate__(self) -> dict[str, Any]:
         return {
-            name: getattr(self, name) for name in ("machine", "board", "symbols", "sources", "reports_seen")
+            name: getattr(self, name)
+            for name in ("machine", "board", "symbols", "sources", "reports_seen", "font")
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
