@@ -16,9 +16,9 @@ from rubberkey_media import formats, limits
 from rubberkey_media.errors import MediaError
 from rubberkey_ula import deck, generators
 from rubberkey_ula.logs import event_time
-from rubberkey_ula.state import LOG_LENGTH, Cells
+from rubberkey_ula.state import Cells
 
-VERSION = 1
+VERSION = 2
 _HEAD = struct.Struct("<HI")  # the version, and the length of the packed JSON; the packed tape follows
 _JSON_LIMIT = 4 << 20
 _SOUND_FRAMES = (-2, -1, 0, 1)  # from the current one
@@ -132,7 +132,7 @@ def _restore_sound(machine: Machine, quarter: int, sound: dict[str, Any], latest
     for counter, (steps, next_step_at) in zip(sources.counters, sound["counters"], strict=True):
         counter.steps, counter.next_step_at = _within(steps, 0, 1 << 60), _within(next_step_at, 0, 1 << 22)
     events, t = sound["events"], 0
-    ula.sound_counts[quarter] = _within(len(events), 0, LOG_LENGTH * (latest + 24) // machine.frame_length)
+    ula.sound_counts[quarter] = _within(len(events), 0, latest * 3 // 16 + 16)
     for number, event in enumerate(events):
         t = _within(event_time(event), t, latest)
         _within(event & 0xFF, 0, masks[event >> 8 & 31])

@@ -9,13 +9,15 @@ from typing import Any
 from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor, CutShort, chunk
 from rubberkey_media.errors import MediaError
+from rubberkey_media.snapshot import szx_hardware
 from rubberkey_media.snapshot.fitting import banks_for, cpu_from, model_for, swap_bytes
 from rubberkey_media.snapshot.state import BANK_SIZE, FRAME_TSTATES, MODEL_BANKS, CpuState, Snapshot
 from rubberkey_media.wording import one_line
 
 SIGNATURE = b"ZXST"
-_PRIVATE = b"RBKY"
+_OLD_PRIVATE = b"RBKY"  # Fuse stops at a chunk that it does not know
 _CREATOR = b"Rubberkey"
+_CREATOR_HEAD = struct.Struct("<32s5x")  # a name, a version, and empty text for other readers
 _MACHINES = (
     *("16K", "48K", "128K", "+2", "+2A", "+3", "+3e", "Pentagon", "Timex TC2048", "Timex TC2068", "Scorpion"),
     *("Spectrum SE", "Timex TS2068", "Pentagon 512", "Pentagon 1024", "NTSC 48K", "128Ke"),
@@ -73,6 +75,8 @@ def _read_chunk(contents: Contents, name: bytes, body: Cursor, has_memptr: bool)
     settings = contents.settings
     if name == b"CRTR":
         contents.creator = body.data
+        if body.data.startswith(_CREATOR) and (private := body.data[_CREATOR_HEAD.size :]):
+            contents.creator, settings["private"] = _CREATOR, private
     elif name == b"Z80R":
         contents.cpu, settings["frame_tstate"] = _registers(body, contents.creator, has_memptr)
     elif name == b"RAMP":
@@ -83,7 +87,9 @@ def _read_chunk(contents: Contents, name: bytes, body: Cursor, has_memptr: bool)
         border, settings["port_7ffd"], _, port_fe = body.fields("4B")
         settings["port_fe"] = port_fe & 0xF8 | border & 7
     elif name == b"AY\0\0":
-        settings["ay_selected"] = body.fields("BB")[1] & 15
+        flags, selected = body.fields("BB")
+        contents.warnings += ["the snapshot's Fuller Box is not emulated"] * (flags & 1)
+        settings["ay_selected"] = selected & 15
         settings["ay_registers"] = body.take(16)
     elif name == b"KEYB":
         settings["issue"] = 2 if body.number(4) & 1 else 3
@@ -92,12 +98,13 @@ def _read_chunk(contents: Contents, name: bytes, body: Cursor, has_memptr: bool)
         kempston = _KEMPSTON in body.fields("4xBB")
         if kempston or contents.creator.startswith(_CREATOR):
             settings["kempston"] = kempston
-    elif name == _PRIVATE:
+    elif name == _OLD_PRIVATE:
         settings["private"] = body.data
     elif name == b"ROM\0":
         contents.warnings.append("the snapshot's own ROM is not used")
-    elif name == b"TAPE":
-        contents.warnings.append("the tape that another emulator put in the snapshot is not used")
+    else:
+        said = szx_hardware.warnings_for(name, body.data)
+        contents.warnings += [warning for warning in said if warning not in contents.warnings]
 
 
 def _registers(body: Cursor, creator: bytes, has_memptr: bool) -> tuple[CpuState, int]:
@@ -142,7 +149,7 @@ def write(snapshot: Snapshot) -> tuple[bytes, list[str]]:
     )
     pieces = [
         SIGNATURE + bytes([1, 5, _MACHINES.index(snapshot.model.upper()), 0]),
-        chunk(b"CRTR", struct.pack("<32s5x", _CREATOR)),
+        chunk(b"CRTR", _CREATOR_HEAD.pack(_CREATOR) + snapshot.private),
         chunk(b"Z80R", registers),
         chunk(b"SPCR", struct.pack("<BBxB4x", snapshot.border, snapshot.port_7ffd, snapshot.port_fe)),
         chunk(b"KEYB", struct.pack("<IB", snapshot.issue == 2, _NO_JOYSTICK)),
@@ -154,6 +161,4 @@ def write(snapshot: Snapshot) -> tuple[bytes, list[str]]:
         pieces.append(chunk(b"AY\0\0", bytes([0, snapshot.ay_selected & 15]) + snapshot.ay_registers))
     for bank in MODEL_BANKS[snapshot.model]:
         pieces.append(chunk(b"RAMP", struct.pack("<HB", 1, bank) + zlib.compress(snapshot.banks[bank])))
-    if snapshot.private:
-        pieces.append(chunk(_PRIVATE, snapshot.private))
     return b"".join(pieces), []
