@@ -1,5 +1,6 @@
 """Opening whatever a user points at, and writing files whole or not at all."""
 
+import hashlib
 import io
 import os
 import stat
@@ -27,6 +28,7 @@ class Opened:
     value: Value
     format: str  # the extension that the content deserves, such as ".tzx" or ".bas"
     dialect: str | None = None  # the one that was asked for
+    digest: str = ""  # SHA-256 of the content, once unpacked
 
 
 def open_media(source: Source, *, dialect: str | None = None, name: str | None = None) -> Opened:
@@ -47,7 +49,8 @@ def open_media(source: Source, *, dialect: str | None = None, name: str | None =
             data, inner = _bundled(os.fspath(source))
         value, kind, messages = _interpret(data, inner, dialect)
     warn(label, messages)
-    return Opened(label, path, value, kind, dialect)
+    digest = hashlib.sha256(data.encode() if isinstance(data, str) else data).hexdigest()
+    return Opened(label, path, value, kind, dialect, digest)
 
 
 def read_bytes(source: Source) -> bytes:
