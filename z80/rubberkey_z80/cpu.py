@@ -45,6 +45,8 @@ class Cpu(Structure):
     HOT: tuple[str, ...] = ("t", "pc", "fetches", "a", "f", "hl", "de", "bc", "sp")
     # Opcodes before which `trapped` is asked.
     TRAP_OPCODES: tuple[int, ...] = ()
+    # Whether `goes_on` is asked when the machine does not proceed.
+    RECONSIDERS = False
 
     def power_on(self) -> None:
         self.af = self.sp = 0xFFFF
@@ -82,6 +84,19 @@ class Cpu(Structure):
     def proceeds(self) -> bool:
         """Asked after each instruction."""
         return self.t < self.deadline
+
+    def goes_on(self) -> bool:
+        """A second look, which may be long: it is compiled once, and `proceeds` into every opcode."""
+        return False
+
+    def called(self) -> None:
+        """Told at the end of a CALL or RST that is taken."""
+
+    def returned(self) -> None:
+        """Told at the end of any RET that is taken."""
+
+    def jumped(self) -> None:
+        """Told at the end of JP (HL), JP (IX) or JP (IY)."""
 
     def trapped(self, opcode: int) -> bool:
         """Asked between `fetch` and the instruction, so traps belong where `fetch` never waits."""

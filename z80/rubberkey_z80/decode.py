@@ -13,6 +13,7 @@ from rubberkey_z80.operands import HL, IX, IY, displace, linger, next_byte
 
 STOP, ONWARD = -1, -2
 PAGE_MAIN, PAGE_CB, PAGE_ED, PAGE_DD, PAGE_FD, PAGE_INDEXED_CB = range(0, 6 * 256, 256)
+SECOND_LOOK = 6 * 256  # the one slot after the pages, of a machine that RECONSIDERS
 
 Family = Callable[[Cpu, int, int], None]
 Step = tuple[Callable[..., int | None], tuple[int, ...]]
@@ -96,7 +97,11 @@ def first_opcode(cpu: Cpu, page: int) -> int:
 
 
 def next_opcode(cpu: Cpu) -> int:
-    return cpu.fetch(cpu.pc) if cpu.proceeds() else STOP
+    return cpu.fetch(cpu.pc) if cpu.proceeds() else SECOND_LOOK if cpu.RECONSIDERS else STOP
+
+
+def second_look(cpu: Cpu) -> int:
+    return cpu.fetch(cpu.pc) if cpu.goes_on() else STOP
 
 
 def check_trap(cpu: Cpu, opcode: int) -> int:
@@ -136,6 +141,7 @@ def slots(machine: type[Cpu]) -> list[tuple[Step, ...]]:
         *(_instruction(ED, op, HL) for op in range(256)),
         *(_indexed_slot(op, index) or main[op] for index in (IX, IY) for op in range(256)),
         *(_indexed_cb_slot(op) for op in range(256)),
+        *([((second_look, ()),)] if machine.RECONSIDERS else []),
     ]
 
 

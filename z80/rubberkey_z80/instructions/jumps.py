@@ -25,6 +25,7 @@ def jp(cpu: Cpu, op: int, index: int) -> None:
 
 def jp_hl(cpu: Cpu, op: int, index: int) -> None:
     cpu.pc = pair(cpu, PAIR_HL, index)
+    cpu.jumped()
 
 
 def branch(cpu: Cpu, taken: bool) -> None:
@@ -52,25 +53,28 @@ def call(cpu: Cpu, op: int, index: int) -> None:
         linger(cpu, 1)
         push(cpu, cpu.pc)
         cpu.pc = target
+        cpu.called()
 
 
 def rst(cpu: Cpu, op: int, index: int) -> None:
     refresh(cpu, 1)
     push(cpu, cpu.pc)
     jump(cpu, op & 0x38)
+    cpu.called()
 
 
 def ret(cpu: Cpu, op: int, index: int) -> None:
     jump(cpu, pop(cpu))
+    cpu.returned()
 
 
 def ret_if(cpu: Cpu, op: int, index: int) -> None:
     refresh(cpu, 1)
     if condition(cpu, op >> 3 & 7):
-        jump(cpu, pop(cpu))
+        ret(cpu, op, index)
 
 
 def retn(cpu: Cpu, op: int, index: int) -> None:
     """RETN, and RETI, which differs only to peripherals."""
     cpu.iff1 = cpu.iff2
-    jump(cpu, pop(cpu))
+    ret(cpu, op, index)
