@@ -4,12 +4,14 @@ import hashlib
 import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from rubberkey.errors import Error, UsageError, blaming, warn
+from rubberkey import overwriting
+from rubberkey.errors import Error, UsageError, WrongType, blaming, warn
+from rubberkey.terminal import ending_in_order
 from rubberkey_media import archives, formats
 from rubberkey_media.errors import MediaError
 from rubberkey_media.formats import Value
@@ -45,6 +47,7 @@ def open_media(source: Source, *, dialect: str | None = None, name: str | None =
             with path.open("rb") as file:
                 data, inner = archives.unpack(file, path.name, member, label)
             path = path.resolve()
+            overwriting.note_input(path)
         else:
             data, inner = _bundled(os.fspath(source))
         value, kind, messages = _interpret(data, inner, dialect)
@@ -58,6 +61,7 @@ def read_bytes(source: Source) -> bytes:
     if isinstance(source, _BUFFERS):
         return bytes(source)
     with blaming(_label(source)), open(source, "rb") as file:
+        overwriting.note_input(source)
         return archives.read_bounded(file)
 
 
@@ -71,21 +75,32 @@ def read_code(source: Source, address: int) -> bytes:
     return code
 
 
+def extension_of(path: Target) -> str:
+    """Of a path that a user has given, which may be no path at all."""
+    return formats.extension_of(_label(path))
+
+
+def refuse_input(path: Target, inputs: Iterable[Path]) -> None:
+    with blaming(_label(path)):
+        overwriting.refuse_input(path, inputs)
+
+
 @contextmanager
-def replacing(path: Target) -> Iterator[Path]:
+def replacing(path: Target, data: bytes | None = None) -> Iterator[Path]:
     """Give a temporary path with the same extension, which becomes `path` if the block succeeds.
 
-    An OSError in the block is taken to be about this file.
+    `data` is what will be written, if that is known. An OSError in the block is taken to be about this file.
     """
-    with blaming(_label(path)):
+    with blaming(_label(path)), ending_in_order():
         target = Path(os.path.realpath(path))
         if target.exists() and not target.is_file():
             raise MediaError("is a folder" if target.is_dir() else "is not an ordinary file")
         if target.exists() and not os.access(target, os.W_OK):
             raise MediaError("is read-only")
+        overwriting.check(Path(path), data)
         temporary = target.with_name(f".rubberkey-{os.urandom(6).hex()}{Path(path).suffix}")
-        temporary.touch(exist_ok=False)
         try:
+            temporary.touch()
             yield temporary
             if target.exists():
                 temporary.chmod(stat.S_IMODE(target.stat().st_mode))
@@ -95,7 +110,7 @@ def replacing(path: Target) -> Iterator[Path]:
 
 
 def write_atomically(path: Target, data: bytes) -> None:
-    with replacing(path) as temporary, temporary.open("wb") as file:
+    with replacing(path, data) as temporary, temporary.open("wb") as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
@@ -104,7 +119,7 @@ def write_atomically(path: Target, data: bytes) -> None:
 def save_media(path: Target, value: Value) -> None:
     """Write a tape, snapshot or screen in the format of the extension, and warn of what that loses."""
     with blaming(_label(path)):
-        data, losses = formats.write(value, Path(path).suffix)
+        data, losses = formats.write(value, extension_of(path))
     write_atomically(path, data)
     warn(_label(path), losses)
 
@@ -119,7 +134,7 @@ def is_same_file(path: Target, other: Path | None) -> bool:
 
 def _label(path: object) -> str:
     if not isinstance(path, str | os.PathLike):
-        raise UsageError(f"expected a path or bytes, not {type(path).__name__}")
+        raise WrongType(f"expected a path or bytes, not {type(path).__name__}")
     text = os.fsdecode(path)
     if not text or "\0" in text:
         raise UsageError(f"{text!r} is not a file name")

@@ -1,7 +1,88 @@
-"""What the product says to a terminal."""
+"""The process's standard streams, and the signals that end it."""
 
+import errno
+import os
+import re
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from typing import Any
+
+_CONTROL_CODES = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # all but tab and the line ends
+_READER_GONE = errno.EPIPE, errno.EINVAL  # the second is how Windows says so
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
 def complain(message: object) -> None:
-    print(f"rubberkey: {message}", file=sys.stderr)
+    with suppress(OSError):
+        print(f"rubberkey: {message}", file=sys.stderr)
+
+
+class Outlet:
+    """A stream that takes whatever it is given, so that the work goes on and its status is the true one."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+        self.failure: OSError | None = None  # unless the reader has merely seen enough, as with `| head`
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def isatty(self) -> bool:
+        return bool(self._stream and self._stream.isatty())
+
+    def write(self, text: str) -> int:
+        """Files are full of other people's text, none of which may steer a terminal."""
+        with self._noting_failure():
+            if self._stream is None:
+                raise OSError(errno.EBADF, "is closed")
+            self._stream.write(_CONTROL_CODES.sub("?", text))
+        return len(text)
+
+    def flush(self) -> None:
+        with self._noting_failure():
+            if self._stream:
+                self._stream.flush()
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.failure = self.failure or (None if error.errno in _READER_GONE else error)
+            with suppress(OSError, AttributeError), open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), self._stream.fileno())  # so that Python's last flush is quiet too
+
+
+@contextmanager
+def outlets() -> Iterator[Outlet]:
+    """Put one round each of the two streams. Gives standard output's."""
+    for stream in sys.stdout, sys.stderr:
+        if hasattr(stream, "reconfigure"):
+            # Screens hold signs that Windows' code pages and some terminals lack.
+            is_ours_to_choose = not stream.isatty() and "PYTHONIOENCODING" not in os.environ
+            stream.reconfigure(encoding="utf-8" if is_ours_to_choose else None, errors="replace")
+    results, remarks = Outlet(sys.stdout), Outlet(sys.stderr)
+    with redirect_stdout(results), redirect_stderr(remarks):  # type: ignore[type-var]
+        try:
+            yield results
+        finally:
+            results.flush()
+            remarks.flush()
+
+
+@contextmanager
+def ending_in_order() -> Iterator[None]:
+    """A signal that would kill the process raises SystemExit instead, so that its files are finished."""
+    with ExitStack() as handlers:
+        for number in _ENDINGS if threading.current_thread() is threading.main_thread() else ():
+            if signal.getsignal(number) == signal.SIG_DFL:
+                handlers.callback(signal.signal, number, signal.signal(number, _end))
+        yield
+
+
+def _end(number: int, _: object) -> None:
+    signal.signal(number, lambda *_: None)  # `timeout` sends it twice
+    raise SystemExit(128 + number)

@@ -11,6 +11,8 @@ import pytest
 PROJECT = Path(__file__).resolve().parent.parent
 SHARED = PROJECT / os.environ.get("RUBBERKEY_SHARED", "../shared")
 
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, pipes or links")
+
 
 def missing(reason):
     if os.environ.get("RUBBERKEY_REQUIRE_ALL") == "1":

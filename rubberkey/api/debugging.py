@@ -11,6 +11,7 @@ from rubberkey import files
 from rubberkey.api.handle import Handle, around
 from rubberkey.arguments import whole_number
 from rubberkey.engine.stop import Breakpoint, Stop
+from rubberkey.machine.turns import all_in_turn
 
 if TYPE_CHECKING:
     from rubberkey.api.coverage import LineCoverage
@@ -28,6 +29,7 @@ _LONGEST_TRACE = 100_000_000
 _MOST_STEPS = 1 << 40
 
 
+@all_in_turn("_engine.machine")
 class Debugging(Handle):
     def _debug(self) -> Debugger:
         from rubberkey.debug.debugger import debugger_of

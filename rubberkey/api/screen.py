@@ -1,7 +1,6 @@
 """`zx.screen`."""
 
 import os
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +10,11 @@ from rubberkey.engine import reading
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import UsageError
 from rubberkey.machine import output
+from rubberkey.machine.turns import all_in_turn
 from rubberkey_media import still
 
 
+@all_in_turn("_machine")
 class Screen:
     """The picture, as pixels and as text."""
 
@@ -37,7 +38,7 @@ class Screen:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `pixels` as a .png, or the displayed memory as a .scr."""
-        extension = Path(path).suffix.lower()
+        extension = files.extension_of(path)
         if extension not in (".png", ".scr"):
             raise UsageError(f"{path}: a screen is saved as .png or .scr")
         files.write_atomically(path, self._repr_png_() if extension == ".png" else self._machine.screen)

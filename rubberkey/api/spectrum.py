@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,11 +27,13 @@ from rubberkey.engine.inputs import Nmi, StartCounting
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import Error, UsageError, blaming
 from rubberkey.machine import keys, output, snapshots
+from rubberkey.machine.turns import all_in_turn
 from rubberkey_media.formats import TAPE_WRITERS
 from rubberkey_ula.models import MODELS, Board
 from rubberkey_ula.paging import PAGE
 
 
+@all_in_turn("_machine", but=("model", "frames", "tstates", "frame_tstate", "border"))
 class Spectrum(Debugging):
     """A ZX Spectrum, booted and waiting for a key.
 
@@ -135,7 +136,7 @@ class Spectrum(Debugging):
 
     def save(self, path: files.Target) -> None:
         """By extension: a snapshot (.szx, .z80, .sna), the screen (.png, .scr) or SAVEs (.tap, .tzx)."""
-        extension = Path(path).suffix.lower()
+        extension = files.extension_of(path)
         self._engine.refuse_to_overwrite(path)
         if extension in (".png", ".scr"):
             self.screen.save(path)
@@ -233,7 +234,8 @@ class Spectrum(Debugging):
         """An independent machine that goes on exactly as this one would."""
         return around(self._engine.fork(), Spectrum)
 
-    __copy__ = fork
+    def __copy__(self) -> Spectrum:
+        return self.fork()
 
     def checkpoint(self) -> State:
         """This moment, with the tape and the keys that are down, for `restore`."""

@@ -8,6 +8,7 @@ from rubberkey.engine.engine import Engine
 from rubberkey.engine.inputs import InsertTape, PlayTape, StopTape, WindTape
 from rubberkey.errors import Error
 from rubberkey.machine.cassette import Cassette
+from rubberkey.machine.turns import all_in_turn
 from rubberkey_media.tape.signal import CLOCK
 from rubberkey_media.tape.tape import Tape
 
@@ -26,6 +27,7 @@ class TapeBlock:
         return f"<{self.description}>"
 
 
+@all_in_turn("_machine")
 class TapeDeck:
     """Starts by itself when a program listens, and stops when it no longer does."""
 

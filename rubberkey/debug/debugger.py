@@ -30,6 +30,7 @@ from rubberkey.machine.compiled.probe import (
     Probe,
 )
 from rubberkey.machine.compiled.probed import PROBED
+from rubberkey.machine.turns import in_turn
 from rubberkey_ula.paging import PAGE
 
 
@@ -72,6 +73,7 @@ class Debugger(Driver):
         finally:
             self.probe.point_count = len(self.points)
 
+    @in_turn("machine")
     def set_points(self, points: Mapping[Breakpoint, Trigger]) -> None:
         probe, self.points = self.probe, points
         self._array = (Point * len(points))(*(trigger.point for trigger in points.values()))

@@ -6,6 +6,7 @@ from typing import Any
 from rubberkey.errors import Error
 from rubberkey.machine.compiled.traps import PPC
 from rubberkey.machine.machine import Machine
+from rubberkey.machine.turns import all_in_turn
 from rubberkey_media.basic.memory import PROG, program_in_ram
 from rubberkey_media.basic.program import LINE_LIMIT, Program
 from rubberkey_media.basic.reports import Report, report_of
@@ -27,6 +28,7 @@ _STEP = 100
 _LONGEST_CHANGE = 3_000_000  # T-states: moving all of memory twice
 
 
+@all_in_turn("_machine")
 class Basic:
     """Looking changes nothing in the machine."""
 

@@ -13,9 +13,10 @@ from rubberkey.engine.inputs import Input, Keys, Nmi, Poke
 from rubberkey.engine.stop import Stop
 from rubberkey.engine.symbols import Symbols
 from rubberkey.engine.timeline import SPACING, Entry, Mark, Timeline
-from rubberkey.errors import Error, UsageError
+from rubberkey.errors import UsageError
 from rubberkey.machine import keys
 from rubberkey.machine.machine import Checkpoint, Machine
+from rubberkey.machine.turns import in_turn
 from rubberkey_ula.paging import PAGE
 
 Script = Generator[int, None, None]  # applies inputs, and yields the frames to run in between
@@ -94,6 +95,7 @@ class Engine:
 
     # Inputs
 
+    @in_turn("machine")
     def apply(self, given: Input) -> None:
         machine = self.machine
         self.branch()
@@ -278,6 +280,7 @@ class Engine:
         self.driver.equip_fork(twin)
         return twin
 
+    @in_turn("machine")
     def __getstate__(self) -> dict[str, Any]:
         return {
             name: getattr(self, name)
@@ -289,5 +292,4 @@ class Engine:
         vars(self).update(state)
 
     def refuse_to_overwrite(self, path: files.Target) -> None:
-        if any(files.is_same_file(path, source) for source in self.sources):
-            raise Error(f"{path}: a tape was loaded from this file, so it is not overwritten")
+        files.refuse_input(path, self.sources)

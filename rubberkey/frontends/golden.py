@@ -17,6 +17,7 @@ from rubberkey.machine import output
 from rubberkey.machine.output import FULL_SIZE, SIZE
 from rubberkey_media import still
 from rubberkey_media.still import Pixels
+from rubberkey_media.wording import printable
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
@@ -63,7 +64,8 @@ def mismatch(zx: Spectrum, path: str | os.PathLike[str]) -> str | None:
     difference = compare(zx, path)
     if difference is None:
         return None
-    return f"{path}: {difference}\n{leave_evidence(zx, Path(FAILURES), Path(path).stem, difference)}"
+    evidence = leave_evidence(zx, Path(FAILURES), Path(path).stem, difference)
+    return f"{printable(str(path))}: {difference}\n{evidence}"
 
 
 def leave_evidence(zx: Spectrum, folder: Path, name: str, difference: Difference | None) -> str:
@@ -79,11 +81,11 @@ def leave_evidence(zx: Spectrum, folder: Path, name: str, difference: Difference
         for kind, pixels in pictures.items():
             path = folder / f"{name}-{kind}.png"
             files.write_atomically(path, still.png(pixels))
-            lines.append(f"{kind + ':':<12}{path}")
+            lines.append(f"{kind + ':':<12}{printable(str(path))}")
         path = folder / f"{name}.szx"
         with warnings.catch_warnings(action="ignore"):
             zx.save(path)
-        lines.append(f"{'snapshot:':<12}{path}")
+        lines.append(f"{'snapshot:':<12}{printable(str(path))}")
     except Error as error:
         lines.append(f"not saved: {error}")  # the failure itself matters more
     return "\n".join(lines)

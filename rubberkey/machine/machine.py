@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
+from functools import cached_property
+from threading import RLock
 from typing import Any, NamedTuple
 
 from rubberkey.compiler.native import native
@@ -80,6 +82,11 @@ class Machine:
             self.memory[paging.rom_place(number) :][:PAGE] = board.rom[number * PAGE :][:PAGE]
             self.core.known_routines[number] = known
 
+    @cached_property
+    def turn(self) -> RLock:
+        """Held by the thread that is using the machine."""
+        return RLock()
+
     # Copies
 
     @classmethod
@@ -98,8 +105,15 @@ class Machine:
         return Checkpoint(storage.dump(self.core), self._values())
 
     def restore(self, checkpoint: Checkpoint) -> None:
+        try:
+            self._become(checkpoint)
+        except (KeyboardInterrupt, SystemExit):  # half of each machine would be no machine at all
+            self._become(checkpoint)
+            raise
+
+    def _become(self, checkpoint: Checkpoint) -> None:
         if checkpoint.values["board"] != vars(self).get("board"):
-            # In one step, so that Ctrl-C cannot part a core from its address.
+            # In one step, so that even a second Ctrl-C cannot part a core from its address.
             vars(self).update(_built(checkpoint.values["board"]))
         self.ula.deck.length = self.ula.deck.playing = 0  # its pulses are about to be let go
         vars(self).update(checkpoint.values)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from rubberkey import files
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.recording.gif import gif
 from rubberkey.engine.recording.mp4 import mp4
@@ -22,7 +23,7 @@ def recording(engine: Engine, path: str | os.PathLike[str]) -> Iterator[None]:
 
     If the file itself cannot be written, the run raises `Error` and the recording is dropped.
     """
-    writer = _WRITERS.get(Path(path).suffix.lower())
+    writer = _WRITERS.get(files.extension_of(path))
     if writer is None:
         raise UsageError(f"{path}: a recording is a .gif, .wav, .mp4 or numbered .png files")
     engine.refuse_to_overwrite(path)

@@ -1,16 +1,18 @@
 """The `rubberkey` command. Each subcommand is a module with `configure(parser)` and `execute(args)`."""
 
 import argparse
-import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from typing import NoReturn
 
 from rubberkey.errors import Error, MediaWarning
-from rubberkey.terminal import complain
+from rubberkey.overwriting import sparing_inputs
+from rubberkey.terminal import complain, ending_in_order, outlets
 from rubberkey.version import __version__
+from rubberkey_media.wording import printable
 
 # Only the chosen command's module is imported.
 COMMANDS = {
@@ -25,18 +27,31 @@ COMMANDS = {
     "profile": "show where the T-states go",
     "debug": "open the monitor",
 }
+_KEEPING_STATE = ("play", "dap")  # these go back to their own snapshots, and then save over them
 
 
 class _CommandParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+        self.exit(2, f"{self.prog}: {printable(message)} (see --help)\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = [*(sys.argv[1:] if argv is None else argv)]  # here `list` may be the command's module
-    for stream in sys.stdout, sys.stderr:
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")  # screens hold signs that some terminals lack
+    with outlets() as results, ending_in_order():
+        try:
+            status = _obey(words)
+        except SystemExit as end:  # after --help, too
+            results.flush()
+            if end.code or not results.failure:
+                raise
+            status = 0
+        results.flush()
+        if results.failure:
+            complain(f"standard output: {results.failure.strerror}")
+        return status or 2 * bool(results.failure)
+
+
+def _obey(words: list[str]) -> int:
     named = bool(words) and words[0] in COMMANDS
     name = words.pop(0) if named else "play"
     parser = _CommandParser(
@@ -53,12 +68,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Before Python 3.12, a list of positionals that may be empty cannot otherwise follow an option.
     args = parser.parse_intermixed_args(words) if name == "call" else parser.parse_args(words)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), nullcontext() if name in _KEEPING_STATE else sparing_inputs():
             warnings.simplefilter("always", MediaWarning)
             warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
-            status: int = command.execute(args)
-        sys.stdout.flush()
-        return status
+            return int(command.execute(args))
     except Error as error:
         complain(error)
         return 2
@@ -67,10 +80,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader has seen enough, as with `| head`. Keep Python's last flush quiet too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
 
 
 def _overview() -> str:

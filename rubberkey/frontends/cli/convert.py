@@ -52,8 +52,7 @@ def execute(args: argparse.Namespace) -> int:
     if extension not in known:
         raise UsageError(f"{args.target}: the name must end in one of {', '.join(known)}")
     opened = files.open_media(args.source, dialect=args.dialect)
-    if files.is_same_file(args.target, opened.path):
-        raise Error(f"{args.target}: this is the file being converted, so it is not overwritten")
+    files.refuse_input(args.target, ())
     if extension == _LISTING:
         files.write_atomically(args.target, text.write(_program(opened, args)).encode())
         return 0

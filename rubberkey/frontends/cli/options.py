@@ -52,7 +52,7 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
 
 def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
     """A machine as the options say, with `file` loaded if there is one."""
-    from rubberkey import files
+    from rubberkey import files, overwriting
 
     # Before the machine is made, so that a bad file does not wait for the compiler.
     opened = files.open_media(file, dialect=args.dialect) if isinstance(file, str) else file
@@ -61,6 +61,8 @@ def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
     from rubberkey.engine import loading
 
     model = args.model or getattr(opened and opened.value, "model", DEFAULT_MODEL)
+    for path in args.rom or ():
+        overwriting.note_input(path)
     zx = Spectrum(model, args.rom, args.issue, not args.no_kempston)
     if opened and not loading.load(engine_of(zx), opened, not args.real_time_load, args.load_timeout):
         raise TimeoutError(
