@@ -47,3 +47,8 @@ def rubberkey(*words, **options):
     """Run the command in a process of its own."""
     command = [sys.executable, "-m", "rubberkey", *map(str, words)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, check=False, **options)
+
+
+def complaints(capsys):
+    """The lines on standard error, less any note that something had to be compiled first."""
+    return [line for line in capsys.readouterr().err.splitlines() if "later starts come from" not in line]

@@ -8,6 +8,7 @@ import pytest
 
 from rubberkey import Error, Spectrum, files
 from rubberkey.frontends.cli import main
+from tests.support import complaints
 
 PROGRAMS = {"game.tap": "a tape", "game.wav": "a tape", "game.z80": "a snapshot", "game.bas": "a listing"}
 PROGRAMS |= {"game": "a tape", "game.txt": "a listing", "game.zip": "an archive", "cut.tzx": "a tape"}
@@ -42,7 +43,7 @@ def refusal(capsys, command):
     before = contents()
     assert main(command.split()) == 2
     assert contents() == before
-    (line,) = capsys.readouterr().err.splitlines()
+    (line,) = complaints(capsys)
     return line
 
 

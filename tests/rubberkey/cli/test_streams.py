@@ -11,7 +11,7 @@ import pytest
 
 from rubberkey import Spectrum
 from rubberkey.frontends.cli import main
-from tests.support import PROJECT, posix_only
+from tests.support import PROJECT, complaints, posix_only
 
 FAULTS = PROJECT / "tests/field_files/faults"
 COMMAND = [sys.executable, "-m", "rubberkey"]
@@ -109,4 +109,4 @@ def test_a_line_break_in_a_name_leaves_one_line(words, capsys, tmp_path, monkeyp
         status = main([*words.split(), "one\ntwo"])
     except SystemExit as end:
         status = end.code
-    assert (status, len(capsys.readouterr().err.splitlines())) == (2, 1)
+    assert (status, len(complaints(capsys))) == (2, 1)
