@@ -1,0 +1,238 @@
+""".rzx: a snapshot, and for each frame after it the number of opcode fetches and every byte that IN gave."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rubberkey_media import limits
+from rubberkey_media.cursor import Cursor
+from rubberkey_media.errors import MediaError
+from rubberkey_media.snapshot import sna, szx, z80
+from rubberkey_media.snapshot.state import Snapshot
+from rubberkey_media.wording import one_line
+
+SIGNATURE = b"RZX!"
+SNAPSHOT_READERS = {".z80": z80.read, ".szx": szx.read, ".sna": sna.read}
+MOST_FRAMES, MOST_BLOCKS, MOST_UNPACKED = 20_000_000, 200_000, 4096 * limits.MEGABYTE
+
+_CREATOR, _SNAPSHOT, _INPUT = 0x10, 0x30, 0x80
+_EXTERNAL = _ENCRYPTED = 1
+_PACKED = 2
+_REPEAT = 0xFFFF  # as a count of reads
+_FRAME = struct.Struct("<HH")
+_PART_BYTES = 1 << 17
+_SNAPSHOT_BYTES = 4 * limits.MEGABYTE
+
+
+class StoredSnapshot(NamedTuple):
+    """Read only when it is needed, since a recording may have thousands."""
+
+    extension: str
+    packed: bytes = b""
+    file_name: str | None = None  # if it is kept outside the recording
+
+    def unpack(self) -> bytes:
+        return limits.inflate(self.packed, _SNAPSHOT_BYTES, "a snapshot in the recording")
+
+    def read(self) -> Snapshot:
+        data = self.unpack()
+        extension = ".szx" if data.startswith(szx.SIGNATURE) else self.extension
+        if extension not in SNAPSHOT_READERS:
+            raise MediaError(f"the recording holds a {extension} snapshot, which is not a known kind")
+        return SNAPSHOT_READERS[extension](data)
+
+
+class Part(NamedTuple):
+    """Whole frames, all checked. A frame that repeats reads finds them in the same part."""
+
+    section: int
+    packed: bytes
+
+    def unpack(self) -> bytes:
+        return zlib.decompress(self.packed)
+
+
+@dataclass
+class Section:
+    """The frames from one snapshot to the next. Only the first section can lack one."""
+
+    snapshot: StoredSnapshot | None
+    first_frame: int
+    frames: int = 0
+    tstate: int | None = None  # of the frame, at its start
+
+
+@dataclass(eq=False)
+class Recording:
+    creator: str = ""
+    sections: list[Section] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def frames(self) -> int:
+        return self.sections[-1].first_frame + self.sections[-1].frames if self.sections else 0
+
+    def first_snapshot(self) -> Snapshot | None:
+        stored = self.sections[0].snapshot
+        return stored.read() if stored and stored.file_name is None else None
+
+    @property
+    def model(self) -> str | None:
+        """The one that it starts on, if it says."""
+        snapshot = self.first_snapshot()
+        return snapshot.model if snapshot else None
+
+
+def read(data: bytes) -> Recording:
+    cursor, recording = Cursor(data, len(SIGNATURE), "the recording"), Recording()
+    major, minor, _ = cursor.fields("BBI")
+    if major:
+        raise MediaError(f"RZX version {major}.{minor} is not known")
+    unpacked, end = 0, len(data.rstrip(b"\0\x1a"))  # transfers pad files with these
+    for _ in range(MOST_BLOCKS):
+        if cursor.at >= end:
+            break
+        kind, length = cursor.fields("BI")
+        if length < 5:
+            raise MediaError(f"the recording is damaged: a block at byte {cursor.at - 5} has no length")
+        body = Cursor(cursor.take(length - 5), what="a block of the recording")
+        if kind == _CREATOR:
+            name, major, minor = body.take(20).partition(b"\0")[0], *body.fields("HH")
+            recording.creator = f"{one_line(name).strip()} {major}.{minor}"
+        elif kind == _SNAPSHOT:
+            snapshot = _snapshot(body)
+            unpacked += len(snapshot.unpack())
+            recording.sections.append(Section(snapshot, recording.frames))
+        elif kind == _INPUT:
+            unpacked += _add_input(recording, body, MOST_UNPACKED - unpacked)
+        if unpacked > MOST_UNPACKED:
+            raise MediaError(f"the recording unpacks to more than {MOST_UNPACKED:,} bytes")
+    if cursor.at < end:
+        raise MediaError(f"the recording has more than {MOST_BLOCKS:,} blocks")
+    if all(section.tstate is None for section in recording.sections):
+        raise MediaError("the recording holds no input")
+    if first := recording.first_snapshot():
+        recording.warnings = first.warnings
+    return recording
+
+
+def _snapshot(body: Cursor) -> StoredSnapshot:
+    flags, name, length = body.number(4), body.take(4).partition(b"\0")[0], body.number(4)
+    extension = "." + one_line(name).strip(". ").lower()
+    if flags & _EXTERNAL:
+        body.take(4)  # a checksum, whose kind was never specified
+        return StoredSnapshot(extension, zlib.compress(b""), one_line(body.up_to(body.left).split(b"\0")[0]))
+    data = body.up_to(body.left)
+    snapshot = StoredSnapshot(extension, data if flags & _PACKED else zlib.compress(data, 1))
+    if len(snapshot.unpack()) < length:
+        raise MediaError("a snapshot in the recording is cut short")
+    return snapshot
+
+
+def _add_input(recording: Recording, body: Cursor, room: int) -> int:
+    """Gives its unpacked size, which stops growing once it is past `room`."""
+    count, tstate, flags = body.fields("IxII")
+    if flags & _ENCRYPTED:
+        raise MediaError("the recording is encrypted")
+    if recording.frames + count > MOST_FRAMES:
+        raise MediaError(f"the recording has more than {MOST_FRAMES:,} frames")
+    if not recording.sections:
+        recording.sections.append(Section(None, 0))
+    section, data = recording.sections[-1], body.up_to(body.left)
+    if not section.frames:
+        section.tstate = tstate
+    pieces = _inflated(data) if flags & _PACKED else _pieces(data)
+    size, left, rest, reads = 0, count, b"", b""
+    while left and size <= room:
+        if (piece := next(pieces, None)) is None:
+            raise MediaError(f"the recording is cut short at frame {recording.frames + count - left}")
+        size += len(piece)
+        part, rest, reads, left = _whole_frames(rest + piece, reads, left)
+        if part:
+            recording.parts.append(Part(len(recording.sections) - 1, zlib.compress(part, 1)))
+    if not left:
+        next(pieces, None)  # the checksum may lie just past the last frame
+    section.frames += count
+    return size
+
+
+def _pieces(data: bytes) -> Iterator[bytes]:
+    return (data[at : at + _PART_BYTES] for at in range(0, len(data), _PART_BYTES))
+
+
+def _inflated(packed: bytes) -> Iterator[bytes]:
+    inflater = zlib.decompressobj()
+    try:
+        for waiting in _pieces(packed):
+            while piece := inflater.decompress(waiting, _PART_BYTES):
+                waiting = inflater.unconsumed_tail
+                yield piece
+            if inflater.eof:
+                return
+    except zlib.error:
+        raise MediaError("the recording's input is damaged and cannot be unpacked") from None
+
+
+def _whole_frames(data: bytes, reads: bytes, most: int) -> tuple[bytes, bytes, bytes, int]:
+    """Gives them, the bytes left over, the last list of reads and the number of frames still wanted."""
+    if len(data) >= _FRAME.size and _FRAME.unpack_from(data)[1] == _REPEAT:
+        data = data[:2] + len(reads).to_bytes(2, "little") + reads + data[_FRAME.size :]
+    at, size, listed = 0, len(data), None
+    while most and at + 4 <= size:
+        count = data[at + 2] | data[at + 3] << 8
+        if count == _REPEAT:
+            at += 4
+        elif at + 4 + count <= size:
+            listed = at
+            at += 4 + count
+        else:
+            break
+        most -= 1
+    if listed is not None:
+        reads = data[listed + 4 : listed + 4 + _FRAME.unpack_from(data, listed)[1]]
+    return data[:at], data[at:], reads, most
+
+
+class Writer:
+    """Takes snapshots and frames as they come, and keeps them packed."""
+
+    def __init__(self, creator: str, major: int, minor: int) -> None:
+        head = SIGNATURE + struct.pack("<BBI", 0, 13, 0)
+        self._blocks = [head, _block(_CREATOR, struct.pack("<20sHH", creator.encode(), major, minor))]
+        self._snapshot: Snapshot | None = None
+        self._frames, self._packer, self._packed = 0, zlib.compressobj(), bytearray()
+        self._reads: bytes | None = None
+        self.has_frames = False
+
+    def add_snapshot(self, snapshot: Snapshot) -> None:
+        """It replaces one that no frame has followed."""
+        if self._frames:
+            self._end_section()
+        self._snapshot = snapshot
+
+    def add_frame(self, fetches: int, reads: bytes) -> None:
+        repeats = reads and reads == self._reads
+        frame = _FRAME.pack(fetches, _REPEAT) if repeats else _FRAME.pack(fetches, len(reads)) + reads
+        self._packed += self._packer.compress(frame)
+        self._frames, self._reads, self.has_frames = self._frames + 1, reads, True
+
+    def finish(self) -> bytes:
+        self._end_section()
+        return b"".join(self._blocks)
+
+    def _end_section(self) -> None:
+        assert self._snapshot
+        data = szx.write(self._snapshot)[0]
+        head = struct.pack("<I4sI", _PACKED, b"szx", len(data))
+        self._blocks.append(_block(_SNAPSHOT, head + zlib.compress(data, 1)))
+        if self._frames or not self.has_frames:
+            head = struct.pack("<IxII", self._frames, self._snapshot.frame_tstate, _PACKED)
+            self._blocks.append(_block(_INPUT, head + self._packed + self._packer.flush()))
+        self._frames, self._packer, self._packed, self._reads = 0, zlib.compressobj(), bytearray(), None
+
+
+def _block(kind: int, body: bytes) -> bytes:
+    return struct.pack("<BI", kind, len(body) + 5) + body

@@ -1,0 +1,19 @@
+"""An input recording in a machine: the part of it that compiled code is reading."""
+
+import ctypes
+from typing import NamedTuple
+
+from rubberkey.machine.compiled.replaying import Cue
+from rubberkey_media.rzx import Recording
+
+
+class Reel(NamedTuple):
+    """Never changes, so forks and checkpoints share it. The position is in the `Cue`."""
+
+    name: str  # for messages
+    recording: Recording
+    section: int = 0
+    data: bytes = b""
+
+    def connect(self, cue: Cue) -> None:
+        cue.data = ctypes.cast(self.data, ctypes.POINTER(ctypes.c_uint8))  # type: ignore[arg-type]
