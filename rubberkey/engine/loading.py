@@ -1,16 +1,17 @@
 """Resets and loads. Each is done on a spare machine, so that one that fails or is cut short harms nothing."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import rubberkey_roms as roms
 from rubberkey import files
 from rubberkey.arguments import UNBOUNDED
 from rubberkey.engine import typist
 from rubberkey.engine.driver import Driver
-from rubberkey.engine.engine import TIMEOUT, Engine
+from rubberkey.engine.engine import TIMEOUT, Engine, Script
 from rubberkey.engine.inputs import WindTape
 from rubberkey.engine.stop import Stop
-from rubberkey.errors import blaming, warn
+from rubberkey.errors import UsageError, blaming, warn
 from rubberkey.machine import keys, snapshots
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import traps
@@ -25,9 +26,28 @@ from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.models import MODELS, Board
 from rubberkey_ula.paging import screen_place
 
+LOADERS = ("basic", "code", "usr0")
 _SEED = 0x5C76
 _SHORTEST_BOOT, _LONGEST_BOOT = 51, 150  # frames, round what Sinclair's ROMs need
 _LOADER_PATIENCE = 250  # frames in which the tape does not move
+_LONGEST_PRELUDE = 90_000  # frames before a command of a procedure is due
+
+
+class Procedure(NamedTuple):
+    """What a user would do to start a tape."""
+
+    loader: str | None = None  # one of LOADERS; None is "code" if the tape has only code, else "basic"
+    commands: tuple[str, ...] = ()  # such as RUN; each is typed when BASIC next reports
+    winds_back: bool = False  # whether the tape goes back to a block that is asked for too late
+
+
+BY_THE_BOOK = Procedure()
+
+
+def checked_loader(name: object) -> str | None:
+    if name is not None and name not in LOADERS:
+        raise UsageError(f"unknown loader {name!r}: use {', '.join(LOADERS)}")
+    return name  # type: ignore[return-value]
 
 
 @lru_cache(maxsize=8)
@@ -38,6 +58,18 @@ def _booted(board: Board) -> Checkpoint:
     engine.wait(lambda: not machine.awaits_key, _LONGEST_BOOT - _SHORTEST_BOOT)
     machine.core.t = 0  # drop the overshoot, so that frames and T-states count from one moment
     machine.start_counting()
+    return machine.checkpoint()
+
+
+@lru_cache(maxsize=4)
+def _in_usr0_mode(board: Board) -> Checkpoint:
+    """48 BASIC with paging left open, and nothing of 128 BASIC's in the way."""
+    if not board.model.has_menu:
+        raise MediaError(f"USR 0 mode needs a model with 128 BASIC, which the {board.model.title} is not")
+    engine = switch_on(board)
+    engine.perform(typist.typing(engine, "RANDOMIZE USR 0\n"))
+    machine = engine.machine
+    engine.wait(lambda: not (machine.awaits_key and machine.in_48_basic), _LONGEST_BOOT)
     return machine.checkpoint()
 
 
@@ -56,27 +88,61 @@ def reset(engine: Engine, *, afresh: bool = False) -> None:
     _take_over(engine, spare.machine)
 
 
-def load(engine: Engine, opened: files.Opened, fast: bool = True, limit: int = UNBOUNDED) -> bool:
-    """False if a tape has not come to its program in `limit` frames."""
-    value, in_time = opened.value, True
+def load(
+    engine: Engine,
+    opened: files.Opened,
+    fast: bool = True,
+    limit: int = UNBOUNDED,
+    procedure: Procedure = BY_THE_BOOK,
+    board: Board | None = None,
+) -> bool:
+    """False if a tape has not come to its program in `limit` frames. A `board` becomes the chosen one."""
+    value, in_time, board = opened.value, True, board or engine.board
     with blaming(opened.name):
         if isinstance(value, Still):
             machine = _showing(engine.machine.fork(), value)
         elif isinstance(value, Snapshot):
-            machine, warnings = snapshots.revive(value, _board_for(value, engine.board))
+            machine, warnings = snapshots.revive(value, board_for(value, board))
             warn(opened.name, warnings)
             machine.fast &= fast
         else:
-            machine, in_time = _with_program(_listening(engine.board, value, fast), limit)
+            spare = _listening(board, value, fast, procedure)
+            machine, in_time = spare.machine, _to_program(spare, procedure.commands, limit)
             engine.sources |= {opened.path} if opened.path else set()
     listing = (str(opened.path or opened.name), opened.dialect) if opened.format == ".bas" else None
+    engine.board = board
     _take_over(engine, machine, engine.listing if isinstance(value, Still) else listing)
     return in_time
 
 
-def begin_loading(engine: Engine, tape: Tape) -> None:
-    """Only enter LOAD "", so that the player sees and hears all of the tape."""
-    _take_over(engine, _listening(engine.board, tape, fast=False).machine)
+def begin_loading(
+    engine: Engine, tape: Tape, procedure: Procedure = BY_THE_BOOK, board: Board | None = None
+) -> None:
+    """Only enter LOAD "", so that the player sees and hears all of the tape. Commands follow by script."""
+    spare = _listening(board or engine.board, tape, False, procedure)
+    engine.board = spare.board
+    _take_over(engine, spare.machine)
+    if procedure.commands:
+        engine.begin(_commanding(engine, procedure.commands))
+
+
+def _commanding(engine: Engine, commands: tuple[str, ...]) -> Script:
+    machine = engine.machine
+    for command in commands:
+        for _ in range(_LONGEST_PRELUDE):
+            if machine.report:
+                break
+            yield 1
+        if not machine.report or machine.report[0]:  # the player has pressed BREAK, or changed the tape
+            return
+        yield from _entering(engine, command)
+
+
+def _entering(engine: Engine, command: str) -> Script:
+    machine = engine.machine
+    if not machine.in_48_basic:
+        yield from typist.typing(engine, "\n")  # 128 BASIC shows its report until a key is pressed
+    yield from typist.typing(engine, f"{command}\n")
 
 
 def set_seed(engine: Engine, seed: int | None) -> None:
@@ -96,7 +162,7 @@ def _showing(machine: Machine, still: Still) -> Machine:
     return machine
 
 
-def _board_for(snapshot: Snapshot, chosen: Board) -> Board:
+def board_for(snapshot: Snapshot, chosen: Board) -> Board:
     model = MODELS[snapshot.model]
     rom = chosen.rom if model is chosen.model else roms.genuine(model.roms)
     # Many writers store "no joystick" and "issue 3" for want of knowing better. Our own files know.
@@ -117,11 +183,13 @@ def command_for(tape: Tape) -> str:
     return ""
 
 
-def _listening(board: Board, tape: Tape, fast: bool) -> Engine:
-    command, engine = command_for(tape), switch_on(board)
+def _listening(board: Board, tape: Tape, fast: bool, procedure: Procedure) -> Engine:
+    loader = procedure.loader
+    command = {"basic": "", "code": " CODE"}.get(loader or "", command_for(tape))
+    engine = Engine(Machine.at(_in_usr0_mode(board))) if loader == "usr0" else switch_on(board)
     machine = engine.machine
     machine.fast = fast
-    if board.model.has_menu and not command:
+    if board.model.has_menu and loader != "usr0" and not command:
         text = "\n"  # the Tape Loader
     elif machine.knows_editor:
         text = f'LOAD ""{command}\n'
@@ -134,7 +202,7 @@ def _listening(board: Board, tape: Tape, fast: bool) -> Engine:
             _press(engine, "symbol+p", "symbol+p", "caps+symbol", "i")
         text = (f'LOAD ""{command}' if not has_keywords else "" if command else '""') + "\n"
     engine.perform(typist.typing(engine, text))
-    machine.insert(Cassette(tape))
+    machine.insert(Cassette(tape, procedure.winds_back))
     return engine
 
 
@@ -151,8 +219,25 @@ class _ToFirstStatement(Driver):
         return Stop("step", machine.core.pc) if has_begun or reason == traps.REPORT else None
 
 
-def _with_program(engine: Engine, limit: int) -> tuple[Machine, bool]:
-    """Stops before the first statement, at a report, when loading ceases, or after `limit` frames."""
+def _to_program(engine: Engine, commands: tuple[str, ...], limit: int) -> bool:
+    """As far as the first statement after the last command. False if that takes over `limit` frames."""
+    machine, plain = engine.machine, engine.driver
+    in_time = _to_first_statement(engine, limit)
+    for command in commands:
+        engine.wait(lambda: not machine.report, min(limit, _LONGEST_PRELUDE) if in_time else 0)
+        if not machine.report:
+            break
+        engine.driver = _ToFirstStatement(machine)
+        engine.perform(_entering(engine, command))  # as far as the command's own statement
+        engine.drop_scripts()
+        engine.driver = plain
+        in_time = _to_first_statement(engine, limit)
+    machine.start_counting()
+    return in_time
+
+
+def _to_first_statement(engine: Engine, limit: int) -> bool:
+    """Stops before that, at a report, when loading ceases, or after `limit` frames."""
     machine, plain = engine.machine, engine.driver
     state, position, still = machine.ula.deck, 0, -1
 
@@ -165,8 +250,7 @@ def _with_program(engine: Engine, limit: int) -> tuple[Machine, bool]:
 
     engine.driver = _ToFirstStatement(machine)
     reason = engine.wait(is_loading, limit).reason
+    engine.driver = plain
     if reason == "step" and machine.report:
-        engine.driver = plain
         engine.run_frames(2)  # so that the picture has it
-    machine.start_counting()
-    return machine, reason != TIMEOUT
+    return reason != TIMEOUT

@@ -2,6 +2,7 @@
 
 import ctypes
 from bisect import bisect_left, bisect_right
+from functools import cached_property
 
 from rubberkey_media.tape.block import Block
 from rubberkey_media.tape.tape import Tape
@@ -14,15 +15,16 @@ _LEAST_PILOT = 16  # pulses left, for a block to count as not yet begun
 class Cassette:
     """Never changes, so forks and checkpoints share it. The position is in the `Deck`."""
 
-    def __init__(self, tape: Tape) -> None:
+    def __init__(self, tape: Tape, winds_back: bool = False) -> None:
         self.tape = tape
+        self.winds_back = winds_back  # by itself, when the ROM is asked for a block that has passed
         self.pulses = tape.signal.pulses
         self.starts: list[int] = tape.signal.starts.tolist()  # for each step of the playing order
         self._audible = [step for step, index in enumerate(tape.order) if not tape.blocks[index].silent]
         self._pointer = self.pulses.ctypes.data_as(ctypes.POINTER(ctypes.c_uint32))
 
-    def __reduce__(self) -> tuple[type, tuple[Tape]]:
-        return Cassette, (self.tape,)
+    def __reduce__(self) -> tuple[type, tuple[Tape, bool]]:
+        return Cassette, (self.tape, self.winds_back)
 
     def connect(self, state: Deck) -> None:
         state.pulses, state.length = self._pointer, len(self.pulses)
@@ -40,6 +42,35 @@ class Cassette:
             step += 1
         later = bisect_left(self._audible, step)
         return self._audible[later] if later < len(self._audible) else None
+
+    def last_step(self, index: int) -> int | None:
+        """The last step with any sound that has gone by."""
+        upcoming = self.next_step(index)
+        passed = len(self._audible) if upcoming is None else bisect_left(self._audible, upcoming)
+        return self._audible[passed - 1] if passed else None
+
+    def place_after(self, step: int) -> int:
+        """Where an instant load leaves the tape. A loader of the program's own may count on the pause."""
+        end, pause = self.starts[step + 1], self.starts[step + 1] - 1
+        following = self.next_step(end)
+        if following is None or self.block(following).standard:
+            return end
+        return pause if self.pulses[pause] & deck.LENGTH_BITS > deck.GAP else end
+
+    @cached_property
+    def first_steps(self) -> dict[bytes | tuple[int, int], int]:
+        """Where a header first is, by its type and name; and a block without one, by its flag and length."""
+        found: dict[bytes | tuple[int, int], int] = {}
+        announced = None
+        for step in self._audible:
+            block = self.block(step)
+            data, header = block.data or b"", block.header
+            if header:
+                found.setdefault(data[1:12], step)
+            elif data and len(data) - 2 != announced:
+                found.setdefault((data[0], len(data) - 2), step)
+            announced = header.length if header else None
+        return found
 
     def loadable_step(self, index: int) -> int | None:
         """The same, if it is a standard block that is still in its pilot tone."""

@@ -11,6 +11,7 @@ from rubberkey_z80.flags import CARRY, ZERO
 from rubberkey_z80.instructions import arithmetic
 
 _LOAD_RET, _SAVE_RET = 0x05E2, 0x053E
+_HEADER_LENGTH = 17
 
 
 class Trapped(Protocol):
@@ -32,8 +33,10 @@ def load_block(machine: Trapped) -> None:
     if cassette is None or not core.f & ZERO or state.control == deck.STOPPED_BY_HAND:  # NZ is BREAK
         return
     deck.advance(state, core.t)
+    if cassette.winds_back and (passed := passed_step(machine)) is not None:
+        deck.seek(state, cassette.starts[passed])
     step = cassette.loadable_step(state.index)
-    if step is None or core.af_ & ZERO:  # Z there skips the flag test
+    if not machine.fast or step is None or core.af_ & ZERO:  # Z there skips the flag test
         return
     data = cassette.block(step).data or b""
     flag, payload, loading = core.af_ >> 8, data[1:-1], core.af_ & CARRY
@@ -51,9 +54,23 @@ def load_block(machine: Trapped) -> None:
     else:
         return
     core.bc, core.pc = 0xB001, _LOAD_RET
-    deck.seek(state, cassette.starts[step + 1])
+    deck.seek(state, cassette.place_after(step))
     if state.control == deck.PLAYED_BY_HAND:
         deck.start(state, core.t)
+
+
+def passed_step(machine: Trapped) -> int | None:
+    """The block that LD-BYTES waits for at the tape's end, if there can be no doubt which that is.
+
+    LOAD "" would take any program, and so is more likely to be asking for another tape.
+    """
+    core, cassette = machine.core, machine.cassette
+    if cassette is None or cassette.next_step(core.ula.deck.index) is not None or not core.af_ & CARRY:
+        return None
+    flag = core.af_ >> 8
+    if (flag, core.de) == (0, _HEADER_LENGTH):  # LOAD keeps the header that it wants just below
+        return cassette.first_steps.get(machine.read((core.ix - _HEADER_LENGTH) & 0xFFFF, 11))
+    return cassette.first_steps.get((flag, core.de))
 
 
 def save_block(machine: Trapped) -> None:

@@ -1,0 +1,163 @@
+"""Picks the machine and the way of loading for any program, as someone who knows the Spectrum would.
+
+Signs on the tape say what to try first. Each trial that has a fault suggests what to try next, and the
+first with none wins; failing that, the one with the least harm. So a core is compiled only for a reason.
+"""
+
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import rubberkey_roms as roms
+from rubberkey import files
+from rubberkey.arguments import UNBOUNDED, whole_number
+from rubberkey.engine import loading, signs, trial
+from rubberkey.engine.engine import Engine
+from rubberkey.engine.loading import Procedure
+from rubberkey.errors import MediaWarning, UsageError, blaming
+from rubberkey_media.snapshot.state import Snapshot
+from rubberkey_media.tape.tape import Tape
+from rubberkey_ula.models import DEFAULT_MODEL, MODELS, Board
+
+_LONGEST_TRIAL = 90_000  # frames
+_MOST_TRIALS, _MOST_COMMANDS = 16, 3
+_PLEA = trial.Fault(10, "asks for another model")
+_MENU_MODEL = "128k"
+
+
+class Wishes(NamedTuple):
+    """What the user has fixed. None leaves it to the chooser; a ROM fixes the model too."""
+
+    model: str | None = None
+    rom: roms.RomChoice = None
+    issue: int = 3
+    kempston: bool = True
+    loader: str | None = None
+
+
+class Choice(NamedTuple):
+    board: Board
+    procedure: Procedure | None  # None if it is no tape
+    reason: str
+
+    @property
+    def how(self) -> str:
+        """Such as `128K, Tape Loader, then RUN`."""
+        model, procedure = self.board.model, self.procedure
+        if procedure is None:
+            return model.title
+        plain = "Tape Loader" if model.has_menu else 'LOAD ""'
+        loader = {"code": 'LOAD "" CODE', "usr0": "USR 0 mode"}.get(procedure.loader or "", plain)
+        return ", then ".join([f"{model.title}, {loader}", *procedure.commands])
+
+    def __str__(self) -> str:
+        return f"{self.how}: {self.reason}"
+
+
+def choose(opened: files.Opened, wishes: Wishes, limit: int = UNBOUNDED) -> Choice:
+    """The same every time. No machine is touched; a tape is given `limit` frames in each trial."""
+    loading.checked_loader(wishes.loader)
+    if wishes.model is not None and str(wishes.model).lower() not in MODELS:
+        raise UsageError(f"unknown model {wishes.model!r}: use {' or '.join(MODELS)}")
+    value = opened.value
+    with blaming(opened.name):
+        if isinstance(value, Tape):
+            return _Search(opened, value, wishes, min(limit, _LONGEST_TRIAL)).best()
+        if isinstance(value, Snapshot):
+            board = loading.board_for(value, _board(wishes, wishes.model or value.model))
+            return Choice(board, None, "the snapshot names it")
+        return Choice(_board(wishes, wishes.model or DEFAULT_MODEL), None, "nothing has to be loaded")
+
+
+def start(
+    engine: Engine, opened: files.Opened, choice: Choice, fast: bool = True, limit: int = UNBOUNDED
+) -> bool:
+    """As `loading.load`. The engine keeps the chosen board."""
+    return loading.load(engine, opened, fast, limit, choice.procedure or loading.BY_THE_BOOK, choice.board)
+
+
+def _board(wishes: Wishes, name: str) -> Board:
+    model = MODELS[name.lower()]
+    is_named = model.name == (wishes.model or DEFAULT_MODEL).lower()
+    rom = roms.find(model.roms, wishes.rom) if is_named else roms.genuine(model.roms)
+    return Board(model, rom, whole_number("the issue", wishes.issue, 3, lowest=2), bool(wishes.kempston))
+
+
+class _Search:
+    def __init__(self, opened: files.Opened, tape: Tape, wishes: Wishes, limit: int) -> None:
+        self._opened, self._tape, self._wishes, self._limit = opened, tape, wishes, limit
+        self._model = wishes.model or (DEFAULT_MODEL if wishes.rom else None)
+        self._tried: dict[tuple[Board, Procedure | None], tuple[Choice, trial.Verdict]] = {}
+
+    def best(self) -> Choice:
+        queue = [self._likeliest()]
+        while queue and len(self._tried) < _MOST_TRIALS:
+            choice = queue.pop(0)
+            if choice[:2] in self._tried:
+                continue
+            verdict = self._try(choice)
+            self._tried[choice[:2]] = choice, verdict
+            if not self._faults(verdict):
+                return choice
+            queue = [*self._remedies(choice, verdict), *queue, *self._alternatives(choice, verdict)]
+        choice, verdict = min(self._tried.values(), key=lambda pair: self._harm(pair[1]))
+        faults = [fault for fault in verdict.faults if fault.harm > _PLEA.harm]
+        if not faults:
+            return choice
+        return choice._replace(reason=f"it {faults[0].words}, but nothing else does better")
+
+    def _try(self, choice: Choice) -> trial.Verdict:
+        engine = loading.switch_on(choice.board)
+        with warnings.catch_warnings(action="ignore", category=MediaWarning):
+            start(engine, self._opened, choice, limit=self._limit)
+        return trial.judge(engine, self._limit)
+
+    def _faults(self, verdict: trial.Verdict) -> list[trial.Fault]:
+        """A line that names another model is a plea for it only if it is gone on that model."""
+        pleads = any(other.pleas & verdict.lines for _, other in self._tried.values())
+        return sorted([*verdict.faults, *[_PLEA] * pleads], reverse=True)
+
+    def _harm(self, verdict: trial.Verdict) -> int:
+        return sum(fault.harm for fault in self._faults(verdict))
+
+    def _choice(self, model: str, loader: str | None, reason: str) -> Choice:
+        loader = self._wishes.loader or loader or ("code" if loading.command_for(self._tape) else "basic")
+        return Choice(_board(self._wishes, self._model or model), Procedure(loader, (), True), reason)
+
+    def _likeliest(self) -> Choice:
+        sign = signs.for_128k(self._tape, self._opened.name)
+        if self._wishes.loader == "usr0":
+            sign = "as asked"
+        model = _MENU_MODEL if sign else DEFAULT_MODEL
+        if not self._wishes.loader and signs.opens_with_running_code(self._tape):
+            return self._choice(model, "code", "the tape opens with code that starts itself")
+        return self._choice(model, None, "as asked" if self._model else sign or "it needs no more")
+
+    def _remedies(self, choice: Choice, verdict: trial.Verdict) -> Iterator[Choice]:
+        """What the trial itself points to."""
+        procedure = choice.procedure
+        assert procedure
+        commands = procedure.commands
+        if verdict.command and len(commands) < _MOST_COMMANDS and commands[-1:] != ("RUN",):
+            reason = choice.reason
+            if len(self._tried) == 1 and choice.board.model.name == DEFAULT_MODEL:
+                reason = "it does not start by itself"
+            yield Choice(choice.board, procedure._replace(commands=(*commands, verdict.command)), reason)
+        for fitting in verdict.missed:
+            loader = None if procedure.loader == "usr0" else procedure.loader
+            yield self._choice(fitting.model, loader, f"it writes to {fitting.title}")
+
+    def _alternatives(self, choice: Choice, verdict: trial.Verdict) -> Iterator[Choice]:
+        """What is worth trying whatever has gone wrong."""
+        assert choice.procedure
+        model, loader = choice.board.model, choice.procedure.loader
+        way = " in USR 0 mode" if loader == "usr0" else ""
+        reason = f"on a {model.title}{way} it {self._faults(verdict)[0].words}"
+        if loader == "code":
+            yield self._choice(model.name, None, "its first code does not start it")
+        if model.has_menu and loader != "usr0":
+            plain = self._choice(DEFAULT_MODEL, loader, reason)
+            usr0 = self._choice(model.name, "usr0", f"in 128 BASIC it {self._faults(verdict)[0].words}")
+            yield from (plain, usr0) if self._wishes.loader != "usr0" else ()
+        elif not model.has_menu:
+            yield self._choice(_MENU_MODEL, loader, reason)

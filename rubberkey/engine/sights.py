@@ -1,0 +1,111 @@
+"""What has become of a program, as someone who glanced at the screen would put it."""
+
+import re
+from functools import cache
+
+import numpy as np
+
+from rubberkey.engine.engine import Engine
+from rubberkey.engine.inputs import InsertTape, LoadFast
+from rubberkey.engine.reading import screen_text
+from rubberkey.machine import output
+from rubberkey.machine.cassette import Cassette
+from rubberkey.machine.compiled.traps import PPC
+from rubberkey.machine.machine import Machine
+from rubberkey_media.basic.memory import PROG
+from rubberkey_media.tape.block import PROGRAM, Header, pause_block
+from rubberkey_media.tape.signal import CLOCK, Pause
+from rubberkey_media.tape.tape import Tape
+
+TITLE, ANIMATION, REPORT, BLANK, RESET, TAPE = SIGHTS = (
+    "title",
+    "animation",
+    "report",
+    "blank",
+    "reset",
+    "waiting for a tape",
+)
+_COPYRIGHT = re.compile(r"© ?19\d\d.*(Sinclair|Amstrad|Timex)")
+_VARS = 0x5C4B
+_END_OF_VARIABLES = 0x80
+_PAPER, _ABOVE_REPORT = np.s_[24:-24, 32:-32], np.s_[24:-40, 32:-32]
+_LISTENING_FRAMES = 12
+_GLIMPSES = (1, 2, 4, 8, 16, 19, 25, 25, 25, 25)  # frames apart; uneven, so that no rhythm goes unseen
+
+
+def sight(engine: Engine) -> str:
+    """One of SIGHTS. The machine is left as it is."""
+    machine = engine.machine
+    if has_reset(machine):
+        return RESET
+    if machine.report:
+        return REPORT if _is_plain(output.picture(machine.core)[_ABOVE_REPORT]) else TITLE
+    if awaits_tape(engine):
+        return TAPE
+    return ANIMATION if _moves(engine) else BLANK if is_blank(machine) else TITLE
+
+
+def has_reset(machine: Machine) -> bool:
+    """Whether the ROM shows its opening screen, with no program."""
+    start = machine.word(PROG)
+    is_empty = machine.word(_VARS) == start and machine.core.peek(start) == _END_OF_VARIABLES
+    return is_empty and not machine.word(PPC) and bool(_COPYRIGHT.search(screen_text(machine)))
+
+
+def is_blank(machine: Machine) -> bool:
+    return all(_is_plain(output.picture(machine.core, other_flash_phase=other)[_PAPER]) for other in (0, 1))
+
+
+def _is_plain(pixels: np.ndarray) -> bool:
+    colours = pixels.tobytes()
+    return colours == colours[:3] * (len(colours) // 3)
+
+
+def _moves(engine: Engine) -> bool:
+    """FLASH alone is no movement."""
+    twin = engine.bare_fork()
+    core = twin.machine.core
+    phases = [output.picture(core, other_flash_phase=other).tobytes() for other in (False, True)]
+    for frames in _GLIMPSES:
+        twin.run_frames(frames)
+        if output.picture(core).tobytes() not in phases:
+            return True
+    return False
+
+
+def awaits_tape(engine: Engine) -> bool:
+    """Whether any loader is listening. Only a tape in the deck tells, so a copy is given a silent one."""
+    twin = engine.bare_fork()
+    state = twin.machine.ula.deck
+    if state.playing:
+        return True
+    twin.apply(InsertTape(_silence()))
+    twin.apply(LoadFast(False))
+    # The ROM looks away for a second after an edge, such as the one with which a tape ends.
+    heard = 0
+    for _ in range(6 * _LISTENING_FRAMES):
+        twin.run_frames(1)
+        heard = heard + 1 if state.playing and not state.unheard_frames else 0
+        if heard == _LISTENING_FRAMES:
+            return True
+    return False
+
+
+@cache
+def _silence() -> Cassette:
+    return Cassette(Tape((pause_block(Pause(10 * CLOCK)),), (0,), b""))
+
+
+def last_header(machine: Machine) -> Header | None:
+    """That of the block that has just been loaded."""
+    cassette = machine.cassette
+    data = cassette.last_step(machine.tape_index) if cassette else None
+    header = cassette.last_step(cassette.starts[data]) if cassette and data is not None else None
+    return cassette.block(header).header if cassette and header is not None else None
+
+
+def awaits_run(machine: Machine) -> bool:
+    """Whether BASIC says OK, and the last thing loaded was a program with no autostart line."""
+    header = last_header(machine)
+    is_ok = machine.report is not None and machine.report[0] == 0
+    return bool(is_ok and header and header.type == PROGRAM and header.param1 >= 0x4000 and header.param2)

@@ -1,0 +1,77 @@
+"""What a tape gives away, without being run, about the machine that it is for. No format has to say."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import PurePath
+
+from rubberkey_media.errors import MediaError
+from rubberkey_media.tape.block import CODE, PROGRAM, Header
+from rubberkey_media.tape.signal import StopMark
+from rubberkey_media.tape.tape import Tape
+
+_NAMES_128 = re.compile(r"(?<!\d)128(?!\d)")
+_NAMES_48 = re.compile(r"(?i)(?<!\d)48 ?k")
+# At the start of a statement: 128 BASIC's PLAY, and an OUT to the paging port or the AY.
+_PLAY = re.compile(r"(?m)(^ *\d+|:|THEN) *PLAY ")
+_OUT_128 = re.compile(r"(?m)(^ *\d+|:|THEN) *OUT (VAL \")?(32765|65533)\b")
+_LD_BC_PAGING_PORT = b"\x01\xfd\x7f"
+_MOST_FOR_48K = 49152 + 6912 + 2048  # all its RAM, a loading screen and a loader
+# Code that is loaded over one of these takes control: BASIC's next line, and the return to BASIC.
+_WAYS_IN = (0x5C44, 0xFF50)
+
+
+def for_128k(tape: Tape, path: str) -> str | None:
+    """The first sign that the tape is for a 128K, in words."""
+    hardware = " ".join(block.description for block in tape.blocks if block.kind == "hardware")
+    name, listing = PurePath(path).name, _first_listing(tape)
+    if _PLAY.search(listing):
+        return "its BASIC uses PLAY"
+    if "does not run on a 128K" in hardware or (_NAMES_48.search(name) and not _NAMES_128.search(name)):
+        return None
+    if "does not run on a 48K" in hardware:
+        return "the tape says that it does not run on a 48K"
+    if any(map(_NAMES_128.search, (name, *(header.name for header in _headers(tape))))):
+        return "it has 128 in its name"
+    if _OUT_128.search(listing) or any(_LD_BC_PAGING_PORT in (block.data or b"") for block in tape.blocks):
+        return "it uses the 128K's ports"
+    if _largest_program(tape) > _MOST_FOR_48K:
+        return "it is too large for 48K"
+    if any(StopMark(only_48k=True) in block.parts for block in tape.blocks):
+        return "the tape has more for a 128K"
+    return None
+
+
+def opens_with_running_code(tape: Tape) -> bool:
+    """Whether, before any program, there is code that starts itself."""
+    for header in _headers(tape):
+        if header.type == PROGRAM:
+            break
+        if header.type == CODE and any(0 <= address - header.param1 < header.length for address in _WAYS_IN):
+            return True
+    return False
+
+
+def _headers(tape: Tape) -> Iterator[Header]:
+    return (header for block in tape.blocks if (header := block.header))
+
+
+def _first_listing(tape: Tape) -> str:
+    from rubberkey_media.basic.lister import program_lines
+
+    for first, second in pairwise(block for block in tape.blocks if block.data):
+        if (header := first.header) and header.type == PROGRAM:
+            with suppress(MediaError):
+                return program_lines((second.data or b"")[1:-1][: header.param2])
+    return ""
+
+
+def _largest_program(tape: Tape) -> int:
+    """In bytes, with the blocks that follow it. A long tape may be just many short programs."""
+    sizes = [0]
+    for block in tape.blocks:
+        if block.header and block.header.type == PROGRAM:
+            sizes.append(0)
+        sizes[-1] += len(block.data or b"")
+    return max(sizes)
