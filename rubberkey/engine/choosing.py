@@ -66,7 +66,8 @@ def choose(opened: files.Opened, wishes: Wishes, limit: int = UNBOUNDED) -> Choi
         if isinstance(value, Snapshot):
             board = loading.board_for(value, _board(wishes, wishes.model or value.model))
             return Choice(board, None, "the snapshot names it")
-        return Choice(_board(wishes, wishes.model or DEFAULT_MODEL), None, "nothing has to be loaded")
+        model = wishes.model or getattr(value, "model", DEFAULT_MODEL)
+        return Choice(_board(wishes, model), None, "there is nothing to choose")
 
 
 def start(
@@ -76,9 +77,17 @@ def start(
     return loading.load(engine, opened, fast, limit, choice.procedure or loading.BY_THE_BOOK, choice.board)
 
 
+def started(opened: files.Opened, choice: Choice, fast: bool = True, limit: int = UNBOUNDED) -> Engine:
+    """A new machine. Raises TimeoutError if a tape has not come to its program in `limit` frames."""
+    engine = loading.switch_on(choice.board)
+    if not start(engine, opened, choice, fast, limit):
+        raise TimeoutError(f"{opened.name}: no program had loaded after {limit:,} frames; see --load-timeout")
+    return engine
+
+
 def _board(wishes: Wishes, name: str) -> Board:
     model = MODELS[name.lower()]
-    is_named = model.name == (wishes.model or DEFAULT_MODEL).lower()
+    is_named = wishes.rom or model.name == (wishes.model or DEFAULT_MODEL).lower()  # as RUBBERKEY_ROM is for
     rom = roms.find(model.roms, wishes.rom) if is_named else roms.genuine(model.roms)
     return Board(model, rom, whole_number("the issue", wishes.issue, 3, lowest=2), bool(wishes.kempston))
 
@@ -86,7 +95,7 @@ def _board(wishes: Wishes, name: str) -> Board:
 class _Search:
     def __init__(self, opened: files.Opened, tape: Tape, wishes: Wishes, limit: int) -> None:
         self._opened, self._tape, self._wishes, self._limit = opened, tape, wishes, limit
-        self._model = wishes.model or (DEFAULT_MODEL if wishes.rom else None)
+        self._model = (wishes.model or "").lower() or (DEFAULT_MODEL if wishes.rom else None)
         self._tried: dict[tuple[Board, Procedure | None], tuple[Choice, trial.Verdict]] = {}
 
     def best(self) -> Choice:
@@ -129,7 +138,10 @@ class _Search:
         if self._wishes.loader == "usr0":
             sign = "as asked"
         model = _MENU_MODEL if sign else DEFAULT_MODEL
-        if not self._wishes.loader and signs.opens_with_running_code(self._tape):
+        is_free = not self._wishes.loader
+        if is_free and MODELS[self._model or model].has_menu and signs.pages_behind_basic(self._tape):
+            return self._choice(model, "usr0", "its BASIC pages memory, which 128 BASIC would undo")
+        if is_free and signs.opens_with_running_code(self._tape):
             return self._choice(model, "code", "the tape opens with code that starts itself")
         return self._choice(model, None, "as asked" if self._model else sign or "it needs no more")
 

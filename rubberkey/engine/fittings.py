@@ -14,6 +14,10 @@ class Fitting(NamedTuple):
     model: str  # the plainest that has it
     harm: int  # of going without, on the scale of trial.py
 
+    @property
+    def option(self) -> str:
+        return f"--model {self.model}"
+
 
 FITTINGS = {
     addressing.PAGING: Fitting("the 128K's memory", lambda board: board.model.is_paged, "128k", 30),

@@ -26,6 +26,7 @@ TITLE, ANIMATION, REPORT, BLANK, RESET, TAPE = SIGHTS = (
     "waiting for a tape",
 )
 _COPYRIGHT = re.compile(r"© ?19\d\d.*(Sinclair|Amstrad|Timex)")
+_DIRECT_LINE = 0xFFFE
 _VARS = 0x5C4B
 _END_OF_VARIABLES = 0x80
 _PAPER, _ABOVE_REPORT = np.s_[24:-24, 32:-32], np.s_[24:-40, 32:-32]
@@ -47,13 +48,19 @@ def sight(engine: Engine) -> str:
 
 def has_reset(machine: Machine) -> bool:
     """Whether the ROM shows its opening screen, with no program."""
+    return (
+        not has_program(machine) and not machine.word(PPC) and bool(_COPYRIGHT.search(screen_text(machine)))
+    )
+
+
+def has_program(machine: Machine) -> bool:
+    """False only if BASIC is in order, and has no lines."""
     start = machine.word(PROG)
-    is_empty = machine.word(_VARS) == start and machine.core.peek(start) == _END_OF_VARIABLES
-    return is_empty and not machine.word(PPC) and bool(_COPYRIGHT.search(screen_text(machine)))
+    return machine.word(_VARS) != start or machine.core.peek(start) != _END_OF_VARIABLES
 
 
 def is_blank(machine: Machine) -> bool:
-    return all(_is_plain(output.picture(machine.core, other_flash_phase=other)[_PAPER]) for other in (0, 1))
+    return _is_plain(output.picture(machine.core)[_PAPER])
 
 
 def _is_plain(pixels: np.ndarray) -> bool:
@@ -102,6 +109,11 @@ def last_header(machine: Machine) -> Header | None:
     data = cassette.last_step(machine.tape_index) if cassette else None
     header = cassette.last_step(cassette.starts[data]) if cassette and data is not None else None
     return cassette.block(header).header if cassette and header is not None else None
+
+
+def is_unstarted(machine: Machine) -> bool:
+    """Whether BASIC says OK to a direct command, such as LOAD, rather than to a program."""
+    return machine.report == (0, _DIRECT_LINE, 1)
 
 
 def awaits_run(machine: Machine) -> bool:

@@ -16,6 +16,8 @@ _NAMES_48 = re.compile(r"(?i)(?<!\d)48 ?k")
 # At the start of a statement: 128 BASIC's PLAY, and an OUT to the paging port or the AY.
 _PLAY = re.compile(r"(?m)(^ *\d+|:|THEN) *PLAY ")
 _OUT_128 = re.compile(r"(?m)(^ *\d+|:|THEN) *OUT (VAL \")?(32765|65533)\b")
+_OUT_PAGING = re.compile(r"(?m)(^ *\d+|:|THEN) *OUT (VAL \")?32765\b")
+_BANKM = "23388"  # 128 BASIC pages in the bank that is named here, whatever OUT has done
 _LD_BC_PAGING_PORT = b"\x01\xfd\x7f"
 _MOST_FOR_48K = 49152 + 6912 + 2048  # all its RAM, a loading screen and a loader
 # Code that is loaded over one of these takes control: BASIC's next line, and the return to BASIC.
@@ -41,6 +43,12 @@ def for_128k(tape: Tape, path: str) -> str | None:
     if any(StopMark(only_48k=True) in block.parts for block in tape.blocks):
         return "the tape has more for a 128K"
     return None
+
+
+def pages_behind_basic(tape: Tape) -> bool:
+    """Whether its BASIC pages memory in the way that 128 BASIC would undo."""
+    listing = _first_listing(tape)
+    return bool(_OUT_PAGING.search(listing)) and _BANKM not in listing and not _PLAY.search(listing)
 
 
 def opens_with_running_code(tape: Tape) -> bool:

@@ -9,10 +9,11 @@ from rubberkey.engine.engine import Engine
 from rubberkey.engine.reading import screen_text
 from rubberkey.machine import keys
 from rubberkey.machine.machine import Machine
+from rubberkey_media.tape.block import CODE, PROGRAM
 
 GOOD_ENDINGS = ("0", "9")  # OK and STOP
 # The harm of each fault. That of missing hardware is less than any of these but the last two.
-_NOTHING_READ, _RESET, _ERROR, _STALL, _BLANK, _UNSTARTED, _HUNG, _UNSEEN = 100, 90, 80, 60, 50, 40, 5, 4
+_RESET, _ERROR, _STALL, _BLANK, _UNSTARTED, _HUNG, _UNSEEN = 90, 80, 60, 50, 40, 5, 4
 
 _STRIDE = 25
 # Frames with the tape at rest. Speedlock decrypts itself for half a minute before it wants more.
@@ -54,7 +55,9 @@ def judge(engine: Engine, limit: int) -> Verdict:
     missed = fittings.missed(machine)
     faults = [Fault(fitting.harm, f"writes to {fitting.title}") for fitting in missed]
     pleas = frozenset(filter(_OTHER_MACHINE[machine.model.has_menu].search, lines))
-    return Verdict(tuple(sorted([*faults, *filter(None, [fault])])[::-1]), tuple(missed), lines, pleas, command)
+    return Verdict(
+        tuple(sorted([*faults, *filter(None, [fault])])[::-1]), tuple(missed), lines, pleas, command
+    )
 
 
 def _run_on(engine: Engine, limit: int) -> None:
@@ -93,34 +96,20 @@ def _fault(engine: Engine) -> Fault | None:
     if report := Basic(machine).report:
         if report.code not in GOOD_ENDINGS:
             return Fault(_ERROR, f"stops with {report}")
-        return Fault(_UNSTARTED, "does not start") if _is_unstarted(machine) else None
+        return Fault(_UNSTARTED, "does not start") if sights.is_unstarted(machine) else None
     if sights.awaits_tape(engine):
-        if machine.core.statements <= 1 and sights.last_header(machine) is None and _in_rom(machine):
-            return Fault(_NOTHING_READ, "has nothing that LOAD can read")
         return Fault(_STALL, "waits for more tape")
     if sights.is_blank(machine) and sights.sight(engine) == sights.BLANK:
         return Fault(_UNSEEN if any(machine.ula.sound_counts) else _BLANK, "shows nothing")
     return Fault(_HUNG, "hangs") if machine.core.halted and not machine.core.iff1 else None
 
 
-def _in_rom(machine: Machine) -> bool:
-    return machine.locate(machine.core.pc).in_rom
-
-
-def _is_unstarted(machine: Machine) -> bool:
-    """Whether the report is that of a direct command, and no program has run."""
-    return machine.report == (0, _DIRECT_LINE, 1)
-
-
-_DIRECT_LINE = 0xFFFE
-
-
 def _next_command(machine: Machine) -> str | None:
     if sights.awaits_run(machine):
         return "RUN"
     cassette = machine.cassette
-    if not cassette or not _is_unstarted(machine):
+    if not cassette or not sights.is_unstarted(machine):
         return None
     step = cassette.next_step(machine.tape_index)
     header = None if step is None else cassette.block(step).header
-    return {0: 'LOAD ""', 3: 'LOAD "" CODE'}.get(header.type) if header else None
+    return {PROGRAM: 'LOAD ""', CODE: 'LOAD "" CODE'}.get(header.type) if header else None

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from rubberkey_media.tape.block import Block
+from rubberkey_media.tape.signal import CLOCK
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula import deck
 from rubberkey_ula.state import Deck
@@ -50,12 +51,15 @@ class Cassette:
         return self._audible[passed - 1] if passed else None
 
     def place_after(self, step: int) -> int:
-        """Where an instant load leaves the tape. A loader of the program's own may count on the pause."""
-        end, pause = self.starts[step + 1], self.starts[step + 1] - 1
-        following = self.next_step(end)
-        if following is None or self.block(following).standard:
+        """Where an instant load leaves the tape. A loader of the program's own may count on the pause.
+
+        Only the second between two of the ROM's blocks is passed over, as their pilot tones are long.
+        """
+        end = self.starts[step + 1]
+        following, pause = self.next_step(end), int(self.pulses[end - 1]) & deck.LENGTH_BITS
+        if following is None or (self.block(following).kind == "standard" and pause <= CLOCK):
             return end
-        return pause if self.pulses[pause] & deck.LENGTH_BITS > deck.GAP else end
+        return end - 1 if pause > deck.GAP else end
 
     @cached_property
     def first_steps(self) -> dict[bytes | tuple[int, int], int]:

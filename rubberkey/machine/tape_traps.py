@@ -33,7 +33,7 @@ def load_block(machine: Trapped) -> None:
     if cassette is None or not core.f & ZERO or state.control == deck.STOPPED_BY_HAND:  # NZ is BREAK
         return
     deck.advance(state, core.t)
-    if cassette.winds_back and (passed := passed_step(machine)) is not None:
+    if cassette.winds_back and (passed := _passed_step(machine)) is not None:
         deck.seek(state, cassette.starts[passed])
     step = cassette.loadable_step(state.index)
     if not machine.fast or step is None or core.af_ & ZERO:  # Z there skips the flag test
@@ -59,7 +59,7 @@ def load_block(machine: Trapped) -> None:
         deck.start(state, core.t)
 
 
-def passed_step(machine: Trapped) -> int | None:
+def _passed_step(machine: Trapped) -> int | None:
     """The block that LD-BYTES waits for at the tape's end, if there can be no doubt which that is.
 
     LOAD "" would take any program, and so is more likely to be asking for another tape.

@@ -1,0 +1,28 @@
+"""`--auto`, and the hint that a plain run gives in its place."""
+
+import argparse
+
+from rubberkey.api.handle import around, engine_of
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.engine import choosing, loading
+from rubberkey.files import Opened
+from rubberkey.terminal import complain
+
+
+def wishes_of(args: argparse.Namespace) -> choosing.Wishes:
+    return choosing.Wishes(args.model, args.rom, args.issue, not args.no_kempston, args.loader)
+
+
+def start_chosen(args: argparse.Namespace, opened: Opened) -> Spectrum:
+    choice = choosing.choose(opened, wishes_of(args), args.load_timeout)
+    complain(f"chose {choice}")
+    engine = choosing.started(opened, choice, not args.real_time_load, args.load_timeout)
+    loading.set_seed(engine, args.seed)
+    return around(engine, Spectrum)
+
+
+def hint(args: argparse.Namespace, zx: Spectrum) -> None:
+    from rubberkey.engine.advice import advice
+
+    if args.file and not args.auto and (words := advice(engine_of(zx), args.file)):
+        complain(words)
