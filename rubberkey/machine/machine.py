@@ -143,7 +143,8 @@ class Machine:
         self.due = clock
         try:
             while True:
-                loading = self.fast and self.cassette and ula.deck.index < ula.deck.length
+                tape, state = self.cassette, ula.deck
+                loading = tape and (tape.winds_back or (self.fast and state.index < state.length))
                 core.stops = stops | traps.SAVE | (traps.LOAD if loading else 0)
                 until = clock - ula.frame * self.frame_length
                 core.until = until if until < _SLICE else _SLICE

@@ -68,6 +68,7 @@ def _deck(machine: Machine, cassette: Cassette) -> dict[str, Any]:
 
     return {
         "at": place(state.index),
+        "winds_back": cassette.winds_back,
         "heard": place(state.heard_index),
         **{
             name: getattr(state, name)
@@ -88,8 +89,12 @@ def read(machine: Machine, chunk: bytes) -> list[str]:
         _restore(machine, state)
         if state["deck"] is not None:
             source = limits.inflate(tape, limits.RECORDING_BYTES, "the tape in the snapshot")
-            _restore_deck(machine, Cassette(formats.read_tape(source)), state["deck"])
-    except (ValueError, TypeError, LookupError, RecursionError, struct.error):
+            _restore_deck(
+                machine,
+                Cassette(formats.read_tape(source), bool(state["deck"].get("winds_back"))),
+                state["deck"],
+            )
+    except (AttributeError, ValueError, TypeError, LookupError, RecursionError, struct.error):
         raise MediaError("the snapshot's private chunk is damaged") from None
     return []
 
