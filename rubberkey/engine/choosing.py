@@ -4,7 +4,6 @@ Signs on the tape say what to try first. Each trial that has a fault suggests wh
 first with none wins; failing that, the one with the least harm. So a core is compiled only for a reason.
 """
 
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from rubberkey.arguments import UNBOUNDED, whole_number
 from rubberkey.engine import loading, signs, trial
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.loading import Procedure
-from rubberkey.errors import MediaWarning, UsageError, blaming
+from rubberkey.errors import UsageError, blaming
 from rubberkey_media.snapshot.state import Snapshot
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS, Board
@@ -117,8 +116,7 @@ class _Search:
 
     def _try(self, choice: Choice) -> trial.Verdict:
         engine = loading.switch_on(choice.board)
-        with warnings.catch_warnings(action="ignore", category=MediaWarning):
-            start(engine, self._opened, choice, limit=self._limit)
+        start(engine, self._opened, choice, limit=self._limit)
         return trial.judge(engine, self._limit)
 
     def _faults(self, verdict: trial.Verdict) -> list[trial.Fault]:

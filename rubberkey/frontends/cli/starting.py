@@ -5,6 +5,7 @@ import argparse
 from rubberkey.api.handle import around, engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.engine import choosing, loading
+from rubberkey.engine.advice import advice
 from rubberkey.files import Opened
 from rubberkey.terminal import complain
 
@@ -21,8 +22,6 @@ def start_chosen(args: argparse.Namespace, opened: Opened) -> Spectrum:
     return around(engine, Spectrum)
 
 
-def hint(args: argparse.Namespace, zx: Spectrum) -> None:
-    from rubberkey.engine.advice import advice
-
-    if args.file and not args.auto and (words := advice(engine_of(zx), args.file)):
+def hint(zx: Spectrum, path: str) -> None:
+    if words := advice(engine_of(zx), path):
         complain(words)
