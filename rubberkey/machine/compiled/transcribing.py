@@ -51,7 +51,8 @@ def note_interrupt(core: Any) -> None:
 
 
 def _ask_for_snapshot(core: Any) -> None:
-    core.transcript[0].wants_snapshot, core.until = 1, 0
+    core.transcript[0].wants_snapshot = 1
+    core.until = 0
 
 
 @outlined
