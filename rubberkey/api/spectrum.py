@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +43,7 @@ class Spectrum(Debugging):
     '4'
     """
 
+    choice: str | None = None  # what `open` chose and why, in one line
     basic: Basic
     labels: Labels
     memory: Memory
@@ -60,6 +61,31 @@ class Spectrum(Debugging):
             image = roms.find(record.roms, rom)
         board = Board(record, image, whole_number("the issue", issue, 3, lowest=2), bool(kempston))
         self.__setstate__(loading.switch_on(board))
+
+    @classmethod
+    def open(
+        cls,
+        source: files.Source,
+        *,
+        model: str | None = None,
+        rom: roms.RomChoice = None,
+        issue: int = 3,
+        kempston: bool = True,
+        loader: str | None = None,
+        seed: int | None = None,
+        fast: bool = True,
+        dialect: str | None = None,
+    ) -> Self:
+        """Start any program on the model, and in the way, that suits it. Arguments that are given stay fixed."""
+        from rubberkey.engine import choosing
+
+        seed = None if seed is None else whole_number("the seed", seed, 0xFFFF)
+        opened = files.open_media(source, dialect=dialect)
+        choice = choosing.choose(opened, choosing.Wishes(model, rom, issue, kempston, loader))
+        zx = around(choosing.started(opened, choice, fast), cls)
+        loading.set_seed(zx._engine, seed)
+        zx.choice = str(choice)
+        return zx
 
     def __setstate__(self, engine: Engine) -> None:
         self._engine, self._machine = engine, engine.machine
@@ -119,10 +145,12 @@ class Spectrum(Debugging):
         fast: bool = True,
         address: int | str | None = None,
         dialect: str | None = None,
+        loader: str | None = None,
     ) -> None:
         """Load a tape, snapshot, screen or BASIC listing from a path, bytes or a bundled name.
 
         A tape resets the machine, and is loaded by the ROM up to its program's first statement.
+        `loader` is "basic" for LOAD "", "code" for LOAD "" CODE, or "usr0" for a 128K's USR 0 mode.
         With `address`, the bytes are put there just as they are.
         """
         seed = None if seed is None else whole_number("the seed", seed, 0xFFFF)
@@ -131,7 +159,8 @@ class Spectrum(Debugging):
             self._engine.write(start, files.read_code(source, start))
             self._engine.apply(StartCounting())
         else:
-            loading.load(self._engine, files.open_media(source, dialect=dialect), fast)
+            procedure = loading.Procedure(loading.checked_loader(loader))
+            loading.load(self._engine, files.open_media(source, dialect=dialect), fast, procedure=procedure)
         loading.set_seed(self._engine, seed)
 
     def save(self, path: files.Target) -> None:

@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group().add_argument
     where("--jobs", type=number(lowest=1), metavar="N", help="processes (default: one for each core)")
     where("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    add_machine_options(parser)
+    add_machine_options(parser, guesses=True)
     parser.epilog = "Without --model or --rom, each tape gets the model that it seems to be made for."
 
 

@@ -31,8 +31,17 @@ def number(highest: int | None = None, lowest: int = 0) -> Callable[[str], int]:
     return parse
 
 
-def add_machine_options(parser: argparse.ArgumentParser) -> None:
+def add_machine_options(parser: argparse.ArgumentParser, *, guesses: bool = False) -> None:
     add = parser.add_argument_group("machine").add_argument
+    parser.set_defaults(auto=False)
+    if not guesses:
+        add("--auto", action="store_true", help="choose the model, add-ons and loader, and start the program")
+    add(
+        "--loader",
+        type=str.lower,
+        choices=("basic", "code", "usr0"),
+        help='LOAD "", LOAD "" CODE or USR 0 mode',
+    )
     add("--model", type=str.lower, choices=MODELS, help="default 48k; a snapshot brings its own")
     add("--rom", action="append", metavar="FILE", help="another ROM; for the 128K one 32K file, or twice")
     add("--issue", type=int, choices=(2, 3), default=3, help="the 48K's board (default 3)")
@@ -63,8 +72,15 @@ def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
     model = args.model or getattr(opened and opened.value, "model", DEFAULT_MODEL)
     for path in args.rom or ():
         overwriting.note_input(path)
+    if opened and args.auto:
+        from rubberkey.frontends.cli.starting import start_chosen
+
+        return start_chosen(args, opened)
+    procedure = loading.Procedure(args.loader)
     zx = Spectrum(model, args.rom, args.issue, not args.no_kempston)
-    if opened and not loading.load(engine_of(zx), opened, not args.real_time_load, args.load_timeout):
+    if opened and not loading.load(
+        engine_of(zx), opened, not args.real_time_load, args.load_timeout, procedure
+    ):
         raise TimeoutError(
             f"{opened.name}: no program had loaded after {args.load_timeout:,} frames; see --load-timeout"
         )

@@ -55,6 +55,7 @@ _STEPS: dict[str, tuple[str | None, Callable[[str], Any], str]] = {
     "release": ("KEY", _key, "let it go"),
     "type": ("TEXT", typed, r"type TEXT; \n is ENTER"),
     "poke": ("ADDRESS,VALUE", parse_poke, "change a byte of RAM"),
+    "rewind": (None, str, "wind the tape back to its start"),
     "text": (None, str, "print the screen as text"),
     "png": ("PATH", str, "save the picture"),
     "scr": ("PATH", str, "save the screen's memory"),
@@ -95,7 +96,12 @@ def execute(args: argparse.Namespace) -> int:
     zx = start(args, args.file)
     if all(name == "record" for name, _ in steps):
         steps += [("settle", None), ("text", None)]
-    return take_steps(zx, steps, args.timeout)
+    status = take_steps(zx, steps, args.timeout)
+    if args.file and not args.auto:
+        from rubberkey.frontends.cli.starting import hint
+
+        hint(zx, args.file)
+    return status
 
 
 def take_steps(zx: Spectrum, steps: list[tuple[str, Any]], timeout: int) -> int:
@@ -128,6 +134,8 @@ def _take_step(zx: Spectrum, name: str, value: Any, timeout: int) -> str | None:
             from rubberkey.engine.settle import settle
 
             settle(engine_of(zx), timeout)
+        case "rewind":
+            zx.tape.rewind()
         case "poke":
             zx.memory[value[0]] = value[1]
         case "text":
