@@ -14,6 +14,7 @@ from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import traps
 from rubberkey.machine.compiled.cores import CORES
 from rubberkey.machine.compiled.spectrum import Core
+from rubberkey.machine.reel import Reel
 from rubberkey_ula import deck, hardware, paging
 from rubberkey_ula.models import Board, Model
 from rubberkey_ula.paging import PAGE
@@ -56,11 +57,12 @@ class Machine:
     # Beside the core. Each is immutable, so that copying the machine is copying these references.
     board: Board
     cassette: Cassette | None = None
+    reel: Reel | None = None  # it stays when the recording is no longer followed
     saved: tuple[bytes, ...] = ()  # the blocks that SAVE has made
     fast = True  # load and save standard blocks by trap
     due = 0  # the `clock` at which the last run was to end; its overshoot counts against the next
     first_frame = first_tstate = 0  # where the user's counts start
-    _VALUES = ("board", "cassette", "saved", "fast", "due", "first_frame", "first_tstate")
+    _VALUES = ("board", "cassette", "reel", "saved", "fast", "due", "first_frame", "first_tstate")
     # Told the place, the old bytes and the new of every write that the CPU does not make. Not copied.
     on_write: Callable[[int, bytes, bytes], None] | None = None
 
@@ -116,10 +118,13 @@ class Machine:
             # In one step, so that even a second Ctrl-C cannot part a core from its address.
             vars(self).update(_built(checkpoint.values["board"]))
         self.ula.deck.length = self.ula.deck.playing = 0  # its pulses are about to be let go
+        self.core.cue.state = 0  # and so are the recording's frames
         vars(self).update(checkpoint.values)
         storage.restore(self.core, checkpoint.image)
         if self.cassette:
             self.cassette.connect(self.ula.deck)  # its address differs in another process
+        if self.reel:
+            self.reel.connect(self.core.cue)
 
     __getstate__, __setstate__ = checkpoint, restore
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint16
 
 from rubberkey.compiler.hints import outlined, rarely
-from rubberkey.machine.compiled import addressing, listening, sampling
+from rubberkey.machine.compiled import addressing, listening, replaying, sampling, transcribing
 from rubberkey_ula import deck
 from rubberkey_ula.devices import Read, Write
 from rubberkey_ula.hardware import Hardware
@@ -37,6 +37,9 @@ class Bus(Cpu):
         ("writes_to", c_int64 * addressing.KINDS),  # each kind of hardware, fitted or not
         ("probe", POINTER(Probe)),  # set only while the instrumented core runs
         ("reader", listening.Reader),
+        ("cue", replaying.Cue),
+        ("transcribes", c_uint8),
+        ("transcript", POINTER(transcribing.Transcript)),  # set only while a recording is written
         ("ula", Hardware),
     )
 
@@ -106,6 +109,8 @@ class Bus(Cpu):
     @outlined
     def read_port(self, port: int) -> int:
         self.port_cycle(port)
+        if rarely(self.cue.state != replaying.OFF):
+            return self.count_reads(port, replaying.next_read(self), 1)
         tape = self.ula.deck
         heard = port & 1 == 0 and tape.index < tape.length and listening.is_loader(self, self.reader)
         if heard:
@@ -115,6 +120,12 @@ class Bus(Cpu):
             reads += sampling.skip_rounds(self, port, value)
             tape.listens += reads - 1
             listening.note_read(self, self.reader)
+        return self.count_reads(port, value, reads)
+
+    def count_reads(self, port: int, value: int, reads: int) -> int:
+        """Every read of a port passes here, those of skipped rounds too."""
+        if rarely(self.transcribes != 0):
+            transcribing.note_reads(self, value, reads)
         if port & 1 == 0 and port >> 8 != 0x7F:
             self.row_reads += reads
         return value

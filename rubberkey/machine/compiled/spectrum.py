@@ -1,7 +1,7 @@
 """The run loop: frames, interrupts and ROM traps, round stretches of threaded code."""
 
 from rubberkey.compiler.hints import rarely
-from rubberkey.machine.compiled import sampling, traps
+from rubberkey.machine.compiled import replaying, sampling, transcribing, traps
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey_ula import frames
 from rubberkey_ula.paging import is_contended
@@ -21,10 +21,21 @@ class Core(Bus):
                 frames.end_frame(self.ula)
                 self.t -= timing.frame
                 self.until -= timing.frame
+                if rarely(self.transcribes != 0):
+                    transcribing.note_new_frame(self)
+            replays = self.cue.state != replaying.OFF
+            if rarely(replays):
+                verdict = replaying.keep_step(self)
+                if verdict == replaying.STALLED:
+                    return verdict
+                if verdict == replaying.LOOK_AGAIN:
+                    continue
             if self.t >= self.until:
                 return traps.DEADLINE
             self.deadline = self.until if self.until < timing.frame else timing.frame
-            if self.t < timing.interrupt:  # INT is a level, so look again after each instruction
+            if rarely(replays):
+                replaying.limit_stretch(self)
+            elif self.t < timing.interrupt:  # INT is a level, so look again after each instruction
                 if interrupts.accepts_interrupt(self):
                     self.take_interrupt()
                     continue
@@ -40,6 +51,8 @@ class Core(Bus):
                     return stop
 
     def take_interrupt(self) -> None:
+        if rarely(self.transcribes != 0):
+            transcribing.note_interrupt(self)
         interrupts.interrupt(self)
 
     def stay_halted(self) -> None:
