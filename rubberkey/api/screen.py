@@ -24,7 +24,33 @@ class Screen:
     @property
     def text(self) -> str:
         """The displayed memory as it is now, read as 24 right-stripped lines."""
-        return reading.screen_text(self._machine)
+        return reading.screen_text(self._machine, self._engine.font)
+
+    @property
+    def font(self) -> int | str | bytes | None:
+        """A further font for `text` and `wait_for`: an address, a label or 768 bytes, from the space onwards.
+
+        "auto" looks for fonts whenever there are unknown cells.
+        """
+        return self._engine.font
+
+    @font.setter
+    def font(self, font: int | str | bytes | None) -> None:
+        if isinstance(font, bytes | bytearray | memoryview):
+            if len(font := bytes(font)) != reading.FONT_SIZE:
+                raise UsageError(
+                    f"a font is {reading.FONT_SIZE} bytes, from the space onwards, not {len(font)}"
+                )
+        elif font is not None and font != reading.AUTO and not isinstance(font, reading.FoundFont):
+            font = self._engine.symbols.address(font)
+        self._engine.font = font
+
+    def find_font(self) -> int | None:
+        """Look through every bank. Sets `font` to the likeliest address and gives it, or gives None."""
+        found = reading.find_font(self._machine)
+        if found is not None:
+            self._engine.font = found
+        return found
 
     @property
     def pixels(self) -> NDArray[np.uint8]:

@@ -1,37 +1,193 @@
 """Reads the screen as text, by looking each cell up in the fonts."""
 
-from functools import lru_cache
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+from itertools import count
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from rubberkey.machine.machine import Machine
+from rubberkey.engine import fonts
+from rubberkey.engine.fonts import ALL_INK, Glyphs, shapes
+from rubberkey.machine.machine import Location, Machine
 from rubberkey_media.basic.charset import CHARACTERS, FIRST_BLOCK, FIRST_UDG, UDG_COUNT
-from rubberkey_ula.paging import BITMAP_SIZE
+from rubberkey_ula.paging import BASIC_BANKS, BITMAP_SIZE, PAGE
 
 _CHARS, _UDG = 0x5C36, 0x5C7B  # system variables
-_FONT_SIZE = 96 * 8
-_ALL_INK = (1 << 64) - 1
+FONT_SIZE = 96 * 8
 UNKNOWN = "\ufffd"
+AUTO = "auto"
+
+_FIRST_MARK = 0xE000  # private characters stand for the shapes that have several meanings
+_MOST_ALIKE = 5  # as in 1, I, i, l and |; a shape that comes more often only fills unused places
+_SEARCH_EVERY = 25  # frames of a wait
+_MANY_UNKNOWN = 8
 
 
-def screen_text(machine: Machine) -> str:
-    own_font = machine.read(machine.word(_CHARS) + 256, _FONT_SIZE)
+class FoundFont(int):
+    """The address of the likeliest font in RAM. It holds the glyphs of all that were found."""
+
+    bank: int
+    fonts: tuple[Glyphs, ...]
+
+
+Font = FoundFont | int | Location | bytes | str | None  # the only text is AUTO
+
+
+class Reading:
+    """One screen's text."""
+
+    def __init__(self, marked: str, alike: dict[int, str], by_context: bool) -> None:
+        self._marked = marked
+        self._alike = {mark: signs for mark, signs in alike.items() if chr(mark) in marked}
+        self.text = self._in_context if by_context else self._preferring(bool)
+
+    def shows(self, wanted: str | re.Pattern[str]) -> bool:
+        """A cell whose shape has several meanings matches any of them."""
+        if not self._alike:
+            return wanted in self.text if isinstance(wanted, str) else bool(wanted.search(self.text))
+        if not isinstance(wanted, str):
+            others = (self._preferring(kind) for kind in (str.isupper, str.islower, str.isdigit))
+            return any(map(wanted.search, (self.text, self._in_context, *others)))
+        marks = (
+            "".join(chr(mark) for mark, signs in self._alike.items() if sign in signs) for sign in wanted
+        )
+        choices = (f"[{re.escape(sign)}{others}]" for sign, others in zip(wanted, marks, strict=True))
+        return bool(re.search("".join(choices), self._marked))
+
+    def _preferring(self, kind: Callable[[str], bool], text: str | None = None) -> str:
+        text = self._marked if text is None else text
+        choices = {mark: next(filter(kind, signs), signs[0]) for mark, signs in self._alike.items()}
+        return text.translate(choices) if choices else text
+
+    @cached_property
+    def _in_context(self) -> str:
+        """Letters in a word, and digits in a number."""
+
+        def settle(word: re.Match[str]) -> str:
+            kinds = (kind for kind in (str.islower, str.isupper) if any(map(kind, word[0])))
+            return self._preferring(next(kinds, str.isdigit), word[0])
+
+        return re.sub(r"[0-9A-Za-z\ue000-\uf8ff]+", settle, self._marked) if self._alike else self._marked
+
+
+def screen_text(machine: Machine, font: Font = None) -> str:
+    return read(machine, font).text
+
+
+def read(machine: Machine, font: Font = None) -> Reading:
+    if isinstance(font, str):
+        font = find_font(machine) if UNKNOWN in read(machine).text else None
+    own_font = machine.read(machine.word(_CHARS) + 256, FONT_SIZE)
     udgs = machine.read(machine.word(_UDG), UDG_COUNT * 8)
-    # A ROM's font is at the end of its last page, whichever page is in.
-    return _read(machine.screen[:BITMAP_SIZE], machine.board.rom[-_FONT_SIZE:], own_font, udgs)
+    return _read(machine.screen[:BITMAP_SIZE], _named(machine, font), _rom_font(machine), own_font, udgs)
+
+
+def watcher(machine: Machine, font: Font, wanted: str | re.Pattern[str]) -> Callable[[], bool]:
+    """Tells whether the screen shows it. It is asked every frame, which is too often to search for fonts."""
+    looks, found = count(), None
+
+    def with_found_font() -> bool:
+        nonlocal found
+        if next(looks) % _SEARCH_EVERY == 0 and UNKNOWN in read(machine, found).text:
+            found = find_font(machine)
+        return read(machine, found).shows(wanted)
+
+    return with_found_font if font == AUTO else lambda: read(machine, font).shows(wanted)
+
+
+def advice(machine: Machine, font: Font) -> str:
+    """What to add to the message of a wait for text that has failed."""
+    unknown = screen_text(machine, font).count(UNKNOWN) if font is None else 0
+    if unknown < _MANY_UNKNOWN:
+        return ""
+    return f"\n{unknown} cells are in no known font: try zx.screen.find_font(), or --font auto"
+
+
+def find_font(machine: Machine) -> FoundFont | None:
+    banks = [
+        bank for bank in dict.fromkeys((*BASIC_BANKS, *machine.model.banks)) if bank in machine.model.banks
+    ]
+    bitmap = machine.screen[:BITMAP_SIZE]
+    elsewhere = {shape for _, windows in _windows(bitmap) for shape in np.unique(windows).tolist()}
+    ram = b"".join(map(machine.bank, banks))
+    found = fonts.find(ram, _rom_font(machine), set(_cells(bitmap)), elsewhere)
+    if not found:
+        return None
+    index = min(max(found[0].letters // PAGE, 0), len(banks) - 1)
+    font = FoundFont(PAGE * min(index + 1, 3) + found[0].start - index * PAGE)
+    font.bank, font.fonts = banks[index], tuple(each.glyphs for each in found)
+    return font
+
+
+def _rom_font(machine: Machine) -> bytes:
+    """A ROM's font is at the end of its last page, whichever page is in."""
+    return machine.board.rom[-FONT_SIZE:]
+
+
+def _named(machine: Machine, font: Font) -> tuple[Glyphs | bytes, ...]:
+    if font is None:
+        return ()
+    if isinstance(font, FoundFont):
+        return font.fonts
+    if isinstance(font, Location):
+        has_bank = font.bank in machine.model.banks  # a snapshot may have brought another model
+        return (bytes(machine.bank(font.bank)[font.offset :][:FONT_SIZE]).ljust(FONT_SIZE, b"\0"),) * has_bank
+    return (font if isinstance(font, bytes) else machine.read(int(font), FONT_SIZE),)
 
 
 @lru_cache(maxsize=4)  # a wait asks every frame, and mostly nothing has changed
-def _read(bitmap: bytes, rom_font: bytes, own_font: bytes, udgs: bytes) -> str:
+def _read(
+    bitmap: bytes, named: tuple[Glyphs | bytes, ...], rom_font: bytes, own_font: bytes, udgs: bytes
+) -> Reading:
+    signs, alike = _signs(named, rom_font, own_font, udgs)
+    grid = [signs.get(cell, UNKNOWN) for cell in _cells(bitmap)]
+    if named and UNKNOWN in grid:
+        # CHARS and UDG may point at anything, and so many more places give chance matches.
+        _read_between_cells(grid, bitmap, _signs(named, rom_font, b"", b"")[0])
+    text = "".join(grid)
+    lines = (text[start : start + 32].rstrip(" ") for start in range(0, 768, 32))
+    return Reading("\n".join(lines), alike, by_context=bool(named))
+
+
+def _cells(bitmap: bytes) -> list[int]:
     # The bitmap is stored by third of the screen, then line of the cell, then cell.
-    cells = np.frombuffer(bitmap, np.uint8).reshape(3, 8, 256).swapaxes(1, 2).tobytes()
-    signs = _signs(rom_font, own_font, udgs)
-    text = "".join([signs.get(cell, UNKNOWN) for cell in _shapes(cells)])
-    return "\n".join(text[start : start + 32].rstrip(" ") for start in range(0, 768, 32))
+    return shapes(np.frombuffer(bitmap, np.uint8).reshape(3, 8, 256).swapaxes(1, 2).tobytes())
 
 
-def _shapes(glyphs: bytes) -> list[int]:
-    return np.frombuffer(glyphs, "<u8").tolist()
+def _windows(bitmap: bytes) -> Iterator[tuple[int, NDArray[np.uint64]]]:
+    """For glyphs of 8 lines and of double height: the shape that starts at each line of each column."""
+    lines = np.frombuffer(bitmap, np.uint8).reshape(3, 8, 8, 32).swapaxes(1, 2).reshape(192, 32)
+    single, double = (sliding_window_view(lines, height, axis=0) for height in (8, 16))
+    even, odd = (double[..., first::2].copy().view("<u8")[..., 0] for first in (0, 1))
+    yield 8, single.copy().view("<u8")[..., 0]
+    yield 16, even * (even == odd)
+
+
+def _read_between_cells(grid: list[str], bitmap: bytes, signs: dict[int, str]) -> None:
+    """Text that starts at any line, or is of double height, goes in the row nearest to its top."""
+    known = np.sort(np.array([shape for shape, sign in signs.items() if sign not in " █"], np.uint64))
+    for height, windows in _windows(bitmap):
+        is_known = known[np.searchsorted(known, windows) % len(known)] == windows
+        for y in np.flatnonzero(is_known.sum(1) > 1).tolist():
+            start = (y + 3) // 8 * 32
+            columns = (x for x in np.flatnonzero(is_known[y]).tolist() if not _is_letter(grid[start + x]))
+            line = {x: signs[int(windows[y, x])] for x in columns}
+            # A lone dash or dot is as likely to be a part of something else.
+            if sum(map(_is_letter, line.values())) > 1:
+                for x, sign in line.items():
+                    for at in range(y // 8 * 32 + x, (y + height + 7) // 8 * 32, 32):
+                        grid[at] = grid[at] if _is_letter(grid[at]) else " "
+                    grid[start + x] = sign
+
+
+def _is_letter(sign: str) -> bool:
+    """Or a digit."""
+    return (sign.isascii() and sign.isalnum()) or chr(_FIRST_MARK) <= sign < UNKNOWN
 
 
 def _block(code: int) -> bytes:
@@ -40,13 +196,25 @@ def _block(code: int) -> bytes:
 
 
 @lru_cache(maxsize=4)
-def _signs(rom_font: bytes, own_font: bytes, udgs: bytes) -> dict[int, str]:
-    """Where shapes are equal the first wins: UDGs start as copies of the capitals, and must read as those."""
+def _signs(
+    named: tuple[Glyphs | bytes, ...], rom_font: bytes, own_font: bytes, udgs: bytes
+) -> tuple[dict[int, str], dict[int, str]]:
+    """Each shape's sign or mark, and each mark's signs.
+
+    Of two fonts with one shape the first wins: UDGs start as copies of the capitals, and must read as those.
+    """
     blocks = b"".join(map(_block, range(16)))
-    glyphs = [
-        (shape, CHARACTERS[code])
-        for font, first in ((blocks, FIRST_BLOCK), (rom_font, 0x20), (own_font, 0x20), (udgs, FIRST_UDG))
-        for code, shape in enumerate(_shapes(font), first)
-    ]
-    inverse = [(shape ^ _ALL_INK, sign) for shape, sign in glyphs]
-    return dict(reversed(glyphs + inverse))
+    signs: dict[int, str] = {}
+    alike: dict[int, str] = {}
+    texts = ((font, 0x20) for font in (*named, rom_font, own_font))
+    for font, first in (blocks, FIRST_BLOCK), *texts, (udgs, FIRST_UDG):
+        meanings: dict[int, str] = {}
+        for code, shape in enumerate(shapes(font), first) if isinstance(font, bytes) else font:
+            if shape not in signs:
+                meanings[shape] = meanings.get(shape, "") + CHARACTERS[code]
+        for shape, all_signs in meanings.items():
+            signs[shape] = all_signs[0]
+            if 1 < len(all_signs) <= _MOST_ALIKE and any(map(_is_letter, all_signs)) and " " not in all_signs:
+                signs[shape] = chr(mark := _FIRST_MARK + len(alike))
+                alike[mark] = all_signs
+    return {shape ^ ALL_INK: sign for shape, sign in signs.items()} | signs, alike
