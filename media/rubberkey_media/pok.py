@@ -4,6 +4,7 @@ A line that starts with N names a cheat. M is a poke with more to follow and Z i
 bank, address, value, and the byte that was there. Y ends the file.
 """
 
+import re
 from typing import NamedTuple
 
 from rubberkey_media.errors import MediaError
@@ -11,6 +12,8 @@ from rubberkey_media.wording import one_line
 
 _ANY_BANK, _ASK = 8, 256
 _FIRST_RAM = 0x4000
+_NUMBER = r"((?:0x|[$#])[0-9a-f]{1,8}|[0-9]{1,9})"
+_TYPED = re.compile(rf"(?:poke)?\s*{_NUMBER}(?:\s*,\s*|\s+){_NUMBER}")
 
 
 class Poke(NamedTuple):
@@ -47,6 +50,23 @@ def read(data: bytes) -> list[Cheat]:
     if not cheats:
         raise MediaError("the file holds no cheats")
     return cheats
+
+
+def typed(text: str) -> Cheat:
+    """As magazines print them: `POKE 35899,0`, or several between colons. The word may be left out."""
+    pokes = []
+    for part in filter(None, map(str.strip, re.split("[:;]", text.lower()))):
+        if not (match := _TYPED.fullmatch(part)):
+            raise MediaError("a POKE is an address and a value, as in 35899,0")
+        address, value = (int(re.sub("[$#]", "0x", n), 10 if n.isdigit() else 16) for n in match.groups())
+        if not _FIRST_RAM <= address <= 0xFFFF:
+            raise MediaError(f"address {address} is not in RAM, which runs from 16384 to 65535")
+        if value > 0xFF:
+            raise MediaError(f"{value} does not fit in a byte")
+        pokes.append(Poke(None, address, value, None))
+    if not pokes:
+        raise MediaError("there is no POKE in it")
+    return Cheat(": ".join(f"POKE {poke.address},{poke.value}" for poke in pokes), tuple(pokes))
 
 
 def _poke(words: list[bytes], line: int) -> Poke:

@@ -9,6 +9,7 @@ from rubberkey.engine.engine import Engine
 from rubberkey.errors import Error, blaming
 from rubberkey.machine.machine import Location
 from rubberkey_media import pok
+from rubberkey_media.errors import MediaError
 from rubberkey_media.pok import Cheat, Poke
 from rubberkey_media.wording import printable
 from rubberkey_ula.paging import PAGE
@@ -26,17 +27,34 @@ class Cheats:
 
     def __init__(self, engine: Engine) -> None:
         self._engine, self._machine = engine, engine.machine
-        self.available: list[Cheat] = []
+        self._from_file: list[Cheat] = []
+        self.typed: list[Cheat] = []
         self._replaced: dict[Poke, int] = {}
         self._answers: dict[Cheat, int] = {}
 
-    def clear(self) -> None:
-        self.available, self._replaced, self._answers = [], {}, {}
+    @property
+    def available(self) -> list[Cheat]:
+        return self._from_file + self.typed
+
+    def start_afresh(self, typed: object) -> None:
+        """For another program, with the POKEs that were stored for it."""
+        self._from_file, self.typed, self._replaced, self._answers = [], [], {}, {}
+        for text in typed if isinstance(typed, list) else ():
+            with suppress(MediaError):
+                self.typed.append(pok.typed(str(text)))
+
+    def add(self, text: str) -> Cheat:
+        with blaming(printable(text)):
+            cheat = pok.typed(text)
+        self.turn_on(cheat)
+        if cheat not in self.typed:
+            self.typed.append(cheat)
+        return cheat
 
     def read(self, path: Path) -> None:
         data = files.read_bytes(path)
         with blaming(printable(str(path))):
-            self.available = pok.read(data)
+            self._from_file = pok.read(data)
 
     def is_on(self, cheat: Cheat) -> bool:
         return all(

@@ -1,7 +1,17 @@
 """What the settings and the command line choose between: each stored name, and how it is shown."""
 
 KEY_MODES = {"typing": "Typing", "raw": "Raw, by position"}
-JOYSTICKS = {"kempston": "Kempston", "sinclair": "Sinclair 1", "sinclair2": "Sinclair 2", "cursor": "Cursor"}
+JOYSTICKS = {
+    "kempston": "Kempston",
+    "sinclair": "Sinclair 1",
+    "sinclair2": "Sinclair 2",
+    "cursor": "Cursor",
+    "qaop": "QAOP Space",
+    "qaopm": "QAOP M",
+    "qwert": "QWERT",
+    "wasd": "WASD Space",
+    "own": "Your own",
+}
 ARROWS = {"cursor": "Cursor keys", "joystick": "Joystick"}
 LOADING = {"fast": "Flat out", "real": "Real time"}
 RECORDINGS = {"gif": "GIF", "mp4": "MP4", "wav": "WAV"}
@@ -12,4 +22,8 @@ SETTINGS = {
     "joystick": ("Joystick", JOYSTICKS),
     "loading": ("Tape loading", LOADING),
     "recording": ("Record as", RECORDINGS),
+    "size": ("Size", {"whole": "Whole pixels", "fit": "Fit the window"}),
+    "border": ("Border", {"none": "None", "small": "Small", "usual": "Usual", "full": "Full"}),
+    "look": ("Look", {"sharp": "Sharp", "crt": "CRT"}),
+    "blending": ("Frame blending", {"off": "Off", "on": "On"}),
 }

@@ -1,14 +1,15 @@
 """What the player can ask for, by key or by click. Each confirms itself with a notice, or raises `Error`."""
 
-import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from rubberkey import files
 from rubberkey.compiler.native import native
 from rubberkey.errors import Error
 from rubberkey.machine.compiled.cores import CORES
 from rubberkey.machine.compiled.renderer import Renderer
-from rubberkey.player import choices, folders
+from rubberkey.player import choices, folders, library, locker, wiring
 from rubberkey.player.host import Host, Waiting
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import BASIC, Playable, read_program
@@ -16,7 +17,7 @@ from rubberkey.player.runner import Runner
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
 from rubberkey_media.pok import Cheat
-from rubberkey_media.wording import plural
+from rubberkey_media.wording import plural, printable
 from rubberkey_ula.models import MODELS
 
 _VOLUME_STEP = 10
@@ -59,11 +60,13 @@ class Controls:
             return
         program = self._read(source)
         self._play(program)
+        library.note_played(program)
         self.notices.say(f"Loaded {program.title}")
 
     def reload(self, source: str) -> None:
-        program = self._read(source)
-        self.session.open(program)
+        """A new build is still the same program, with the same saves and choices."""
+        program, playing = self._read(source), self.session.program
+        self.session.open(program._replace(locker=playing.locker) if playing.source == source else program)
         self.notices.say(f"Reloaded {program.title}")
 
     def basic(self) -> None:
@@ -80,9 +83,9 @@ class Controls:
         return program
 
     def _play(self, program: Playable) -> None:
-        if program.title != self.session.program.title:
+        if program.locker.name != self.session.program.locker.name:
             with self.notices.catching():
-                self.session.save(folders.resume(self.session.program.title))
+                self.session.save_slot(locker.RESUME)
         self.session.open(program)
         self._carry_on()
 
@@ -126,16 +129,34 @@ class Controls:
 
     # Files
 
+    def save_slot(self, slot: str) -> None:
+        path = self.session.save_slot(slot)
+        self.notices.say(f"{locker.SLOTS[slot]}: {folders.shown(path)}")
+
+    def load_slot(self, slot: str) -> None:
+        program = self.session.program
+        if not (saved := program.locker.saved(slot)):
+            name = "quick save yet: F5 makes one" if slot == locker.QUICK else "save there yet"
+            raise Error(f"{program.title} has no {name}")
+        self.session.restore(self._read(str(saved.path)))
+        self.view = None if self.view == "saves" else self.view
+        self.notices.say(f"Back at {'the ' * (slot == locker.QUICK)}{locker.SLOTS[slot].lower()}")
+
     def quick_save(self) -> None:
-        path = self.session.save(folders.quick_save(self.session.program.title))
-        self.notices.say(f"Quick save: {folders.shown(path)}")
+        self.save_slot(locker.QUICK)
 
     def quick_load(self) -> None:
-        title = self.session.program.title
-        if not os.path.exists(folders.quick_save(title)):
-            raise Error(f"{title} has no quick save yet: F5 makes one")
-        self.session.restore(self._read(str(folders.quick_save(title))))
-        self.notices.say("Back at the quick save")
+        self.load_slot(locker.QUICK)
+
+    def save_as(self, path: Path) -> None:
+        self.notices.forget_trouble()
+        if files.is_same_file(path, self.session.program.path):
+            raise Error(
+                f"{printable(path.name)}: the program was loaded from this file, so it is not replaced"
+            )
+        self.session.zx.save(path)
+        self.show(None)
+        self.notices.say(f"Saved as {folders.shown(path)}")
 
     def screenshot(self) -> None:
         path = self.session.save(folders.unused(folders.screenshots(), self.session.program.title, ".png"))
@@ -152,9 +173,10 @@ class Controls:
         """Put everything on disk. One failure does not stop the rest."""
         session = self.session
         with self.notices.catching():
-            path = session.save(folders.resume(session.program.title))
+            path = session.save_slot(locker.RESUME)
             self.notices.say(f"--resume carries on from {folders.shown(path)}")
         session.saves.write()
+        self.host.thumbnails.close()
         with self.notices.catching():
             session.stop_recording()
 
@@ -163,8 +185,18 @@ class Controls:
     def swap_tape(self, source: str) -> None:
         self.notices.forget_trouble()
         self.session.zx.tape.insert(source, dialect=self._dialect)
-        self.view = "tape"
+        self.view = None if self.view == "offer" else "tape"
         self.notices.say(f"{Path(source).name} is in the deck")
+
+    def offer_tape(self) -> None:
+        """The ROM is listening to a deck that has nothing to play."""
+        self.session.wants_tape = False
+        if self.view in (None, "help"):
+            self.show("offer")
+
+    def rewind_tape(self) -> None:
+        self.seek_tape(0)
+        self.show(None)
 
     def play_tape(self) -> None:
         tape = self.session.zx.tape
@@ -186,6 +218,8 @@ class Controls:
         self.session.zx.tape.eject()
         self.notices.say("The deck is empty")
 
+    # Cheats
+
     def toggle_cheat(self, cheat: Cheat, answer: int = 0) -> None:
         cheats = self.session.cheats
         was_on = cheats.is_on(cheat)
@@ -194,6 +228,23 @@ class Controls:
         else:
             cheats.turn_on(cheat, answer)
         self.notices.say(f"{cheat.name}: {'off' if was_on else 'on'}")
+
+    def poke(self, text: str) -> None:
+        self.notices.forget_trouble()
+        self.notices.say(f"{self.session.cheats.add(text).name}: on")
+        self._keep_pokes()
+
+    def forget_poke(self, cheat: Cheat) -> None:
+        cheats = self.session.cheats
+        if cheats.is_on(cheat):
+            with suppress(Error):  # the program itself had that value there
+                cheats.turn_off(cheat)
+        cheats.typed.remove(cheat)
+        self.notices.say(f"{cheat.name}: forgotten")
+        self._keep_pokes()
+
+    def _keep_pokes(self) -> None:
+        self.session.program.locker.keep(pokes=[cheat.name for cheat in self.session.cheats.typed])
 
     # Settings
 
@@ -205,6 +256,17 @@ class Controls:
     def choose_next(self, setting: str) -> None:
         values = [*choices.SETTINGS[setting][1]]
         self.choose(setting, values[(values.index(getattr(self.settings, setting)) + 1) % len(values)])
+
+    def rewire(self, move: str, key: str) -> None:
+        """Starting from the keys in use. "" leaves that move with none."""
+        settings = self.settings
+        own = wiring.wiring(settings.joystick, settings.own_keys) | {move: key}
+        self.runner.release_all()
+        settings.keep(joystick="own", own_keys=own, arrows="joystick")
+
+    def make_controls_default(self) -> None:
+        self.settings.make_controls_default()
+        self.notices.say("Programs with no controls of their own now get these")
 
     def set_volume(self, volume: int) -> None:
         silent = "" if self.host.audio.is_audible else " (there is no sound device)"

@@ -34,20 +34,21 @@ def recordings() -> Path:
     return platformdirs.user_videos_path() / "Rubberkey"
 
 
-def quick_save(title: str) -> Path:
-    return _data() / "quick" / f"{_file_name(title)}.szx"
+def documents() -> Path:
+    return platformdirs.user_documents_path()
 
 
-def resume(title: str) -> Path:
-    return _data() / "resume" / f"{_file_name(title)}.szx"
+def recent_file() -> Path:
+    return _data() / "recent.json"
 
 
-def left_off(title: str | None = None) -> Path | None:
-    """The snapshot from when the window was last closed, on that program or on any."""
-    with suppress(OSError):
-        found = [resume(title)] if title else (_data() / "resume").glob("[!.]*.szx")
-        return max(found, key=lambda path: path.stat().st_mtime_ns, default=None)
-    return None
+def lockers() -> Path:
+    return _data() / "programs"
+
+
+def kept_by_title(slot: str, title: str) -> Path:
+    """Where earlier releases put a quick save or the snapshot for resuming."""
+    return _data() / slot / f"{file_name(title)}.szx"
 
 
 def made_ready(path: Path) -> Path:
@@ -58,7 +59,7 @@ def made_ready(path: Path) -> Path:
 
 def unused(folder: Path, title: str, extension: str) -> Path:
     """A name for a new file, which spoils no earlier one."""
-    names = (f"{_file_name(title)}{f'-{n}' if n > 1 else ''}{extension}" for n in count(1))
+    names = (f"{file_name(title)}{f'-{n}' if n > 1 else ''}{extension}" for n in count(1))
     with blaming(shown(folder)):
         return made_ready(next(folder / name for name in names if not (folder / name).exists()))
 
@@ -69,7 +70,7 @@ def shown(path: Path) -> str:
     return str(path)
 
 
-def _file_name(title: str) -> str:
+def file_name(title: str) -> str:
     """Names on tapes can hold anything."""
     name = re.sub(r"[^\w ()+,.!&'-]", "_", title[:60]).strip(" .") or "untitled"
     is_device = re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name)  # on Windows

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubberkey.player.matrix import Editor
+from rubberkey.player.thumbnails import Thumbnails
 
 Result = TypeVar("Result")
 
@@ -25,6 +26,9 @@ class Audio(Protocol):
         """Seconds of sound queued beyond what is wanted, while the device is taking it."""
 
     def push(self, samples: NDArray[np.int16], gain: float) -> None: ...
+
+    def rest(self) -> None:
+        """No more is coming for now."""
 
 
 class KeySource(Protocol):
@@ -51,3 +55,4 @@ class Host(NamedTuple):
     joystick: KeySource
     clipboard: Callable[[], str]
     waiter: Waiting
+    thumbnails: Thumbnails

@@ -9,6 +9,7 @@ from rubberkey import files
 from rubberkey.engine import loading
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import blaming
+from rubberkey.player.locker import Locker
 from rubberkey_media.archives import PROGRAM_EXTENSIONS
 from rubberkey_media.tape.tape import Tape
 from rubberkey_media.wording import printable
@@ -21,6 +22,7 @@ class Playable(NamedTuple):
     title: str
     source: str | None
     opened: files.Opened | None
+    locker: Locker
 
     @property
     def path(self) -> Path | None:
@@ -36,7 +38,7 @@ class Playable(NamedTuple):
         return getattr(self.opened and self.opened.value, "model", None)
 
 
-BASIC = Playable("BASIC", None, None)
+BASIC = Playable("BASIC", None, None, Locker("basic", "BASIC"))
 
 
 def title_of(source: str) -> str:
@@ -52,7 +54,14 @@ def read_program(source: str, dialect: str | None) -> Playable:
     if isinstance(opened.value, Tape):
         with blaming(opened.name):
             loading.command_for(opened.value)
-    return Playable(title_of(source), source, opened)
+    locker = _locker_for(opened, title_of(source))
+    return Playable(locker.title, source, opened, locker)
+
+
+def _locker_for(opened: files.Opened, title: str) -> Locker:
+    if opened.path is None:  # its saves outlive a change to its listing
+        return Locker(f"bundled-{title}", title)
+    return Locker.holding(opened.path) or Locker(opened.digest[:20], title)
 
 
 def load(engine: Engine, program: Playable, seed: int | None, fast: bool) -> int | None:

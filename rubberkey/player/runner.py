@@ -27,6 +27,8 @@ class Runner:
                 is_heard = self._tick(now + period, is_covered)
             finally:
                 self._pacer.advance(period, now, surplus if is_heard else None)
+            if not is_heard:
+                self._host.audio.rest()
             if not is_heard or time.monotonic() - now > period / 2:
                 break  # events must be seen to, however slow the host
 
@@ -44,6 +46,7 @@ class Runner:
         if self._ticks % FRAMES_APART == 0:
             session.remember()
         if not (session.hurries or self.is_fast_forwarding):
+            session.picture.before_frame()
             self._run_frame()
             settings = self._settings
             self._host.audio.push(session.zx.sound, 0 if settings.muted else (settings.volume / 100) ** 2)

@@ -1,7 +1,7 @@
 """The machine in the window: what it is playing, its past, and what it has to put on disk."""
 
 from collections import deque
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import rubberkey_roms as roms
@@ -14,8 +14,10 @@ from rubberkey.errors import Error, blaming
 from rubberkey.machine import keys
 from rubberkey.machine.compiled.traps import FLAGS
 from rubberkey.player import cheats, folders
+from rubberkey.player.deck_watch import DeckWatch
 from rubberkey.player.matrix import Editor
 from rubberkey.player.notices import Notices
+from rubberkey.player.picture import Picture
 from rubberkey.player.program import BASIC, Playable, fresh_seed, load
 from rubberkey.player.saves import Saves
 from rubberkey.player.settings import Settings
@@ -37,7 +39,9 @@ class Session:
         self._first_board = self.engine.board
         self._moments: deque[tuple[Moment, Playable, Board]] = deque(maxlen=_MOMENTS)
         self.cheats = cheats.Cheats(self.engine)
-        self.saves = Saves(notices)
+        self.saves, self.picture = Saves(notices), Picture(self.machine, settings)
+        self.wants_tape = False  # for whoever offers one to clear
+        settings.follow(BASIC.locker.choices_file)
         self.recording: Path | None = None
         self._recorder = ExitStack()
         self._frames = 0
@@ -45,7 +49,8 @@ class Session:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self.editor = Editor()
+        self.editor, self._deck_watch = Editor(), DeckWatch()
+        self.picture.forget()
         self._editor_away = 0 if self.machine.awaits_key else _EDITOR_AWAY
         self._loader_at: int | None = None
         self._blocks_seen = len(self.machine.saved)  # what is on disk stays there, however far we rewind
@@ -68,6 +73,7 @@ class Session:
         self._frames += 1
         self._follow_editor(polled=machine.core.row_reads - row_reads > typist.SCAN_READS)
         self._follow_loader()
+        self.wants_tape |= self._deck_watch.is_stranded(machine)
         blocks, self._blocks_seen = machine.saved[self._blocks_seen :], len(machine.saved)
         for block in blocks:
             self.saves.add(block, self.program.title, self._frames)
@@ -117,18 +123,23 @@ class Session:
     def go_back(self) -> None:
         """To the last moment, which is used up unless it is the only one left."""
         if moments := self._moments:
-            moment, self.program, self.engine.board = moments.pop() if len(moments) > 1 else moments[0]
+            moment, program, self.engine.board = moments.pop() if len(moments) > 1 else moments[0]
             self.engine.return_to(moment)
+            if program is not self.program:
+                self._adopt(program)
         self._start_afresh()
 
     # Programs. Each change can be rewound.
 
     def open(self, program: Playable) -> None:
-        is_another = program.title != self.program.title
         self.restore(program)
-        self.program = program
+        self._adopt(program)
+
+    def _adopt(self, program: Playable) -> None:
+        is_another, self.program = program.locker.name != self.program.locker.name, program
         if is_another:
-            self.cheats.clear()
+            self._settings.follow(program.locker.choices_file)
+            self.cheats.start_afresh(program.locker.choices.get("pokes"))
         if program.path and (found := cheats.beside(program.path, program.title)):
             try:
                 self.cheats.read(found)
@@ -172,6 +183,14 @@ class Session:
 
     def save(self, path: Path) -> Path:
         self.zx.save(folders.made_ready(path))
+        return path
+
+    def save_slot(self, slot: str) -> Path:
+        locker = self.program.locker
+        path = self.save(locker.place_for(slot))
+        with suppress(Error):  # the snapshot is safe, and does without these
+            self.save(path.with_suffix(".png"))
+            locker.keep()
         return path
 
     def start_recording(self) -> None:

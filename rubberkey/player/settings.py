@@ -1,14 +1,14 @@
 """The player's choices, kept between launches as JSON. Whatever cannot be understood takes its default."""
 
-import json
 from collections.abc import Container
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from rubberkey import files
-from rubberkey.player import choices, folders
+from rubberkey.player import choices, folders, stored
 
-VERSION = 1
+CONTROLS = "keys", "arrows", "joystick", "own_keys"
+_OF_PROGRAM = (*CONTROLS, "blending")  # kept with each program; the settings file has their defaults
 _ALLOWED: dict[str, Container[Any]] = {name: values for name, (_, values) in choices.SETTINGS.items()}
 _ALLOWED["volume"] = range(101)
 
@@ -19,32 +19,62 @@ class Settings:
 
     keys: str = "typing"
     joystick: str = "kempston"
+    own_keys: dict[str, str] = field(default_factory=dict)  # for the joystick "own"
     arrows: str = "cursor"
     loading: str = "fast"
     recording: str = "gif"
+    size: str = "whole"
+    border: str = "usual"
+    look: str = "sharp"
+    blending: str = "off"
     volume: int = 70
     muted: bool = False
     folder: str = ""  # where a file was last picked
 
+    def __post_init__(self) -> None:
+        self._program_file: Path | None = None
+        self._defaults: dict[str, Any] = {}  # of the fields in which the program differs
+        self._given: set[str] = set()
+
     @classmethod
     def read(cls) -> "Settings":
-        settings, stored = cls(), _stored()
-        for field in fields(cls):
-            value = stored.get(field.name)
-            if type(value) is type(field.default) and value in _ALLOWED.get(field.name, [value]):
-                setattr(settings, field.name, value)
-        return settings
+        return cls(**_understood(folders.settings_file()))
+
+    def insist(self, **given: Any) -> None:
+        """As the command line does: for this launch, whatever a program has stored."""
+        vars(self).update(given)
+        self._given |= given.keys()
+
+    def follow(self, program_file: Path) -> None:
+        """Leave the last program's own choices, and take up those of this one."""
+        vars(self).update(self._defaults)
+        own = _understood(program_file)
+        self._defaults = {name: getattr(self, name) for name in own.keys() & {*_OF_PROGRAM} - self._given}
+        vars(self).update({name: own[name] for name in self._defaults})
+        self._program_file = program_file
 
     def keep(self, **changes: Any) -> None:
-        """The rest of the file stays, since another window or a later release may have written it."""
+        path = folders.settings_file()
+        if self._program_file and changes.keys() <= {*_OF_PROGRAM}:
+            path = self._program_file
+            self._defaults = {name: getattr(self, name) for name in changes} | self._defaults
+        self._given -= changes.keys()
         vars(self).update(changes)
-        text = json.dumps({"version": VERSION} | _stored() | changes, indent=2) + "\n"
-        files.write_atomically(folders.made_ready(folders.settings_file()), text.encode())
+        stored.update(path, changes)
+
+    def make_controls_default(self) -> None:
+        """For every program that has none of its own."""
+        controls = {name: getattr(self, name) for name in CONTROLS}
+        self._defaults |= controls
+        stored.update(folders.settings_file(), controls)
 
 
-def _stored() -> dict[str, Any]:
-    try:
-        stored = json.loads(folders.settings_file().read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return stored if isinstance(stored, dict) else {}
+def _understood(path: Path) -> dict[str, Any]:
+    defaults = Settings()
+    return {
+        name: value
+        for name, value in stored.read(path).items()
+        if name in Settings.__dataclass_fields__
+        and type(value) is type(getattr(defaults, name))
+        and value in _ALLOWED.get(name, [value])
+    }

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 import shlex
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from rubberkey.errors import UsageError, blaming
+from rubberkey.errors import Error, UsageError, blaming
 from rubberkey.frontends.cli.options import add_machine_options, number, start
+from rubberkey.frontends.cli.portraits import portrait
 from rubberkey.player.choices import JOYSTICKS, KEY_MODES
 from rubberkey.terminal import complain
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS
@@ -23,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--resume", action="store_true", help="carry on from when the window was last closed, or FILE was")
     add("--watch", action="store_true", help="load FILE again whenever it is rewritten")
     add("--keys", choices=KEY_MODES, help="by the symbols that they type, or by position for games")
-    add("--joystick", choices=JOYSTICKS, help="make the arrow keys and Tab this joystick")
+    add("--joystick", choices=JOYSTICKS, help="make the arrow keys and Tab this joystick or these keys")
     add("--scale", type=number(16, lowest=1), metavar="N", help="open at N times 320 x 240")
     add("--fullscreen", action="store_true", help="fill the screen")
     add("--mute", action="store_true", help="start with the sound off")
@@ -37,7 +39,7 @@ def execute(args: argparse.Namespace) -> int:
     if display.is_visible():
         from rubberkey.frontends.window.launch import launch
 
-        launch(args, program, lambda: start(args, None))
+        launch(args, program, lambda: start(args, None), portrait)
     else:
         _show_as_text(args, program)
     return 0
@@ -46,27 +48,37 @@ def execute(args: argparse.Namespace) -> int:
 def _checked_program(args: argparse.Namespace) -> Playable:
     """Whatever can be wrong with the command line is found here, before a window opens."""
     import rubberkey_roms as roms
-    from rubberkey.player import folders
-    from rubberkey.player.program import BASIC, read_program, title_of
+    from rubberkey.player.program import BASIC, read_program
 
     if args.basic and (args.file or args.resume):
         raise UsageError("--basic starts with no program, so it takes neither FILE nor --resume")
     if args.resume:
-        left = folders.left_off(title_of(args.file) if args.file else None)
-        if left is None:
-            raise UsageError(
-                f"nothing to resume: no window has been closed on {args.file or 'a program'} yet"
-            )
-        args.file = str(left)
-    program = (
-        BASIC if args.basic else read_program("b-jack" if args.file is None else args.file, args.dialect)
-    )
+        program = _left_off(args.file, args.dialect)
+    elif args.basic:
+        program = BASIC
+    else:
+        program = read_program("b-jack" if args.file is None else args.file, args.dialect)
     if args.watch and (args.resume or not program.path):
         raise UsageError("--watch needs a FILE on disk, and does not go with --resume")
     args.model = args.model or program.model or DEFAULT_MODEL
     with blaming("the ROM"):
         roms.find(MODELS[args.model].roms, args.rom)
     return program
+
+
+def _left_off(file: str | None, dialect: str | None) -> Playable:
+    from rubberkey.player import locker
+    from rubberkey.player.program import read_program, title_of
+
+    owner = None
+    if file is not None:
+        with suppress(Error):  # the snapshot does without the file, and is then found by its title
+            owner = read_program(file, dialect).locker
+    left = owner.saved(locker.RESUME) if owner else locker.left_off(title_of(file) if file else None)
+    if left is None:
+        raise UsageError(f"nothing to resume: no window has been closed on {file or 'a program'} yet")
+    program = read_program(str(left.path), dialect)
+    return program._replace(title=owner.title, locker=owner) if owner else program
 
 
 def _show_as_text(args: argparse.Namespace, program: Playable) -> None:

@@ -5,7 +5,7 @@ import time
 
 import pygame
 
-from rubberkey.frontends.window import shortcuts
+from rubberkey.frontends.window import shortcuts, spelling
 from rubberkey.frontends.window.joystick import Joystick
 from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.speaker import Speaker
@@ -16,10 +16,22 @@ from rubberkey.player.host import Host
 from rubberkey.player.notices import Notices
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
+from rubberkey.player.thumbnails import Thumbnails
 from rubberkey.player.watch import Watch
 
 _WATCH_EVERY, _RETRY_EVERY = 0.1, 5.0  # seconds
-_REPEATING = pygame.K_UP, pygame.K_DOWN, pygame.K_PAGEUP, pygame.K_PAGEDOWN, pygame.K_BACKSPACE
+_LATE_ESCAPE = 1.0  # seconds after a view has closed
+_PAD_AS_KEYS = {
+    pygame.CONTROLLER_BUTTON_DPAD_UP: pygame.K_UP,
+    pygame.CONTROLLER_BUTTON_DPAD_DOWN: pygame.K_DOWN,
+    pygame.CONTROLLER_BUTTON_DPAD_LEFT: pygame.K_LEFT,
+    pygame.CONTROLLER_BUTTON_DPAD_RIGHT: pygame.K_RIGHT,
+    pygame.CONTROLLER_BUTTON_LEFTSHOULDER: pygame.K_PAGEUP,
+    pygame.CONTROLLER_BUTTON_RIGHTSHOULDER: pygame.K_PAGEDOWN,
+    pygame.CONTROLLER_BUTTON_A: pygame.K_RETURN,
+    pygame.CONTROLLER_BUTTON_B: pygame.K_ESCAPE,
+}
+_REPEATING = {*_PAD_AS_KEYS.values(), pygame.K_BACKSPACE} - {pygame.K_RETURN, pygame.K_ESCAPE}
 
 
 def _clipboard() -> str:
@@ -38,15 +50,17 @@ class App:
         waiter: Waiter,
         dialect: str | None,
         watch: Watch | None,
+        thumbnails: Thumbnails,
     ) -> None:
         self._keyboard, self._joystick = Keyboard(settings), Joystick(settings, notices)
-        host = Host(waiter.display, Speaker(), self._keyboard, self._joystick, _clipboard, waiter)
+        host = Host(waiter.display, Speaker(), self._keyboard, self._joystick, _clipboard, waiter, thumbnails)
         self.controls = controls = Controls(session, settings, notices, host, dialect)
         self._runner, self._notices, self._watch = controls.runner, notices, watch
         self._stage = Stage(controls, waiter.display, self._keyboard)
         self._down: dict[int, shortcuts.Shortcut | None] = {}  # by scancode
         self._watch_at = self._retry_at = 0.0
         self._dropped: list[str] = []
+        self._hint: str | None = None
 
     def run(self, closing: threading.Event) -> None:
         self.controls.greet()
@@ -69,6 +83,7 @@ class App:
             self._runner.catch_up(self._stage.is_covered)
         with self._notices.catching():
             self._see_to_files()
+        self._guide()
         self._stage.draw()
         self._runner.sleep()
         return True
@@ -93,6 +108,12 @@ class App:
                 self._down.clear()
             case pygame.DROPFILE:
                 self._dropped.append(event.file)
+            case pygame.CONTROLLERBUTTONDOWN if event.button == pygame.CONTROLLER_BUTTON_BACK:
+                self.controls.show("open")
+            case pygame.CONTROLLERBUTTONDOWN if view and self._stage.is_covered:
+                if event.button in _PAD_AS_KEYS:
+                    self._stage.refresh()
+                    view.key(pygame.Event(pygame.KEYDOWN, key=_PAD_AS_KEYS[event.button], scancode=0, mod=0))
             case _:
                 self._joystick.handle(event)
                 self._stage.handle(event)
@@ -114,6 +135,8 @@ class App:
             self._notices.say("Pasting stopped")
         elif view and view.key(event):
             self._stage.refresh()
+        elif event.key == pygame.K_ESCAPE and time.monotonic() - self._stage.closed_at < _LATE_ESCAPE:
+            pass  # it was meant for that view, and would be BREAK
         elif shortcut := shortcuts.find(event, controls.settings.keys == "raw"):
             self._down[event.scancode] = shortcut
             shortcut.press(controls)
@@ -125,9 +148,19 @@ class App:
         controls, dropped, self._dropped = self.controls, self._dropped, []
         cheats = [path for path in dropped if path.lower().endswith(".pok")]
         if program := next((path for path in dropped if path not in cheats), None):
-            (controls.swap_tape if controls.view in ("tape", "swap") else controls.open)(program)
+            (controls.swap_tape if controls.view in ("tape", "swap", "offer") else controls.open)(program)
         if cheats:
             controls.open(cheats[0])
+
+    def _guide(self) -> None:
+        """Out of the dead ends that a newcomer meets."""
+        session = self.controls.session
+        if session.wants_tape:
+            self.controls.offer_tape()
+        if session.editor.in_use and not session.is_pasting:
+            before, self._hint = self._hint, spelling.hint(session.machine)
+            if self._hint and self._hint != before:
+                self._notices.hint(self._hint)
 
     def _see_to_files(self) -> None:
         now = time.monotonic()

@@ -49,6 +49,11 @@ def _disc(radius: int, colour: Colour) -> Surface:
     return pygame.transform.smoothscale(large, (2 * radius, 2 * radius))
 
 
+@lru_cache(maxsize=64)
+def _resized(image: Surface, size: tuple[int, int]) -> Surface:
+    return pygame.transform.smoothscale(image, size)
+
+
 class Canvas:
     def __init__(self, surface: Surface, pointer: tuple[int, int] | None = None) -> None:
         self.surface, self._pointer = surface, pointer
@@ -135,6 +140,20 @@ class Canvas:
             item for item in reversed(self._spots.items()) if point and Rect(item[0]).collidepoint(point)
         )
         return next(found, None)
+
+    def field(self, box: Box, label: str, text: str, example: str = "") -> None:
+        """Where typing goes."""
+        place = FRect(box)
+        self.box(place, BLACK, 6)
+        left = self.text(label, place.x + 12, place.centery, 15, FAINT) + 10
+        shown = self.shortened(f"{text}_", 17, place.right - left - 12, keep_end=True)
+        right = self.text(shown, left, place.centery, 17, YELLOW)
+        if not text:
+            self.text(example, right + 8, place.centery, 15, _LIT)
+
+    def picture(self, image: Surface, box: Box) -> None:
+        rect = self.pixels(box)
+        self.surface.blit(_resized(image, rect.size), rect)
 
     def button(self, box: Box, label: str, action: Action, chosen: bool = False) -> None:
         hovered = self.spot(box, action)

@@ -1,6 +1,7 @@
-"""The window itself, and the picture in it at a whole number of physical pixels."""
+"""The window itself, and the picture in it, measured in physical pixels."""
 
 import os
+from typing import NamedTuple
 
 import numpy as np
 import pygame
@@ -9,6 +10,7 @@ from pygame import Rect, Surface
 
 from rubberkey.frontends.window.canvas import BACKGROUND, Canvas
 from rubberkey.frontends.window.quiet import libraries_hushed
+from rubberkey.frontends.window.scaling import WholeScaler, scaler_for
 from rubberkey.machine.output import SIZE
 
 _INVISIBLE_DRIVERS = ("dummy", "evdev", "offscreen")
@@ -29,10 +31,19 @@ def is_visible() -> bool:
     return pygame.display.get_driver() not in _INVISIBLE_DRIVERS
 
 
-def placed(area: Rect, least: tuple[int, int] = SIZE) -> Rect:
-    """The picture in the middle of `area`, at the largest whole scale at which `least` of it fits."""
-    scale = max(1, min(area.width // least[0], area.height // least[1]))
-    return Rect(0, 0, SIZE[0] * scale, SIZE[1] * scale).move_to(center=area.center)
+def placed(area: Rect, shape: tuple[int, int] = SIZE, least: tuple[int, int] | None = None) -> Rect:
+    """The picture in the middle of `area`, at the largest whole scale at which it, or `least` of it, fits."""
+    width, height = least or shape
+    scale = max(1, min(area.width // width, area.height // height))
+    return Rect(0, 0, shape[0] * scale, shape[1] * scale).move_to(center=area.center)
+
+
+class Style(NamedTuple):
+    fits: bool = False  # the room that there is, rather than a whole number of pixels
+    is_crt: bool = False
+
+
+PLAIN = Style()
 
 
 class Display:
@@ -54,7 +65,8 @@ class Display:
         self.is_fullscreen = self.is_wiped = False
         if fullscreen:
             self.toggle_fullscreen()
-        self._shown: NDArray[np.uint8] | None = None
+        self._scaler: WholeScaler | None = None
+        self._layout: object = None
 
     @property
     def surface(self) -> Surface:
@@ -83,31 +95,26 @@ class Display:
 
     def wipe(self, colour: tuple[int, int, int]) -> None:
         self.surface.fill(colour)
-        self._shown, self.is_wiped = None, True
+        self.is_wiped = True
+        if self._scaler:
+            self._scaler.forget()
 
-    def show(self, pixels: NDArray[np.uint8], inset: Rect | None) -> bool:
-        """Draw the rows that have changed, if any. An inset may lose some border."""
-        first, end = 0, len(pixels)
-        if self._shown is not None:
-            words = [frame.reshape(end, -1).view(np.uint64) for frame in (pixels, self._shown)]
-            changed = np.flatnonzero((words[0] != words[1]).any(axis=1))
-            if not len(changed):
-                return False
-            first, end = int(changed[0]), int(changed[-1]) + 1
-        self._shown = pixels
-
-        surface = self.surface
-        place = placed(inset, _PAPER) if inset else placed(surface.get_rect())
-        scale = place.width // SIZE[0]
-        band = Rect(place.x, place.y + first * scale, place.width, (end - first) * scale)
-        rows = pygame.image.frombuffer(pixels[first:end].data, (SIZE[0], end - first), "RGB").convert(surface)
-        if inset is None and surface.get_rect().contains(band):
-            pygame.transform.scale(rows, band.size, surface.subsurface(band))
-        else:
-            surface.set_clip(inset)
-            surface.blit(pygame.transform.scale(rows, band.size), band)
+    def show(self, pixels: NDArray[np.uint8], inset: Rect | None, style: Style = PLAIN) -> bool:
+        """Draw the rows that have changed, if any. An inset at a whole scale may lose some border."""
+        surface, (rows, columns, _) = self.surface, pixels.shape
+        shape = columns // 2 if columns > 2 * rows else columns, rows  # hi-res pixels are half as wide
+        area = inset or surface.get_rect()
+        place = (
+            Rect((0, 0), shape).fit(area) if style.fits else placed(area, shape, _PAPER if inset else None)
+        )
+        layout = (columns, rows), place, style.is_crt
+        if self._scaler is None or layout != self._layout:
+            self._layout, self._scaler = layout, scaler_for(*layout)
+        surface.set_clip(inset)
+        try:
+            return self._scaler.draw(surface, pixels)
+        finally:
             surface.set_clip(None)
-        return True
 
 
 def _icon() -> Surface:

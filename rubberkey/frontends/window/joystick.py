@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable
 from contextlib import suppress
+from functools import reduce
+from operator import or_
 
 import pygame
 from pygame._sdl2 import controller, sdl2
@@ -10,17 +12,8 @@ from rubberkey.machine import keys
 from rubberkey.player.matrix import Editor, Matrix
 from rubberkey.player.notices import Notices
 from rubberkey.player.settings import Settings
+from rubberkey.player.wiring import wiring
 
-_MOVES = ("left", "right", "down", "up", "fire")
-_WIRING = {
-    kind: dict(zip(_MOVES, wires, strict=True))
-    for kind, wires in {
-        "kempston": [f"joy-{move}" for move in _MOVES],
-        "sinclair": "67890",
-        "sinclair2": "12345",
-        "cursor": "58670",
-    }.items()
-}
 # None of these types anything.
 _KEYS = {
     pygame.K_LEFT: "left",
@@ -36,10 +29,10 @@ _BUTTONS = {
     pygame.CONTROLLER_BUTTON_DPAD_DOWN: "down",
     pygame.CONTROLLER_BUTTON_DPAD_UP: "up",
     pygame.CONTROLLER_BUTTON_A: "fire",
-    pygame.CONTROLLER_BUTTON_X: "fire",
-    pygame.CONTROLLER_BUTTON_B: "up",  # jump, in most games
-    pygame.CONTROLLER_BUTTON_Y: "space",
-    pygame.CONTROLLER_BUTTON_START: "enter",
+    pygame.CONTROLLER_BUTTON_X: "x",
+    pygame.CONTROLLER_BUTTON_B: "b",
+    pygame.CONTROLLER_BUTTON_Y: "y",
+    pygame.CONTROLLER_BUTTON_START: "start",
 }
 _AXES = (("left", "right"), ("up", "down"))
 _DEAD_ZONE = 0.4
@@ -115,5 +108,6 @@ class Joystick:
             self._moves[holder] = move
         else:
             self._moves.pop(holder, None)
-        wiring = _WIRING[self._settings.joystick]
-        self._matrix.want(sum(keys.parse(wiring.get(move, move)) for move in set(self._moves.values())))
+        wires = wiring(self._settings.joystick, self._settings.own_keys)
+        pressed = filter(None, map(wires.get, self._moves.values()))
+        self._matrix.want(reduce(or_, map(keys.parse, pressed), 0))

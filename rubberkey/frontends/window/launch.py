@@ -3,7 +3,6 @@
 import argparse
 import gc
 import signal
-import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -15,18 +14,21 @@ from rubberkey.api.spectrum import Spectrum
 from rubberkey.frontends.window.app import App
 from rubberkey.frontends.window.display import Display
 from rubberkey.frontends.window.waiting import Closed, Waiter
+from rubberkey.player import library
 from rubberkey.player.controls import compile_for
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import Playable
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
+from rubberkey.player.thumbnails import Portraitist, Thumbnails
 from rubberkey.player.watch import Watch
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def launch(args: argparse.Namespace, program: Playable, switch_on: Callable[[], Spectrum]) -> None:
-    sys.setswitchinterval(0.001)  # the sound device's thread must not wait long for the GIL
+def launch(
+    args: argparse.Namespace, program: Playable, switch_on: Callable[[], Spectrum], portraitist: Portraitist
+) -> None:
     settings, notices, closing = _settings(args), Notices(), threading.Event()
     watch = Watch(program) if args.watch else None
     with _closing_on_signals(closing), warnings.catch_warnings(), suppress(Closed):
@@ -37,7 +39,9 @@ def launch(args: argparse.Namespace, program: Playable, switch_on: Callable[[], 
             compile_for(waiter, args.model, program.model)
             session = Session(switch_on(), args.seed, settings, notices)
             session.open(program)
-            app = App(session, settings, notices, waiter, args.dialect, watch)
+            if not args.resume:
+                library.note_played(program)
+            app = App(session, settings, notices, waiter, args.dialect, watch, Thumbnails(portraitist))
             gc.freeze()  # a full collection of the libraries' objects would outlast the device's buffer
             app.run(closing)
         finally:
@@ -46,10 +50,11 @@ def launch(args: argparse.Namespace, program: Playable, switch_on: Callable[[], 
 
 def _settings(args: argparse.Namespace) -> Settings:
     settings = Settings.read()
-    settings.keys = args.keys or settings.keys
+    if args.keys:
+        settings.insist(keys=args.keys)
     settings.muted |= args.mute
     if args.joystick:
-        settings.joystick, settings.arrows = args.joystick, "joystick"
+        settings.insist(joystick=args.joystick, arrows="joystick")
     if args.real_time_load:
         settings.loading = "real"
     return settings

@@ -34,6 +34,7 @@ SHORTCUTS = (
     Shortcut("Shift+F3", "Play or stop tape", Controls.toggle_tape),
     Shortcut("Shift+F4", "Arrows as joystick", lambda c: c.choose_next("arrows")),
     Shortcut("Shift+F10", "48K or 128K", Controls.toggle_model),
+    Shortcut("Shift+F11", "Saves", lambda c: c.show("saves")),
     Shortcut("Shift+F12", "Record", Controls.toggle_recording),
     Shortcut("Insert", "Paste (or Ctrl+V)", Controls.paste),
     Shortcut("Page Up", "Louder", lambda c: c.step_volume(1)),

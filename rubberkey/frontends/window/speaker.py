@@ -1,83 +1,87 @@
 """A short queue between the machine's frames and the sound device.
 
 Samples are never stretched. Instead `surplus` tells the pacer how the device's clock runs against the
-host's, so that the queue stays the same length for ever.
+host's, so that the queue keeps its length. That length grows when frames come late, as on a busy host.
 """
 
 import os
-import threading
 import time
+from typing import Protocol
 
 import numpy as np
-import pygame
 from numpy.typing import NDArray
 
 from rubberkey.frontends.window.quiet import libraries_hushed
-from rubberkey_ula.sound import MOST_SAMPLES, SAMPLE_RATE
+from rubberkey.frontends.window.sdl_audio import SdlQueue
+from rubberkey_ula.sound import SAMPLE_RATE
 
-CHUNK = SAMPLE_RATE // 100  # what the device takes at a time
-_TARGET = SAMPLE_RATE * 34 // 1000  # left in the queue when a frame arrives: how late the next may be
-_LONGEST = 4 * _TARGET
-_STALLED = 0.2  # seconds without a request from the device
-_BLEND = np.linspace(1, 0, 128)
+# Seconds of sound left in the queue when a frame arrives, which is how late the next may be.
+_LEAST, _MOST = 0.034, 0.2
+_SAFETY = 2.5  # times the longest recent delay
+_EASING = 0.000_01  # forgotten in each frame: 30 ms a minute
+_STALLED = 0.2  # seconds in which the device takes nothing
+_PAUSED = 0.25  # seconds without a frame, which no queue could have bridged
+_FADE = np.linspace(0, 1, 128)[:, None]
+
+
+class DeviceQueue(Protocol):
+    @property
+    def length(self) -> int: ...
+
+    def add(self, samples: NDArray[np.int16]) -> None: ...
+
+    def clear(self) -> None: ...
 
 
 class SoundQueue:
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._samples = np.empty(0, np.int16)
-        self._flowing = False  # after running dry it waits until it is full, as a trickle would buzz
-        self._level = 0
-        self._gain = self._asked_at = 0.0
+    def __init__(self, device: DeviceQueue) -> None:
+        self._device = device
+        self._target = _LEAST
+        self._last: NDArray[np.int16] | None = None  # the latest sample, while sound is flowing
+        self._left = 0  # in the queue after the latest push
+        self._gain = self._taken_at = self._due_at = 0.0
 
     @property
     def surplus(self) -> float | None:
         """Seconds of sound queued beyond what is wanted, while the device is taking it."""
-        if not self._flowing or time.monotonic() - self._asked_at > _STALLED:
+        length = self._device.length
+        if self._last is None or not length or time.monotonic() - self._taken_at > _STALLED:
             return None
-        return (len(self._samples) - _TARGET) / SAMPLE_RATE
+        return length / SAMPLE_RATE - self._target
 
     def push(self, samples: NDArray[np.int16], gain: float) -> None:
-        gains = gain if gain == self._gain else np.linspace(self._gain, gain, len(samples))
-        self._gain = gain
-        scaled = (samples * gains).astype(np.int16)
-        with self._lock:
-            self._samples = np.concatenate((self._samples, scaled))
-            if len(self._samples) > _LONGEST:
-                self._flowing = False
-            if not self._flowing:
-                self._samples = self._samples[-_TARGET - MOST_SAMPLES :]
+        """Mono, or n x 2."""
+        device, now, length = self._device, time.monotonic(), self._device.length
+        gains = np.linspace(self._gain, gain, len(samples))[:, None] if gain != self._gain else gain
+        pairs = (samples if samples.ndim == 2 else samples[:, None].repeat(2, axis=1)) * gains
+        if length < self._left:
+            self._taken_at = now
+        if self._last is not None and (delay := now - self._due_at) < _PAUSED:
+            self._target = min(max(self._target - _EASING, _LEAST, delay * _SAFETY), _MOST)
+        if length > 2 * _MOST * SAMPLE_RATE:  # the device has stopped, and this would be heard late
+            device.clear()
+            length = 0
+        if self._last is None or not length:  # a trickle would buzz, so start again with a full queue
+            device.add(np.zeros((max(round(self._target * SAMPLE_RATE) - length, 0), 2), np.int16))
+            pairs[: len(_FADE)] *= _FADE[: len(pairs)]
+        device.add(sound := pairs.astype(np.int16))
+        self._last, self._left = sound[-1:], device.length
+        self._gain, self._due_at = gain, now + len(samples) / SAMPLE_RATE
 
-    def fill(self, out: NDArray[np.int16]) -> None:
-        self._asked_at = time.monotonic()
-        with self._lock:
-            resuming = not self._flowing and len(self._samples) >= _TARGET + CHUNK
-            count = min(len(out), len(self._samples)) if self._flowing or resuming else 0
-            out[:count], self._samples = self._samples[:count], self._samples[count:]
-            self._flowing = count == len(out)
-        if resuming:
-            blend = _BLEND[:count]
-            out[: len(blend)] = out[: len(blend)] * (1 - blend) + self._level * blend
-        if count:
-            self._level = int(out[count - 1])
-        out[count:] = self._level
+    def rest(self) -> None:
+        """No more is coming for now. The device then gives zeros, and a step to them would click."""
+        if self._last is not None and len(self._last):
+            self._device.add((self._last * _FADE[::-1]).astype(np.int16))
+        self._last = None
 
 
 class Speaker(SoundQueue):
     """With no device, what is pushed is dropped."""
 
     def __init__(self) -> None:
-        super().__init__()
         # SDL would ask PulseAudio to hold one chunk, and then a few milliseconds' delay is a click.
         os.environ.setdefault("PULSE_LATENCY_MSEC", "25")
-        try:
-            from pygame._sdl2.mixer import set_post_mix  # type: ignore[import-not-found]
-
-            with libraries_hushed():
-                pygame.mixer.init(SAMPLE_RATE, -16, 1, CHUNK, allowedchanges=0)
-            self.is_audible = pygame.mixer.get_driver() != "dummy"
-        except (ImportError, NotImplementedError, pygame.error):
-            self.is_audible = False
-        if self.is_audible:
-            # Unlike a bare audio device, the mixer lets go of the GIL as it closes, and cannot deadlock.
-            set_post_mix(lambda _, memory: self.fill(np.frombuffer(memory, np.int16)))
+        with libraries_hushed():
+            device = SdlQueue()
+        super().__init__(device)
+        self.is_audible = device.is_open

@@ -5,7 +5,7 @@ import time
 import pygame
 
 from rubberkey.frontends.window.canvas import BACKGROUND, BLACK, Canvas, Spot
-from rubberkey.frontends.window.display import Display
+from rubberkey.frontends.window.display import PLAIN, Display, Style
 from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.views import VIEWS, overlay
 from rubberkey.frontends.window.views.view import View
@@ -27,17 +27,19 @@ class Stage:
         self._pointer: tuple[int, int] | None = None
         self._pressed: Spot | None = None
         self._menu_until = 0.0
+        self.closed_at = float("-inf")  # when a view last gave way to the game
 
     @property
     def view(self) -> View | None:
         if (name := self._controls.view) != self._view_name:
+            self.closed_at = self.closed_at if name else time.monotonic()
             self._view_name, self._view = name, VIEWS[name](self._controls, self._keyboard) if name else None
             pygame.key.set_repeat(*(_REPEAT if self._view and self._view.takes_keys else (0,)))
         return self._view
 
     @property
     def is_covered(self) -> bool:
-        return self.view is not None and self.view.inset is None
+        return self.view is not None and (self.view.inset is None or self.view.is_preview)
 
     def refresh(self) -> None:
         self._drawn = None
@@ -67,11 +69,23 @@ class Stage:
 
     def draw(self) -> None:
         controls, display, view = self._controls, self._display, self.view
-        session = controls.session
+        session, settings = controls.session, controls.settings
+        pixels = session.picture.pixels if view is None or view.inset else None
+        style = Style(settings.size == "fit", settings.look == "crt")
+        if view:  # beside it there is no room to spare, except in a preview
+            style = style._replace(fits=True) if view.is_preview else PLAIN
         hovered = self._canvas.spot_at(self._pointer)
         has_menu = bool(view or hovered) or time.monotonic() < self._menu_until
         notices, badges = controls.notices.current, overlay.badges(controls)
-        look = view, view and view.look(), has_menu, hovered and hovered[0], notices, badges
+        look: tuple[object, ...] = (
+            view,
+            view and view.look(),
+            has_menu,
+            hovered and hovered[0],
+            notices,
+            badges,
+        )
+        look += style, pixels is not None and pixels.shape
         is_fresh = (look, display.surface.size) != self._drawn or display.is_wiped
         if is_fresh:
             self._drawn = look, display.surface.size
@@ -81,9 +95,10 @@ class Stage:
             pygame.mouse.set_visible(has_menu)
             if view:
                 view.draw(self._canvas)
+                overlay.draw_hint(self._canvas, view)
         canvas = self._canvas
         inset = canvas.pixels(view.inset) if view and view.inset else None
-        has_moved = not self.is_covered and display.show(session.zx.screen.pixels, inset)
+        has_moved = pixels is not None and display.show(pixels, inset, style)
         if is_fresh or has_moved:
             if has_menu:
                 overlay.draw_menu(canvas, controls)

@@ -3,14 +3,21 @@
 from rubberkey.frontends.window.views.cheats import CheatsView
 from rubberkey.frontends.window.views.help import HelpView
 from rubberkey.frontends.window.views.options import OptionsView
-from rubberkey.frontends.window.views.picker import OpenView, SwapView
+from rubberkey.frontends.window.views.picker import OfferView, OpenView, SwapView
+from rubberkey.frontends.window.views.save_as import SaveAsView
+from rubberkey.frontends.window.views.saves import SavesView
 from rubberkey.frontends.window.views.tape import TapeView
 from rubberkey.frontends.window.views.view import View
+from rubberkey.frontends.window.views.wiring import WiringView
 
 VIEWS: dict[str, type[View]] = {
     "help": HelpView,
     "open": OpenView,
     "swap": SwapView,
+    "offer": OfferView,
+    "saves": SavesView,
+    "save as": SaveAsView,
+    "wiring": WiringView,
     "tape": TapeView,
     "cheats": CheatsView,
     "options": OptionsView,

@@ -1,4 +1,4 @@
-"""F4: the cheats of a .pok file."""
+"""F4: the cheats of a .pok file, and POKEs that the player types."""
 
 from functools import partial
 
@@ -8,14 +8,21 @@ from pygame import FRect
 from rubberkey.errors import Error
 from rubberkey.frontends.window.canvas import BLACK, FAINT, GREEN, HOVERED, WHITE, YELLOW, Canvas
 from rubberkey.frontends.window.views.rows import RowsView
+from rubberkey.frontends.window.views.view import is_enter
 from rubberkey_media.pok import Cheat
+from rubberkey_media.wording import printable
 
 
 class CheatsView(RowsView):
-    area = FRect(26, 104, 908, 540)
+    area = FRect(26, 146, 908, 504)
     row_height = 36
     _asking: Cheat | None = None
-    _answer = ""
+    _answer = _poke = ""
+
+    @property
+    def hint(self) -> str:
+        forget = " Delete forgets a POKE that you typed." * bool(self.controls.session.cheats.typed)
+        return f"Let the game load first. A click or Enter turns a cheat on or off.{forget}"
 
     @property
     def _cheats(self) -> list[Cheat]:
@@ -43,7 +50,9 @@ class CheatsView(RowsView):
             self.controls.toggle_cheat(cheat)
 
     def text(self, text: str) -> None:
-        if text.isascii() and text.isdigit():
+        if not self._asking:
+            self._poke = (self._poke + printable(text)).lstrip()[:200]
+        elif text.isascii() and text.isdigit():
             self._answer = (self._answer + text)[:3]
 
     def key(self, event: pygame.Event) -> bool:
@@ -51,6 +60,16 @@ class CheatsView(RowsView):
             self._answer = self._answer[:-1]
         elif self._asking and event.key == pygame.K_ESCAPE:
             self._asking = None
+        elif event.key == pygame.K_BACKSPACE:
+            self._poke = self._poke[:-1]
+        elif is_enter(event) and self._poke and not self._asking:
+            self.controls.poke(self._poke)
+            self._poke = ""
+            self.select(self.count() - 1)
+        elif event.key == pygame.K_DELETE and self._cheats:
+            if (cheat := self._cheats[self.selected]) in self.controls.session.cheats.typed:
+                self.controls.forget_poke(cheat)
+                self.select(self.selected)
         else:
             return super().key(event)
         return True
@@ -59,13 +78,12 @@ class CheatsView(RowsView):
         title = self.controls.session.program.title
         canvas.text(canvas.shortened(f"Cheats for {title}", 20, 720), 26, 66, 20, WHITE)
         canvas.button((780, 50, 160, 32), "Open a .pok file", partial(self.controls.show, "open"))
+        canvas.field((20, 94, 920, 34), "Type a POKE", self._poke, "such as 35899,0 and then Enter")
         self.draw_rows(canvas)
-        if self._cheats:
+        if not self._cheats:
             canvas.text(
-                "Click or Enter turns a cheat on or off. Let the game load first.", 26, 686, 15, FAINT
+                "Cheats also come in .pok files. Drop one on the window,", 480, 350, 17, FAINT, align=0.5
             )
-        else:
-            canvas.text("Cheats come in .pok files. Drop one on the window,", 480, 350, 17, FAINT, align=0.5)
             canvas.text("or keep it beside the game under the same name.", 480, 378, 17, FAINT, align=0.5)
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:

@@ -21,7 +21,7 @@ _ADVICE = {
 
 class HelpView(View):
     inset = FRect(0, MENU_HEIGHT, 532, 394)
-    notice_area = FRect(_LEFT - 4, 0, 414, 422)
+    notice_area = FRect(_LEFT - 4, 0, 414, 328)
     takes_keys = False
 
     def __init__(self, controls: Controls, keyboard: Keyboard) -> None:

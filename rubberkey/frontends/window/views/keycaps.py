@@ -1,5 +1,6 @@
 """A Spectrum keyboard to click on. A click on a word presses the keys that give it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from pygame import FRect
@@ -39,8 +40,9 @@ def boxes() -> dict[str, FRect]:
 
 
 class Keycaps:
-    def __init__(self, keyboard: Keyboard) -> None:
-        self._keyboard = keyboard
+    def __init__(self, keyboard: Keyboard, pick: Callable[[str], object] | None = None) -> None:
+        """With `pick`, a click only tells it the name of the key."""
+        self._keyboard, self._pick = keyboard, pick
         self.latched = 0  # a mouse cannot hold a shift and press a key
         self.hint = ""  # how to type what the pointer is over
 
@@ -56,7 +58,8 @@ class Keycaps:
 
     def _draw_key(self, canvas: Canvas, legends: Legends, box: FRect, down: int) -> None:
         key, bits, name = legends.key, keys.parse(legends.key), legends.key.upper()
-        is_hovered = canvas.spot(box, partial(self._press, bits), self._release)
+        press = partial(self._pick, key) if self._pick else partial(self._press, bits)
+        is_hovered = canvas.spot(box, press, self._release)
         canvas.box(box.move(0, 2), _SHADOW, 6)
         canvas.box(box, _RUBBER_DOWN if down & bits else _RUBBER_HOVERED if is_hovered else _RUBBER, 6)
         if key in _NAMES:
@@ -94,7 +97,7 @@ class Keycaps:
     def _draw_word(
         self, canvas: Canvas, word: str, box: FRect, colour: Colour, chords: list[int], how: str
     ) -> None:
-        if canvas.spot(box, partial(self._tap, chords)):
+        if not self._pick and canvas.spot(box, partial(self._tap, chords)):
             canvas.box(box, HOVERED, 4)
             self.hint = f"{word.replace('↑', '^')}: {how}"
         is_on_key = box.height > _LEGEND

@@ -1,4 +1,4 @@
-"""F10: the settings."""
+"""F10: the settings, a page for each subject."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -18,58 +18,102 @@ _NOTES = {
     "joystick": "What the arrow keys and any game controller are wired as. Choose the same in the game.",
     "loading": "Real time has all the stripes and the noise.",
     "recording": "Shift+F12 starts and stops a recording.",
+    "size": "Either way the pixels are sharp and even.",
+    "border": "Screenshots and recordings are exact, whatever is chosen on this page.",
+    "look": "The lines, grille and glow of a television. It needs a window of twice the size.",
+    "blending": "For programs that flicker two screens to mix their colours. Kept for each program.",
 }
+_AREA, _PREVIEW = FRect(26, 100, 908, 544), FRect(320, 444, 320, 240)
+_ROOM = 740  # the room for an option's buttons
 
 
 class _Option(NamedTuple):
     title: str
     note: str
     names: Mapping[Any, str]
-    value: object
+    value: object  # None where the buttons only do something
     choose: Callable[[Any], object]
 
 
 class OptionsView(RowsView):
-    area = FRect(26, 56, 908, 594)
     row_height = 66
+    _tab = 0
 
-    def _options(self) -> list[_Option]:
-        controls, settings = self.controls, self.controls.settings
-        sound = "" if controls.host.audio.is_audible else "No sound device was found."
+    def _setting(self, name: str) -> _Option:
+        controls, (title, names) = self.controls, choices.SETTINGS[name]
+        return _Option(
+            title, _NOTES[name], names, getattr(controls.settings, name), partial(controls.choose, name)
+        )
+
+    def _action(self, title: str, note: str, label: str, action: Callable[[], object]) -> _Option:
+        return _Option(title, note, {label: label}, None, lambda _: action())
+
+    def _controls(self) -> list[_Option]:
+        controls = self.controls
+        rewire, share = partial(controls.show, "wiring"), controls.make_controls_default
         return [
-            *(
-                _Option(title, _NOTES[name], names, getattr(settings, name), partial(controls.choose, name))
-                for name, (title, names) in choices.SETTINGS.items()
-            ),
-            _Option(
-                "Volume",
-                sound or "Page Up and Page Down, in the game.",
-                {volume: str(volume) for volume in range(0, 101, 10)},
-                round(settings.volume, -1),
-                controls.set_volume,
-            ),
-            _Option(
-                "Sound",
-                "End, in the game.",
-                {False: "On", True: "Off"},
-                settings.muted,
-                lambda _: controls.toggle_mute(),
-            ),
-            _Option(
-                "Picture",
-                "F11 or Alt+Enter.",
-                {False: "Window", True: "Full screen"},
-                controls.host.video.is_fullscreen,
-                lambda _: controls.toggle_fullscreen(),
-            ),
-            _Option(
-                "Model",
-                "A tape starts again on the new machine.",
-                {name: model.title for name, model in MODELS.items()},
-                controls.session.zx.model,
-                controls.set_model,
+            *map(self._setting, ("keys", "arrows", "joystick")),
+            self._action("Your own keys", "Any key for each direction and button.", "Choose keys...", rewire),
+            self._action(
+                "Other programs", "Each program keeps its own controls.", "Make these the default", share
             ),
         ]
+
+    def _picture(self) -> list[_Option]:
+        controls, names = self.controls, {False: "Window", True: "Full screen"}
+        is_full = controls.host.video.is_fullscreen
+        return [
+            *map(self._setting, ("size", "border", "look", "blending")),
+            _Option("Display", "F11 or Alt+Enter.", names, is_full, lambda _: controls.toggle_fullscreen()),
+        ]
+
+    def _sound(self) -> list[_Option]:
+        controls, settings = self.controls, self.controls.settings
+        note = (
+            "Page Up and Page Down, in the game."
+            if controls.host.audio.is_audible
+            else "No sound device was found."
+        )
+        volumes, states = {volume: str(volume) for volume in range(0, 101, 10)}, {False: "On", True: "Off"}
+        return [
+            _Option("Volume", note, volumes, round(settings.volume, -1), controls.set_volume),
+            _Option("Sound", "End, in the game.", states, settings.muted, lambda _: controls.toggle_mute()),
+            self._setting("recording"),
+        ]
+
+    def _machine(self) -> list[_Option]:
+        controls, models = self.controls, {name: model.title for name, model in MODELS.items()}
+        note = "A tape starts again on the new machine."
+        return [
+            _Option("Model", note, models, controls.session.zx.model, controls.set_model),
+            self._setting("loading"),
+        ]
+
+    @property
+    def _tabs(self) -> dict[str, Callable[[], list[_Option]]]:
+        return {
+            "Controls": self._controls,
+            "Picture": self._picture,
+            "Sound": self._sound,
+            "Machine": self._machine,
+        }
+
+    def _options(self) -> list[_Option]:
+        return [*self._tabs.values()][self._tab]()
+
+    def _turn_to(self, tab: int) -> None:
+        self._tab = tab % len(self._tabs)
+        self.is_preview = [*self._tabs][self._tab] == "Picture"
+        self.inset = _PREVIEW if self.is_preview else None
+        self.select(0)
+
+    @property
+    def area(self) -> FRect:  # type: ignore[override]
+        return FRect(_AREA.topleft, (_AREA.width, self.count() * self.row_height))
+
+    @property
+    def hint(self) -> str:
+        return "Click, or use the arrow keys. Tab turns the page."
 
     def count(self) -> int:
         return len(self._options())
@@ -80,7 +124,9 @@ class OptionsView(RowsView):
     def activate(self, index: int) -> None:
         option = self._options()[index]
         values = [*option.names]
-        self._choose(index, values[(values.index(option.value) + 1) % len(values)])
+        self._choose(
+            index, values[0 if option.value is None else (values.index(option.value) + 1) % len(values)]
+        )
 
     def _choose(self, index: int, value: object) -> None:
         self.select(index)
@@ -88,23 +134,33 @@ class OptionsView(RowsView):
             option.choose(value)
 
     def key(self, event: pygame.Event) -> bool:
-        if event.key not in (pygame.K_LEFT, pygame.K_RIGHT):
+        option, step = self._options()[self.selected], 1 if event.key == pygame.K_RIGHT else -1
+        if event.key == pygame.K_TAB and not event.mod & pygame.KMOD_ALT:
+            self._turn_to(self._tab + (-1 if event.mod & pygame.KMOD_SHIFT else 1))
+        elif event.key not in (pygame.K_LEFT, pygame.K_RIGHT):
             return super().key(event)
-        option = self._options()[self.selected]
-        values = [*option.names]
-        place = values.index(option.value) + (1 if event.key == pygame.K_RIGHT else -1)
-        self._choose(self.selected, values[max(0, min(place, len(values) - 1))])
+        elif option.value is not None:
+            values = [*option.names]
+            self._choose(
+                self.selected, values[max(0, min(values.index(option.value) + step, len(values) - 1))]
+            )
         return True
 
     def draw(self, canvas: Canvas) -> None:
+        for number, name in enumerate(self._tabs):
+            canvas.button(
+                (20 + 154.5 * number, 48, 147, 32), name, partial(self._turn_to, number), number == self._tab
+            )
         self.draw_rows(canvas)
-        canvas.text("Click, or use the arrow keys.", 26, 686, 15, FAINT)
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
         option = self._options()[index]
         canvas.text(option.title, box.x + 18, box.y + 23, 18)
-        canvas.text(option.note, box.x + 190, box.y + 52, 14, FAINT)
-        pitch = min(170, 680 / len(option.names))
-        for number, (value, name) in enumerate(option.names.items()):
-            place = box.x + 190 + number * pitch, box.y + 8, pitch - 6, 30
+        canvas.text(canvas.shortened(option.note, 14, _ROOM), box.x + 160, box.y + 52, 14, FAINT)
+        widths = [canvas.width(name, 15) for name in option.names.values()]
+        left, spare = box.x + 160, (_ROOM - sum(widths)) / len(widths)
+        for (value, name), width in zip(option.names.items(), widths, strict=True):
+            pitch = max(170, width + 36) if len(widths) < 5 else width + spare
+            place = left, box.y + 8, pitch - 5, 30
             canvas.button(place, name, partial(self._choose, index, value), value == option.value)
+            left += pitch

@@ -19,19 +19,20 @@ from rubberkey.frontends.window.canvas import (
     Canvas,
     Colour,
 )
-from rubberkey.frontends.window.views.view import MENU_HEIGHT, View
+from rubberkey.frontends.window.views.view import HINT_LINE, MENU_HEIGHT, View
 from rubberkey.player.controls import Controls
 from rubberkey.player.notices import Notice
 
-_TABS = {"help": "F1", "open": "F2", "tape": "F3", "cheats": "F4", "options": "F10"}
-_TAB_WIDTH = 122
+_TABS = {"help": "F1", "open": "F2", "tape": "F3", "cheats": "F4", "options": "F10", "saves": "Shift+F11"}
+_TAB_OF = {"swap": "tape", "offer": "tape", "save as": "saves", "wiring": "options"}
+_TABS_LEFT, _TAB, _WIDE_TAB = 190, 102, 136
 _NOTICE_SIZE, _NOTICE_LINE, _MOST_LINES = 17, 22, 5
 
 Badge = tuple[str, Colour]
 
 
 def draw_menu(canvas: Canvas, controls: Controls) -> None:
-    bounds, view = canvas.bounds, "tape" if controls.view == "swap" else controls.view
+    bounds, view = canvas.bounds, _TAB_OF.get(controls.view or "", controls.view)
     top = 0 if view else bounds.top
     canvas.box((bounds.x, bounds.top, bounds.width, top - bounds.top + MENU_HEIGHT), PANEL)
     canvas.rainbow(14, top + 7, MENU_HEIGHT - 14, 9)
@@ -42,13 +43,19 @@ def draw_menu(canvas: Canvas, controls: Controls) -> None:
         tabs.append(("Close", "Esc", partial(controls.show, None), False))
     else:
         tabs.append(("Play" if controls.runner.is_paused else "Pause", "F7", controls.toggle_pause, False))
-    for number, (label, key, action, is_open) in enumerate(tabs):
-        box = FRect(218 + number * _TAB_WIDTH, top + 3, _TAB_WIDTH - 2, MENU_HEIGHT - 6)
+    box = FRect(_TABS_LEFT, top + 3, 0, MENU_HEIGHT - 6)
+    for label, key, action, is_open in tabs:
+        box = FRect(box.right + 2, box.y, _WIDE_TAB if len(key) > 3 else _TAB, box.height)
         if canvas.spot(box, action) or is_open:
             canvas.box(box, CYAN if is_open else RAISED, 6)
         left = box.centerx - (canvas.width(label, 16) + 7 + canvas.width(key, 13)) / 2
         right = canvas.text(label, left, box.centery, 16, BLACK if is_open else TEXT)
         canvas.text(key, right + 7, box.centery + 1, 13, RAISED if is_open else FAINT)
+
+
+def draw_hint(canvas: Canvas, view: View) -> None:
+    if view.hint:
+        canvas.text(canvas.shortened(view.hint, 15, 914), 26, HINT_LINE, 15, FAINT)
 
 
 def badges(controls: Controls) -> tuple[Badge, ...]:
@@ -67,7 +74,7 @@ def badges(controls: Controls) -> tuple[Badge, ...]:
 
 def draw_badges(canvas: Canvas, shown: tuple[Badge, ...], view: View | None, has_menu: bool) -> None:
     area = view.inset if view else canvas.bounds
-    if area is None:
+    if area is None or (view and view.is_preview):
         return
     right, top = area.right - 8, area.top + 6 + MENU_HEIGHT * (has_menu and not view)
     for text, colour in shown:

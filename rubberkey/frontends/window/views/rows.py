@@ -1,4 +1,4 @@
-"""A view that is mostly a list, worked by the arrow keys or the mouse."""
+"""A view that is mostly a list or a grid, worked by the arrow keys or the mouse."""
 
 from abc import abstractmethod
 from functools import partial
@@ -7,15 +7,16 @@ import pygame
 from pygame import FRect
 
 from rubberkey.frontends.window.canvas import CYAN, HOVERED, PANEL, RAISED, Canvas
-from rubberkey.frontends.window.views.view import View
+from rubberkey.frontends.window.views.view import View, is_enter
 
-_ROWS_A_NOTCH = 3
+_A_NOTCH = 96  # of the page's units, but at least a row
+_BAR = 14
 
 
 class RowsView(View):
     area: FRect
-    row_height = 32
-    selected = _top = 0
+    row_height, columns = 32, 1
+    selected = _top = 0  # an index, and a row
 
     @abstractmethod
     def count(self) -> int: ...
@@ -30,25 +31,37 @@ class RowsView(View):
     def _page(self) -> int:
         return int(self.area.height // self.row_height)
 
+    @property
+    def _rows(self) -> int:
+        return -(-self.count() // self.columns)
+
+    @property
+    def visible(self) -> range:
+        return range(self._top * self.columns, min((self._top + self._page) * self.columns, self.count()))
+
     def select(self, index: int) -> None:
         self.selected = max(0, min(index, self.count() - 1))
-        self._top = max(min(self._top, self.selected), self.selected - self._page + 1)
+        row = self.selected // self.columns
+        self._top = max(min(self._top, row), row - self._page + 1)
 
     def scroll(self, notches: int) -> None:
-        self._top += notches * _ROWS_A_NOTCH
+        self._scroll_to(self._top + notches * max(_A_NOTCH // self.row_height, 1))
+
+    def _scroll_to(self, row: int) -> None:
+        self._top = max(0, min(row, self._rows - self._page))
 
     def key(self, event: pygame.Event) -> bool:
         steps = {
-            pygame.K_UP: -1,
-            pygame.K_DOWN: 1,
-            pygame.K_PAGEUP: -self._page,
-            pygame.K_PAGEDOWN: self._page,
+            pygame.K_UP: -self.columns,
+            pygame.K_DOWN: self.columns,
+            pygame.K_PAGEUP: -self._page * self.columns,
+            pygame.K_PAGEDOWN: self._page * self.columns,
             pygame.K_HOME: -self.count(),
             pygame.K_END: self.count(),
-        }
+        } | ({pygame.K_LEFT: -1, pygame.K_RIGHT: 1} if self.columns > 1 else {})
         if event.key in steps:
             self.select(self.selected + steps[event.key])
-        elif event.key in (pygame.K_RETURN, pygame.K_KP_ENTER) and not event.mod & pygame.KMOD_LALT:
+        elif is_enter(event):
             if self.selected < self.count():
                 self.activate(self.selected)
         else:
@@ -60,22 +73,35 @@ class RowsView(View):
         self.activate(index)
 
     def draw_rows(self, canvas: Canvas) -> None:
-        area, count, page = self.area, self.count(), self._page
-        self._top = max(0, min(self._top, count - page))
+        area, has_bar = self.area, self._rows > self._page
+        self._scroll_to(self._top)
         canvas.box(area.inflate(12, 12), PANEL, 8)
-        width = area.width - 14 * (count > page)
-        for index in range(self._top, min(self._top + page, count)):
-            box = FRect(area.x, area.y + (index - self._top) * self.row_height, width, self.row_height)
-            if canvas.spot(box, partial(self.click, index)) or index == self.selected:
+        width = (area.width - _BAR * has_bar) / self.columns
+        for index in self.visible:
+            row, column = divmod(index, self.columns)
+            box = FRect(
+                area.x + column * width, area.y + (row - self._top) * self.row_height, width, self.row_height
+            )
+            is_hovered, is_selected = canvas.spot(box, partial(self.click, index)), index == self.selected
+            if is_selected and self.columns > 1:
+                canvas.box(box, CYAN, 7)
+                canvas.box(box.inflate(-4, -4), RAISED, 5)
+            elif is_hovered or is_selected:
                 canvas.box(box, RAISED, 5)
-            if index == self.selected:
+            if is_selected and self.columns == 1:
                 canvas.box((box.x, box.y + 6, 3, box.height - 12), CYAN)
             self.draw_row(canvas, index, box)
-        if count > page:
-            length = max(area.height * page / count, 24)
-            y = area.y + (area.height - length) * self._top / (count - page)
-            canvas.box((area.right - 8, y, 8, length), HOVERED, 4)
-            notches = page // _ROWS_A_NOTCH
-            canvas.spot((area.right - 14, area.y, 20, y - area.y), partial(self.scroll, -notches))
-            below = area.right - 14, y + length, 20, area.bottom - y - length
-            canvas.spot(below, partial(self.scroll, notches))
+        if has_bar:
+            self._draw_bar(canvas)
+
+    def _draw_bar(self, canvas: Canvas) -> None:
+        """A click on it goes to that part of the list, however long that is."""
+        area, last = self.area, self._rows - self._page
+        length = max(area.height * self._page / self._rows, 24)
+        canvas.box(
+            (area.right - 8, area.y + (area.height - length) * self._top / last, 8, length), HOVERED, 4
+        )
+        stops = min(last + 1, 100)
+        for stop in range(stops):
+            part = area.right - _BAR, area.y + area.height * stop / stops, 20, area.height / stops
+            canvas.spot(part, partial(self._scroll_to, round(last * stop / (stops - 1))))

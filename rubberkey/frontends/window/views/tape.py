@@ -28,8 +28,7 @@ _LEFT, _WIDTH = 552, 388
 
 class TapeView(RowsView):
     inset = FRect(0, MENU_HEIGHT, 532, 394)
-    notice_area = FRect(_LEFT - 8, 0, _WIDTH + 16, 424)
-    area = FRect(26, 446, 908, 252)
+    area = FRect(26, 446, 908, 224)
     row_height = 28
 
     def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
@@ -38,6 +37,10 @@ class TapeView(RowsView):
         self._cassette: Cassette | None = None
         self._blocks: list[TapeBlock] = []
         self._position = -1
+
+    @property
+    def hint(self) -> str:
+        return "Enter winds to a block, Space plays or stops, and Tab swaps the tape."
 
     def look(self) -> object:
         deck, cassette = self._deck, self.controls.session.machine.cassette
@@ -83,7 +86,7 @@ class TapeView(RowsView):
         for number, (label, action) in enumerate(buttons.items()):
             canvas.button((_LEFT + 79 * number, 264, 72, 34), label, action, label == "Play" and deck.playing)
         advice = "The tape starts by itself when a program asks for it. Click a block to wind to it."
-        canvas.paragraph(f"{advice} Space plays or stops, and Tab swaps the tape.", _LEFT, 322, _WIDTH)
+        canvas.paragraph(advice, _LEFT, 322, _WIDTH)
         self.draw_rows(canvas)
         if not count:
             canvas.text("Drop a tape here, or choose Swap.", *self.area.center, 17, FAINT, align=0.5)

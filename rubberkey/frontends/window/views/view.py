@@ -9,12 +9,18 @@ from rubberkey.frontends.window.canvas import Canvas
 from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.player.controls import Controls
 
-MENU_HEIGHT = 34
+MENU_HEIGHT, HINT_LINE = 34, 701
+
+
+def is_enter(event: pygame.Event) -> bool:
+    """With Alt it is the shortcut for the full screen."""
+    return event.key in (pygame.K_RETURN, pygame.K_KP_ENTER) and not event.mod & pygame.KMOD_LALT
 
 
 class View(ABC):
     inset: FRect | None = None  # where the game goes on; without one it waits
-    notice_area = FRect(20, 0, 920, 712)  # notices stand on its foot
+    is_preview = False  # then the inset only shows what the settings make of the picture
+    notice_area = FRect(20, 0, 920, HINT_LINE - 16)  # notices stand on its foot
     takes_keys = True  # from the Spectrum
 
     def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
@@ -22,6 +28,11 @@ class View(ABC):
 
     @abstractmethod
     def draw(self, canvas: Canvas) -> None: ...
+
+    @property
+    def hint(self) -> str:
+        """The line at the foot, which says how the view is worked."""
+        return ""
 
     def look(self) -> object:
         """Whatever can change with no key or click. The view is drawn again when this does."""

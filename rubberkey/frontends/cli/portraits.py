@@ -1,0 +1,26 @@
+"""Joins two front ends: the pictures in the window's library are those that batch would take."""
+
+from pathlib import Path
+
+from rubberkey.errors import Error, blaming
+
+_TIMEOUT, _LOAD_TIMEOUT = 1000, 60_000  # frames; less patient than batch, since someone is waiting
+
+
+def portrait(source: str) -> bytes:
+    """A PNG of the program once it has started. Of a zip, its first program's."""
+    from rubberkey.frontends.batch.examining import examine
+    from rubberkey.frontends.batch.finding import Collection
+    from rubberkey.frontends.batch.jobs import BatchOptions, Job
+    from rubberkey.player.library import file_holding
+
+    file = file_holding(source) or source
+    options = BatchOptions(None, None, 3, True, None, _TIMEOUT, _LOAD_TIMEOUT, True, None)
+    for found in Collection([file], excluded=Path(file)):
+        if file == source or Path(found.path).is_relative_to(source):
+            with blaming(Path(source).name):
+                result = examine(Job(found.path, "", found.read(), options))
+            if ".png" not in result.files:
+                raise Error(result.cause)
+            return result.files[".png"]
+    raise Error("no such file in the zip")

@@ -1,0 +1,116 @@
+"""What the picker offers: recent programs, bundled games, and what is in folders and zips."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from rubberkey.errors import Error, blaming
+from rubberkey.games import GAMES
+from rubberkey.player import folders, stored
+from rubberkey.player.program import EXTENSIONS, Playable
+from rubberkey_media import archives
+from rubberkey_media.wording import printable
+
+FOLDER, FILE, RECENT, BUNDLED, SAVED = "folder", "file", "recent", "bundled", "saved"
+_MOST_RECENT = 30
+_MOST_FOLDERS = 5000  # that a search goes into
+
+
+class Item(NamedTuple):
+    source: str  # as a command would take it
+    name: str
+    kind: str
+    folded: str  # the name as it is searched and sorted
+
+    @classmethod
+    def of(cls, source: str, kind: str, name: str | None = None) -> "Item":
+        name = name or os.path.basename(source)
+        return cls(source, name, kind, name.casefold())
+
+
+def bundled() -> list[Item]:
+    return [Item.of(name, BUNDLED) for name in GAMES]
+
+
+def recent() -> list[Item]:
+    """Newest first, and only those that are still there."""
+    return [Item.of(source, RECENT) for source in _recent_sources() if file_holding(source)]
+
+
+def note_played(program: Playable) -> None:
+    if program.path and program.source and Path(folders.lockers()).resolve() not in program.path.parents:
+        source = os.path.abspath(program.source)
+        sources = [source, *(other for other in _recent_sources() if other != source)]
+        with suppress(Error):  # not worth a message over the game
+            stored.update(folders.recent_file(), {"programs": sources[:_MOST_RECENT]})
+
+
+def _recent_sources() -> list[str]:
+    sources = stored.read(folders.recent_file()).get("programs")
+    return [each for each in sources if isinstance(each, str)] if isinstance(sources, list) else []
+
+
+def saved_tapes() -> list[Item]:
+    """What the player's programs have SAVEd, newest first."""
+    with suppress(Error, OSError):
+        tapes = [item._replace(kind=SAVED) for item in contents(folders.tapes()) if item.kind == FILE]
+        return sorted(tapes, key=lambda item: os.path.getmtime(item.source), reverse=True)
+    return []
+
+
+def file_holding(source: str) -> str | None:
+    """The file itself, or the zip that it is in."""
+    while not os.path.exists(source) and source != os.path.dirname(source):
+        source = os.path.dirname(source)
+    return source if os.path.isfile(source) else None
+
+
+def members(path: Path) -> list[str]:
+    with blaming(printable(str(path))), path.open("rb") as file, archives.opened_zip(file) as archive:
+        return archives.program_names(archive)
+
+
+def contents(folder: Path) -> list[Item]:
+    """Folders and then programs, by name. A zip counts as a folder."""
+    with blaming(printable(str(folder))):
+        if folder.is_file():
+            items = [Item.of(os.path.join(folder, name), FILE, name) for name in members(folder)]
+        else:
+            with os.scandir(folder) as entries:
+                items = [*filter(None, map(_item_for, entries))]
+    return sorted(items, key=lambda item: (item.kind != FOLDER, item.folded))
+
+
+def _item_for(entry: os.DirEntry[str]) -> Item | None:
+    with suppress(OSError):
+        if entry.name.startswith(".") or entry.name == "__MACOSX":
+            return None
+        if entry.is_dir():
+            return Item.of(entry.path, FOLDER, entry.name)
+        if entry.name.lower().endswith((*EXTENSIONS, ".pok")) and entry.is_file():
+            return Item.of(entry.path, FILE, entry.name)
+    return None
+
+
+def below(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """The programs of each folder under those, nearest first. Links could lead in circles, so it takes none."""
+    waiting = deque(item for item in items if item.kind == FOLDER)
+    for _ in range(_MOST_FOLDERS):
+        if not waiting:
+            return
+        folder, found = waiting.popleft().source, []
+        with suppress(Error):
+            found = [] if os.path.islink(folder) else contents(Path(folder))
+        waiting += (item for item in found if item.kind == FOLDER)
+        yield [item for item in found if item.kind == FILE]
+
+
+def matching(items: list[Item], search: str) -> list[Item]:
+    """Those with every word in their names. Names that start with the search come first."""
+    folded = search.casefold()
+    for word in folded.split():
+        items = [item for item in items if word in item.folded]
+    return sorted(items, key=lambda item: not item.folded.startswith(folded))
