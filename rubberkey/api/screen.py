@@ -36,14 +36,7 @@ class Screen:
 
     @font.setter
     def font(self, font: int | str | bytes | None) -> None:
-        if isinstance(font, bytes | bytearray | memoryview):
-            if len(font := bytes(font)) != reading.FONT_SIZE:
-                raise UsageError(
-                    f"a font is {reading.FONT_SIZE} bytes, from the space onwards, not {len(font)}"
-                )
-        elif font is not None and font != reading.AUTO and not isinstance(font, reading.FoundFont):
-            font = self._engine.symbols.address(font)
-        self._engine.font = font
+        self._engine.font = reading.named_font(font, self._engine.symbols)
 
     def find_font(self) -> int | None:
         """Look through every bank. Sets `font` to the likeliest address and gives it, or gives None."""

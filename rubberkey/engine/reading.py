@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,12 +14,14 @@ from numpy.typing import NDArray
 
 from rubberkey.engine import fonts
 from rubberkey.engine.fonts import ALL_INK, Glyphs, shapes
+from rubberkey.engine.symbols import Symbols
+from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Location, Machine
 from rubberkey_media.basic.charset import CHARACTERS, FIRST_BLOCK, FIRST_UDG, UDG_COUNT
 from rubberkey_ula.paging import BASIC_BANKS, BITMAP_SIZE, PAGE
 
 _CHARS, _UDG = 0x5C36, 0x5C7B  # system variables
-FONT_SIZE = 96 * 8
+_FONT_SIZE = 96 * 8
 UNKNOWN = "\ufffd"
 AUTO = "auto"
 
@@ -69,10 +72,21 @@ class Reading:
         """Letters in a word, and digits in a number."""
 
         def settle(word: re.Match[str]) -> str:
-            kinds = (kind for kind in (str.islower, str.isupper) if any(map(kind, word[0])))
-            return self._preferring(next(kinds, str.isdigit), word[0])
+            if any(map(str.islower, word[0])):  # only its first letter may be a capital
+                return self._preferring(str.isalpha, word[0][0]) + self._preferring(str.islower, word[0][1:])
+            return self._preferring(str.isalpha if any(map(str.isupper, word[0])) else str.isdigit, word[0])
 
         return re.sub(r"[0-9A-Za-z\ue000-\uf8ff]+", settle, self._marked) if self._alike else self._marked
+
+
+def named_font(font: Any, symbols: Symbols) -> Font:
+    """What a user means by it."""
+    if isinstance(font, bytes | bytearray | memoryview):
+        if len(font := bytes(font)) != _FONT_SIZE:
+            raise UsageError(f"a font is {_FONT_SIZE} bytes, from the space onwards, not {len(font)}")
+        return font
+    is_settled = font is None or isinstance(font, FoundFont) or (isinstance(font, str) and font == AUTO)
+    return font if is_settled else symbols.address(font)
 
 
 def screen_text(machine: Machine, font: Font = None) -> str:
@@ -82,7 +96,7 @@ def screen_text(machine: Machine, font: Font = None) -> str:
 def read(machine: Machine, font: Font = None) -> Reading:
     if isinstance(font, str):
         font = find_font(machine) if UNKNOWN in read(machine).text else None
-    own_font = machine.read(machine.word(_CHARS) + 256, FONT_SIZE)
+    own_font = machine.read(machine.word(_CHARS) + 256, _FONT_SIZE)
     udgs = machine.read(machine.word(_UDG), UDG_COUNT * 8)
     return _read(machine.screen[:BITMAP_SIZE], _named(machine, font), _rom_font(machine), own_font, udgs)
 
@@ -126,7 +140,7 @@ def find_font(machine: Machine) -> FoundFont | None:
 
 def _rom_font(machine: Machine) -> bytes:
     """A ROM's font is at the end of its last page, whichever page is in."""
-    return machine.board.rom[-FONT_SIZE:]
+    return machine.board.rom[-_FONT_SIZE:]
 
 
 def _named(machine: Machine, font: Font) -> tuple[Glyphs | bytes, ...]:
@@ -136,8 +150,10 @@ def _named(machine: Machine, font: Font) -> tuple[Glyphs | bytes, ...]:
         return font.fonts
     if isinstance(font, Location):
         has_bank = font.bank in machine.model.banks  # a snapshot may have brought another model
-        return (bytes(machine.bank(font.bank)[font.offset :][:FONT_SIZE]).ljust(FONT_SIZE, b"\0"),) * has_bank
-    return (font if isinstance(font, bytes) else machine.read(int(font), FONT_SIZE),)
+        return (
+            bytes(machine.bank(font.bank)[font.offset :][:_FONT_SIZE]).ljust(_FONT_SIZE, b"\0"),
+        ) * has_bank
+    return (font if isinstance(font, bytes) else machine.read(int(font), _FONT_SIZE),)
 
 
 @lru_cache(maxsize=4)  # a wait asks every frame, and mostly nothing has changed
