@@ -12,7 +12,7 @@ from pathlib import Path
 from rubberkey import overwriting
 from rubberkey.errors import Error, UsageError, WrongType, blaming, warn
 from rubberkey.terminal import ending_in_order
-from rubberkey_media import archives, formats
+from rubberkey_media import archives, formats, limits
 from rubberkey_media.errors import MediaError
 from rubberkey_media.formats import Value
 from rubberkey_media.tape.tape import Tape
@@ -174,6 +174,8 @@ def _interpret(data: bytes | str, name: str, dialect: str | None) -> tuple[Value
     if isinstance(data, str) or _is_listing(data, name):
         from rubberkey_media.basic import text
 
+        if len(data) > limits.LISTING_BYTES:
+            raise MediaError(f"too large for a listing: the limit is {limits.LISTING_BYTES >> 20} MB")
         program = text.read(data, name=Path(name).stem, dialect=dialect)
         return Tape.of(program.tape_blocks()), ".bas", tuple(program.warnings)
     kind = formats.identify(data, name)

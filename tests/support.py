@@ -14,6 +14,16 @@ SHARED = PROJECT / os.environ.get("RUBBERKEY_SHARED", "../shared")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, pipes or links")
 
 
+def link(path, target):
+    """Windows allows symbolic links only to some users."""
+    try:
+        path.symlink_to(target)
+    except OSError:
+        pytest.skip("symbolic links cannot be made here")
+    if not path.is_symlink():
+        pytest.skip("symbolic links do not work here")
+
+
 def missing(reason):
     if os.environ.get("RUBBERKEY_REQUIRE_ALL") == "1":
         pytest.fail(f"{reason}, and RUBBERKEY_REQUIRE_ALL is set")

@@ -7,9 +7,11 @@ from rubberkey_media.errors import MediaError
 MEGABYTE = 1 << 20
 FILE_BYTES = 64 * MEGABYTE  # packed or unpacked
 RECORDING_BYTES = 1024 * MEGABYTE  # a .wav, or an archive that may hold one
+LISTING_BYTES = 2 * MEGABYTE
 TAPE_BLOCKS = 100_000
 TAPE_STEPS = 500_000  # blocks played, counting every pass of a loop
-TAPE_PULSES = 200_000_000
+TAPE_PULSES = 100_000_000
+RECORDED_PULSES = 24_000_000  # of those, the ones that a file gives one by one
 TAPE_HOURS = 100
 BLOCK_SYMBOLS = 1 << 24  # in one block of generalised data
 RECORDING_GAPS = 1_000_000  # pulses of more than 255 samples

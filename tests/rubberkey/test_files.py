@@ -12,6 +12,7 @@ from rubberkey import files
 from rubberkey_media import formats, limits
 from rubberkey_media.tape.tape import Tape
 from tests.media import samples as s
+from tests.support import link
 
 CLEAN = s.odd("clean.tap")
 
@@ -136,7 +137,7 @@ def test_an_error_while_streaming_passes_through_and_leaves_nothing():
 
 def test_writing_keeps_a_link_and_the_files_permissions(folder):
     (folder / "real").touch(0o600)
-    (folder / "link").symlink_to("real")
+    link(folder / "link", "real")
     files.write_atomically("link", b"new")
     assert ((folder / "real").read_bytes(), (folder / "real").stat().st_mode & 0o777) == (b"new", 0o600)
 

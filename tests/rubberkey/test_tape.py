@@ -6,6 +6,7 @@ import rubberkey
 from rubberkey import Spectrum
 from tests.media import samples as s
 from tests.rig import FOREVER, MODELS, rig
+from tests.support import link
 
 BOTH_WAYS = pytest.mark.parametrize("fast", [True, False], ids=["fast", "real-time"])
 LEVEL = random.Random(1).randbytes(300)
@@ -158,7 +159,7 @@ def test_save_is_captured(model, fast, tmp_path):
 def test_save_never_overwrites_the_source_tape(tmp_path):
     source = s.tap(*blocks_of('10 SAVE "x"'))
     (tmp_path / "a.tap").write_bytes(source)
-    (tmp_path / "link.tap").symlink_to("a.tap")
+    link(tmp_path / "link.tap", "a.tap")
     zx = Spectrum()
     zx.load(tmp_path / "a.tap")
     zx.wait_for("press any key")

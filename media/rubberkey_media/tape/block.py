@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rubberkey_media.tape.signal import CLOCK, MILLISECOND, Bits, Part, Pause, StopMark, Tone
+from rubberkey_media.tape.signal import CLOCK, MILLISECOND, Bits, Part, Pause, Pulses, StopMark, Tone
 from rubberkey_media.wording import one_line, plural, spectrum_name
 
 PROGRAM, NUMBER_ARRAY, CHARACTER_ARRAY, CODE = range(4)
@@ -93,6 +93,11 @@ class Block:
     @cached_property
     def room(self) -> int:
         return sum(part.room for part in self.parts)
+
+    @property
+    def recorded(self) -> int:
+        """How many of its pulses are kept one by one."""
+        return sum(part.room for part in self.parts if isinstance(part, Pulses))
 
     @property
     def header(self) -> Header | None:

@@ -1,20 +1,23 @@
 """.csw: the number of samples from each edge of a recording to the next."""
 
+import re
 import struct
 import zlib
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.decode import Lengths, edge_to_edge, recorded_blocks
-from rubberkey_media.tape.signal import CLOCK, STOP, STOP_48K, check_duration
+from rubberkey_media.tape.signal import CLOCK, STOP, STOP_48K, check_duration, check_recorded
 from rubberkey_media.tape.tape import Tape
 
 SIGNATURE = b"Compressed Square Wave\x1a"
 SAMPLE_RATE = 44100
 _PLAIN, _ZLIB = 1, 2
+_GAP = re.compile(rb"\0(.{0,4})", re.DOTALL)  # a 0, and then the length in full
 
 
 def read(data: bytes) -> Tape:
@@ -49,21 +52,24 @@ def pulse_lengths(body: bytes, rate: int, compression: int) -> Lengths:
     return rescale(samples, CLOCK / rate)
 
 
-def rescale(lengths: Lengths, factor: float) -> Lengths:
-    return np.diff(np.rint(np.cumsum(lengths) * factor).astype(np.int64), prepend=0)
+def rescale(lengths: NDArray[np.integer], factor: float) -> Lengths:
+    ends = np.cumsum(lengths, dtype=float)
+    ends *= factor
+    np.rint(ends, out=ends)
+    scaled = ends.astype(np.int64)
+    np.subtract(scaled[1:], ends[:-1], out=scaled[1:], casting="unsafe")
+    return scaled
 
 
-def _unpack(body: bytes) -> Lengths:
-    samples = np.frombuffer(body, np.uint8).astype(np.int64)
-    keep = np.ones(len(body), bool)
-    at = body.find(0)
-    for _ in range(limits.RECORDING_GAPS):
-        if at < 0:
-            return samples[keep]
-        samples[at] = int.from_bytes(body[at + 1 : at + 5], "little")
-        keep[at + 1 : at + 5] = False
-        at = body.find(0, at + 5)
-    raise MediaError(f"the recording has more than {limits.RECORDING_GAPS:,} gaps")
+def _unpack(body: bytes) -> NDArray[np.uint32]:
+    pieces = _GAP.split(body, limits.RECORDING_GAPS + 1)
+    if len(pieces) // 2 > limits.RECORDING_GAPS:
+        raise MediaError(f"the recording has more than {limits.RECORDING_GAPS:,} gaps")
+    short = np.frombuffer(b"\0".join(pieces[::2]), np.uint8)
+    check_recorded(len(short))
+    samples = short.astype(np.uint32)
+    samples[short == 0] = np.frombuffer(b"".join(pieces[1::2]).ljust(len(pieces) // 2 * 4, b"\0"), "<u4")
+    return samples
 
 
 def encode(samples: Lengths, rate: int, first_level: int) -> bytes:
@@ -77,6 +83,7 @@ def encode(samples: Lengths, rate: int, first_level: int) -> bytes:
 
 def sampled(tape: Tape) -> tuple[Lengths, int, list[str]]:
     """The tape as a recording: samples between edges, the first level, and what that loses."""
+    check_recorded(tape.room)
     pulses = tape.signal.pulses
     lengths, first_level = edge_to_edge(pulses)
     if not len(lengths):

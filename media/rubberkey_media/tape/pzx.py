@@ -1,6 +1,7 @@
 """.pzx: pulses, bits and pauses, each with its starting level."""
 
 import struct
+from array import array
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
@@ -26,6 +27,7 @@ from rubberkey_media.tape.signal import (
     Tone,
     Words,
     check_pulses,
+    check_recorded,
 )
 from rubberkey_media.tape.tape import Tape, add_block
 from rubberkey_media.wording import one_line, plural
@@ -38,12 +40,12 @@ _MOST_REPEATS = 0x7FFF
 def read(data: bytes) -> Tape:
     blocks: list[Block] = []
     warnings = []
-    room = 0
+    room = recorded = 0
     try:
         for name, body in Cursor(data).chunks(3 * limits.TAPE_BLOCKS):
             block = _block(name, Cursor(body))
-            room += block.room
-            check_pulses(room)
+            check_pulses(room := room + block.room)
+            check_recorded(recorded := recorded + block.recorded)
             if block.kind == "unknown":
                 warnings.append(
                     f"block {len(blocks) + 1} has the unknown {block.description} and was skipped"
@@ -84,8 +86,10 @@ def _block(name: bytes, body: Cursor) -> Block:
 
 
 def _pulses(body: Cursor) -> Block:
-    lengths, counts = [], []
-    words = iter(np.frombuffer(body.take(body.left & ~1), "<u2").tolist())
+    lengths, counts = array("I"), array("H")
+    stored = np.frombuffer(body.take(body.left & ~1), "<u2").astype(np.uint16)
+    check_recorded(int(np.count_nonzero(stored < 0x8000)))  # each of those ends a pulse
+    words = iter(stored.data)
     for word in words:
         count = 1
         if word > 0x8000:
@@ -94,13 +98,14 @@ def _pulses(body: Cursor) -> Block:
         lengths.append((word & 0x7FFF) << 16 | next(words, 0) if word >= 0x8000 else word)
     check_pulses(sum(counts))
     # The chunk starts low; a first pulse of no length makes that high.
-    first = int(lengths[:1] == [0] and counts[0] == 1)
+    first = int(len(lengths) > 0 and lengths[0] == 0 and counts[0] == 1)
     lengths, counts = lengths[first:], counts[first:]
     parts: tuple[Part, ...]
     if len(lengths) <= _MOST_TONES and max(lengths, default=0) <= LENGTH:
         parts = tuple(map(Tone, lengths, counts))
     else:
-        parts = (Pulses.of(np.repeat(np.array(lengths, np.uint32), counts)),)
+        check_recorded(sum(counts))
+        parts = (Pulses.of(np.repeat(np.asarray(lengths), np.asarray(counts))),)
     return Block("pulses", plural(sum(counts), "pulse"), (Level(first), *parts))
 
 

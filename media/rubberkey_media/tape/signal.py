@@ -19,6 +19,7 @@ STOP_48K = 1 << 29
 LENGTH = STOP_48K - 1
 
 Words = NDArray[np.uint32]
+AT_ONCE = 1 << 20  # pulses worked on at a time, which bounds the memory needed beside the result
 
 
 class Signal(NamedTuple):
@@ -157,7 +158,8 @@ class Bits(Part):
 
     def play(self, writer: SignalWriter) -> None:
         bits = np.unpackbits(np.frombuffer(self.data, np.uint8), count=self.count)
-        writer.alternate(_spell((self.zero, self.one), bits))
+        for piece in _pieces((self.zero, self.one), bits):
+            writer.alternate(_spell((self.zero, self.one), piece))
 
 
 @dataclass(frozen=True)
@@ -179,14 +181,16 @@ class Symbols(Part):
         return self._total([max(1, len(symbol)) for symbol in self.alphabet])  # even empty ones cost memory
 
     def _total(self, per_symbol: list[int]) -> int:
-        return sum(self.stream.count(index) * each for index, each in enumerate(per_symbol))
+        uses = np.bincount(np.frombuffer(self.stream, np.uint8), minlength=len(per_symbol))
+        return int(uses @ np.array(per_symbol, np.int64))
 
     def play(self, writer: SignalWriter) -> None:
         sizes = np.array([len(symbol) for symbol in self.alphabet], np.uint8)
-        stream = np.frombuffer(self.stream, np.uint8)
-        stream = stream[sizes[stream] > 0]
-        if not len(stream):
-            return
+        for piece in _pieces(self.alphabet, np.frombuffer(self.stream, np.uint8)):
+            if len(stream := piece[sizes[piece] > 0]):
+                self._play_piece(writer, sizes, stream)
+
+    def _play_piece(self, writer: SignalWriter, sizes: NDArray[np.uint8], stream: NDArray[np.uint8]) -> None:
         lengths = _spell(self.alphabet, stream)
         firsts = np.cumsum(sizes[stream], dtype=np.int64) - sizes[stream]
         openings = np.frombuffer(self.openings, np.uint8)[stream]
@@ -262,6 +266,16 @@ def check_duration(tstates: float) -> None:
 def check_pulses(count: int) -> None:
     if count > limits.TAPE_PULSES:
         raise MediaError(f"the tape would play more than {limits.TAPE_PULSES:,} pulses")
+
+
+def check_recorded(count: int) -> None:
+    if count > limits.RECORDED_PULSES:
+        raise MediaError(f"the recording has more than {limits.RECORDED_PULSES:,} pulses")
+
+
+def _pieces(alphabet: tuple[tuple[int, ...], ...], stream: NDArray[np.uint8]) -> list[NDArray[np.uint8]]:
+    step = AT_ONCE // max(1, *map(len, alphabet))
+    return [stream[start : start + step] for start in range(0, len(stream), step)]
 
 
 def _spell(alphabet: tuple[tuple[int, ...], ...], stream: NDArray[np.uint8]) -> Words:

@@ -20,7 +20,7 @@ from rubberkey_media.tape.block import (
     timed_block,
 )
 from rubberkey_media.tape.flow import playing_order
-from rubberkey_media.tape.signal import MILLISECOND, Level, Pause, Pulses, Tone, check_pulses
+from rubberkey_media.tape.signal import MILLISECOND, Level, Pause, Pulses, Tone, check_pulses, check_recorded
 from rubberkey_media.tape.tape import Tape, add_block
 from rubberkey_media.wording import plural, some
 
@@ -37,7 +37,7 @@ def read(data: bytes) -> Tape:
     if major != 1:  # there is no other, but some tools swapped the two version bytes
         reader.warnings.append(f"TZX version {major} is not known, and was read as version 1")
     padding_from = len(data.rstrip(data[-1:])) if data[-1] in (0x00, 0x1A, 0xE5, 0xFF) else len(data)
-    room = 0
+    room = recorded = 0
     while reader.left:
         if reader.at >= padding_from:
             reader.warnings.append(f"ignored {plural(reader.left, 'stray byte')} at the end")
@@ -48,8 +48,8 @@ def read(data: bytes) -> Tape:
             reader.warn("is cut short")
             break
         add_block(reader.blocks, block)
-        room += block.room
-        check_pulses(room)
+        check_pulses(room := room + block.room)
+        check_recorded(recorded := recorded + block.recorded)
     order = playing_order(reader.blocks, reader.operands, reader.warnings)
     return Tape.checked(reader.blocks, data, reader.warnings, order)
 
@@ -116,7 +116,9 @@ class _BlockReader(Cursor):
         levels = np.unpackbits(np.frombuffer(data, np.uint8), count=max(0, 8 * len(data) - 8 + bits))
         block = Block("direct", f"{plural(len(levels), 'sample')} of {period} T")
         if len(levels):
-            edges = np.flatnonzero(levels[1:] != levels[:-1]) + 1
+            changes = levels[1:] != levels[:-1]
+            check_recorded(int(np.count_nonzero(changes)))
+            edges = np.flatnonzero(changes) + 1
             pulses = Pulses.of(np.diff(edges, prepend=0, append=len(levels)) * period)
             block = replace(block, parts=(Level(int(levels[0])), pulses, Level(None)))
         return block.then(_pause(pause))

@@ -147,7 +147,7 @@ def test_damage_is_a_warning(blocks, warning):
         ([s.tone(1, 1), s.jump(-1)], "block 2 would repeat for ever"),
         ([s.call(0)], "call inside a call"),
         ([s.loop(65535, *[s.text(b"")] * 9)], "more than 500,000 blocks"),
-        ([s.loop(65535, s.tone(1, 65535))], "more than 200,000,000 pulses"),
+        ([s.loop(65535, s.tone(1, 65535))], "more than 100,000,000 pulses"),
         ([s.loop(65535, s.pause(65535))], "more than 100 hours"),
         ([b"\x22"] * 100_001, "more than 100,000 blocks"),
         ([s.generalised([], [], [(0, 1)], 1 << 31, b"")], "symbols"),

@@ -10,6 +10,7 @@ from rubberkey import Spectrum
 from rubberkey.frontends.cli import main
 from rubberkey_media import formats
 from tests.media import samples as s
+from tests.support import link
 
 SCREEN = bytes(byte & 0x7F for byte in random.Random(1).randbytes(6912))
 SCREEN_BLOCKS = [s.header(3, b"picture", 6912, 16384, 32768), s.block(0xFF, SCREEN)]
@@ -121,7 +122,7 @@ def test_losses_are_said(convert, folder):
     ],
 )
 def test_a_refusal_is_one_line_and_writes_nothing(words, cause, folder, capsys):
-    (folder / "link.tzx").symlink_to("odd.tap")
+    link(folder / "link.tzx", "odd.tap")
     before = sorted(os.listdir())
     assert main(["convert", *words]) == 2
     (line,) = capsys.readouterr().err.splitlines()
