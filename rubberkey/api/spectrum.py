@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +21,7 @@ from rubberkey.api.registers import Registers
 from rubberkey.api.screen import Screen
 from rubberkey.api.tape import TapeDeck
 from rubberkey.arguments import whole_number
-from rubberkey.engine import loading, typist
+from rubberkey.engine import loading, reading, typist
 from rubberkey.engine.basic import Basic
 from rubberkey.engine.engine import MET, TIMEOUT, Engine, State
 from rubberkey.engine.inputs import Nmi, StartCounting
@@ -206,11 +207,13 @@ class Spectrum(Debugging):
         is_text = isinstance(condition, str | re.Pattern)
         if not is_text and not callable(condition):
             raise UsageError(f"wait_for takes text, a compiled regex or a function, not {condition!r}")
-        pattern = re.compile(re.escape(condition)) if isinstance(condition, str) else condition
         engine, started = self._engine, self.frames
 
-        def is_met() -> Any:
-            return pattern.search(self.screen.text) if isinstance(pattern, re.Pattern) else pattern(self)
+        is_met = (
+            reading.watcher(self._machine, engine.font, condition)
+            if isinstance(condition, str | re.Pattern)
+            else partial(condition, self)
+        )
 
         def has_failed() -> object:
             core = self._machine.core
@@ -235,6 +238,8 @@ class Spectrum(Debugging):
             except Error:
                 lines = []
             message += "".join(f"\n  {line}" for line in lines if line.split()[:1] == [str(report.line)])
+        if isinstance(condition, str | re.Pattern):
+            message += reading.advice(self._machine, self._engine.font)
         rule = "-" * 32
         return f"{message}\n{rule}\n{self.screen.text}\n{rule}"
 

@@ -70,6 +70,11 @@ class _AddStep(argparse.Action):
         args.steps = [*args.steps, (self.dest, value)]
 
 
+class _AddFont(argparse.Action):
+    def __call__(self, parser: Any, args: argparse.Namespace, value: Any, option: str | None = None) -> None:
+        args.steps = [("font", value), *args.steps]  # wherever it stands, it holds for every step
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="a tape, snapshot, listing or bundled game")
     add_labels_option(parser)
@@ -79,6 +84,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def add_steps(parser: argparse.ArgumentParser, description: str) -> None:
     parser.set_defaults(steps=[])
+    parser.add_argument(
+        "--font",
+        action=_AddFont,
+        metavar="ADDRESS|auto",
+        help="the program's own font, for --wait and --text",
+    )
     steps = parser.add_argument_group("steps", description)
     for name, (metavar, kind, summary) in _STEPS.items():
         count = None if metavar else 0
@@ -88,13 +99,18 @@ def add_steps(parser: argparse.ArgumentParser, description: str) -> None:
 
 
 def resolved_steps(args: argparse.Namespace, labels: Symbols) -> list[tuple[str, Any]]:
-    return [(name, resolve_poke(value, labels) if name == "poke" else value) for name, value in args.steps]
+    from rubberkey.engine import reading
+
+    resolvers: dict[str, Callable[[Any, Symbols], Any]] = {"poke": resolve_poke, "font": reading.named_font}
+    return [
+        (name, resolvers[name](value, labels) if name in resolvers else value) for name, value in args.steps
+    ]
 
 
 def execute(args: argparse.Namespace) -> int:
     steps = resolved_steps(args, read_labels(args))
     zx = start(args, args.file)
-    if all(name == "record" for name, _ in steps):
+    if all(name in ("record", "font") for name, _ in steps):
         steps += [("settle", None), ("text", None)]
     status = take_steps(zx, steps, args.timeout)
     if args.file and not args.auto:
@@ -136,6 +152,8 @@ def _take_step(zx: Spectrum, name: str, value: Any, timeout: int) -> str | None:
             settle(engine_of(zx), timeout)
         case "rewind":
             zx.tape.rewind()
+        case "font":
+            engine_of(zx).font = value
         case "poke":
             zx.memory[value[0]] = value[1]
         case "text":
