@@ -14,7 +14,7 @@ ALL_INK = (1 << 64) - 1
 _CAPITALS, _SMALL, _DIGITS = range(0x41, 0x5B), range(0x61, 0x7B), range(0x30, 0x3A)
 _SPACE, _END = 0x20, 0x80
 _MARGIN = 0x1000  # of zeros round the RAM, so that no font's neighbourhood is out of range
-_PEAKS = 16  # places that get a close look
+_PEAKS = 32  # places that get a close look
 
 # Likeness runs from 0 to 1. Real games' alphabets have 0.38 to 0.87, and other memory under 0.2.
 _AN_ALPHABET, _LIKELY_HERE, _DIGITS_ANYWHERE = 0.3, 0.2, 0.35

@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 
 from rubberkey.engine import fonts
 from rubberkey.engine.fonts import ALL_INK, Glyphs, shapes
+from rubberkey.engine.ram import all_ram, bank_and_address, banks_in_order
 from rubberkey.engine.symbols import Symbols
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Location, Machine
 from rubberkey_media.basic.charset import CHARACTERS, FIRST_BLOCK, FIRST_UDG, UDG_COUNT
-from rubberkey_ula.paging import BASIC_BANKS, BITMAP_SIZE, PAGE
+from rubberkey_ula.paging import BITMAP_SIZE
 
 _CHARS, _UDG = 0x5C36, 0x5C7B  # system variables
 _FONT_SIZE = 96 * 8
@@ -123,18 +124,16 @@ def advice(machine: Machine, font: Font) -> str:
 
 
 def find_font(machine: Machine) -> FoundFont | None:
-    banks = [
-        bank for bank in dict.fromkeys((*BASIC_BANKS, *machine.model.banks)) if bank in machine.model.banks
-    ]
     bitmap = machine.screen[:BITMAP_SIZE]
     elsewhere = {shape for _, windows in _windows(bitmap) for shape in np.unique(windows).tolist()}
-    ram = b"".join(map(machine.bank, banks))
+    ram = all_ram(machine)
     found = fonts.find(ram, _rom_font(machine), set(_cells(bitmap)), elsewhere)
     if not found:
         return None
-    index = min(max(found[0].letters // PAGE, 0), len(banks) - 1)
-    font = FoundFont(PAGE * min(index + 1, 3) + found[0].start - index * PAGE)
-    font.bank, font.fonts = banks[index], tuple(each.glyphs for each in found)
+    best = found[0]  # its space may lie before its bank, if it has no signs
+    bank, address = bank_and_address(banks_in_order(machine), min(max(best.letters, 0), len(ram) - 1))
+    font = FoundFont(address + best.start - best.letters)
+    font.bank, font.fonts = bank, tuple(each.glyphs for each in found)
     return font
 
 

@@ -11,9 +11,9 @@ from rubberkey.frontends.cli import main
 TEXT = "ENGLISH 505 Score: 19"
 
 
-def game_font(zx):
+def game_font():
     """Bold, one line higher than the ROM's, and with one shape for S and 5."""
-    font = bytearray((row | row << 1) & 0xFF for row in zx.memory[0x3D01:0x4000] + b"\0")
+    font = bytearray((row | row << 1) & 0xFF for row in Spectrum().memory[0x3D01:0x4000] + b"\0")
     font[21 * 8 : 22 * 8] = font[51 * 8 : 52 * 8]
     return bytes(font)
 
@@ -33,7 +33,7 @@ def showing(model="48k", **where):
     zx.registers.pc = 0x8000
     zx.memory[0x4000:0x5800] = bytes(6144)
     zx.memory[0x8100:0xF000] = random.Random(1).randbytes(0x6F00)
-    draw(zx, font := game_font(zx), TEXT, **where)
+    draw(zx, font := game_font(), TEXT, **where)
     return zx, font
 
 
