@@ -4,7 +4,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor
@@ -22,6 +22,7 @@ _EXTERNAL = _ENCRYPTED = 1
 _PACKED = 2
 _REPEAT = 0xFFFF  # as a count of reads
 _FRAME = struct.Struct("<HH")
+_FRAME_RATE = 50  # near enough, for saying how long a recording is
 _PART_BYTES = 1 << 17
 _SNAPSHOT_BYTES = 4 * limits.MEGABYTE
 
@@ -85,6 +86,18 @@ class Recording:
         snapshot = self.first_snapshot()
         return snapshot.model if snapshot else None
 
+    def facts(self) -> dict[str, Any]:
+        stored = [section.snapshot for section in self.sections if section.snapshot]
+        return {
+            "type": "recording",
+            "model": self.model,
+            "creator": self.creator,
+            "frames": self.frames,
+            "seconds": self.frames / _FRAME_RATE,
+            "snapshots": sum(each.file_name is None for each in stored),
+            "external_snapshots": [each.file_name for each in stored if each.file_name is not None],
+        }
+
 
 def read(data: bytes) -> Recording:
     cursor, recording = Cursor(data, len(SIGNATURE), "the recording"), Recording()
@@ -101,7 +114,8 @@ def read(data: bytes) -> Recording:
         body = Cursor(cursor.take(length - 5), what="a block of the recording")
         if kind == _CREATOR:
             name, major, minor = body.take(20).partition(b"\0")[0], *body.fields("HH")
-            recording.creator = f"{one_line(name).strip()} {major}.{minor}"
+            words = one_line(name).strip()
+            recording.creator = words if words[-1:].isdigit() else f"{words} {major}.{minor}"
         elif kind == _SNAPSHOT:
             snapshot = _snapshot(body)
             unpacked += len(snapshot.unpack())

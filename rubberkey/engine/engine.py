@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Generator
+from itertools import count
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from rubberkey import files
+from rubberkey.arguments import UNBOUNDED
+from rubberkey.engine import replay
 from rubberkey.engine.driver import Driver
-from rubberkey.engine.inputs import Input, Keys, Nmi, Poke
+from rubberkey.engine.inputs import SEEN_AT_PORTS, Input, Keys, Nmi, Poke
+from rubberkey.engine.journal import Journal
 from rubberkey.engine.stop import Stop
 from rubberkey.engine.symbols import Symbols
 from rubberkey.engine.timeline import SPACING, Entry, Mark, Timeline
@@ -22,6 +26,8 @@ from rubberkey_ula.paging import PAGE
 Script = Generator[int, None, None]  # applies inputs, and yields the frames to run in between
 Listing = tuple[str, str | None]  # a path or a bundled name, and the dialect
 MET, TIMEOUT = "met", "timeout"  # how a wait can end
+_REPLAY_ENDED = "replay"
+_ERAS = count(1)
 
 
 class Moment(NamedTuple):
@@ -39,6 +45,10 @@ class State:
 class Engine:
     every_load_hooks: ClassVar[list[Callable[[Engine], None]]] = []  # for all engines in the process
     symbols = Symbols()
+    era = 0  # rises with each reset or load
+    journals: tuple[Journal, ...] = ()  # of the input recordings that are being made
+    trail: Journal | None = None  # the one among them that is kept in case a test fails
+    _stops_with_replay = False
     font: Any = None  # in which the screen is read; see reading.py
 
     def __init__(self, machine: Machine) -> None:
@@ -61,17 +71,17 @@ class Engine:
     def run_until(self, clock: int, with_scripts: bool = True) -> Stop | None:
         """Gives a Stop only if the driver ended the run early."""
         machine = self.machine
-        ula, length = machine.ula, machine.frame_length
         while True:
+            ula, length = machine.ula, machine.frame_length  # a recording may bring another model
             frame, limit = ula.frame, clock
             if self.frame_hooks:
                 limit = min(clock, (frame + 1) * length)
             elif self._scripts and with_scripts:
                 limit = min(clock, max(self._script_frame, frame + 1) * length)
-            stop = self._follow(self.timeline, limit) if self.timeline else self.driver.run(limit)
+            stop = self._follow(self.timeline, limit) if self.timeline else self._drive(limit)
             now = machine.clock
             machine.due = now if stop or now < clock else clock
-            if ula.frame != frame:
+            if machine.ula.frame != frame:
                 self._end_frame(with_scripts)
             if stop or now >= clock:
                 return stop
@@ -86,6 +96,39 @@ class Engine:
                 return stop
             timeout -= frames
         return Stop(TIMEOUT if frames else MET, self.machine.core.pc)
+
+    def run_replay(self, frames: int = UNBOUNDED) -> Stop | None:
+        """As `run_frames`, but no further than the end of the recording that is being followed."""
+        self._stops_with_replay = True
+        try:
+            stop = self.run_frames(frames) if replay.is_following(self.machine) else None
+        finally:
+            self._stops_with_replay = False
+        return None if stop and stop.reason == _REPLAY_ENDED else stop
+
+    def _drive(self, clock: int) -> Stop | None:
+        machine = self.machine
+        if not (machine.reel and replay.is_following(machine)):
+            return self.driver.run(clock)
+        if machine.clock < clock:
+            replay.feed(machine)
+        stop = self.driver.run(clock)
+        if replay.is_lost(machine):
+            self._find_step()
+        replay.end_if_complete(machine)
+        if self._stops_with_replay and not (stop or replay.is_following(machine)):
+            return Stop(_REPLAY_ENDED, machine.core.pc)
+        return stop
+
+    def _find_step(self) -> None:
+        """Become the machine that another reading of the recording gives, or raise `LostStep`."""
+        machine = self.machine
+        try:
+            in_step = None if self.is_replica else replay.in_step(machine)
+        finally:
+            replay.abandon(machine)
+        if in_step:
+            self._begin_era(in_step)
 
     def _end_frame(self, with_scripts: bool) -> None:
         for hook in self.frame_hooks[:]:
@@ -108,8 +151,15 @@ class Engine:
             self.timeline.append(Entry(clock, given))
             self.position += 1
             self.timeline.keep_up(machine, self.position)
+        if self.journals:
+            self._note(clock, given)
         if machine.ula.frame != frame:
             self._end_frame(with_scripts=False)
+
+    def _note(self, clock: int, given: Input) -> None:
+        position = self.position if self.timeline else 0
+        for journal in self.journals:
+            journal.note(self.machine, clock, position, given, is_change=not isinstance(given, SEEN_AT_PORTS))
 
     def set_keys(self, down: int = 0, up: int = 0) -> None:
         held = keys.held(self.machine.ula)
@@ -172,7 +222,7 @@ class Engine:
             self.timeline.budget = budget
             self.timeline.keep_up(self.machine, self.position)
         else:
-            self.timeline, self.position = Timeline(self.machine, budget), 0
+            self.timeline, self.position = Timeline(self.machine, budget, self.era), 0
 
     def branch(self) -> None:
         """From here on things go otherwise than they did."""
@@ -189,10 +239,12 @@ class Engine:
         if entry and entry.clock <= machine.clock:
             self.position += 1
             stop = self.driver.nmi(stoppable=True)
+            self._note(*entry)
         else:
             limit = min(clock, entry.clock) if entry else clock
-            stop = self.driver.run(limit if self.is_replica else min(limit, timeline.next_mark_at))
-        self._apply_due(timeline)
+            stop = self._drive(limit if self.is_replica else min(limit, timeline.next_mark_at))
+        if timeline is self.timeline:
+            self._apply_due(timeline)
         return stop and Stop(stop.reason, machine.core.pc, stop.hit)
 
     def _apply_due(self, timeline: Timeline) -> Entry | None:
@@ -202,6 +254,7 @@ class Engine:
                 break
             self.position += 1
             entry.input.apply(self.machine)
+            self._note(*entry)
         return entry
 
     def replica(self, timeline: Timeline) -> Engine:
@@ -226,11 +279,15 @@ class Engine:
     def catch_up_with(self, replica: Engine) -> None:
         """Be where it is. What came after stays, to be replayed, until something new is done."""
         assert self.timeline
-        self.timeline.end = max(self.timeline.end, self.machine.clock)
+        assert replica.timeline
+        left_at = self.machine.clock
+        self.timeline.end = max(self.timeline.end, left_at)
         replica.run_until(replica.machine.clock)  # for the inputs that are due there
         self.machine.restore(replica.machine.checkpoint())
         self.timeline, self.position = replica.timeline, replica.position
-        self.reports_seen = self.machine.core.reports
+        self.reports_seen, self.era = self.machine.core.reports, replica.timeline.era
+        for journal in self.journals:
+            journal.cut_back(self.machine, self.era, self.position, left_at)
 
     def now(self) -> Moment:
         assert self.timeline
@@ -249,15 +306,27 @@ class Engine:
     def restart(self, checkpoint: Checkpoint, listing: Listing | None) -> None:
         """Become another machine, in place, as after a reset or load. The history starts anew."""
         self.drop_scripts()
-        self.machine.restore(checkpoint)
+        self._begin_era(checkpoint)
         self.listing, self.reports_seen = listing, 0
-        if earlier := self.timeline:
-            earlier.end = earlier.next_mark_at  # so that a return to it finds a future to forget
-            self.timeline, self.position = Timeline(self.machine, earlier.budget), 0
         for hook in self.load_hooks:
             hook()
         for general in self.every_load_hooks:
             general(self)
+
+    def _begin_era(self, checkpoint: Checkpoint) -> None:
+        left_at, self.era = self.machine.clock if self.journals else 0, next(_ERAS)
+        self.machine.restore(checkpoint)
+        if earlier := self.timeline:
+            earlier.end = earlier.next_mark_at  # so that a return to it finds a future to forget
+            self.timeline, self.position = Timeline(self.machine, earlier.budget, self.era), 0
+        for journal in self.journals:
+            journal.start_again(checkpoint, self.machine.clock, self.era, left_at)
+
+    def leave_trail(self) -> None:
+        """From here on, if a test runner has asked for that."""
+        if Journal.trails_wanted and not self.trail:
+            self.trail = Journal(self.machine, self.era, is_trail=True)
+            self.journals += (self.trail,)
 
     def checkpoint(self) -> State:
         return State(self.machine.checkpoint(), self.listing, self.reports_seen)
@@ -277,6 +346,9 @@ class Engine:
 
     def fork(self) -> Engine:
         twin = self.bare_fork()
+        if self.trail:
+            twin.trail, twin.era = self.trail.copy(), self.era
+            twin.journals = (twin.trail,)
         self.driver.equip_fork(twin)
         return twin
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rubberkey.machine import keys
 from rubberkey.machine.cassette import Cassette
+from rubberkey.machine.compiled import replaying
 from rubberkey.machine.machine import Location, Machine
 from rubberkey_ula import deck
 
@@ -87,10 +88,30 @@ class Idle(NamedTuple):
         machine.due = machine.clock
 
 
+class StopReplay(NamedTuple):
+    """The keys, the tape and the ULA's interrupts take over from the recording."""
+
+    def apply(self, machine: Machine) -> None:
+        machine.core.cue.state = replaying.OFF
+
+
 class Nmi(NamedTuple):
     """A step of the CPU's own, so it goes through whatever drives the machine."""
 
 
 Input = (
-    Keys | Poke | SetCpu | InsertTape | WindTape | PlayTape | StopTape | LoadFast | StartCounting | Idle | Nmi
+    Keys
+    | Poke
+    | SetCpu
+    | InsertTape
+    | WindTape
+    | PlayTape
+    | StopTape
+    | LoadFast
+    | StartCounting
+    | Idle
+    | Nmi
+    | StopReplay
 )
+# A program learns of these only by reading ports, so an input recording needs no snapshot for them.
+SEEN_AT_PORTS = (Keys, InsertTape, WindTape, PlayTape, StopTape, LoadFast, StartCounting, StopReplay)

@@ -37,7 +37,8 @@ class Mark(NamedTuple):
 class Timeline:
     """From one reset or load on. An entry's position counts from there, whatever has been forgotten."""
 
-    def __init__(self, machine: Machine, budget: int) -> None:
+    def __init__(self, machine: Machine, budget: int, era: int = 0) -> None:
+        self.era = era
         self.budget, self._frame_length = budget, machine.frame_length
         self.marks = [Mark.of(machine, 0)]
         self.end = machine.clock  # the furthest that the machine had been when it last went back

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from rubberkey.machine.compiled.replaying import Cue
 from rubberkey_media.rzx import Recording
+from rubberkey_ula.models import Board
 
 
 class Reel(NamedTuple):
     """Never changes, so forks and checkpoints share it. The position is in the `Cue`."""
 
     name: str  # for messages
-    recording: Recording
+    recording: Recording  # with all its snapshots in it
+    chosen: Board  # for those of its model
     section: int = 0
     data: bytes = b""
 

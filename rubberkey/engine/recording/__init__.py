@@ -10,6 +10,7 @@ from rubberkey.engine.engine import Engine
 from rubberkey.engine.recording.gif import gif
 from rubberkey.engine.recording.mp4 import mp4
 from rubberkey.engine.recording.numbered import numbered_pngs
+from rubberkey.engine.recording.rzx import rzx
 from rubberkey.engine.recording.wav import wav
 from rubberkey.errors import Error, UsageError, blaming
 
@@ -23,12 +24,19 @@ def recording(engine: Engine, path: str | os.PathLike[str]) -> Iterator[None]:
 
     If the file itself cannot be written, the run raises `Error` and the recording is dropped.
     """
-    writer = _WRITERS.get(files.extension_of(path))
-    if writer is None:
-        raise UsageError(f"{path}: a recording is a .gif, .wav, .mp4 or numbered .png files")
+    extension = files.extension_of(path)
+    if extension != ".rzx" and extension not in _WRITERS:
+        raise UsageError(f"{path}: a recording is a .gif, .wav, .mp4, .rzx or numbered .png files")
     engine.refuse_to_overwrite(path)
     output = ExitStack()
-    add_frame = output.enter_context(writer(engine.machine, Path(path)))
+    if extension == ".rzx":
+        output.enter_context(rzx(engine, Path(path)))
+        try:
+            yield
+        finally:
+            output.close()
+        return
+    add_frame = output.enter_context(_WRITERS[extension](engine.machine, Path(path)))
 
     def observe() -> None:
         try:

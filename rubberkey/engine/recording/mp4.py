@@ -63,7 +63,9 @@ def _ffmpeg(*words: str | Path) -> Iterator[Callable[[bytes], None]]:
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
-            start_new_session=True,  # out of Ctrl-C's reach, so that the file can still be finished
+            # Out of Ctrl-C's reach, so that the file can still be finished. Windows needs the second.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 
         def check() -> None:

@@ -1,0 +1,123 @@
+"""Input recordings. The machine only keeps a journal; the file is made by doing it all again on a copy."""
+
+import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from rubberkey import files
+from rubberkey.compiler.native import native
+from rubberkey.engine.driver import Driver
+from rubberkey.engine.engine import Engine
+from rubberkey.engine.inputs import SEEN_AT_PORTS
+from rubberkey.engine.journal import Journal
+from rubberkey.errors import warn
+from rubberkey.machine import snapshots, storage
+from rubberkey.machine.compiled.transcribing import Transcript
+from rubberkey.machine.machine import Machine
+from rubberkey.version import __version__
+from rubberkey_media import limits
+from rubberkey_media.rzx import Writer
+from rubberkey_z80.cpu import Cpu
+
+
+@contextmanager
+def rzx(engine: Engine, path: Path) -> Iterator[None]:
+    with files.replacing(path) as temporary:
+        journal = Journal(engine.machine, engine.era)
+        engine.journals += (journal,)
+        try:
+            yield
+        finally:
+            engine.journals = tuple(other for other in engine.journals if other is not journal)
+        data, notes = transcribe(journal, engine.machine)
+        temporary.write_bytes(data)
+    warn(path, notes)
+
+
+def transcribe(journal: Journal, machine: Machine) -> tuple[bytes, list[str]]:
+    """The file, for a journal that has brought `machine` to where it is, and any warnings."""
+    journal.takes[-1].end = machine.clock
+    copy = Engine(Machine.at(journal.takes[0].checkpoint))
+    copy.driver = scribe = _Scribe(copy.machine)
+    copy.is_replica = True
+    for take in journal.takes:
+        copy.machine.restore(take.checkpoint)
+        scribe.note_change()
+        for clock, _, given in take.entries:
+            if copy.machine.clock < clock:
+                copy.run_until(clock)
+            copy.apply(given)
+            if not isinstance(given, SEEN_AT_PORTS):
+                scribe.note_change()
+        if copy.machine.clock < take.end:
+            copy.run_until(take.end)
+    data, notes = scribe.finish(), []
+    if snapshots.take(copy.machine, private=False) != snapshots.take(machine, private=False):
+        notes.append("the recording does not end in the state that the machine is in")
+    if len(data) > limits.FILE_BYTES:
+        notes.append("each poke or load takes a snapshot, and with so many it is too large to be opened here")
+    return data, notes
+
+
+class _Scribe(Driver):
+    """Writes down what the CPU does. Whatever it did not do itself, such as a load by trap, is a snapshot."""
+
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        major, minor = map(int, __version__.split(".")[:2])
+        self._writer, self._transcript = Writer("Rubberkey", major, minor), storage.allocate(Transcript)
+        self._left_as: bytes | None = None  # the CPU, when compiled code last returned
+        self._open_fetches, self._open_reads = 0, b""  # of the frame that has not ended
+
+    def note_change(self) -> None:
+        self._left_as = None
+
+    def run(self, clock: int) -> None:
+        self.machine.run_until(clock, enter=self._enter)
+
+    def finish(self) -> bytes:
+        self._end_frame()
+        if self._cpu() != self._left_as:
+            self._writer.add_snapshot(snapshots.take(self.machine, private=False))
+        return self._writer.finish()
+
+    def _cpu(self) -> bytes:
+        return ctypes.string_at(ctypes.addressof(self.machine.core), ctypes.sizeof(Cpu))
+
+    def _enter(self, address: int) -> int:
+        core, transcript = self.machine.core, self._transcript
+        if self._cpu() != self._left_as:
+            self._begin_section()
+        core.transcript, core.transcribes = ctypes.pointer(transcript), 1
+        reason: int = native(type(core)).run(address)
+        core.transcribes = 0
+        self._collect()
+        self._left_as = None if transcript.wants_snapshot else self._cpu()
+        transcript.wants_snapshot = 0
+        return reason
+
+    def _collect(self) -> None:
+        transcript, start = self._transcript, 0
+        reads, count = bytes(memoryview(transcript.reads)[: transcript.read_count]), transcript.frame_count
+        for fetches, end in zip(transcript.fetches[:count], transcript.reads_by_end[:count], strict=True):
+            self._writer.add_frame(fetches, self._open_reads + reads[start:end])
+            self._open_reads, start = b"", end
+        self._open_reads += reads[start:]
+        self._open_fetches = self.machine.core.fetches - transcript.began_at
+        transcript.frame_count = transcript.read_count = 0
+
+    def _end_frame(self) -> None:
+        if self._open_fetches:
+            self._writer.add_frame(self._open_fetches, self._open_reads)
+        self._open_fetches, self._open_reads = 0, b""
+
+    def _begin_section(self) -> None:
+        self._end_frame()
+        snapshot = snapshots.take(self.machine, private=False)
+        if self._writer.has_frames and snapshot.cpu.iff1:
+            # Fuse offers an interrupt after a later snapshot and others do not. None is taken after EI.
+            snapshot = replace(snapshot, cpu=replace(snapshot.cpu, after_ei=True))
+        self._writer.add_snapshot(snapshot)
+        self._transcript.began_at = self.machine.core.fetches
