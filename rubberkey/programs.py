@@ -5,6 +5,7 @@ from rubberkey.files import Opened
 from rubberkey_media.basic.memory import program_in_ram
 from rubberkey_media.basic.program import NAME_LENGTH, NO_AUTOSTART, Program
 from rubberkey_media.errors import MediaError
+from rubberkey_media.rzx import Recording
 from rubberkey_media.snapshot.state import MODEL_BANKS, Snapshot
 from rubberkey_media.tape.block import PROGRAM, Header
 from rubberkey_media.tape.tape import Tape
@@ -15,6 +16,8 @@ def program_in(opened: Opened, block: int | None = None) -> Program:
     """`block` is the number, as `info` shows it, of a program's header or data. The default is the first."""
     value = opened.value
     with blaming(opened.name):
+        if isinstance(value, Recording):
+            raise MediaError("a recording holds no listing; convert it to a snapshot first")
         if isinstance(value, Tape):
             program = _on_tape(value, block)
         elif not isinstance(value, Snapshot):

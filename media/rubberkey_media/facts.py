@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from rubberkey_media.formats import Value
+from rubberkey_media.rzx import Recording
 from rubberkey_media.snapshot.state import Snapshot
 from rubberkey_media.tape.block import Block
 from rubberkey_media.tape.signal import CLOCK
@@ -17,6 +18,8 @@ def facts_of(value: Value) -> dict[str, Any]:
     if isinstance(value, Tape):
         blocks = [_block(number, block) for number, block in enumerate(value.blocks, 1)]
         facts = {"type": "tape", "seconds": round(value.tstates / CLOCK, 3), "blocks": blocks}
+    elif isinstance(value, Recording):
+        facts = value.facts()
     elif isinstance(value, Snapshot):
         facts = _snapshot(value)
     else:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any
 
-from rubberkey_media import still
+from rubberkey_media import rzx, still
 from rubberkey_media.errors import MediaError
 from rubberkey_media.snapshot import sna, szx, z80
 from rubberkey_media.snapshot.state import Snapshot
@@ -14,7 +14,7 @@ from rubberkey_media.tape import csw, pzx, tap, tzx, tzx_writer, wav
 from rubberkey_media.tape.block import code_blocks
 from rubberkey_media.tape.tape import Tape
 
-Value = Tape | Snapshot | Still
+Value = Tape | Snapshot | Still | rzx.Recording
 Writer = Callable[[Any], tuple[bytes, list[str]]]
 
 READERS: dict[str, Callable[[bytes], Value]] = {
@@ -27,6 +27,7 @@ READERS: dict[str, Callable[[bytes], Value]] = {
     ".sna": sna.read,
     ".szx": szx.read,
     ".scr": still.read,
+    ".rzx": rzx.read,
 }
 TAPE_WRITERS: dict[str, Writer] = {
     ".tap": tap.write,
@@ -42,6 +43,7 @@ STILL_WRITERS: dict[str, Writer] = {
 }
 
 _SIGNATURES = {".tzx": tzx.SIGNATURE, ".pzx": pzx.SIGNATURE, ".csw": csw.SIGNATURE, ".szx": szx.SIGNATURE}
+_SIGNATURES[".rzx"] = rzx.SIGNATURE
 # Formats with no signature, the surest test first.
 _GUESSES: dict[str, Callable[[bytes], bool]] = {
     ".tap": tap.looks_like,
@@ -53,7 +55,6 @@ _STRANGERS = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|!--)": "a web page",
     rb"\x89PNG|GIF8[79]a|\xff\xd8\xff[\xe0\xe1\xdb]": "a picture",
     rb"%PDF-": "a PDF document",
-    rb"RZX!": "an RZX input recording",
     rb"MV - CPC|EXTENDED CPC|SINCLAIR": "a disk image",
     rb"C64-TAPE": "a Commodore 64 tape",
     rb"\x16{3,}\x24": "an Oric tape",
@@ -114,6 +115,8 @@ def read_tape(data: bytes) -> Tape:
 def write(value: Value, extension: str) -> tuple[bytes, list[str]]:
     """The bytes of a file of that kind, and a line for each thing that it cannot hold."""
     extension = extension.lower()
+    if isinstance(value, rzx.Recording):
+        raise MediaError("an input recording must be played before it can be saved as anything else")
     if isinstance(value, Tape):
         what, writers = "a tape", TAPE_WRITERS
     elif isinstance(value, Snapshot):

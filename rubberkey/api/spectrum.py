@@ -18,6 +18,7 @@ from rubberkey.api.handle import around
 from rubberkey.api.labels import Labels
 from rubberkey.api.memory import Memory
 from rubberkey.api.registers import Registers
+from rubberkey.api.replay import Replay
 from rubberkey.api.screen import Screen
 from rubberkey.api.tape import TapeDeck
 from rubberkey.arguments import whole_number
@@ -49,6 +50,7 @@ class Spectrum(Debugging):
     labels: Labels
     memory: Memory
     registers: Registers
+    replay: Replay
     screen: Screen
     tape: TapeDeck
 
@@ -89,7 +91,8 @@ class Spectrum(Debugging):
         return zx
 
     def __setstate__(self, engine: Engine) -> None:
-        self._engine, self._machine = engine, engine.machine
+        self._engine, self._machine, self.replay = engine, engine.machine, Replay(engine)
+        engine.leave_trail()
         self.labels, self.memory, self.registers = Labels(engine), Memory(engine), Registers(engine)
         self.screen, self.tape, self.basic = Screen(engine), TapeDeck(engine), Basic(engine.machine)
 
@@ -148,7 +151,7 @@ class Spectrum(Debugging):
         dialect: str | None = None,
         loader: str | None = None,
     ) -> None:
-        """Load a tape, snapshot, screen or BASIC listing from a path, bytes or a bundled name.
+        """Load a tape, snapshot, .rzx, screen or BASIC listing from a path, bytes or a bundled name.
 
         A tape resets the machine, and is loaded by the ROM up to its program's first statement.
         `loader` is "basic" for LOAD "", "code" for LOAD "" CODE, or "usr0" for a 128K's USR 0 mode.
@@ -176,7 +179,7 @@ class Spectrum(Debugging):
             files.save_media(path, snapshots.take(self._machine, private=extension == ".szx"))
 
     def record(self, path: files.Target) -> AbstractContextManager[None]:
-        """Record every frame of a `with` block as .gif, .wav, .mp4 or numbered .png files."""
+        """Record every frame of a `with` block as .gif, .wav, .mp4, numbered .png files, or .rzx to replay."""
         from rubberkey.engine.recording import recording
 
         return recording(self._engine, path)

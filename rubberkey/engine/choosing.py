@@ -65,7 +65,7 @@ def choose(opened: files.Opened, wishes: Wishes, limit: int = UNBOUNDED) -> Choi
         if isinstance(value, Snapshot):
             board = loading.board_for(value, _board(wishes, wishes.model or value.model))
             return Choice(board, None, "the snapshot names it")
-        model = wishes.model or getattr(value, "model", DEFAULT_MODEL)
+        model = wishes.model or getattr(value, "model", None) or DEFAULT_MODEL
         return Choice(_board(wishes, model), None, "there is nothing to choose")
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import rubberkey_roms as roms
 from rubberkey import files
 from rubberkey.arguments import UNBOUNDED
-from rubberkey.engine import typist
+from rubberkey.engine import replay, typist
 from rubberkey.engine.driver import Driver
 from rubberkey.engine.engine import TIMEOUT, Engine, Script
 from rubberkey.engine.inputs import WindTape
@@ -19,6 +19,7 @@ from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey_media.basic.memory import E_LINE
 from rubberkey_media.errors import MediaError
+from rubberkey_media.rzx import Recording
 from rubberkey_media.snapshot.state import Snapshot
 from rubberkey_media.still import Still
 from rubberkey_media.tape.block import CODE, PROGRAM
@@ -101,6 +102,8 @@ def load(
     with blaming(opened.name):
         if isinstance(value, Still):
             machine = _showing(engine.machine.fork(), value)
+        elif isinstance(value, Recording):
+            machine = replay.started(opened, board)
         elif isinstance(value, Snapshot):
             machine, warnings = snapshots.revive(value, board_for(value, board))
             warn(opened.name, warnings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from rubberkey.engine import replay
 from rubberkey.engine.engine import MET, Engine
 from rubberkey.machine.machine import Machine
 
@@ -12,6 +13,9 @@ _STRIDE = 25  # frames between looks while the tape plays, or into the future
 def settle(engine: Engine, timeout: int) -> bool:
     """Until BASIC has reported, or the deck is idle and the screen unchanged. False if time ran out."""
     machine = engine.machine
+    if replay.is_following(machine):  # a recording has an end of its own
+        engine.run_replay()
+        return True
     seen, still = None, 0
 
     def look() -> int:

@@ -33,7 +33,6 @@ def test_a_tape_with_the_size_of_something_else_is_still_a_tape(size):
         (b"", "a.tap", "the file is empty"),
         (b"\x89PNG\r\n\x1a\n", "a.scr", "this is a picture"),
         (b"  org 32768\n  ret\n", "a.z80", "this is text, not a snapshot"),
-        (b"RZX!\0\x0d", "a.rzx", "RZX input recording"),
         (bytes(range(256)), "a.tzx", "does not start as a .tzx file does"),
         (bytes(range(256)), "a.bin", "not a tape, snapshot, screen or BASIC listing"),
         (bytes(100), "a.scr", "6,912 bytes, and this has 100"),

@@ -74,7 +74,7 @@ def _obey(words: list[str]) -> int:
             return int(command.execute(args))
     except Error as error:
         complain(error)
-        return 2
+        return getattr(error, "exit_status", 2)
     except TimeoutError as error:
         complain(error)
         return 1

@@ -67,7 +67,15 @@ def execute(args: argparse.Namespace) -> int:
     elif restarted or args.block or args.name or (isinstance(value, Snapshot) and to_tape):
         value = Tape.of(_program(opened, args).tape_blocks())
 
-    if (isinstance(value, Tape) and not to_tape) or (isinstance(value, Still) and to_snapshot):
+    if opened.format == ".rzx" and to_tape:
+        raise Error(
+            f"{args.target}: a recording converts to a snapshot or a screen; `run --record` saves its sound"
+        )
+    if (
+        opened.format == ".rzx"
+        or (isinstance(value, Tape) and not to_tape)
+        or (isinstance(value, Still) and to_snapshot)
+    ):
         _run_and_save(replace(opened, value=value), args)
     else:
         files.save_media(args.target, value)

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
+from rubberkey.frontends.cli import replaying
 from rubberkey_media.basic.escapes import DIALECTS
 
 Facts = dict[str, Any]
@@ -25,7 +26,9 @@ def execute(args: argparse.Namespace) -> int:
 
     opened = open_media(args.file, dialect=args.dialect)
     facts = {"file": opened.name, "format": opened.format.lstrip("."), **facts_of(opened.value)}
-    describe = {"tape": _tape, "snapshot": _snapshot, "screen": _screen}[facts["type"]]
+    describe = {"tape": _tape, "snapshot": _snapshot, "screen": _screen, "recording": replaying.describe}[
+        facts["type"]
+    ]
     print(json.dumps(facts, indent=2) if args.json else "\n".join(describe(facts)))
     return 0
 

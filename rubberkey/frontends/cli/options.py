@@ -69,7 +69,7 @@ def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
     from rubberkey.api.spectrum import Spectrum
     from rubberkey.engine import loading
 
-    model = args.model or getattr(opened and opened.value, "model", DEFAULT_MODEL)
+    model = args.model or getattr(opened and opened.value, "model", None) or DEFAULT_MODEL
     for path in args.rom or ():
         overwriting.note_input(path)
     if opened and args.auto:

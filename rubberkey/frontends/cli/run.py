@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 from rubberkey.arguments import whole_number
+from rubberkey.frontends.cli import replaying
 from rubberkey.frontends.cli.code_options import add_labels_option, read_labels
 from rubberkey.frontends.cli.options import add_machine_options, number, start
 from rubberkey.frontends.wording import typed
@@ -49,6 +50,7 @@ def resolve_poke(poke: tuple[int | str, int | str], labels: Symbols) -> tuple[in
 # Each step's argument, the parser of that argument, and its help.
 _STEPS: dict[str, tuple[str | None, Callable[[str], Any], str]] = {
     "frames": ("N", number(), "run N frames"),
+    "finish": (None, str, "run to the end of an .rzx recording"),
     "wait": ("TEXT", str, "run until the screen shows TEXT"),
     "press": ("KEY", _key, "press a key, such as d, enter, symbol+p or joy-fire"),
     "hold": ("KEY", _key, "put a key down"),
@@ -61,7 +63,7 @@ _STEPS: dict[str, tuple[str | None, Callable[[str], Any], str]] = {
     "scr": ("PATH", str, "save the screen's memory"),
     "save": ("PATH", str, "save a snapshot, or what the program has SAVEd, by extension"),
     "expect": ("PATH", str, "fail unless the picture is the one in this PNG"),
-    "record": ("PATH", str, "record from here to the end: .gif, .wav, .mp4, or numbered .png"),
+    "record": ("PATH", str, "record from here to the end: .gif, .wav, .mp4, .rzx, or numbered .png"),
 }
 
 
@@ -111,9 +113,9 @@ def execute(args: argparse.Namespace) -> int:
     steps = resolved_steps(args, read_labels(args))
     zx = start(args, args.file)
     if all(name in ("record", "font") for name, _ in steps):
-        steps += [("settle", None), ("text", None)]
+        steps += [("finish" if zx.replay.frames else "settle", None), ("text", None)]
     status = take_steps(zx, steps, args.timeout)
-    if args.file and not args.auto:
+    if args.file and not args.auto and not zx.replay.frames:
         from rubberkey.frontends.cli.starting import hint
 
         hint(zx, args.file)
@@ -150,6 +152,8 @@ def _take_step(zx: Spectrum, name: str, value: Any, timeout: int) -> str | None:
             from rubberkey.engine.settle import settle
 
             settle(engine_of(zx), timeout)
+        case "finish":
+            replaying.finish(zx)
         case "rewind":
             zx.tape.rewind()
         case "font":
