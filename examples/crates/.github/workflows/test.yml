@@ -13,8 +13,8 @@ jobs:
       # A repository variable: the git URL of Rubberkey, with @ and a tag or commit after it.
       RUBBERKEY_GIT: ${{ vars.RUBBERKEY_GIT }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - name: Install Rubberkey
@@ -24,7 +24,7 @@ jobs:
       # the newest cache, and save a new one whenever its files have changed, even if tests fail.
       - name: Restore the compile cache
         id: restore
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v6
         with:
           path: ${{ env.RUBBERKEY_CACHE }}
           key: rubberkey-${{ runner.os }}-newest
@@ -32,14 +32,14 @@ jobs:
       - run: pytest --basic-coverage basic.lcov
       - name: Save the compile cache
         if: ${{ !cancelled() && !endsWith(steps.restore.outputs.cache-matched-key, hashFiles('.rubberkey-cache/*')) }}
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: ${{ env.RUBBERKEY_CACHE }}
           key: rubberkey-${{ runner.os }}-${{ hashFiles('.rubberkey-cache/*') }}
 
       - name: Keep the pictures and snapshots of failed tests
         if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: rubberkey-failures
           path: rubberkey-failures
