@@ -96,7 +96,7 @@ def _item_for(entry: os.DirEntry[str]) -> Item | None:
 
 
 def below(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """The programs of each folder under those, nearest first. Links could lead in circles, so it takes none."""
+    """The programs of each folder under those, nearest first. Links could lead in circles."""
     waiting = deque(item for item in items if item.kind == FOLDER)
     for _ in range(_MOST_FOLDERS):
         if not waiting:

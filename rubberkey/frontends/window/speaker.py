@@ -52,7 +52,7 @@ class SoundQueue:
     def push(self, samples: NDArray[np.int16], gain: float) -> None:
         """Mono, or n x 2."""
         device, now, length = self._device, time.monotonic(), self._device.length
-        gains = np.linspace(self._gain, gain, len(samples))[:, None] if gain != self._gain else gain
+        gains = np.linspace(self._gain, gain, len(samples))[:, None] if gain != self._gain else float(gain)
         pairs = (samples if samples.ndim == 2 else samples[:, None].repeat(2, axis=1)) * gains
         if length < self._left:
             self._taken_at = now

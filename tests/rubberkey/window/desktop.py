@@ -11,11 +11,17 @@ from contextlib import suppress
 from functools import cache
 
 import numpy as np
+import pytest
 
 import rubberkey_roms as roms
 from tests.support import PROJECT, program
 
 PATIENCE = 180  # seconds; a first start compiles
+
+
+def needs_x():
+    if sys.platform != "linux":
+        pytest.skip("this drives the window through an X server, or relies on there being no display")
 
 
 def until(condition, describe=lambda: ""):
@@ -30,6 +36,7 @@ def private_environment(home):
     """Folders of its own, no display and no sound, but the usual compiled code."""
     from rubberkey.compiler.cache import folder
 
+    needs_x()
     shared = ("XDG_", "SDL_", "DISPLAY", "WAYLAND_", "XMODIFIERS", "DBUS_")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(shared)}
     own = {"HOME": str(home), "RUBBERKEY_CACHE": str(folder()), "SDL_AUDIODRIVER": "dummy"}
@@ -38,6 +45,7 @@ def private_environment(home):
 
 class Desktop:
     def __init__(self, folder, size=(1280, 800)):
+        needs_x()
         self.size = width, height = size
         options = f"-displayfd 1 -screen 0 {width}x{height}x24 -nolisten tcp -noreset -nocursor -fbdir"
         self._server = subprocess.Popen(

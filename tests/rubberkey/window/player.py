@@ -2,20 +2,23 @@
 
 import os
 import threading
+from functools import partial
 from types import SimpleNamespace
 
 import pygame
 from pygame._sdl2 import controller
 
 from rubberkey import Spectrum
-from rubberkey.compiler import cache
+from rubberkey.frontends.cli.portraits import portrait
+from rubberkey.frontends.window import app, stage
 from rubberkey.frontends.window.app import App
 from rubberkey.frontends.window.display import Display
 from rubberkey.frontends.window.waiting import Waiter
-from rubberkey.player import runner
+from rubberkey.player import folders, runner
 from rubberkey.player.notices import Notices
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
+from rubberkey.player.thumbnails import Thumbnails
 
 _MODIFIERS = {
     "left shift": pygame.KMOD_LSHIFT,
@@ -24,27 +27,39 @@ _MODIFIERS = {
 }
 
 
+def move_home(monkeypatch, home):
+    """With the folders as on Linux. Windows and macOS would give the user's own, whatever HOME is."""
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
+    places = {"config": ".config", "data": ".local/share"}
+    places |= {name: name.title() for name in ("pictures", "videos", "downloads", "documents")}
+    paths = {f"user_{name}_path": partial(_inside, home / place) for name, place in places.items()}
+    monkeypatch.setattr(folders, "platformdirs", SimpleNamespace(**paths))
+
+
+def _inside(folder, name="", **_):
+    return folder / name
+
+
 class Player:
-    def __init__(self, home, monkeypatch):
-        for name in [name for name in os.environ if name.startswith("XDG_") and name != "XDG_CACHE_HOME"]:
-            monkeypatch.delenv(name)
-        monkeypatch.setenv("RUBBERKEY_CACHE", str(cache.folder()))
-        for name, value in {
-            "HOME": str(home),
-            "SDL_VIDEODRIVER": "dummy",
-            "SDL_AUDIODRIVER": "dummy",
-        }.items():
-            monkeypatch.setenv(name, value)
+    def __init__(self, home, monkeypatch, scale=1):
+        move_home(monkeypatch, home)
+        monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+        monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
         monkeypatch.setenv("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1")
         monkeypatch.setenv("SDL_NO_SIGNAL_HANDLERS", "1")
         monkeypatch.chdir(home)
         self.home, self.seconds, self._mod = home, 0.0, 0
         monkeypatch.setattr(runner, "time", SimpleNamespace(monotonic=self._look_at_clock, sleep=self._sleep))
+        for module in app, stage:
+            monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: self.seconds))
         pygame.display.init()
         self.zx, self.settings, self.notices = Spectrum(), Settings(), Notices()
         self.session = Session(self.zx, 1, self.settings, self.notices)
-        waiter = Waiter(Display(1), threading.Event())
-        self.app = App(self.session, self.settings, self.notices, waiter, None, None)
+        waiter = Waiter(Display(scale), threading.Event())
+        self.display, self.thumbnails = waiter.display, Thumbnails(portrait)
+        self.thumbnails.work_on = lambda sources: None  # a process is costly; delete this to have it
+        self.app = App(self.session, self.settings, self.notices, waiter, None, None, self.thumbnails)
         self.controls = self.app.controls
 
     def _look_at_clock(self):
@@ -70,7 +85,19 @@ class Player:
 
     @property
     def said(self):
-        return "\n".join(notice.text for notice in self.notices.current)
+        return "\n".join(notice.text for notice in self.notices.current).replace(os.sep, "/")
+
+    @property
+    def pixels(self):
+        return pygame.surfarray.array3d(self.display.surface).swapaxes(0, 1)
+
+    @property
+    def view(self):
+        return self.app._stage.view
+
+    def type(self, text):
+        self.post(pygame.TEXTINPUT, text=text)
+        self.wait(1)
 
     def post(self, kind, **details):
         pygame.event.post(pygame.Event(kind, details))
@@ -103,9 +130,10 @@ class Player:
         self.wait(1)
 
     def click(self, x, y):
-        """In the units of the views' 960 x 720 page, which is three times the window."""
+        """In the units of the views' 960 x 720 page."""
+        scale = self.display.surface.width / 960
         for kind in pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP:
-            self.post(kind, pos=(round(x / 3), round(y / 3)), button=pygame.BUTTON_LEFT)
+            self.post(kind, pos=(round(x * scale), round(y * scale)), button=pygame.BUTTON_LEFT)
         self.wait(1)
 
     def drop(self, *paths):
@@ -119,5 +147,6 @@ class Player:
         self.wait()
 
     def close(self):
+        self.thumbnails.close()
         controller.quit()  # which pygame.quit forgets
         pygame.quit()

@@ -57,7 +57,7 @@ def capturing(desktop, home, *words):
 
 def samples_in(capture):
     data = capture.read_bytes()
-    return np.frombuffer(data[: len(data) // 2 * 2], np.int16)
+    return np.frombuffer(data[: len(data) // 4 * 4], np.int16)[::2]  # the left channel
 
 
 def measure(desktop, home, seconds):
@@ -99,7 +99,7 @@ def watch(window, seconds, capture=None):
             changes.append(now)
         if capture and (grown := capture.stat().st_size) != size:
             size = grown
-            growth.append((now, size // 2))
+            growth.append((now, size // 4))
         time.sleep(0.002)
     return changes, growth, (window.processor_seconds - used) / (now - started)
 

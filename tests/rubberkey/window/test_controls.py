@@ -126,7 +126,7 @@ def test_the_picker_goes_into_folders_and_zips(player):
     player.tap("f2", *"stu", "return", *"two", "return", *"oth", "return")
     player.shows("this is other")
     assert player.controls.view is None
-    player.tap("f2", "down", "down", "down", "return")
+    player.tap("f2", "right", "right", "right", "right", "return")  # past it and the bundled games
     player.shows("1982 Sinclair")
 
 
@@ -214,8 +214,8 @@ def test_a_save_that_cannot_be_written_is_kept_until_it_can(player):
 def test_a_full_disk_spoils_no_earlier_save(player):
     resource = pytest.importorskip("resource")
     player.tap("f5")
-    folder = player.home / DATA / "quick"
-    before, limits = (folder / "BASIC.szx").read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    folder = player.home / DATA / "programs/basic"
+    before, limits = (folder / "quick.szx").read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
     player.wait()
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
     try:
@@ -223,11 +223,13 @@ def test_a_full_disk_spoils_no_earlier_save(player):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert "too large" in player.said
-    assert [path.read_bytes() for path in folder.iterdir()] == [before]
+    assert [path.read_bytes() for path in folder.glob("*.szx")] == [before]
 
 
 def test_options_are_kept(player):
-    player.tap("f10", "right", "down", "down", "return", "escape", "page down", "end")
+    player.tap(
+        "f10", "right", "down", "down", "return", "down", "down", "return", "escape", "page down", "end"
+    )
     assert Settings.read() == Settings(keys="raw", joystick="sinclair", volume=60, muted=True)
     assert json.loads((player.home / ".config/rubberkey/settings.json").read_text())["version"] == 1
 
@@ -253,12 +255,18 @@ def test_a_later_releases_settings_are_read_and_left_whole(player):
 
 @pytest.mark.parametrize("name", ["\u0301", "\U0001f3ae \u904a", "tab\there", "\udcff", "x" * 240])
 def test_any_file_name_can_be_shown_played_and_saved_under(player, name):
+    try:
+        (player.home / f"{name}.bas").touch()
+    except (OSError, UnicodeError):
+        pytest.skip("this file system does not allow that name")
     player.run(COUNTER, name)
     player.tap("f2")
     player.tap("f4")
     player.tap("f3", "f5")
+    player.tap("shift+f11")
+    player.tap("a")
     assert count(player) > 0
-    assert len([*(player.home / DATA / "quick").iterdir()]) == 1
+    assert len([*(player.home / DATA).glob("programs/*/quick.szx")]) == 1
 
 
 def test_a_game_and_its_cheats_dropped_together(player):
@@ -271,4 +279,4 @@ def test_a_game_and_its_cheats_dropped_together(player):
 def test_leaving_a_program_keeps_its_place_for_resume(player):
     player.zx.type("10 REM typed\n")
     player.drop("b-jack")
-    assert "typed" in listing_on(player.home / DATA / "resume/BASIC.szx")
+    assert "typed" in listing_on(player.home / DATA / "programs/basic/resume.szx")

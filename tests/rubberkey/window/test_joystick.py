@@ -1,12 +1,11 @@
 """Controllers are SDL's virtual devices, which it plugs in and reports as it does real ones."""
 
 import ctypes
-from pathlib import Path
 
 import pygame
 import pytest
 
-from tests.support import missing
+from rubberkey.frontends.window import sdl_audio
 
 PORTS = '10 PRINT AT 0,0;IN 31;" ";191-IN 61438;" ";191-IN 63486;" .  ": GO TO 10'
 GAME_CONTROLLER, UNKNOWN = 1, 0
@@ -14,10 +13,7 @@ GAME_CONTROLLER, UNKNOWN = 1, 0
 
 @pytest.fixture
 def sdl(player):
-    maps = Path("/proc/self/maps")
-    loaded = [line.split()[-1] for line in maps.read_text().splitlines()] if maps.exists() else []
-    paths = [path for path in loaded if "/libSDL2-" in path] or missing("SDL's library cannot be found")
-    library = ctypes.CDLL(paths[0])
+    library = sdl_audio.library()
     library.SDL_JoystickFromInstanceID.restype = ctypes.c_void_p
     return library
 

@@ -18,7 +18,7 @@ SYMBOLS = "\"+<>-=*/;:,.?!#$%&'()_@[]{}~|\\Zy"
 
 def seed_left(home):
     zx = Spectrum()
-    zx.load(home / ".local/share/rubberkey/resume/b-jack.szx")
+    zx.load(home / ".local/share/rubberkey/programs/bundled-b-jack/resume.szx")
     return zx.memory[23670:23672]
 
 
@@ -107,10 +107,10 @@ def test_held_keys_stay_down_while_the_host_repeats_them(desktop, play, tmp_path
 
 def test_every_view_opens_and_the_keyboard_can_be_clicked(play):
     window = play("--basic", "--scale", 3)
-    for number, key in enumerate(["F1", "F2", "F3", "F4", "F10"]):
+    for number, key in enumerate(["F1", "F2", "F3", "F4", "F10", "shift+F11"]):
         window.key(key)
-        window.until(lambda x=226 + 122 * number: tuple(window.pixels[17, x]) == (44, 188, 232))  # its tab
-    window.click(278, 17)
+        window.until(lambda x=197 + 104 * number: tuple(window.pixels[17, x]) == (44, 188, 232))  # its tab
+    window.click(240, 17)
     window.click(860, 550)  # PRINT
     window.click(722, 654)  # PI
     window.click(898, 610)  # ENTER

@@ -41,7 +41,7 @@ class SaveAsView(RowsView):
 
     @property
     def hint(self) -> str:
-        return "Type a name or a path, and Enter saves. Tab changes the format. Right goes into a folder, Left out."
+        return "Type a name or path; Enter saves. Tab changes the format. Right and Left change the folder."
 
     def _enter(self, folder: Path) -> None:
         with blaming(printable(str(folder))):
