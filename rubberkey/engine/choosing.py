@@ -91,6 +91,11 @@ def _board(wishes: Wishes, name: str) -> Board:
     return Board(model, rom, whole_number("the issue", wishes.issue, 3, lowest=2), bool(wishes.kempston))
 
 
+def for_basic(wishes: Wishes) -> Choice:
+    """With no program."""
+    return Choice(_board(wishes, wishes.model or DEFAULT_MODEL), None, "there is nothing to choose")
+
+
 class _Search:
     def __init__(self, opened: files.Opened, tape: Tape, wishes: Wishes, limit: int) -> None:
         self._opened, self._tape, self._wishes, self._limit = opened, tape, wishes, limit
