@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 import rubberkey_roms as roms
 from rubberkey import files
 from rubberkey.api.debugging import Debugging
-from rubberkey.api.handle import around
+from rubberkey.api.handle import around, engine_of
 from rubberkey.api.labels import Labels
 from rubberkey.api.memory import Memory
 from rubberkey.api.registers import Registers
@@ -79,14 +79,14 @@ class Spectrum(Debugging):
         fast: bool = True,
         dialect: str | None = None,
     ) -> Self:
-        """Start any program on the model, and in the way, that suits it. Arguments that are given stay fixed."""
+        """Start any program on the model and in the way that suit it. Given arguments stay fixed."""
         from rubberkey.engine import choosing
 
         seed = None if seed is None else whole_number("the seed", seed, 0xFFFF)
         opened = files.open_media(source, dialect=dialect)
         choice = choosing.choose(opened, choosing.Wishes(model, rom, issue, kempston, loader))
         zx = around(choosing.started(opened, choice, fast), cls)
-        loading.set_seed(zx._engine, seed)
+        loading.set_seed(engine_of(zx), seed)
         zx.choice = str(choice)
         return zx
 
