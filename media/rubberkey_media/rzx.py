@@ -22,7 +22,7 @@ _EXTERNAL = _ENCRYPTED = 1
 _PACKED = 2
 _REPEAT = 0xFFFF  # as a count of reads
 _FRAME = struct.Struct("<HH")
-_FRAME_RATE = 50  # near enough, for saying how long a recording is
+FRAME_RATE = 50  # near enough, for saying how long a recording is
 _PART_BYTES = 1 << 17
 _SNAPSHOT_BYTES = 4 * limits.MEGABYTE
 
@@ -93,7 +93,7 @@ class Recording:
             "model": self.model,
             "creator": self.creator,
             "frames": self.frames,
-            "seconds": self.frames / _FRAME_RATE,
+            "seconds": self.frames / FRAME_RATE,
             "snapshots": sum(each.file_name is None for each in stored),
             "external_snapshots": [each.file_name for each in stored if each.file_name is not None],
         }

@@ -39,8 +39,7 @@ def started(opened: files.Opened, chosen: Board) -> Machine:
     recording = opened.value
     assert isinstance(recording, Recording)
     sections = [_with_snapshot(section, opened) for section in recording.sections]
-    reading = _AS_FUSE_READS if recording.creator.startswith("Fuse") else 0
-    return _at_start(Reel(opened.name, replace(recording, sections=sections), chosen), reading)
+    return at_start(Reel(opened.name, replace(recording, sections=sections), chosen))
 
 
 def is_following(machine: Machine) -> bool:
@@ -110,7 +109,10 @@ def _revived(reel: Reel, number: int) -> Machine:
     return machine
 
 
-def _at_start(reel: Reel, reading: int) -> Machine:
+def at_start(reel: Reel, reading: int | None = None) -> Machine:
+    """A new machine. The first reading to try is that of whatever made the recording."""
+    if reading is None:
+        reading = _AS_FUSE_READS if reel.recording.creator.startswith("Fuse") else 0
     machine = _revived(reel, 0)
     machine.start_counting()
     machine.reel, cue = reel._replace(section=0, data=b""), machine.core.cue
@@ -163,14 +165,14 @@ def in_step(lost: Machine) -> Checkpoint:
     """This moment, under the reading of the recording that keeps step for longest. Else raises `LostStep`."""
     reel, cue = lost.reel, lost.core.cue
     assert reel
-    again = _at_start(reel, cue.reading)
+    again = at_start(reel, cue.reading)
     _follow(again, lost.clock + lost.frame_length)
     if not is_lost(again) or again.core.cue.frame != cue.frame:
         raise LostStep(f"{_loss(lost)}; the machine was changed during the replay")
     readings, best, furthest = [cue.reading], None, cue.frame
     _add_readings(readings, cue)
     for reading in (each for number, each in enumerate(readings) if 0 < number <= _MOST_READINGS):
-        other = _at_start(reel, reading)
+        other = at_start(reel, reading)
         _follow(other, lost.clock)
         other.first_frame, other.first_tstate = lost.first_frame, lost.first_tstate
         now = None if is_lost(other) else other.checkpoint()

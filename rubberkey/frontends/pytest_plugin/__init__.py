@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from rubberkey.engine.journal import Journal
 from rubberkey.frontends.pytest_plugin.running import RunningTest
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    Journal.trails_wanted = True
     config.addinivalue_line(
         "markers",
         "spectrum(model='48k', rom=None, issue=3, kempston=True): the machine of the `spectrum` fixture",

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shlex
 import shutil
+import subprocess
 import traceback
 import zlib
 from collections.abc import Iterator
@@ -10,9 +12,14 @@ from pathlib import Path
 
 import pytest
 
+from rubberkey import files
+from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
+from rubberkey.engine.recording.rzx import transcribe
+from rubberkey.errors import Error
 from rubberkey.frontends.golden import FAILURES, leave_evidence
 from rubberkey.frontends.pytest_plugin.running import RunningTest
+from rubberkey_media.wording import printable
 
 
 def explain(test: RunningTest, call: pytest.CallInfo[None], report: pytest.TestReport) -> None:
@@ -32,12 +39,27 @@ def explain(test: RunningTest, call: pytest.CallInfo[None], report: pytest.TestR
         taken.add(stem)
         title = f"{name}: {zx.model.upper()} at frame {zx.frames}"
         text = leave_evidence(zx, _folder(item), stem, difference)
+        text += _leave_recording(zx, _folder(item) / f"{stem}.rzx")
         if hasattr(report.longrepr, "addsection"):
             report.longrepr.addsection(title, text)  # type: ignore[union-attr]
         else:
             report.sections.append((title, text))
     # A test may go on to fail again, in another subtest.
     test.machines = {name: (zx, None) for name, (zx, _) in known.items() if not name.endswith(".png")}
+
+
+def _leave_recording(zx: Spectrum, path: Path) -> str:
+    """How the machine got here from its last reset or load. Gives the lines to add."""
+    engine = engine_of(zx)
+    if not engine.trail or not path.parent.is_dir():
+        return ""
+    try:
+        data, notes = transcribe(engine.trail, engine.machine)
+        files.write_atomically(path, data)
+    except Error as error:
+        return f"\nnot saved: {error}"
+    quoted = subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
+    return "\n".join(["", f"{'watch it:':<12}rubberkey {printable(quoted)}", *notes])
 
 
 def clear_old(test: RunningTest) -> None:
