@@ -20,6 +20,7 @@ from rubberkey.api.memory import Memory
 from rubberkey.api.registers import Registers
 from rubberkey.api.replay import Replay
 from rubberkey.api.screen import Screen
+from rubberkey.api.search import Search
 from rubberkey.api.tape import TapeDeck
 from rubberkey.arguments import whole_number
 from rubberkey.engine import loading, reading, typist
@@ -264,6 +265,12 @@ class Spectrum(Debugging):
     def type(self, text: str) -> Stop | None:
         """Type text, waiting for the ROM to take each key. Keywords are spelt out, and "\\n" is ENTER."""
         return self._engine.perform(typist.typing(self._engine, text))
+
+    # Memory
+
+    def search(self, kind: str | None = None) -> Search:
+        """Begin to look for a number in RAM: a "byte", "word", "bcd" or "digits", or any of them."""
+        return Search(self._machine, kind)
 
     # Copies
 

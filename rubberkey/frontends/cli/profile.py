@@ -39,7 +39,7 @@ def execute(args: argparse.Namespace) -> int:
         zx.registers.pc = zx.registers.bc = entry  # as USR leaves them
     status = 0
     with zx.profile() as profile:
-        if steps:
+        if any(name != "font" for name, _ in steps):
             status = take_steps(zx, steps, args.timeout)
         elif entry is not None:
             with zx.break_at(

@@ -14,7 +14,7 @@ from rubberkey.frontends.monitor.session import Monitor
 from rubberkey.terminal import complain
 
 # Each adds its commands, and this is their order in the help.
-for _topic in ("running", "stopping", "looking", "changing", "measuring"):
+for _topic in ("running", "stopping", "looking", "searching", "changing", "measuring"):
     import_module(f"rubberkey.frontends.monitor.{_topic}")
 
 from rubberkey.frontends.monitor import completion, manual  # noqa: E402
