@@ -14,7 +14,7 @@ JOYSTICKS = {
 }
 ARROWS = {"cursor": "Cursor keys", "joystick": "Joystick"}
 LOADING = {"fast": "Flat out", "real": "Real time"}
-RECORDINGS = {"gif": "GIF", "mp4": "MP4", "wav": "WAV"}
+RECORDINGS = {"gif": "GIF", "mp4": "MP4", "wav": "WAV", "rzx": "RZX"}
 
 SETTINGS = {
     "keys": ("Keys", KEY_MODES),

@@ -13,6 +13,7 @@ from rubberkey.player import choices, folders, library, locker, wiring
 from rubberkey.player.host import Host, Waiting
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import BASIC, Playable, read_program
+from rubberkey.player.projector import Projector
 from rubberkey.player.runner import Runner
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
@@ -37,10 +38,13 @@ class Controls:
         self.session, self.settings, self.notices = session, settings, notices
         self.host, self._dialect = host, dialect
         self.runner = Runner(session, settings, host)
+        self.projector = Projector(session, self.runner, notices, host.waiter)
         self.view: str | None = None
 
     def greet(self) -> None:
-        if self.session.program is BASIC and not self.session.machine.model.has_menu:
+        if self.projector.is_watching:
+            self.notices.hint("A recording: the arrow keys seek, and Enter takes over")
+        elif self.session.program is BASIC and not self.session.machine.model.has_menu:
             self.notices.hint(_KEYWORD_HINT)
         else:
             self.notices.hint("Press F1 for help, or move the mouse for the menu")

@@ -10,9 +10,11 @@ from rubberkey.api.spectrum import Spectrum
 from rubberkey.engine import loading, typist
 from rubberkey.engine.engine import Moment
 from rubberkey.engine.inputs import LoadFast
+from rubberkey.engine.replay import LostStep
 from rubberkey.errors import Error, blaming
 from rubberkey.machine import keys
 from rubberkey.machine.compiled.traps import FLAGS
+from rubberkey.machine.machine import Checkpoint
 from rubberkey.player import cheats, folders
 from rubberkey.player.deck_watch import DeckWatch
 from rubberkey.player.matrix import Editor
@@ -66,7 +68,9 @@ class Session:
             self.engine.apply(LoadFast(not machine.fast))
         try:
             self.zx.run(frames=1)
-        except Error as error:  # only a recording can fail
+        except LostStep:
+            raise
+        except Error as error:  # otherwise only writing a recording can fail
             self.recording = None
             with self._recorder:
                 raise error
@@ -157,6 +161,12 @@ class Session:
             loading.set_seed(self.engine, fresh_seed() if self._seed is None else self._seed)
         else:
             load(self.engine, program, self._seed if program.tape or not self._frames else None, fast=True)
+        self._start_afresh()
+
+    def become(self, checkpoint: Checkpoint) -> None:
+        """Another moment of the same program."""
+        self._leave()
+        self.engine.restart(checkpoint, None)
         self._start_afresh()
 
     def reset(self) -> None:

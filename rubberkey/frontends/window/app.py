@@ -5,7 +5,7 @@ import time
 
 import pygame
 
-from rubberkey.frontends.window import shortcuts, spelling
+from rubberkey.frontends.window import shortcuts, spelling, transport
 from rubberkey.frontends.window.joystick import Joystick
 from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.speaker import Speaker
@@ -140,6 +140,8 @@ class App:
         elif shortcut := shortcuts.find(event, controls.settings.keys == "raw"):
             self._down[event.scancode] = shortcut
             shortcut.press(controls)
+        elif controls.projector.is_watching and not (view and view.takes_keys):
+            transport.key_down(controls, event)
         elif self._takes_typing and not (view and view.takes_keys) and not self._joystick.takes_key(event):
             self._keyboard.key_down(event)
 
@@ -155,6 +157,9 @@ class App:
     def _guide(self) -> None:
         """Out of the dead ends that a newcomer meets."""
         session = self.controls.session
+        self.controls.projector.keep_up()
+        if self.controls.projector.is_watching:
+            return
         if session.wants_tape:
             self.controls.offer_tape()
         if session.editor.in_use and not session.is_pasting:

@@ -4,6 +4,7 @@ import time
 
 import pygame
 
+from rubberkey.frontends.window import transport
 from rubberkey.frontends.window.canvas import BACKGROUND, BLACK, Canvas, Spot
 from rubberkey.frontends.window.display import PLAIN, Display, Style
 from rubberkey.frontends.window.keyboard import Keyboard
@@ -86,6 +87,8 @@ class Stage:
             badges,
         )
         look += style, pixels is not None and pixels.shape
+        bar = None if view else transport.look(controls, has_menu, self._pointer)
+        look += (bar,)
         is_fresh = (look, display.surface.size) != self._drawn or display.is_wiped
         if is_fresh:
             self._drawn = look, display.surface.size
@@ -103,6 +106,8 @@ class Stage:
             if has_menu:
                 overlay.draw_menu(canvas, controls)
             overlay.draw_badges(canvas, badges, view, has_menu)
-            overlay.draw_notices(canvas, notices, view)
+            if bar:
+                transport.draw(canvas, controls, bar)
+            overlay.draw_notices(canvas, notices, view, transport.height(bar))
             display.window.flip()
         display.title = f"{session.program.title} - Rubberkey {session.machine.model.title}"

@@ -17,7 +17,7 @@ _NOTES = {
     "arrows": "As a joystick, they steer and Tab or right Ctrl fires.",
     "joystick": "What the arrow keys and any game controller are wired as. Choose the same in the game.",
     "loading": "Real time has all the stripes and the noise.",
-    "recording": "Shift+F12 starts and stops a recording.",
+    "recording": "Shift+F12 starts and stops a recording. An RZX is played again, and rewinding cuts it.",
     "size": "Either way the pixels are sharp and even.",
     "border": "Screenshots and recordings are exact, whatever is chosen on this page.",
     "look": "The lines, grille and glow of a television. It needs a window of twice the size.",

@@ -85,9 +85,9 @@ def draw_badges(canvas: Canvas, shown: tuple[Badge, ...], view: View | None, has
         top += 30
 
 
-def draw_notices(canvas: Canvas, notices: tuple[Notice, ...], view: View | None) -> None:
+def draw_notices(canvas: Canvas, notices: tuple[Notice, ...], view: View | None, lift: float = 0) -> None:
     area = view.notice_area if view else canvas.bounds.inflate(-40, -28)
-    bottom = area.bottom
+    bottom = area.bottom - lift
     for notice in notices:
         lines = canvas.wrapped(notice.text, _NOTICE_SIZE, area.width - 44)[:_MOST_LINES]
         width = max(canvas.width(line, _NOTICE_SIZE) for line in lines) + 44
