@@ -35,6 +35,16 @@ class SetCpu(NamedTuple):
             setattr(machine.core, name, value)
 
 
+class Out(NamedTuple):
+    """A write to a port, in no time."""
+
+    port: int
+    value: int
+
+    def apply(self, machine: Machine) -> None:
+        machine.core.write_devices(machine.ula, machine.core.t, self.port, self.value)
+
+
 class InsertTape(NamedTuple):
     cassette: Cassette | None
 
@@ -103,6 +113,7 @@ Input = (
     Keys
     | Poke
     | SetCpu
+    | Out
     | InsertTape
     | WindTape
     | PlayTape
