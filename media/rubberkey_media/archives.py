@@ -1,11 +1,15 @@
-"""Getting a program out of a .zip or .gz, without unpacking more than the limits allow."""
+"""Getting a program out of a .zip, .gz, .bz2 or .xz, without unpacking more than the limits allow."""
 
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from itertools import count
 from pathlib import PurePosixPath
 from typing import IO, TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from rubberkey_media import formats, limits
 from rubberkey_media.errors import MediaError
@@ -13,14 +17,21 @@ from rubberkey_media.tape.wav import is_wav
 from rubberkey_media.wording import printable, some
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
+    from zipfile import ZipFile, ZipInfo
 
 PROGRAM_EXTENSIONS = (*formats.READERS, ".bas")
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_GZIP = b"\x1f\x8b\x08"
+# Each extension's signature, and the module that unpacks it.
+_PACKERS = {
+    ".gz": (rb"\x1f\x8b\x08", "gzip"),
+    ".bz2": (rb"BZh[1-9](1AY&SY|\x17rE8P\x90)", "bz2"),
+    ".xz": (rb"\xfd7zXZ\x00", "lzma"),
+}
+PACKED_EXTENSIONS = tuple(_PACKERS)
 _BOUNDED_METHODS = (0, 8)  # stored and deflated; zipfile cannot unpack the others a little at a time
 DEEPEST = 3
 _MOST_SNIFFED = 20
+_members: WeakKeyDictionary["ZipFile", dict[str, "ZipInfo"]] = WeakKeyDictionary()
 
 
 def read_bounded(file: IO[bytes]) -> bytes:
@@ -40,43 +51,41 @@ def unpack(file: IO[bytes], name: str, member: str | None, label: str) -> tuple[
 
     `member` picks one from a zip, and `label` is how the user would write the zip's path.
     """
-    if not file.seekable():
-        file = io.BytesIO(read_bounded(file))
+    data = None if file.seekable() else read_bounded(file)
     for _ in range(DEEPEST + 1):
-        start = file.read(4)
+        file = file if data is None else io.BytesIO(data)
+        start = file.read(16)
         file.seek(0)
         if start.startswith(_ZIP):
             with opened_zip(file) as archive:
                 name, member = _choose(archive, member, label)
                 label = f"{label}/{printable(name)}"
                 data = read_member(archive, name)
-        elif start.startswith(_GZIP):
-            import gzip
-
-            with unpacking("the .gz file"), gzip.GzipFile(fileobj=file) as packed:
-                data = read_bounded(packed)  # type: ignore[arg-type]
-            name = _without_gz(name)
+        elif kind := next((kind for kind, (sign, _) in _PACKERS.items() if re.match(sign, start)), None):
+            with unpacking(f"the {kind} file"), import_module(_PACKERS[kind][1]).open(file) as packed:
+                data = read_bounded(packed)
+            name = unpacked_name(name)
         elif member is None:
-            return read_bounded(file), name
+            return read_bounded(file) if data is None else data, name
         else:
             raise MediaError(f"no such file: {printable(name)} is neither a folder nor a zip")
-        file = io.BytesIO(data)
     raise MediaError(f"archives are nested more than {DEEPEST} deep")
 
 
-def _without_gz(name: str) -> str:
-    return name[:-3] if name.lower().endswith(".gz") else name
+def unpacked_name(name: str) -> str:
+    return name.rpartition(".")[0] if name.lower().endswith(PACKED_EXTENSIONS) else name
 
 
 @contextmanager
 def unpacking(what: str) -> Iterator[None]:
+    from lzma import LZMAError
     from zipfile import BadZipFile
 
     try:
         yield
     except NotImplementedError:
         raise MediaError(f"{what} is packed by a method that cannot be read here; unpack it first") from None
-    except (BadZipFile, EOFError, OSError, OverflowError, ValueError, zlib.error):
+    except (BadZipFile, EOFError, LZMAError, OSError, OverflowError, ValueError, zlib.error):
         raise MediaError(f"{what} is damaged or cut short") from None
 
 
@@ -88,29 +97,55 @@ def opened_zip(file: IO[bytes]) -> Iterator["ZipFile"]:
         yield archive
 
 
+def members(archive: "ZipFile") -> dict[str, "ZipInfo"]:
+    """Its files. Where several come to one path, the last keeps its name, and the others get ~2 and so on."""
+    if archive not in _members:
+        entries = [entry for entry in archive.infolist() if entry.filename and not entry.is_dir()]
+        holders = {_as_path(entry.filename): entry for entry in entries}
+        numbers = count(2)
+        found = _members[archive] = {}
+        for entry in entries:
+            name = entry.filename
+            folder, slash, last = _as_path(name).rpartition("/")
+            stem, dot, rest = last.partition(".")
+            while holders.setdefault(_as_path(name), entry) is not entry:
+                name = f"{folder}{slash}{stem}~{next(numbers)}{dot}{rest}"
+            found[name] = entry
+    return _members[archive]
+
+
+def _as_path(name: str) -> str:
+    """As it would come out of a path that went on into the zip."""
+    return PurePosixPath(name.replace("\\", "/").lstrip("/")).as_posix()
+
+
+def visible_names(archive: "ZipFile") -> list[str]:
+    return [
+        name
+        for name in members(archive)
+        if "__MACOSX/" not in name and not PurePosixPath(name).name.startswith(".")
+    ]
+
+
 def read_member(archive: "ZipFile", name: str) -> bytes:
-    entry = archive.getinfo(name)
+    entry = members(archive)[name]
     if entry.flag_bits & 1:
         raise MediaError("the zip needs a password; unpack it first")
     if entry.compress_type not in _BOUNDED_METHODS:
         raise NotImplementedError
-    with archive.open(name) as file:
+    with archive.open(entry) as file:
         return read_bounded(file)
 
 
 def program_names(archive: "ZipFile") -> list[str]:
     """Programs by their names or, failing that, by content. A picture counts only if it is all there is."""
-    names = [
-        name
-        for name in dict.fromkeys(archive.namelist())
-        if not name.endswith("/") and "__MACOSX/" not in name and not PurePosixPath(name).name.startswith(".")
-    ]
-    kinds = {name: formats.extension_of(_without_gz(name)) for name in names}
+    names = visible_names(archive)
+    kinds = {name: formats.extension_of(unpacked_name(name)) for name in names}
     screens = [name for name in names if kinds[name] == ".scr"]
     found = [name for name in names if kinds[name] in (*PROGRAM_EXTENSIONS, ".zip") and kinds[name] != ".scr"]
     if found or screens or len(names) > _MOST_SNIFFED:
         return found or screens
-    small = [name for name in names if archive.getinfo(name).file_size <= 2 * limits.MEGABYTE]
+    small = [name for name in names if members(archive)[name].file_size <= 2 * limits.MEGABYTE]
     return [name for name in small if _is_program(read_member(archive, name))]
 
 
@@ -122,14 +157,14 @@ def _is_program(data: bytes) -> bool:
 
 def _choose(archive: "ZipFile", member: str | None, label: str) -> tuple[str, str | None]:
     """A name in this zip, and what is left of `member` if it goes on into a zip inside."""
-    for name in archive.namelist() if member else ():
-        if f"{member}/".startswith(f"{name}/"):
-            return name, str(member)[len(name) + 1 :] or None
+    wanted = _as_path(member or "")
+    for name in members(archive) if member else ():
+        if f"{wanted}/".startswith(f"{(path := _as_path(name))}/"):
+            return name, wanted[len(path) + 1 :] or None
     names = program_names(archive)
     shown = [printable(name) for name in names]
     if member is not None:
-        wanted = member.lower()
-        matches = [name for name in names if f"/{name.lower()}".replace("\\", "/").endswith(f"/{wanted}")]
+        matches = [name for name in names if f"/{_as_path(name)}".lower().endswith(f"/{wanted.lower()}")]
         if len(matches) == 1:
             return matches[0], None
         raise MediaError(f"no such file in the zip, which holds {some(shown) or 'no program'}")

@@ -11,10 +11,11 @@ from zipfile import ZipFile
 
 from rubberkey import games
 from rubberkey.errors import Error
+from rubberkey.frontends.batch.unrunnable import UNRUNNABLE, kind_of
 from rubberkey_media import archives, formats, limits
 from rubberkey_media.errors import MediaError
 
-_EXTENSIONS = (*archives.PROGRAM_EXTENSIONS, ".zip")
+_EXTENSIONS = (*archives.PROGRAM_EXTENSIONS, ".zip", *UNRUNNABLE)
 
 
 class Found(NamedTuple):
@@ -64,7 +65,7 @@ class Collection:
 
 
 def _may_be_program(path: Path) -> bool:
-    extension = formats.extension_of(path.name.lower().removesuffix(".gz"))
+    extension = kind_of(path.name)
     if extension:
         return extension in _EXTENSIONS
     with suppress(OSError, MediaError):
@@ -83,12 +84,16 @@ def _unzipped(found: Found, open_file: Callable[[], IO[bytes]], depth: int) -> I
         if depth and formats.extension_of(found.path) == ".zip":
             with suppress(OSError, MediaError), archives.unpacking("the zip"):
                 archive = stack.enter_context(ZipFile(stack.enter_context(open_file())))
-                names = sorted(archives.program_names(archive))
+                names = sorted({*archives.program_names(archive), *_unrunnable(archive)})
         if not names:
             yield found
         for name in names:
             member = Found(f"{found.path}/{name}", partial(_read_member, archive, name))
             yield from _unzipped(member, partial(_in_memory, member), depth - 1)
+
+
+def _unrunnable(archive: ZipFile) -> list[str]:
+    return [name for name in archives.visible_names(archive) if kind_of(name) in UNRUNNABLE]
 
 
 def _open(path: Path) -> IO[bytes]:

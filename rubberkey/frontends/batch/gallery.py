@@ -7,42 +7,64 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
 
+from rubberkey.engine.sights import ANIMATION, SIGHTS
 from rubberkey.frontends.batch.jobs import STATUSES
 from rubberkey_media.wording import plural, printable
 
+_NO_PICTURE, _UNSORTED = "no picture", "unsorted"
 
-def page(rows: Iterable[dict[str, Any]], counts: Counter[str]) -> Iterator[str]:
+
+def shown_by(row: dict[str, Any]) -> str:
+    """What the gallery files a row under. Older rows have a picture, and do not say what it shows."""
+    return row["shows"] if row.get("shows") in SIGHTS else _UNSORTED if row["files"] else _NO_PICTURE
+
+
+def page(rows: Iterable[dict[str, Any]], statuses: Counter[str], sights: Counter[str]) -> Iterator[str]:
     """In pieces, so that no collection is too large."""
     top, bottom = files(__package__).joinpath("gallery.html").read_text("utf-8").split("{cards}")
-    boxes = "".join(
-        f'<label class="{status}"><input type="checkbox" value="{status}" checked> '
-        f"{counts[status]:,} {status}</label>"
-        for status in STATUSES
-        if counts[status]
+    filters = _boxes("Shows", (*SIGHTS, _UNSORTED, _NO_PICTURE), sights) + _boxes(
+        "Status", STATUSES, statuses
     )
-    yield top.replace("{title}", plural(counts.total(), "program")).replace("{statuses}", boxes)
+    yield top.replace("{title}", plural(statuses.total(), "program")).replace("{filters}", filters)
     yield from map(_card, rows)
     yield bottom
+
+
+def _boxes(title: str, names: Iterable[str], counts: Counter[str]) -> str:
+    labels = "".join(
+        f'<label data-kind="{name}"><input type="checkbox" value="{name}" checked> '
+        f"{counts[name]:,} {name}</label>"
+        for name in names
+        if counts[name]
+    )
+    return f'<div role="group" aria-label="{title}"><small>{title}</small>{labels}</div>'
 
 
 def _card(row: dict[str, Any]) -> str:
     links = {name.rpartition(".")[2]: quote(name) for name in row["files"]}
     folder, slash, name = printable(row["path"]).rpartition("/")
-    facts = [f"<b>{row['status']}</b>"]
+    status, shows = row["status"], shown_by(row)
+    facts = [f'<b data-kind="{kind}">{kind}</b>' for kind in ([shows] if shows in SIGHTS else [status])]
+    is_healthy = shows == ANIMATION and status == "timeout"  # it is not meant to settle
+    if shows in SIGHTS and status != "ok" and not is_healthy:
+        facts.append(f'<b data-kind="{status}">{status}</b>')
+    picture = quote(row["animation"]) if row.get("animation") else links.get("png")
     if row["model"]:
         facts.append(escape(row["model"].upper()))
     if "bas" in links:
         facts.append(f'<a href="{links["bas"]}">listing</a>')
     parts = [
-        f'<a href="{links["png"]}"><img src="{links["png"]}" alt="The screen" loading="lazy"></a>'
+        f'<a href="{links["png"]}"><img src="{picture}" alt="The screen" loading="lazy"></a>'
         if "png" in links
         else '<div class="blank"></div>',
         f"<h2><small>{escape(folder + slash)}</small>{escape(name)}</h2>",
         f"<p>{' · '.join(facts)}</p>",
     ]
-    if outcome := row["cause"] or row["report"]:
+    if row.get("started"):
+        parts.append(f"<p><small>{escape(row['started'])}</small></p>")
+    if not is_healthy and (outcome := row["cause"] or row["report"]):
         parts.append(f"<p>{escape(outcome)}</p>")
     parts += [f'<p class="warning">{escape(warning)}</p>' for warning in row["warnings"]]
     if text := (row["text"] or "").strip("\n"):
         parts.append(f"<details><summary>Screen text</summary><pre>{escape(text)}</pre></details>")
-    return f'<article class="{row["status"]}">{"".join(parts)}</article>\n'
+    return f'<article data-status="{status}" data-shows="{shows}">{"".join(parts)}</article>\n'

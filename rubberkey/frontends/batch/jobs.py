@@ -17,6 +17,7 @@ class BatchOptions(NamedTuple):
     load_timeout: int
     fast: bool
     dialect: str | None
+    loader: str | None = None
 
 
 class Job(NamedTuple):
@@ -39,6 +40,9 @@ class Result:
     warnings: list[str] = field(default_factory=list)
     text: str | None = None
     files: dict[str, bytes] = field(default_factory=dict)
+    shows: str | None = None  # one of sights.SIGHTS
+    started: str | None = None
+    animation: bytes | None = None  # a GIF
 
     @classmethod
     def of_crash(cls, path: str, sha256: str) -> "Result":

@@ -12,6 +12,7 @@ from rubberkey.frontends.batch.examining import examine, prepare
 from rubberkey.frontends.batch.jobs import Job, Result
 
 _ATTEMPTS = 2
+_MOST_WAITED_FOR, _GLANCE = 60, 0.002  # Windows waits for at most 63 things at once; seconds
 
 
 def cores() -> int:
@@ -24,14 +25,14 @@ def results(jobs: Iterator[Job], processes: int) -> Generator[Result, None, None
     try:
         upcoming = next(jobs, None)
         if upcoming:
-            prepare()  # once here, rather than in every worker at once
+            prepare()
         while upcoming and len(workers) < processes:
             worker = _Worker()
             workers[worker.pipe] = worker
             worker.give(upcoming)
             upcoming = next(jobs, None)
         while busy := [worker.pipe for worker in workers.values() if worker.job]:
-            worker = workers.pop(wait(busy)[0])
+            worker = workers.pop(_first_ready(busy))
             try:
                 result = worker.take()
             finally:
@@ -44,6 +45,14 @@ def results(jobs: Iterator[Job], processes: int) -> Generator[Result, None, None
     finally:
         for worker in workers.values():
             worker.stop()
+
+
+def _first_ready(pipes: list[Connection]) -> object:
+    groups = [pipes[start : start + _MOST_WAITED_FOR] for start in range(0, len(pipes), _MOST_WAITED_FOR)]
+    while True:
+        for group in groups:
+            if ready := wait(group, _GLANCE if len(groups) > 1 else None):
+                return ready[0]
 
 
 class _Worker:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
@@ -20,7 +20,7 @@ from rubberkey.frontends.batch.jobs import CRASHED, STATUSES, BatchOptions, Resu
 
 PREVIEWS = "previews"
 _ROWS, _GALLERY, _SETTINGS = "results.jsonl", "index.html", "batch-settings.json"
-_KEYS = frozenset(Result.__dataclass_fields__)
+_KEYS = frozenset(Result.__dataclass_fields__) - {"shows", "started", "animation"}  # which older rows lack
 
 
 @contextmanager
@@ -55,7 +55,7 @@ def _claim(folder: Path, settings: BatchOptions) -> None:
         files.write_atomically(path, json.dumps(wanted, indent=2).encode() + b"\n")
         return
     try:
-        earlier = {**json.loads(path.read_bytes())}
+        earlier = {**BatchOptions._field_defaults, **json.loads(path.read_bytes())}
     except (ValueError, TypeError):
         raise Error(f"{path}: is damaged; choose another --out") from None
     if changed := [name for name in wanted if earlier.get(name, wanted[name]) != wanted[name]]:
@@ -71,7 +71,7 @@ class Results:
         self._folder, self._index, self._journal = folder, index, folder / _ROWS
         index.executescript(
             "PRAGMA cache_size = -500;"
-            "CREATE TABLE rows (key BLOB PRIMARY KEY, status TEXT, line BLOB);"
+            "CREATE TABLE rows (key BLOB PRIMARY KEY, status TEXT, shows TEXT, line BLOB);"
             "CREATE TABLE met (key BLOB PRIMARY KEY)"
         )
         if self._journal.exists():
@@ -91,10 +91,12 @@ class Results:
         return self._index.execute("INSERT OR IGNORE INTO met VALUES (?)", [_key(path)]).rowcount == 1
 
     def has(self, path: str, sha256: str) -> bool:
-        """A crash is tried again, since it may have been the host's fault."""
+        """A crash or a refusal is tried again: the host may have been at fault, or have lacked a ROM."""
         row = self._row(path)
         is_done = bool(row) and row["sha256"] == sha256 and row["cause"] != CRASHED
-        return is_done and all((self._folder / name).exists() for name in row["files"])
+        if not is_done or row["status"] == "refused":
+            return False
+        return all((self._folder / name).exists() for name in [*row["files"], row.get("animation")] if name)
 
     def add(self, result: Result) -> None:
         # The hash of the whole path keeps equal names apart, also where letter case does not count.
@@ -102,22 +104,24 @@ class Results:
         name = re.sub(r"[^\w-]+", "-", PurePosixPath(result.path).stem, flags=re.ASCII)[:48].strip("-")
         stem = f"{PREVIEWS}/{digest[:2]}/{name or 'program'}-{digest[2:14]}"
         with blaming(self._folder):
-            for extension, data in result.files.items():
+            moving = {".gif": result.animation} if result.animation else {}
+            for extension, data in (result.files | moving).items():
                 path = self._folder / (stem + extension)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with files.replacing(path) as temporary:
                     temporary.write_bytes(data)
             row = {**vars(result), "files": [stem + extension for extension in result.files]}
+            row["animation"] = f"{stem}.gif" if moving else None
             with self._journal.open("ab") as file:
                 file.write(self._remember(row))
 
-    def counts(self) -> Counter[str]:
-        return Counter(dict(self._index.execute("SELECT status, count(*) FROM rows GROUP BY status")))
+    def counts(self, key: Literal["status", "shows"] = "status") -> Counter[str]:
+        return Counter(dict(self._index.execute(f"SELECT {key}, count(*) FROM rows GROUP BY {key}")))
 
     def publish(self) -> None:
         self._write_journal()
         with files.replacing(self.gallery) as temporary, temporary.open("w", encoding="utf-8") as file:
-            file.writelines(gallery.page(map(json.loads, self._lines()), self.counts()))
+            file.writelines(gallery.page(map(json.loads, self._lines()), self.counts(), self.counts("shows")))
 
     def _write_journal(self) -> None:
         with files.replacing(self._journal) as temporary, temporary.open("wb") as file:
@@ -134,7 +138,8 @@ class Results:
 
     def _remember(self, row: dict[str, Any]) -> bytes:
         line = json.dumps(row).encode() + b"\n"
-        self._index.execute("REPLACE INTO rows VALUES (?, ?, ?)", [_key(row["path"]), row["status"], line])
+        values = _key(row["path"]), row["status"], gallery.shown_by(row), line
+        self._index.execute("REPLACE INTO rows VALUES (?, ?, ?, ?)", values)
         return line
 
 

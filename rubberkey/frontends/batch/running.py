@@ -7,13 +7,14 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from rubberkey.engine.sights import SIGHTS
 from rubberkey.errors import Error
 from rubberkey.frontends.batch.finding import Collection
 from rubberkey.frontends.batch.jobs import STATUSES, BatchOptions, Job, Result
 from rubberkey.frontends.batch.progress import progress_bar
 from rubberkey.frontends.batch.results import PREVIEWS, Results, open_results
 from rubberkey_media.errors import MediaError
-from rubberkey_media.wording import plural
+from rubberkey_media.wording import plural, printable
 
 Workers = Callable[[Iterator[Job]], Generator[Result, None, None]]
 
@@ -29,14 +30,16 @@ def run_batch(paths: Sequence[str], folder: Path, settings: BatchOptions, worker
             for result in finished:
                 results.add(result)
                 progress.update()
-        counts = results.counts()
+        counts, sights = results.counts(), results.counts("shows")
     tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status])
     notes = [f"{plural(counts.total(), 'program')}: {tally}"]
     if results.skipped:
         notes.append(f"{results.skipped:,} already done")
     if collection.passed_over:
         notes.append(f"{plural(collection.passed_over, 'other file')} passed over")
-    return f"{'; '.join(notes)}\n{results.gallery}"
+    if seen := ", ".join(f"{sights[sight]:,} {sight}" for sight in SIGHTS if sights[sight]):
+        notes.append(f"pictures: {seen}")
+    return f"{'; '.join(notes)}\n{printable(str(results.gallery))}"
 
 
 def _jobs(collection: Collection, settings: BatchOptions, results: Results, progress: tqdm) -> Iterator[Job]:

@@ -3,8 +3,8 @@
 from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.engine.settle import frames_until, settle
+from rubberkey.engine.sights import is_blank
 from rubberkey.frontends.batch.jobs import BatchOptions
-from rubberkey.machine import output
 from rubberkey.machine.machine import Machine
 
 _ROM_LOADER = range(0x0556, 0x0605)
@@ -33,11 +33,6 @@ def _frames_blank(zx: Spectrum, most: int) -> int:
     return frames_until(engine, lambda twin: not is_blank(twin), most) if is_working else 0
 
 
-def is_blank(machine: Machine) -> bool:
-    paper = output.picture(machine.core)[24:-24, 32:-32].tobytes()
-    return paper == paper[:3] * (len(paper) // 3)
-
-
-def awaits_tape(machine: Machine) -> bool:
+def rom_listens(machine: Machine) -> bool:
     """Whether the ROM is listening for a block."""
     return machine.core.pc in _ROM_LOADER and machine.in_48_basic

@@ -25,7 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     where("--jobs", type=number(lowest=1), metavar="N", help="processes (default: one for each core)")
     where("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add_machine_options(parser, guesses=True)
-    parser.epilog = "Without --model or --rom, each tape gets the model that it seems to be made for."
+    parser.epilog = (
+        "Each program gets the model, add-ons and loader that suit it, unless an option fixes them."
+    )
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -67,4 +69,5 @@ def _settings(args: argparse.Namespace) -> BatchOptions:
         load_timeout=args.load_timeout,
         fast=not args.real_time_load,
         dialect=args.dialect,
+        loader=args.loader,
     )

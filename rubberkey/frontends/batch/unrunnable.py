@@ -1,0 +1,28 @@
+"""Files of a Spectrum collection that hold programs, but none that can be run here. Each gets its row."""
+
+from rubberkey_media import archives, formats
+
+_KINDS = {
+    "a disk image": ".dsk .trd .scl .fdi .udi .td0 .mgt .opd .opu .d40 .d80",
+    "a single file from a TR-DOS disk": ".$b .$c",
+    "a Microdrive cartridge": ".mdr .mdv",
+    "a Timex cartridge": ".dck",
+    "a snapshot in another emulator's own format": ".sp .slt .zx .zxs .zsf .snp .frz .ach .sem .sit",
+    "a tape in another emulator's own format": ".ltp .spc .sta .blk .itm .pan .voc",
+    "a program for the Spectrum Next": ".nex .snx",
+    "a program for the ZX Evolution": ".spg",
+    "a program for the ZX80 or ZX81": ".p .p81 .81 .80",
+    "music ripped from a program": ".ay",
+    "an archive that must be unpacked first": ".7z .rar .lzh .lha",
+}
+UNRUNNABLE = {
+    extension: words
+    for words, extensions in _KINDS.items()
+    for extension in extensions.split()
+    if extension not in formats.READERS
+}
+
+
+def kind_of(name: str) -> str:
+    """The extension, under any packing."""
+    return formats.extension_of(archives.unpacked_name(name))
