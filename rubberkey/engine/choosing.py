@@ -22,6 +22,7 @@ _LONGEST_TRIAL = 90_000  # frames
 _MOST_TRIALS, _MOST_COMMANDS = 16, 3
 _PLEA = trial.Fault(10, "asks for another model")
 _MENU_MODEL = "128k"
+_PLAIN, _ASKED = "it needs no more", "as asked"
 
 
 class Wishes(NamedTuple):
@@ -96,6 +97,16 @@ def for_basic(wishes: Wishes) -> Choice:
     return Choice(_board(wishes, wishes.model or DEFAULT_MODEL), None, "there is nothing to choose")
 
 
+def _may_type_more(choice: Choice) -> bool:
+    """Only loads are followed up. After anything else the program has had its turn."""
+    commands = choice.procedure.commands if choice.procedure else ()
+    return len(commands) < _MOST_COMMANDS and all(command.startswith("LOAD") for command in commands)
+
+
+def _is_left_unrun(choice: Choice, verdict: trial.Verdict) -> bool:
+    return "RUN" in verdict.commands and _may_type_more(choice)
+
+
 class _Search:
     def __init__(self, opened: files.Opened, tape: Tape, wishes: Wishes, limit: int) -> None:
         self._opened, self._tape, self._wishes, self._limit = opened, tape, wishes, limit
@@ -110,10 +121,13 @@ class _Search:
                 continue
             verdict = self._try(choice)
             self._tried[choice[:2]] = choice, verdict
-            if not self._faults(verdict):
+            if not self._faults(verdict) and not _is_left_unrun(choice, verdict):
                 return choice
             queue = [*self._remedies(choice, verdict), *queue, *self._alternatives(choice, verdict)]
-        choice, verdict = min(self._tried.values(), key=lambda pair: self._harm(pair[1]))
+        # Whatever comes of a program, it is better run than left unrun.
+        choice, verdict = min(
+            self._tried.values(), key=lambda pair: (_is_left_unrun(*pair), self._harm(pair[1]))
+        )
         faults = [fault for fault in verdict.faults if fault.harm > _PLEA.harm]
         if not faults:
             return choice
@@ -139,25 +153,24 @@ class _Search:
     def _likeliest(self) -> Choice:
         sign = signs.for_128k(self._tape, self._opened.name)
         if self._wishes.loader == "usr0":
-            sign = "as asked"
+            sign = _ASKED
         model = _MENU_MODEL if sign else DEFAULT_MODEL
         is_free = not self._wishes.loader
         if is_free and MODELS[self._model or model].has_menu and signs.pages_behind_basic(self._tape):
             return self._choice(model, "usr0", "its BASIC pages memory, which 128 BASIC would undo")
         if is_free and signs.opens_with_running_code(self._tape):
             return self._choice(model, "code", "the tape opens with code that starts itself")
-        return self._choice(model, None, "as asked" if self._model else sign or "it needs no more")
+        return self._choice(model, None, _ASKED if self._model else sign or _PLAIN)
 
     def _remedies(self, choice: Choice, verdict: trial.Verdict) -> Iterator[Choice]:
         """What the trial itself points to."""
         procedure = choice.procedure
         assert procedure
         commands = procedure.commands
-        if verdict.command and len(commands) < _MOST_COMMANDS and commands[-1:] != ("RUN",):
-            reason = choice.reason
-            if len(self._tried) == 1 and choice.board.model.name == DEFAULT_MODEL:
-                reason = "it does not start by itself"
-            yield Choice(choice.board, procedure._replace(commands=(*commands, verdict.command)), reason)
+        is_first = choice.reason in (_PLAIN, _ASKED)
+        for command in verdict.commands if _may_type_more(choice) else ():
+            reason = "it does not start by itself" if is_first else choice.reason
+            yield Choice(choice.board, procedure._replace(commands=(*commands, command)), reason)
         for fitting in verdict.missed:
             loader = None if procedure.loader == "usr0" else procedure.loader
             yield self._choice(fitting.model, loader, f"it writes to {fitting.title}")
@@ -167,12 +180,15 @@ class _Search:
         assert choice.procedure
         model, loader = choice.board.model, choice.procedure.loader
         way = " in USR 0 mode" if loader == "usr0" else ""
-        reason = f"on a {model.title}{way} it {self._faults(verdict)[0].words}"
+        worst = (self._faults(verdict) or [trial.UNSTARTED])[0].words
+        reason = f"on a {model.title}{way} it {worst}"
         if loader == "code":
             yield self._choice(model.name, None, "its first code does not start it")
+        if self._faults(verdict) == [trial.UNSTARTED] or (verdict.commands and _may_type_more(choice)):
+            return  # no other machine would start it either
         if model.has_menu and loader != "usr0":
             plain = self._choice(DEFAULT_MODEL, loader, reason)
-            usr0 = self._choice(model.name, "usr0", f"in 128 BASIC it {self._faults(verdict)[0].words}")
-            yield from (plain, usr0) if self._wishes.loader != "usr0" else ()
+            usr0 = self._choice(model.name, "usr0", f"in 128 BASIC it {worst}")
+            yield from (usr0, plain) if self._wishes.loader != "usr0" else ()
         elif not model.has_menu:
             yield self._choice(_MENU_MODEL, loader, reason)

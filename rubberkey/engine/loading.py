@@ -144,7 +144,7 @@ def _commanding(engine: Engine, commands: tuple[str, ...]) -> Script:
 def _entering(engine: Engine, command: str) -> Script:
     machine = engine.machine
     if not machine.in_48_basic:
-        yield from typist.typing(engine, "\n")  # 128 BASIC shows its report until a key is pressed
+        yield from typist.typing(engine, " ")  # 128 BASIC shows its report until a key is pressed
     yield from typist.typing(engine, f"{command}\n")
 
 

@@ -10,7 +10,7 @@ from rubberkey.engine.inputs import InsertTape, LoadFast
 from rubberkey.engine.reading import screen_text
 from rubberkey.machine import output
 from rubberkey.machine.cassette import Cassette
-from rubberkey.machine.compiled.traps import PPC
+from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
 from rubberkey.machine.machine import Machine
 from rubberkey_media.basic.memory import PROG
 from rubberkey_media.tape.block import PROGRAM, Header, pause_block
@@ -26,7 +26,7 @@ TITLE, ANIMATION, REPORT, BLANK, RESET, TAPE = SIGHTS = (
     "waiting for a tape",
 )
 _COPYRIGHT = re.compile(r"© ?19\d\d.*(Sinclair|Amstrad|Timex)")
-_DIRECT_LINE = 0xFFFE
+_OK, _STOP, _DIRECT_LINE = 0, 9, 0xFFFE
 _VARS = 0x5C4B
 _END_OF_VARIABLES = 0x80
 _PAPER, _ABOVE_REPORT = np.s_[24:-24, 32:-32], np.s_[24:-40, 32:-32]
@@ -40,7 +40,8 @@ def sight(engine: Engine) -> str:
     if has_reset(machine):
         return RESET
     if machine.report:
-        return REPORT if _is_plain(output.picture(machine.core)[_ABOVE_REPORT]) else TITLE
+        has_failed = machine.report[0] not in (_OK, _STOP) or is_unstarted(machine)
+        return REPORT if has_failed or shows_only_report(machine) else TITLE
     if awaits_tape(engine):
         return TAPE
     return ANIMATION if _moves(engine) else BLANK if is_blank(machine) else TITLE
@@ -48,9 +49,8 @@ def sight(engine: Engine) -> str:
 
 def has_reset(machine: Machine) -> bool:
     """Whether the ROM shows its opening screen, with no program."""
-    return (
-        not has_program(machine) and not machine.word(PPC) and bool(_COPYRIGHT.search(screen_text(machine)))
-    )
+    is_idle = machine.core.pc < FIRST_PROGRAM_BYTE and not has_program(machine)
+    return is_idle and bool(_COPYRIGHT.search(screen_text(machine)))
 
 
 def has_program(machine: Machine) -> bool:
@@ -61,6 +61,10 @@ def has_program(machine: Machine) -> bool:
 
 def is_blank(machine: Machine) -> bool:
     return _is_plain(output.picture(machine.core)[_PAPER])
+
+
+def shows_only_report(machine: Machine) -> bool:
+    return _is_plain(output.picture(machine.core)[_ABOVE_REPORT])
 
 
 def _is_plain(pixels: np.ndarray) -> bool:
@@ -112,12 +116,14 @@ def last_header(machine: Machine) -> Header | None:
 
 
 def is_unstarted(machine: Machine) -> bool:
-    """Whether BASIC says OK to a direct command, such as LOAD, rather than to a program."""
-    return machine.report == (0, _DIRECT_LINE, 1)
+    """Whether BASIC says OK to a direct command, such as LOAD, and no program has shown anything."""
+    report = machine.report
+    is_direct = report is not None and report[:2] == (_OK, _DIRECT_LINE)
+    return is_direct and (report == (_OK, _DIRECT_LINE, 1) or shows_only_report(machine))
 
 
 def awaits_run(machine: Machine) -> bool:
     """Whether BASIC says OK, and the last thing loaded was a program with no autostart line."""
     header = last_header(machine)
-    is_ok = machine.report is not None and machine.report[0] == 0
+    is_ok = machine.report is not None and machine.report[0] == _OK
     return bool(is_ok and header and header.type == PROGRAM and header.param1 >= 0x4000 and header.param2)

@@ -1,6 +1,7 @@
 """.wav: a sound recording of a tape, and finding the edges in it."""
 
 import struct
+from dataclasses import replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,13 +13,16 @@ from rubberkey_media.errors import MediaError
 from rubberkey_media.tape import csw
 from rubberkey_media.tape.decode import Lengths
 from rubberkey_media.tape.tape import Tape
+from rubberkey_media.wording import some
 
 Sound = NDArray[np.float32]
 
 _PCM, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
 _SLICES_A_SECOND = 100  # loudness is measured slice by slice
 _SLICES_AT_ONCE = 400  # bounds the memory used
-_HYSTERESIS = 0.4  # of the loudness nearby
+# Of the loudness nearby. With little bass each edge is a spike and then swings back, so only a
+# higher threshold sees the edges alone.
+_HYSTERESES = (0.4, 0.8, 1.3)
 _QUIETEST = 0.08  # of the loudest stretch; anything less is taken for hiss
 _SMOOTHING = {0: 0, 0.04: 70e-6, 0.15: 160e-6}  # seconds, by the hiss as a share of the loudest stretch
 _SILENCE = 0.002  # seconds near the centre line that end a pulse without an edge
@@ -29,13 +33,37 @@ def is_wav(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Tape:
+    """With the lowest threshold that spoils no block, or else the one that saves the most."""
     channels, rate = _samples(data)
-    edges, first_level = _edges(_loudest(channels), rate)
-    if len(edges) < 2:
+    samples = _loudest(channels)
+    loudness, smoothing = _listen(samples, rate)
+    best, most = None, -1
+    for hysteresis in _HYSTERESES:
+        if not (stored := _as_csw(samples, rate, hysteresis * loudness, smoothing)):
+            break
+        tape = csw.read(stored)
+        sound = sum(len(block.data or b"") for block in tape.blocks if block.standard)
+        if sound and not _spoilt(tape):
+            return tape
+        best, most = (stored, sound) if sound > most else (best, most)
+        del tape  # a long one is large
+    if best is None:
         raise MediaError("the recording holds no signal")
-    return csw.read(
-        csw.encode(np.diff(edges, prepend=0, append=max(len(channels), edges[-1])), rate, first_level)
-    )
+    tape = csw.read(best)
+    cause = f"the ROM cannot read block {some(_spoilt(tape))}" if most else "the ROM can read none of it"
+    return replace(tape, warnings=(f"{cause}: the recording is too poor, or is for a special loader",))
+
+
+def _spoilt(tape: Tape) -> list[int]:
+    """The numbers of the blocks that begin as the ROM's do, and then go wrong."""
+    return [number for number, block in enumerate(tape.blocks, 1) if block.data and not block.standard]
+
+
+def _as_csw(samples: NDArray, rate: int, thresholds: Sound, smoothing: int) -> bytes | None:
+    edges, first_level = _edges(samples, rate, thresholds, smoothing)
+    if len(edges) < 2:
+        return None
+    return csw.encode(np.diff(edges, prepend=0, append=max(len(samples), edges[-1])), rate, first_level)
 
 
 def write(tape: Tape) -> tuple[bytes, list[str]]:
@@ -110,25 +138,27 @@ def _hiss(samples: NDArray, size: int, slices: Lengths) -> float:
     return 1.5 * float(np.quantile(np.quantile(wavering, 0.25, axis=1), 0.1))
 
 
-def _listen(samples: NDArray, rate: int, starts: range) -> tuple[Sound, int]:
-    """How far from the centre line the sound must go in each slice, and how many samples to smooth over."""
+def _stretches(samples: NDArray, rate: int) -> range:
+    return range(0, len(samples), rate // _SLICES_A_SECOND * _SLICES_AT_ONCE)
+
+
+def _listen(samples: NDArray, rate: int) -> tuple[Sound, int]:
+    """The loudness near each slice, which is infinite in mere hiss, and how many samples to smooth over."""
+    starts = _stretches(samples, rate)
     loudness = np.concatenate([np.abs(_centred(samples, rate, start)).mean(axis=1) for start in starts])
     # A click must not count as the loudest stretch, so that has to last a quarter of a second.
     loudest = np.sort(loudness)[-min(_SLICES_A_SECOND // 4, len(loudness) // 2 + 1)]
     hiss = _hiss(samples, rate // _SLICES_A_SECOND, np.flatnonzero(loudness >= loudest / 2))
     quietest = np.clip(1.5 * hiss, _QUIETEST * loudest, loudest / 2)
     nearby = sliding_window_view(np.pad(loudness, 1), 3).max(axis=1)
-    thresholds = np.where(nearby > quietest, _HYSTERESIS * nearby, np.inf).astype(np.float32)
+    nearby = np.where(nearby > quietest, nearby, np.inf).astype(np.float32)
     # Smoothing blurs the pulses of the fastest loaders, so a clean recording goes without.
-    return thresholds, round(
-        rate * max(span for share, span in _SMOOTHING.items() if hiss >= share * loudest)
-    )
+    return nearby, round(rate * max(span for share, span in _SMOOTHING.items() if hiss >= share * loudest))
 
 
-def _edges(samples: NDArray, rate: int) -> tuple[Lengths, int]:
+def _edges(samples: NDArray, rate: int, thresholds: Sound, smoothing: int) -> tuple[Lengths, int]:
     """The samples at which a Schmitt trigger would turn over, and the level before the first."""
-    starts = range(0, len(samples), rate // _SLICES_A_SECOND * _SLICES_AT_ONCE)
-    thresholds, smoothing = _listen(samples, rate, starts)
+    starts = _stretches(samples, rate)
     edges: list[Lengths] = []
     count = first_side = 0
     # The last move to each side of the centre line, or back to it, decides what the next one means.
