@@ -28,6 +28,7 @@ from rubberkey_ula.models import MODELS, Board
 from rubberkey_ula.paging import screen_place
 
 LOADERS = ("basic", "code", "usr0")
+_BREAKS = (13, 21)  # reports D and L
 _SEED = 0x5C76
 _SHORTEST_BOOT, _LONGEST_BOOT = 51, 150  # frames, round what Sinclair's ROMs need
 _LOADER_PATIENCE = 250  # frames in which the tape does not move
@@ -136,7 +137,7 @@ def _commanding(engine: Engine, commands: tuple[str, ...]) -> Script:
             if machine.report:
                 break
             yield 1
-        if not machine.report or machine.report[0]:  # the player has pressed BREAK, or changed the tape
+        if not machine.report or machine.report[0] in _BREAKS:  # the player has taken over
             return
         yield from _entering(engine, command)
 

@@ -13,6 +13,7 @@ from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
 from rubberkey.machine.machine import Machine
 from rubberkey_media.basic.memory import PROG
+from rubberkey_media.basic.program import LINE_LIMIT
 from rubberkey_media.tape.block import PROGRAM, Header, pause_block
 from rubberkey_media.tape.signal import CLOCK, Pause
 from rubberkey_media.tape.tape import Tape
@@ -123,7 +124,6 @@ def is_unstarted(machine: Machine) -> bool:
 
 
 def awaits_run(machine: Machine) -> bool:
-    """Whether BASIC says OK, and the last thing loaded was a program with no autostart line."""
-    header = last_header(machine)
-    is_ok = machine.report is not None and machine.report[0] == _OK
-    return bool(is_ok and header and header.type == PROGRAM and header.param1 >= 0x4000 and header.param2)
+    """Whether BASIC has stopped, and the last thing loaded was a program with no autostart line."""
+    header = last_header(machine) if machine.report else None
+    return bool(header and header.type == PROGRAM and header.param1 >= LINE_LIMIT and header.param2)

@@ -25,6 +25,7 @@ _SLICES_AT_ONCE = 400  # bounds the memory used
 _HYSTERESES = (0.4, 0.8, 1.3)
 _QUIETEST = 0.08  # of the loudest stretch; anything less is taken for hiss
 _SMOOTHING = {0: 0, 0.04: 70e-6, 0.15: 160e-6}  # seconds, by the hiss as a share of the loudest stretch
+_MEMORY, _BYTES_AN_EDGE = 1200 * limits.MEGABYTE, 36  # for the sound and the work on its edges together
 _SILENCE = 0.002  # seconds near the centre line that end a pulse without an edge
 
 
@@ -56,7 +57,13 @@ def read(data: bytes) -> Tape:
 
 def _spoilt(tape: Tape) -> list[int]:
     """The numbers of the blocks that begin as the ROM's do, and then go wrong."""
-    return [number for number, block in enumerate(tape.blocks, 1) if block.data and not block.standard]
+    numbers, announced = [], 0
+    for number, block in enumerate(tape.blocks, 1):
+        # A checksum holds by chance once in 256, and often where a block is cut in a run of one byte.
+        if block.data and (not block.standard or (block.data[0] == 0xFF and len(block.data) - 2 < announced)):
+            numbers.append(number)
+        announced = block.header.length if block.header else 0
+    return numbers
 
 
 def _as_csw(samples: NDArray, rate: int, thresholds: Sound, smoothing: int) -> bytes | None:
@@ -161,6 +168,8 @@ def _edges(samples: NDArray, rate: int, thresholds: Sound, smoothing: int) -> tu
     starts = _stretches(samples, rate)
     edges: list[Lengths] = []
     count = first_side = 0
+    size = len(samples) * samples.strides[0]
+    most = min(limits.RECORDED_PULSES, (_MEMORY - size) // _BYTES_AN_EDGE)
     # The last move to each side of the centre line, or back to it, decides what the next one means.
     moves, bands = np.zeros(1, np.int64), np.zeros(1, np.int8)
     side = np.int8(0)
@@ -181,6 +190,6 @@ def _edges(samples: NDArray, rate: int, thresholds: Sound, smoothing: int) -> tu
             edges.append(moves[new][turns])
             first_side, side = first_side or sides[new][0], sides[new][-1]
             count += len(edges[-1])
-        if count > limits.FILE_BYTES:
-            raise MediaError(f"the recording has more than {limits.FILE_BYTES:,} edges")
+        if count > most:
+            raise MediaError(f"the recording has more than {most:,} edges, which is the limit at its size")
     return np.concatenate([np.zeros(0, np.int64), *edges]), int(first_side < 0)

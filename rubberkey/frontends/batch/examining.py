@@ -14,6 +14,7 @@ from rubberkey.api.handle import around
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.compiler.native import native
 from rubberkey.engine import choosing, fittings, loading, sights
+from rubberkey.engine.replay import LostStep
 from rubberkey.engine.trial import GOOD_ENDINGS
 from rubberkey.errors import Error, MediaWarning, blaming
 from rubberkey.frontends.batch import waiting
@@ -81,7 +82,10 @@ def _run(job: Job, opened: files.Opened, facts: Result) -> Result:
                 result.files[".bas"] = listing.encode()
 
     found_nothing = is_tape and waiting.rom_listens(engine.machine)
-    unsettled = waiting.wait(zx, settings, engine.machine.ula.frame if is_tape else 0)
+    try:
+        unsettled = waiting.wait(zx, settings, engine.machine.ula.frame if is_tape else 0)
+    except LostStep as error:
+        unsettled, result.status, result.cause = None, "error", _cause(error, job)
     result.shows = sights.sight(engine)
     if unsettled:
         result.status, result.cause = "timeout", unsettled

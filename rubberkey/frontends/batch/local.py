@@ -32,7 +32,7 @@ def results(jobs: Iterator[Job], processes: int) -> Generator[Result, None, None
             worker.give(upcoming)
             upcoming = next(jobs, None)
         while busy := [worker.pipe for worker in workers.values() if worker.job]:
-            worker = workers.pop(_first_ready(busy))
+            worker = workers.pop(first_ready(busy))
             try:
                 result = worker.take()
             finally:
@@ -47,7 +47,7 @@ def results(jobs: Iterator[Job], processes: int) -> Generator[Result, None, None
             worker.stop()
 
 
-def _first_ready(pipes: list[Connection]) -> object:
+def first_ready(pipes: list[Connection]) -> object:
     groups = [pipes[start : start + _MOST_WAITED_FOR] for start in range(0, len(pipes), _MOST_WAITED_FOR)]
     while True:
         for group in groups:

@@ -97,3 +97,23 @@ def test_recordings_that_cannot_be_used_are_refused():
     ]:
         with pytest.raises(MediaError, match=cause):
             formats.read(data)
+
+
+def without_bass(cutoff):
+    """Through a second-order filter, as in a microphone socket."""
+    clean = s.wav(NOISE)
+    sound = np.frombuffer(clean[44:], "<i2")
+    turn = 1j * np.fft.rfftfreq(len(sound), 1 / 44100) / cutoff
+    thin = np.fft.irfft(np.fft.rfft(sound) * turn**2 / (turn**2 + 1.414 * turn + 1), len(sound))
+    return clean[:44] + (thin * 25000 / abs(thin).max()).astype("<i2").tobytes()
+
+
+@pytest.mark.parametrize("cutoff", [400, 800, 2000])
+def test_a_recording_with_little_bass_is_read(cutoff):
+    tape = formats.read(without_bass(cutoff))
+    assert (standard_data(tape), tape.warnings) == (NOISE, ())
+
+
+def test_a_recording_that_the_rom_cannot_read_warns():
+    assert "cannot read block 2" in formats.read(s.wav([s.HEADER, s.DATA[:-1] + b"?"])).warnings[0]
+    assert "none of it" in formats.read(s.wav([s.DATA[:-1] + b"?"])).warnings[0]

@@ -72,4 +72,4 @@ def started(*words, **options):
         finally:
             if process.returncode is None:
                 with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                    os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()

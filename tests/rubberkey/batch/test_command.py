@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import hashlib
 import io
@@ -9,10 +10,12 @@ from urllib.parse import unquote
 
 import pytest
 
+from rubberkey.files import open_media
+from rubberkey.frontends.batch import local
 from tests.rubberkey.batch.helpers import RESTLESS, everything_in, numbered, rows, tape, write
-from tests.support import rubberkey
+from tests.support import posix_only, rubberkey
 
-MARKUP = "<img src=x onerror=alert(1)>"
+MARKUP = "<img src=x onerror=alert(1)>"  # in a zip, since Windows allows no such file name
 
 
 def zipped(contents):
@@ -37,7 +40,8 @@ def finished(tmp_path_factory):
         "packed.tap.gz": gzip.compress(saying("PACKED")),
         "no-extension": saying("SNIFFED"),
         "listing.bas": b'10 PRINT "LISTED"',
-        f"{MARKUP} & #1.tap": saying("</pre><script>x</script>"),
+        "odd.zip": zipped({f"{MARKUP} & #1.tap": saying("</pre><script>x</script>"), "next.nex": b"Next"}),
+        "drive.mdr.bz2": bz2.compress(bytes(100)),
         "restless.tap": tape(RESTLESS),
         "wrong.tap": tape("10 PRINT 1/0"),
         "empty.tap": b"",
@@ -46,9 +50,6 @@ def finished(tmp_path_factory):
         ".hidden/game.tap": saying("HIDDEN"),
     }
     write(folder / "in", contents)
-    (folder / "in/b/loop").symlink_to("..")
-    (folder / "in/dangling.tap").symlink_to("nowhere")
-    os.mkfifo(folder / "in/pipe.tap")
     done = rubberkey("batch", "in", "in/a", "--out", "out", "--timeout", 300, cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder, done
@@ -73,12 +74,43 @@ def test_every_program_has_one_row_and_its_own_files(finished):
         assert words in listing.read_text()
         assert picture.read_bytes().startswith(b"\x89PNG")
     assert {path: row["status"] for path, row in found.items()} == {
-        f"in/{MARKUP} & #1.tap": "ok",
+        f"in/odd.zip/{MARKUP} & #1.tap": "ok",
         "in/restless.tap": "timeout",
         "in/wrong.tap": "error",
-        **dict.fromkeys(["in/empty.tap", "in/cut.zip", "in/dangling.tap", "in/pipe.tap"], "refused"),
+        **dict.fromkeys(["in/empty.tap", "in/cut.zip", "in/odd.zip/next.nex", "in/drive.mdr.bz2"], "refused"),
     }
     assert all(row["cause"] for row in found.values() if row["status"] != "ok")
+    assert found["in/drive.mdr.bz2"]["cause"] == "this is a Microdrive cartridge, and cannot be run"
+
+
+@posix_only
+def test_links_and_pipes_hold_nothing_up(tmp_path):
+    write(tmp_path, numbered(1))
+    (tmp_path / "in/loop").symlink_to(".")
+    (tmp_path / "in/dangling.tap").symlink_to("nowhere")
+    os.mkfifo(tmp_path / "in/pipe.tap")
+    assert "3 programs: 1 ok, 2 refused" in rubberkey("batch", "in", "--out", "out", cwd=tmp_path).stdout
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_members_of_a_zip_that_come_to_one_path_each_have_a_row_that_opens(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for number, name in enumerate(["a//b.tap", "a/b.tap", "a/b.tap"]):
+            archive.writestr(name, saying(f"NUMBER {number}"))
+    rubberkey("batch", "a.zip", "--out", "out", cwd=tmp_path)
+    found = rows(tmp_path / "out")
+    for path, number in {"a.zip/a/b~2.tap": 0, "a.zip/a/b~3.tap": 1, "a.zip/a/b.tap": 2}.items():
+        assert f"NUMBER {number}" in found[path]["text"]
+        assert f"NUMBER {number}".encode() in open_media(tmp_path / path).value.source
+
+
+def test_more_workers_than_windows_can_wait_for_at_once(monkeypatch):
+    def wait(group, timeout):
+        assert len(group) <= 63 and timeout is not None
+        return [pipe for pipe in group if pipe == 150]
+
+    monkeypatch.setattr(local, "wait", wait)
+    assert local.first_ready(list(range(200))) == 150
 
 
 def test_the_format_of_a_row(finished):
@@ -94,6 +126,9 @@ def test_the_format_of_a_row(finished):
         "report": "0 OK, 10:1",
         "cause": None,
         "warnings": [],
+        "shows": "title",
+        "started": '48K, LOAD "": it needs no more',
+        "animation": None,
     }
 
 
@@ -105,8 +140,12 @@ def test_a_path_in_a_row_opens_in_other_commands(finished):
 def test_summary_and_progress(finished):
     _, done = finished
     summary, gallery = done.stdout.splitlines()
-    assert summary == "14 programs: 8 ok, 1 error, 1 timeout, 4 refused; 1 other file passed over"
-    assert gallery == "out/index.html"
+    assert summary.split("; ") == [
+        "14 programs: 8 ok, 1 error, 1 timeout, 4 refused",
+        "1 other file passed over",
+        "pictures: 8 title, 1 animation, 1 report",
+    ]
+    assert gallery == os.path.join("out", "index.html")
     assert re.fullmatch(r"(\d+)/\1 programs", done.stderr.splitlines()[-1])
 
 
@@ -130,9 +169,12 @@ def test_in_the_gallery_names_and_screens_stay_text(finished):
     assert [page.tags.count(tag) for tag in ("article", "img", "script")] == [14, 10, 1]
     assert MARKUP in page.text
     assert "</pre><script>x</script>" in page.text
-    assert set(page.links) == {name for row in rows(folder / "out").values() for name in row["files"]}
+    found = rows(folder / "out")
+    stills = {name for row in found.values() for name in row["files"]}
+    assert set(page.links) == stills | {found["in/restless.tap"]["animation"]}
 
 
+@posix_only
 def test_names_that_are_not_utf8_are_kept_apart(tmp_path):
     try:
         write(tmp_path / "in", {os.fsdecode(b"ni\xf1o.tap"): saying("A"), os.fsdecode(b"ni\xf2o.tap"): b""})
@@ -173,5 +215,5 @@ def test_bad_usage_is_one_line_and_writes_nothing(tmp_path, words, message):
     before = everything_in(tmp_path)
     done = rubberkey("batch", *words.split(), cwd=tmp_path)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert message in done.stderr
+    assert message in done.stderr.replace(os.sep, "/")
     assert everything_in(tmp_path) == before

@@ -61,6 +61,26 @@ def test_the_model_is_chosen(name, listing, model):
     assert "HI" in result.text
 
 
+@pytest.mark.parametrize(
+    ("listing", "status", "shows"),
+    [
+        ('10 PRINT FLASH 1;"HI": PAUSE 0', "ok", "title"),
+        (RESTLESS, "timeout", "animation"),
+        ("10 CLS : PAUSE 0", "ok", "blank"),
+        ("10 CLS", "ok", "report"),
+        ('10 PRINT "HI": PRINT 1/0', "error", "report"),
+        ("10 RANDOMIZE USR 0", "ok", "reset"),
+        ('10 PRINT "© 1982 Sinclair Research Ltd": PAUSE 0', "ok", "title"),
+        ('10 PRINT "SIDE B": LOAD ""', "ok", "waiting for a tape"),
+    ],
+)
+def test_what_the_picture_shows(listing, status, shows):
+    result = row(tape(listing))
+    assert (result.status, result.shows) == (status, shows)
+    frames = result.animation and Image.open(io.BytesIO(result.animation)).n_frames
+    assert frames > 10 if shows == "animation" else frames is None
+
+
 def test_a_tzx_may_name_its_model():
     only_128k = b"\x33\x02" + bytes([0, 1, 3, 0, 3, 0])
     data = samples.tzx(only_128k, *map(samples.standard, samples.PUFFIN))

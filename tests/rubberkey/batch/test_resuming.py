@@ -15,7 +15,7 @@ from tests.rubberkey.batch.helpers import (
     until,
     write,
 )
-from tests.support import module, rubberkey
+from tests.support import module, posix_only, rubberkey
 
 # With this much time a restless program holds the run up for as long as a test needs.
 PATIENT = ("batch", "in", "--jobs", 1, "--timeout", 10**9, "--out")
@@ -27,15 +27,16 @@ def identities(out):
     return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in out.glob("previews/*/*")}
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name)
+@posix_only
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_an_interrupted_run_resumes_without_repeating_or_losing_work(tmp_path, how):
     write(tmp_path, STUCK)
     out = tmp_path / "out"
     with started("rubberkey", *PATIENT, "out", cwd=tmp_path) as process:
         until(lambda: rows_so_far(out) == 3)
-        os.killpg(process.pid, how)
+        os.killpg(process.pid, signal.Signals[how])
         _, errors = process.communicate()
-    if how != signal.SIGKILL:
+    if how != "SIGKILL":
         assert process.returncode == 130
         assert errors.endswith("3/5 programs\nrubberkey: interrupted; the same command resumes\n")
         assert (out / "index.html").read_text("utf-8").count("<article") == 3
@@ -62,6 +63,13 @@ def test_only_what_has_changed_or_is_missing_runs_again(tmp_path):
     assert "warning" not in done.stderr
     assert "CHANGED" in rows(out)["in/01.tap"]["text"]
     assert len(identities(out)) == 12
+
+
+def test_a_refused_file_is_tried_again(tmp_path):
+    write(tmp_path, {**numbered(1), "in/empty.tap": b""})
+    for _ in range(2):
+        done = rubberkey(*PATIENT, "out", cwd=tmp_path)
+    assert "1 ok, 1 refused; 1 already done" in done.stdout
 
 
 def test_other_options_are_not_mixed_in(tmp_path):
