@@ -56,10 +56,17 @@ def _snapshot(snapshot: Snapshot) -> dict[str, Any]:
         "issue": snapshot.issue,
         "frame_tstate": snapshot.frame_tstate,
     }
-    if snapshot.model == "128k":
-        facts |= {
-            "port_7ffd": snapshot.port_7ffd,
-            "ay_selected": snapshot.ay_selected,
-            "ay_registers": list(snapshot.ay_registers),
-        }
+    facts |= {name: getattr(snapshot, name) for name in snapshot.kind.ports}
+    if snapshot.has_ay:
+        facts |= {"ay_selected": snapshot.ay_selected, "ay_registers": list(snapshot.ay_registers)}
+    extras = {
+        "late timings": snapshot.late,
+        "a Melodik AY": snapshot.melodik,
+        "ULAplus": snapshot.palette,
+        "a ROM of its own": snapshot.rom,
+        "a 16K Interface 2 cartridge": snapshot.cartridge,
+        f"a {8 * len(snapshot.dock)}K Timex cartridge": snapshot.dock,
+    }
+    if any(extras.values()):
+        facts["with"] = [name for name, value in extras.items() if value]
     return facts

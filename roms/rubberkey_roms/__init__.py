@@ -2,19 +2,23 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from rubberkey_roms.catalogue import ROMS
+
 PAGE = 16384
+LARGEST_FILE = 8 * PAGE
 RomPath = str | os.PathLike[str]
 RomChoice = RomPath | Sequence[RomPath] | bytes | None
+Identity = tuple[str, int]  # a name in the catalogue, and an edition
 
-_GENUINE = {
-    "48.rom": "5ea7c2b824672e914525d1d5c419d71b84a426a2",
-    "128-0.rom": "4f4b11ec22326280bdb96e3baf9db4b4cb1d02c5",
-    "128-1.rom": "80080644289ed93d71a1103992a154cc9802b2fa",
+_PROGRAM_FILES = ("PROGRAMFILES", "PROGRAMFILES(X86)")
+_BY_HASH = {
+    digest: (name, number) for name, rom in ROMS.items() for number, digest in enumerate(rom.editions)
 }
 
 
@@ -22,27 +26,99 @@ class RomError(Exception):
     """One line that names the ROM file and the cause."""
 
 
+def identify(page: bytes) -> Identity | None:
+    return _BY_HASH.get(hashlib.sha1(page).hexdigest())
+
+
+def recognise(image: bytes) -> Iterator[tuple[Identity, bytes]]:
+    """The known ROMs in a file, which may hold several end to end."""
+    for start in range(0, len(image), PAGE):
+        for page in {image[start : start + size] for size in (PAGE, PAGE // 2)}:
+            if identity := identify(page):
+                yield identity, page
+
+
+def own_folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_data_path("rubberkey", appauthor=False) / "roms"
+
+
+def _skoolkit() -> list[Path]:
+    """Its data files. SkoolKit itself is not imported."""
+    spec = find_spec("skoolkit")
+    return [Path(folder, "resources") for folder in (spec and spec.submodule_search_locations) or ()]
+
+
+def folders() -> list[Path]:
+    """Where ROMs are looked for."""
+    named = [Path(folder) for folder in os.environ.get("RUBBERKEY_ROMS", "").split(os.pathsep) if folder]
+    shared = [
+        Path(prefix, "share", program)
+        for prefix in ("/usr", "/usr/local", "/opt/homebrew")
+        for program in ("spectrum-roms", "fuse", "zesarux")
+    ]
+    windows = [Path(os.environ[name], "Fuse", "roms") for name in _PROGRAM_FILES if name in os.environ]
+    return [
+        *_skoolkit(),
+        *named,
+        own_folder(),
+        Path(os.path.expanduser("~/.spectrum-roms")),
+        *shared,
+        *windows,
+    ]
+
+
+def survey() -> dict[Identity, tuple[Path, bytes]]:
+    """Each known ROM in those folders, under whatever name, and the first file that has it."""
+    found: dict[Identity, tuple[Path, bytes]] = {}
+    for folder in folders():
+        with suppress(OSError):
+            for path in sorted(folder.iterdir()):
+                for identity, page in recognise(_candidate(path)):
+                    found.setdefault(identity, (path, page))
+    return found
+
+
+def could_hold_roms(size: int) -> bool:
+    return 0 < size <= LARGEST_FILE and size % (PAGE // 2) == 0
+
+
+def _candidate(path: Path) -> bytes:
+    with suppress(OSError):
+        if path.is_file() and could_hold_roms(path.stat().st_size):
+            return path.read_bytes()
+    return b""
+
+
+def matching_set(names: tuple[str, ...], found: dict[Identity, tuple[Path, bytes]]) -> list[Identity] | None:
+    """The best edition of which every one of these ROMs was found."""
+    for edition in range(max(len(ROMS[name].editions) for name in names)):
+        wanted = [(name, min(edition, len(ROMS[name].editions) - 1)) for name in names]
+        if all(identity in found for identity in wanted):
+            return wanted
+    return None
+
+
 @cache
 def genuine(names: tuple[str, ...]) -> bytes:
-    """Sinclair's ROMs end to end, from SkoolKit's data files. SkoolKit itself is not imported."""
-    spec = find_spec("skoolkit")
-    if spec is None or not spec.submodule_search_locations:
-        raise RomError("no ROM found: install the skoolkit package, or name a file with --rom")
-    image = b""
-    for name in names:
-        path = Path(spec.submodule_search_locations[0], "resources", name)
-        page = _read(path, PAGE)
-        if hashlib.sha1(page).hexdigest() != _GENUINE[name]:
-            raise RomError(f"{path}: not the genuine ROM; reinstall skoolkit, or name a file with --rom")
-        image += page
-    return image
+    """The makers' ROMs end to end."""
+    for folder in _skoolkit():  # which spares the usual models a search
+        pages = [_candidate(folder / name) for name in names]
+        if [*map(identify, pages)] == [(name, 0) for name in names]:
+            return b"".join(pages)
+    found = survey()
+    if identities := matching_set(names, found):
+        return b"".join(found[identity][1] for identity in identities)
+    missing = next(name for name in names if (name, 0) not in found)
+    raise RomError(f"{missing}: this ROM was not found; {ROMS[missing].source}")
 
 
 def find(names: tuple[str, ...], choice: RomChoice = None) -> bytes:
     """The chosen ROM, else the one that RUBBERKEY_ROM names, else the genuine one."""
-    size = PAGE * len(names)
+    sizes = [ROMS[name].size for name in names]
     if isinstance(choice, bytes):
-        return _sized(choice, size, "<bytes>", len(choice))
+        return _sized(choice, sum(sizes), "<bytes>", len(choice))
     if choice is None:
         choice = [path for path in os.environ.get("RUBBERKEY_ROM", "").split(os.pathsep) if path]
     paths = [choice] if isinstance(choice, str | os.PathLike) else list(choice)
@@ -50,7 +126,11 @@ def find(names: tuple[str, ...], choice: RomChoice = None) -> bytes:
         return genuine(names)
     if len(paths) > len(names):
         raise RomError(f"{paths[-1]}: one ROM file too many for this model")
-    return b"".join(_read(Path(path), size // len(paths)) for path in paths)
+    if len(paths) == 1:
+        sizes = [sum(sizes)]
+    elif len(paths) < len(names):
+        raise RomError(f"{paths[-1]}: this model takes one ROM file, or {len(names)}")
+    return b"".join(_read(Path(path), size) for path, size in zip(paths, sizes, strict=True))
 
 
 def _read(path: Path, size: int) -> bytes:

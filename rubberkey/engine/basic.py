@@ -13,17 +13,6 @@ from rubberkey_media.basic.reports import Report, report_of
 from rubberkey_media.errors import MediaError
 from rubberkey_ula.paging import BASIC_BANKS
 
-# While these parts of the 48K ROM run, the program or the variables may be half moved or half written.
-_MID_CHANGE = (
-    range(0x0038, 0x0053),  # the interrupt, which can break into any of them
-    range(0x028E, 0x03B5),  # and its keyboard scan
-    range(0x1652, 0x168F),  # MAKE-ROOM and POINTERS
-    range(0x19B8, 0x19FB),  # NEXT-ONE and RECLAIM
-    range(0x1D16, 0x1D35),  # FOR
-    range(0x1F05, 0x1F15),  # TEST-ROOM
-    range(0x2AFF, 0x2C88),  # LET and DIM
-    range(0x33C0, 0x33C6),  # MOVE-FP, with which NEXT stores its sum
-)
 _STEP = 100
 _LONGEST_CHANGE = 3_000_000  # T-states: moving all of memory twice
 
@@ -88,4 +77,6 @@ def _between_changes(machine: Machine) -> Machine:
 
 
 def _is_mid_change(machine: Machine) -> bool:
-    return machine.in_48_basic and any(machine.core.pc in part for part in _MID_CHANGE)
+    return machine.in_48_basic and any(
+        start <= machine.core.pc < end for start, end in machine.landmarks.mid_change
+    )

@@ -9,17 +9,19 @@ from threading import RLock
 from typing import Any, NamedTuple
 
 from rubberkey.compiler.native import native
-from rubberkey.machine import firmware, output, storage, tape_traps
+from rubberkey.machine import delays, firmware, output, storage, tape_traps
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import traps
 from rubberkey.machine.compiled.cores import CORES
 from rubberkey.machine.compiled.spectrum import Core
+from rubberkey.machine.firmware import Firmware, Landmarks
 from rubberkey.machine.reel import Reel
 from rubberkey_ula import deck, hardware, paging
 from rubberkey_ula.models import Board, Model
 from rubberkey_ula.paging import PAGE
 from rubberkey_z80 import interrupts
 
+_FONT_SIZE = 96 * 8
 _SLICE = 300_000_000  # T-states between returns to Python, so that Ctrl-C is prompt
 
 
@@ -42,6 +44,7 @@ def _built(board: Board) -> dict[str, Any]:
     core = storage.allocate(CORES[board.model])
     ula = core.ula
     return {
+        "firmware": firmware.examine(board.firmware),
         "board": board,
         "model": board.model,
         "frame_length": board.model.timing.frame,
@@ -66,8 +69,11 @@ class Machine:
     # Told the place, the old bytes and the new of every write that the CPU does not make. Not copied.
     on_write: Callable[[int, bytes, bytes], None] | None = None
 
+    stereo: str | None = None  # how the listener hears the AY. It outlasts a load, and no checkpoint has it
+
     # What follows from the board.
     model: Model
+    firmware: Firmware
     core: Core
     ula: hardware.Hardware
     memory: memoryview  # by place, as rubberkey_ula.paging lays it out
@@ -80,9 +86,11 @@ class Machine:
         vars(self).update(_built(board))
         self.core.power_on()
         hardware.power_on(self.ula, board)
-        for number, known in enumerate(firmware.examine(board.rom).known_routines):
-            self.memory[paging.rom_place(number) :][:PAGE] = board.rom[number * PAGE :][:PAGE]
+        delays.connect(self.core, board)
+        for number, known in enumerate(self.firmware.known_routines):
             self.core.known_routines[number] = known
+        for name in "load_at", "save_at", "statement_at", "report_at":
+            setattr(self.core, name, getattr(self.landmarks, name))
 
     @cached_property
     def turn(self) -> RLock:
@@ -99,7 +107,7 @@ class Machine:
 
     def fork(self) -> Machine:
         twin = Machine.__new__(Machine)
-        vars(twin).update(self._values(), **_built(self.board))
+        vars(twin).update(self._values(), **_built(self.board), stereo=self.stereo)
         storage.copy(twin.core, self.core)
         return twin
 
@@ -121,6 +129,7 @@ class Machine:
         self.core.cue.state = 0  # and so are the recording's frames
         vars(self).update(checkpoint.values)
         storage.restore(self.core, checkpoint.image)
+        delays.connect(self.core, self.board)
         if self.cassette:
             self.cassette.connect(self.ula.deck)  # its address differs in another process
         if self.reel:
@@ -187,8 +196,11 @@ class Machine:
     def locate(self, address: int) -> Location:
         """What the CPU sees there now."""
         place, offset = self.core.locate(address), address % PAGE
-        banks = (bank for bank, start in self.model.bank_places.items() if start + offset == place)
-        return Location(self.ula.rom, offset, True) if paging.is_rom(place) else Location(next(banks), offset)
+        if paging.is_rom(place):
+            return Location(paging.rom_number(place), offset, True)
+        return Location(
+            next(bank for bank, at in self.model.bank_places.items() if at + offset == place), offset
+        )
 
     def read(self, address: int, length: int) -> bytes:
         """As the CPU sees it, wrapping at the top."""
@@ -207,7 +219,7 @@ class Machine:
 
     def write_at(self, place: int, data: bytes) -> None:
         """Within one page. Nothing that the beam has already drawn is changed."""
-        if paging.is_screen(place):
+        if paging.is_screen(place) or (self.ula.is_timex and paging.is_contended(place)):
             output.settle_picture(self.core)
         old = bytes(self.memory[place : place + len(data)]) if self.on_write else b""
         self.memory[place : place + len(data)] = data
@@ -215,16 +227,23 @@ class Machine:
             self.on_write(place, old, data)
 
     def _places(self, address: int, length: int) -> list[tuple[int, int]]:
-        places = []
+        places, span = [], paging.SLOT if self.ula.is_timex else PAGE
         while length > 0:
-            size = min(length, PAGE - address % PAGE)
+            size = min(length, span - address % span)
             places.append((self.core.locate(address & 0xFFFF), size))
             address, length = address + size, length - size
         return places
 
     @property
     def screen(self) -> bytes:
-        return bytes(self.memory[paging.screen_place(self.ula.shadow_shown) :][: paging.SCREEN_SIZE])
+        ula = self.ula
+        place = paging.TIMEX_SCREEN_AT if ula.screen_mode & 1 else paging.screen_place(ula.shadow_shown)
+        return bytes(self.memory[place:][: paging.SCREEN_SIZE])
+
+    @property
+    def rom_font(self) -> bytes:
+        """At the end of 48 BASIC, whichever ROM is paged in."""
+        return self.board.rom[: (self.model.basic_rom + 1) * PAGE][-_FONT_SIZE:]
 
     # The deck and the ROM
 
@@ -255,15 +274,19 @@ class Machine:
 
     @property
     def knows_editor(self) -> bool:
-        return all(firmware.examine(self.board.rom).key_waits)
+        return bool(self.firmware.key_waits[0] and self.firmware.key_waits[self.model.basic_rom])
+
+    @property
+    def landmarks(self) -> Landmarks:
+        return self.firmware.landmarks
 
     @property
     def awaits_key(self) -> bool:
         """Whether the ROM is in its loop that waits for a key."""
         pc = self.core.pc
-        if pc not in firmware.examine(self.board.rom).key_waits[self.ula.rom]:
+        if pc not in self.firmware.key_waits[self.ula.rom]:
             return False
-        return pc not in firmware.CHANNEL_CALL or firmware.KEY_WAIT_RETURN in self.stack(3)
+        return pc not in self.landmarks.channel_call or self.landmarks.key_wait_return in self.stack(3)
 
     def stack(self, depth: int) -> list[int]:
         return [self.word(self.core.sp + 2 * level) for level in range(depth)]

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from rubberkey.compiler.native import native
 from rubberkey.machine.compiled.bus import Bus
-from rubberkey.machine.compiled.renderer import Renderer
-from rubberkey_ula.picture import FLASH_FRAMES, SPARE_BYTES
-from rubberkey_ula.sound import MOST_SAMPLES
+from rubberkey.machine.compiled.renderer import Renderer, WideRenderer
+from rubberkey_ula.picture import FLASH_FRAMES
+from rubberkey_ula.sound import MONO, MOST_SAMPLES, STEREO
+from rubberkey_ula.wide_picture import HI_RES
 
+Pixels = NDArray[np.uint8]
 SIZE, FULL_SIZE = (320, 240), (352, 288)
 
 _address_of = ctypes.addressof
@@ -26,19 +28,25 @@ class _Workspace(threading.local):
         self.renderer = renderer = Renderer()
         self.address = ctypes.addressof(renderer)
         # The pointer fields as plain addresses, which are much quicker to set.
-        self.ula, self.pixels, self.samples = (
+        self.ula, self.pixels, self.channels, self.samples = (
             ctypes.c_void_p.from_buffer(part, field.offset)
             for part, field in (
                 (renderer, Renderer.ula),
                 (renderer.viewport, type(renderer.viewport).pixels),
+                (renderer.viewport, type(renderer.viewport).channels),
                 (renderer.mixer, type(renderer.mixer).samples),
             )
         )
-        self.viewport = renderer.viewport
+        self.viewport, self.mixer = renderer.viewport, renderer.mixer
 
 
 _workspace = _Workspace()
 _ULA = Bus.ula.offset
+
+
+def is_plain(core: Bus) -> bool:
+    """Whether `ula.cells` are all there is to the picture: no Timex mode or palette can change it."""
+    return not core.ula.has_tints
 
 
 def settle_picture(core: Bus) -> None:
@@ -46,26 +54,49 @@ def settle_picture(core: Bus) -> None:
     work = _workspace
     work.ula.value = _address_of(core) + _ULA
     work.renderer.now = core.t
-    native(Renderer).sample(work.address)
+    native(WideRenderer if core.ula.has_tints else Renderer).sample(work.address)
 
 
-def picture(core: Bus, size: tuple[int, int] = SIZE, other_flash_phase: bool = False) -> NDArray[np.uint8]:
-    """The middle of the last completed frame."""
+def picture(
+    core: Bus, size: tuple[int, int] = SIZE, other_flash_phase: bool = False, out: Pixels | None = None
+) -> Pixels:
+    """The middle of the last completed frame. `out` must be C-contiguous and of just that size."""
+    return _paint(
+        core, size, other_flash_phase, 0, np.empty((size[1], size[0], 3), np.uint8) if out is None else out
+    )
+
+
+def wide_picture(core: Bus, size: tuple[int, int] = SIZE) -> Pixels:
+    """Twice as many pixels across, which the Timex's hi-res mode needs."""
+    if is_plain(core):
+        return picture(core, size).repeat(2, axis=1)
+    return _paint(core, size, False, 1, np.empty((size[1], 2 * size[0], 3), np.uint8))
+
+
+def is_hi_res(core: Bus) -> bool:
+    return bool(core.ula.screen_mode & HI_RES)
+
+
+def _paint(core: Bus, size: tuple[int, int], other_flash_phase: bool, doubled: int, pixels: Pixels) -> Pixels:
     settle_picture(core)
-    width, height = size
-    pixels = np.empty(height * width * 3 + SPARE_BYTES, np.uint8)
-    work = _workspace
-    work.pixels.value = _address_of(_view(pixels))
+    work, ula = _workspace, core.ula
+    work.pixels.value = work.channels.value = _address_of(_view(pixels))
     viewport = work.viewport
-    viewport.columns, viewport.rows = width // 8, height
-    viewport.flash = (max(core.ula.frame - 1, 0) // FLASH_FRAMES + other_flash_phase) & 1
-    native(Renderer).paint(work.address)
-    return pixels[:-SPARE_BYTES].reshape(height, width, 3)
+    viewport.columns, viewport.rows, viewport.doubled = size[0] // 8, size[1], doubled
+    viewport.flash = (max(ula.frame - 1, 0) // FLASH_FRAMES + other_flash_phase) & 1
+    native(WideRenderer if ula.has_tints else Renderer).paint(work.address)
+    return pixels
 
 
-def sound(core: Bus) -> NDArray[np.int16]:
+def sound(core: Bus, gains: int = MONO) -> NDArray[np.int16]:
     samples = np.empty(MOST_SAMPLES, np.int16)
     work = _workspace
     work.ula.value = _address_of(core) + _ULA
     work.samples.value = _address_of(_view(samples))
+    work.mixer.gains = gains
     return samples[: native(Renderer).mix(work.address)]
+
+
+def stereo_sound(core: Bus, layout: str) -> NDArray[np.int16]:
+    """n x 2. `layout` is a key of STEREO, and names the AY's channels from left to right."""
+    return np.stack([sound(core, gains) for gains in STEREO[layout]], axis=1)

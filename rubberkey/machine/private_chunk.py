@@ -16,7 +16,7 @@ from rubberkey_media import formats, limits
 from rubberkey_media.errors import MediaError
 from rubberkey_ula import deck, generators
 from rubberkey_ula.logs import event_time
-from rubberkey_ula.state import Cells
+from rubberkey_ula.state import Cells, Tints
 
 VERSION = 2
 _HEAD = struct.Struct("<HI")  # the version, and the length of the packed JSON; the packed tape follows
@@ -36,6 +36,8 @@ def write(machine: Machine) -> bytes:
         "report": machine.report,
         "fast": machine.fast,
         "tape_level": ula.port_fe.tape_level,
+        "ay_deselected": ula.ay.selected > 15,
+        "last_contended": ula.last_contended,
         "pictures": [_picture(machine, (ula.frame - age) & 1) for age in range(2)],
         "sound": [_sound(machine, (ula.frame + offset) & 3) for offset in _SOUND_FRAMES],
         "deck": _deck(machine, machine.cassette) if machine.cassette else None,
@@ -46,8 +48,11 @@ def write(machine: Machine) -> bytes:
 
 
 def _picture(machine: Machine, half: int) -> dict[str, Any] | None:
-    until = machine.ula.sampled_until[half]
-    return {"until": until, "cells": b64encode(machine.ula.cells[half]).decode()} if until else None
+    ula = machine.ula
+    if not (until := ula.sampled_until[half]):
+        return None
+    parts = {"cells": ula.cells[half]} | ({"tints": ula.tints[half]} if ula.has_tints else {})
+    return {"until": until} | {name: b64encode(part).decode() for name, part in parts.items()}
 
 
 def _sound(machine: Machine, quarter: int) -> dict[str, Any]:
@@ -118,12 +123,16 @@ def _restore(machine: Machine, state: dict[str, Any]) -> None:
         core.reported = 1
         core.report_number, core.report_line, core.report_statement = state["report"]
     ula.port_fe.tape_level = _within(state["tape_level"], 0, 1)
+    ula.ay.selected |= 16 * bool(state.get("ay_deselected"))
+    ula.last_contended = _within(state.get("last_contended", 0), 0, 255)
 
     for age, picture in zip(range(2), state["pictures"], strict=True):
-        if picture is not None:
+        if picture is not None and ("tints" in picture) == bool(ula.has_tints):
             half = (ula.frame - age) & 1
             ula.sampled_until[half] = _within(picture["until"], 0, machine.frame_length)
             ula.cells[half] = Cells.from_buffer_copy(b64decode(picture["cells"]))
+            if ula.has_tints:
+                ula.tints[half] = Tints.from_buffer_copy(b64decode(picture["tints"]))
     for offset, sound in zip(_SOUND_FRAMES, state["sound"], strict=True):
         # The rest of this frame, and all of the next, must still find room in their logs.
         latest = machine.frame_length - 1 if offset < 0 else core.t if offset == 0 else -1

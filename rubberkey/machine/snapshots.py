@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from rubberkey.machine import private_chunk
+from rubberkey.machine import boards, private_chunk
 from rubberkey.machine.machine import Machine
 from rubberkey_media.snapshot.state import CpuState, Snapshot
 from rubberkey_ula import hardware
@@ -14,7 +14,7 @@ _PLAIN = [field.name for field in fields(CpuState) if field.name not in _JUST_HA
 
 
 def take(machine: Machine, *, private: bool) -> Snapshot:
-    core, ula = machine.core, machine.ula
+    core, ula, board = machine.core, machine.ula, machine.board
     cpu = {name: getattr(core, name) for name in _PLAIN}
     cpu |= {name: bool(cpu[name]) for name in ("iff1", "iff2", "halted")}
     cpu |= {name: getattr(core, field) == core.fetches for name, field in _JUST_HAPPENED.items()}
@@ -25,8 +25,16 @@ def take(machine: Machine, *, private: bool) -> Snapshot:
         frame_tstate=core.t,
         issue=machine.board.issue,
         kempston=machine.board.kempston,
+        late=board.is_late,
+        melodik=bool(board.ay) and "ay" in board.model.add_ons,
+        rom=boards.unusual_rom(board),
+        cartridge=board.cartridge,
+        dock=tuple(
+            (slot, is_ram, bytes(machine.memory[ula.scld.dock_places[slot] :][: len(data)]))
+            for slot, is_ram, data in board.dock
+        ),
         private=private_chunk.write(machine) if private else b"",
-        **{name: value for each in hardware.devices(machine.model) for name, value in each.save(ula).items()},
+        **{name: value for each in hardware.devices(board) for name, value in each.save(ula).items()},
     )
 
 
@@ -41,7 +49,8 @@ def revive(snapshot: Snapshot, board: Board) -> tuple[Machine, list[str]]:
     for name, field in _JUST_HAPPENED.items():
         setattr(core, field, core.fetches if getattr(snapshot.cpu, name) else 0)
     core.t = snapshot.frame_tstate
-    for device in hardware.devices(board.model):
+    for device in hardware.devices(board):
         device.load(ula, snapshot)
     machine.start_counting()
-    return machine, private_chunk.read(machine, snapshot.private) if snapshot.private else []
+    warnings = private_chunk.read(machine, snapshot.private) if snapshot.private else []
+    return machine, boards.rom_warnings(board) + warnings

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.paging import PAGE
-from rubberkey_ula.state import LOG_LENGTH, Cells, Change, Ula
+from rubberkey_ula.state import LOG_LENGTH, Cells, Change, Tints, Ula
 
 Layout = TypeVar("Layout", bound="ctypes.Structure | ctypes.Array[Any]")
 Image = tuple[tuple[int, bytes], ...]  # offsets, and what is there
@@ -18,6 +18,7 @@ _MEMORY, _CELLS, _CHANGES, _SOUND = (
     Bus.ula.offset + field.offset for field in (Ula.memory, Ula.cells, Ula.changes, Ula.sound_events)
 )
 _CELLS_SIZE, _CHANGE_SIZE, _EVENT_SIZE = ctypes.sizeof(Cells), ctypes.sizeof(Change), 4
+_TINTS, _TINTS_SIZE = Bus.ula.offset + Ula.tints.offset, ctypes.sizeof(Tints)
 _DEVICES = Bus.ula.offset + ctypes.sizeof(Ula), ctypes.sizeof(Hardware) - ctypes.sizeof(Ula)
 
 
@@ -38,6 +39,8 @@ def _spans(core: Bus) -> list[tuple[int, int]]:
     for half in range(2):
         if ula.sampled_until[half]:
             spans.append((_CELLS + half * _CELLS_SIZE, _CELLS_SIZE))
+            if ula.has_tints:
+                spans.append((_TINTS + half * _TINTS_SIZE, _TINTS_SIZE))
         if count := ula.change_counts[half]:
             spans.append((_CHANGES + half * LOG_LENGTH * _CHANGE_SIZE, count * _CHANGE_SIZE))
     for quarter, count in enumerate(ula.sound_counts[:]):

@@ -111,7 +111,8 @@ def audible_counters(sources: Generators) -> int:
     return bits
 
 
-def level(sources: Generators) -> int:
+def level(sources: Generators, gains: int) -> int:
+    """`gains` has a hexadecimal digit for each channel, with A's lowest."""
     total = BEEPER_LEVELS[sources.registers[BEEPER]]
     for channel in range(3):
         volume = sources.registers[VOLUMES + channel]
@@ -120,5 +121,6 @@ def level(sources: Generators) -> int:
             off = sources.registers[MIXER] >> channel
             noise = noise_bits()[sources.counters[NOISE].steps % NOISE_LENGTH]
             if (sources.counters[channel].steps | off) & (noise | off >> 3) & 1:
-                total += CHANNEL_LEVELS[envelope(sources) if volume & USES_ENVELOPE else volume]
+                gain = gains >> 4 * channel & 15
+                total += gain * CHANNEL_LEVELS[envelope(sources) if volume & USES_ENVELOPE else volume]
     return total

@@ -1,42 +1,61 @@
-"""A model put together: the ULA with its devices, and their ports as one function each way."""
+"""A model put together: the ULA with its devices, and their ports as one function each way.
 
-from functools import reduce
+A core holds the devices of all the models in its circuit, and `ula.fitted` says which of them answer.
+"""
+
+from functools import cache, reduce
+from graphlib import TopologicalSorter
 from importlib import import_module
+from itertools import pairwise, product
 
-from rubberkey_ula import deck
-from rubberkey_ula.devices import UNANSWERED, Device, Port, Read, Write
-from rubberkey_ula.models import MODELS, Board, Model
+from rubberkey_ula import deck, slots
+from rubberkey_ula.devices import UNANSWERED, Device, Fetching, Port, Read, Write
+from rubberkey_ula.models import MODELS, Board
+from rubberkey_ula.paging import BASIC_BANKS, PAGE, rom_place
 from rubberkey_ula.state import Ula
 
 _DEVICES: dict[str, Device] = {
     name: import_module(f"rubberkey_ula.devices.{name}").DEVICE
     for model in MODELS.values()
-    for name in model.devices
+    for name in (*model.devices, *model.add_ons)
 }
+_BITS = {name: 1 << number for number, name in enumerate(_DEVICES)}
 
 
 class Hardware(Ula):
     _fields_ = tuple((name, device.state) for name, device in _DEVICES.items())
 
 
-def devices(model: Model) -> list[Device]:
-    return [_DEVICES[name] for name in model.devices]
+def devices(board: Board) -> list[Device]:
+    return [_DEVICES[name] for name in board.devices]
 
 
 def power_on(ula: Hardware, board: Board) -> None:
     """Set up a zeroed structure."""
-    ula.timing, ula.used_pages = board.model.timing, board.model.used_pages
-    ula.deck.stop_bits = deck.STOP | (0 if board.model.has_menu else deck.STOP_48K)
-    for device in devices(board.model):
+    model, image = board.model, board.firmware
+    ula.timing = model.timing
+    ula.timing.first_pixel += board.is_late
+    ula.fitted = sum(_BITS[name] for name in board.devices)
+    ula.deck.stop_bits = deck.STOP | (0 if model.has_menu else deck.STOP_48K)
+    ula.used_pages = sum(1 << model.bank_places[bank] // PAGE for bank in model.banks)
+    for number in range(len(model.roms)):
+        page = image[number * PAGE :][:PAGE]
+        slots.fit(ula, rom_place(number), page * (PAGE // len(page)))  # 8K shows twice
+    for quarter, bank in enumerate(BASIC_BANKS, 1):
+        slots.map_page(ula, quarter, model.bank_places[bank])
+        if bank not in model.banks:
+            slots.fit(ula, model.bank_places[bank], slots.BLANK)
+    slots.choose_rom(ula, 0)
+    for device in devices(board):
         device.power_on(ula, board)
 
 
 # Each port wraps the function for those after it. The compiler inlines them all into one chain of tests.
 
 
-def reader(model: Model) -> Read:
-    answer = reduce(_reading, [port for port in reversed(_ports(model)) if port.read], _idle_bus)
-    latch = reduce(_writing, [port for port in reversed(_ports(model)) if port.latches_reads], _unheard)
+def reader(circuit: str) -> Read:
+    answer = reduce(_reading, [each for each in _ports(circuit) if each[1].read], _idle_bus)
+    latch = reduce(_writing, [each for each in _ports(circuit) if each[1].latches_reads], _unheard)
 
     def read(ula: Ula, t: int, port: int) -> int:
         value = answer(ula, t, port)
@@ -46,33 +65,61 @@ def reader(model: Model) -> Read:
     return read
 
 
-def writer(model: Model) -> Write:
-    return reduce(_writing, [port for port in reversed(_ports(model)) if port.write], _unheard)
+def writer(circuit: str) -> Write:
+    return reduce(_writing, [each for each in _ports(circuit) if each[1].write], _unheard)
 
 
-def _ports(model: Model) -> list[Port]:
-    return [port for device in devices(model) for port in device.ports]
+def fetch_watcher(circuit: str) -> Fetching:
+    watchers = [(_BITS[name], own) for name in _names(circuit) if (own := _DEVICES[name].fetching)]
+    return reduce(_watching, watchers, _unwatched)
 
 
-def _reading(rest: Read, first: Port) -> Read:
-    mask, match, own = first.mask, first.match, first.read or _idle_bus
+@cache
+def _names(circuit: str) -> tuple[str, ...]:
+    """From last to first, in an order that agrees with each model's own."""
+    order: TopologicalSorter[str] = TopologicalSorter()
+    for model in MODELS.values():
+        if model.circuit == circuit:
+            for earlier, later in *pairwise(model.devices), *product(model.add_ons, model.devices[-1:]):
+                order.add(earlier, later)
+    return tuple(order.static_order())
+
+
+def _ports(circuit: str) -> list[tuple[int, Port]]:
+    """From last to first, each with its device's bit."""
+    return [(_BITS[name], port) for name in _names(circuit) for port in reversed(_DEVICES[name].ports)]
+
+
+def _reading(rest: Read, first: tuple[int, Port]) -> Read:
+    bit, mask, match, own = first[0], first[1].mask, first[1].match, first[1].read or _idle_bus
 
     def read(ula: Ula, t: int, port: int) -> int:
-        value = own(ula, t, port) if port & mask == match else UNANSWERED
+        value = own(ula, t, port) if port & mask == match and ula.fitted & bit else UNANSWERED
         return value if value != UNANSWERED else rest(ula, t, port)
 
     return read
 
 
-def _writing(rest: Write, first: Port) -> Write:
-    mask, match, own = first.mask, first.match, first.write or _unheard
+def _writing(rest: Write, first: tuple[int, Port]) -> Write:
+    bit, mask, match, own = first[0], first[1].mask, first[1].match, first[1].write or _unheard
 
     def write(ula: Ula, t: int, port: int, value: int) -> None:
-        if port & mask == match:
+        if port & mask == match and ula.fitted & bit:
             own(ula, t, port, value)
         rest(ula, t, port, value)
 
     return write
+
+
+def _watching(rest: Fetching, first: tuple[int, Fetching]) -> Fetching:
+    bit, own = first
+
+    def fetching(ula: Ula, address: int) -> None:
+        if ula.fitted & bit:
+            own(ula, address)
+        rest(ula, address)
+
+    return fetching
 
 
 def _idle_bus(ula: Ula, t: int, port: int, /) -> int:
@@ -80,4 +127,8 @@ def _idle_bus(ula: Ula, t: int, port: int, /) -> int:
 
 
 def _unheard(ula: Ula, t: int, port: int, value: int, /) -> None:
+    pass
+
+
+def _unwatched(ula: Ula, address: int, /) -> None:
     pass

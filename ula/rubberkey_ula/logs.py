@@ -1,10 +1,13 @@
 """Notes what changes picture and sound, and when."""
 
-from rubberkey_ula.paging import SCREEN_SIZE
-from rubberkey_ula.state import Ula
+from rubberkey_ula.paging import SCREEN_SIZE, SLOT, TIMEX_SCREEN_AT
+from rubberkey_ula.state import PALETTE_SIZE, Ula
 
-# A change's target: a byte of the normal screen, a byte of the shadow screen, or one of these.
-BORDER_TARGET, SCREEN_CHOICE_TARGET = 2 * SCREEN_SIZE, 2 * SCREEN_SIZE + 1
+# A change's target: a byte of the normal screen, a byte of the shadow or second screen, or one of these.
+BORDER_TARGET, SCREEN_CHOICE_TARGET, SCREEN_MODE_TARGET, PALETTE_MODE_TARGET, PALETTE_TARGET = range(
+    2 * SCREEN_SIZE, 2 * SCREEN_SIZE + 5
+)
+TARGETS = PALETTE_TARGET + PALETTE_SIZE
 
 
 def log_change(ula: Ula, t: int, target: int, old: int) -> None:
@@ -17,7 +20,7 @@ def log_change(ula: Ula, t: int, target: int, old: int) -> None:
 
 def log_screen_write(ula: Ula, t: int, place: int) -> None:
     """Call before the write."""
-    log_change(ula, t, (place & 0x3FFF) + (place >> 16) * SCREEN_SIZE, ula.memory[place])
+    log_change(ula, t, (place & SLOT - 1) + (place >= TIMEX_SCREEN_AT) * SCREEN_SIZE, ula.memory[place])
 
 
 def log_sound(ula: Ula, t: int, register: int, value: int) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from rubberkey_ula import paging
-from rubberkey_ula.timing import Timing
+from rubberkey_ula.timing import Contention, Timing
+
+DOCK_BANKS = (8, 9, 10, 11)  # RAM that a Timex cartridge may bring
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,16 +17,16 @@ class Model:
     name: str  # as users give it, and as the snapshot formats' table knows it
     title: str
     timing: Timing
-    waits: tuple[int, ...]  # of a contended cycle, by its place in the ULA's round of 8 T-states
+    contention: Contention
     banks: tuple[int, ...]
     contended_banks: tuple[int, ...]
-    roms: tuple[str, ...]  # a file for each 16K; 48 BASIC is the last
+    roms: tuple[str, ...]  # a file for each 16K
     devices: tuple[str, ...]  # files in devices/; of those that answer a read, the first wins
+    add_ons: tuple[str, ...] = ("ulaplus",)  # devices that can be plugged in
+    circuit: str = "family"  # models that agree in this share a compiled core
+    basic_rom: int = 0  # which holds 48 BASIC
     issues: tuple[int, ...] = (3,)  # of its board
-
-    @property
-    def basic_rom(self) -> int:
-        return len(self.roms) - 1
+    may_be_late: bool = False
 
     @property
     def has_menu(self) -> bool:
@@ -35,66 +37,133 @@ class Model:
     def is_paged(self) -> bool:
         return len(self.banks) > len(paging.BASIC_BANKS)
 
+    @property
+    def is_timex(self) -> bool:
+        return "scld" in self.devices
+
     @cached_property
     def bank_places(self) -> dict[int, int]:
-        return paging.lay_out(self.banks, self.contended_banks)
-
-    @property
-    def used_pages(self) -> int:
-        """A bit for each 16K of the memory array that holds a ROM or a bank."""
-        places = *map(paging.rom_place, range(len(self.roms))), *self.bank_places.values()
-        return sum(1 << place // paging.PAGE for place in places)
-
-    @property
-    def circuit(self) -> tuple[Any, ...]:
-        """All that is bound at compile time. Models that agree in it share a core."""
-        return bytes(self.timing), self.waits, self.devices, self.is_paged
+        """What the 16K lacks lies in a page that, like ROM, takes no writes."""
+        absent = dict.fromkeys(paging.BASIC_BANKS, paging.rom_place(len(self.roms)))
+        return absent | paging.lay_out(self.banks + DOCK_BANKS * self.is_timex, self.contended_banks)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _named, (self.name,)
 
 
 class Board(NamedTuple):
-    """What was built. A reset leaves it as it is."""
+    """What was built. A reset leaves it as it is. Whatever the model cannot have is passed over."""
 
     model: Model
     rom: bytes
     issue: int
     kempston: bool
+    late: bool = False
+    ay: str | None = None  # "melodik"
+    ulaplus: bool = False
+    cartridge: bytes = b""  # the 16K of an Interface 2's, which hides every ROM
+    dock: tuple[tuple[int, bool, bytes], ...] = ()  # a Timex's: each 8K's slot, whether it is RAM, and bytes
+
+    @property
+    def is_late(self) -> bool:
+        return self.late and self.model.may_be_late
+
+    @property
+    def devices(self) -> tuple[str, ...]:
+        wanted = {"ay": self.ay, "ulaplus": self.ulaplus}
+        return *(name for name in self.model.add_ons if wanted[name]), *self.model.devices
+
+    @property
+    def firmware(self) -> bytes:
+        """The ROMs as the CPU finds them."""
+        return self.cartridge * len(self.model.roms) if self.cartridge else self.rom
 
 
-_SINCLAIR_WAITS = (6, 5, 4, 3, 2, 1, 0, 0)
+_SINCLAIR = Contention(bytes((6, 5, 4, 3, 2, 1, 0, 0)) * 16, lead=1)
+_AMSTRAD = Contention(bytes((1, 0, 7, 6, 5, 4, 3, 2)) * 16 + b"\1", lead=4, only_memory=True)
 
+_48K = Model(
+    name="48k",
+    title="48K",
+    timing=Timing(clock=3_500_000, line=224, frame=224 * 312, interrupt=32, first_pixel=14336),
+    contention=_SINCLAIR,
+    banks=(5, 2, 0),
+    contended_banks=(5,),
+    roms=("48.rom",),
+    devices=("port_fe", "kempston", "floating_bus"),
+    add_ons=("ulaplus", "ay"),
+    circuit="48k",
+    issues=(2, 3),
+    may_be_late=True,
+)
+_128K = Model(
+    name="128k",
+    title="128K",
+    timing=Timing(clock=3_546_900, line=228, frame=228 * 311, interrupt=36, first_pixel=14362),
+    contention=_SINCLAIR,
+    banks=tuple(range(8)),
+    contended_banks=(1, 3, 5, 7),
+    roms=("128-0.rom", "128-1.rom"),
+    devices=("port_fe", "kempston", "paging_128", "ay", "floating_bus"),
+    circuit="128k",
+    basic_rom=1,
+    may_be_late=True,
+)
+_PLUS_2A = Model(
+    name="plus2a",
+    title="+2A",
+    timing=Timing(clock=3_546_900, line=228, frame=228 * 311, interrupt=32, first_pixel=14365),
+    contention=_AMSTRAD,
+    banks=tuple(range(8)),
+    contended_banks=(4, 5, 6, 7),
+    roms=("plus3-0.rom", "plus3-1.rom", "plus3-2.rom", "plus3-3.rom"),
+    devices=("port_fe", "kempston", "ay", "gate_array"),
+    basic_rom=3,
+)
+_PENTAGON = Model(
+    name="pentagon",
+    title="Pentagon",
+    timing=Timing(clock=3_584_000, line=224, frame=224 * 320, interrupt=36, first_pixel=17988),
+    contention=Contention(b"", lead=0),
+    banks=tuple(range(8)),
+    contended_banks=(),
+    roms=_128K.roms,
+    devices=("port_fe", "kempston", "paging_pentagon", "ay"),
+    basic_rom=1,
+)
+_TC2048 = Model(
+    name="tc2048",
+    title="TC2048",
+    timing=Timing(clock=3_500_000, line=224, frame=224 * 312, interrupt=32, first_pixel=14321),
+    contention=_SINCLAIR,
+    banks=(5, 2, 0),
+    contended_banks=(5,),
+    roms=("tc2048.rom",),
+    devices=("scld", "kempston_tc2048"),
+)
 _RECORDS = (
-    Model(
-        name="48k",
-        title="48K",
-        timing=Timing(clock=3_500_000, line=224, frame=224 * 312, interrupt=32, first_pixel=14336),
-        waits=_SINCLAIR_WAITS,
-        banks=(5, 2, 0),
-        contended_banks=(5,),
-        roms=("48.rom",),
-        devices=("port_fe", "kempston", "floating_bus"),
-        issues=(2, 3),
-    ),
-    Model(
-        name="128k",
-        title="128K",
-        timing=Timing(clock=3_546_900, line=228, frame=228 * 311, interrupt=36, first_pixel=14362),
-        waits=_SINCLAIR_WAITS,
-        banks=tuple(range(8)),
-        contended_banks=(1, 3, 5, 7),
-        roms=("128-0.rom", "128-1.rom"),
-        devices=("port_fe", "kempston", "paging_128", "ay", "floating_bus"),
+    replace(_48K, name="16k", title="16K", banks=(5,), circuit="family"),
+    _48K,
+    _128K,
+    replace(_128K, name="plus2", title="+2", roms=("plus2-0.rom", "plus2-1.rom")),
+    _PLUS_2A,
+    replace(_PLUS_2A, name="plus3", title="+3"),
+    _PENTAGON,
+    _TC2048,
+    replace(
+        _TC2048,
+        name="ts2068",
+        title="TS2068",
+        timing=Timing(clock=3_528_000, line=224, frame=224 * 262, interrupt=32, first_pixel=9169),
+        roms=("tc2068-0.rom", "tc2068-1.rom"),
+        devices=("scld", "kempston", "ay_2068"),
     ),
 )
 MODELS = {model.name: model for model in _RECORDS}
 DEFAULT_MODEL = "48k"
 
-# Compiled code checks no bounds, and one structure serves every model, so buffers are sized by these.
+# Compiled code checks no bounds, and one structure serves every model, so buffers are sized by this.
 LONGEST_FRAME = max(model.timing.frame for model in _RECORDS)
-MEMORY_SIZE = max(model.used_pages for model in _RECORDS).bit_length() * paging.PAGE
-MOST_ROMS = max(len(model.roms) for model in _RECORDS)
 
 
 def _named(name: str) -> Model:

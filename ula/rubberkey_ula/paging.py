@@ -7,11 +7,17 @@ The array is laid out so that an address in it tells what a CPU address tells on
 from itertools import count
 
 PAGE = 0x4000
+SLOT_SHIFT, SLOT = 13, 0x2000  # the Timex pages 8K at a time
 BASIC_BANKS = (5, 2, 0)  # from 0x4000 up, until something is paged
 _SCREEN_BANKS = (5, 7)
 
 SCREEN_SIZE, BITMAP_SIZE = 6912, 6144
 NORMAL_SCREEN_AT, SHADOW_SCREEN_AT = 1 * PAGE, 5 * PAGE
+TIMEX_SCREEN_AT = NORMAL_SCREEN_AT + SLOT
+
+MOST_ROMS = 6  # the TS2068's two, and a cartridge of 64K
+NO_ROM = MOST_ROMS  # in place of a ROM's number, while address 0 is RAM
+MEMORY_SIZE = (4 * (MOST_ROMS - 1) + 1) * PAGE
 
 
 def lay_out(banks: tuple[int, ...], contended: tuple[int, ...]) -> dict[int, int]:
@@ -23,6 +29,10 @@ def lay_out(banks: tuple[int, ...], contended: tuple[int, ...]) -> dict[int, int
 
 def rom_place(number: int) -> int:
     return number * 4 * PAGE
+
+
+def rom_number(place: int) -> int:
+    return place >> 16 if is_rom(place) else NO_ROM
 
 
 def screen_place(shadow: int) -> int:

@@ -4,10 +4,11 @@ The log holds old values, so the beam is followed backwards from the screen as i
 change is undone as the beam passes its time.
 """
 
+from collections.abc import Callable
 from ctypes import POINTER, Array, Structure, c_int64, c_uint8, c_uint64
 from functools import cache
 
-from rubberkey_ula.logs import BORDER_TARGET, SCREEN_CHOICE_TARGET
+from rubberkey_ula.logs import BORDER_TARGET, SCREEN_CHOICE_TARGET, TARGETS
 from rubberkey_ula.paging import (
     NORMAL_SCREEN_AT,
     PAGE,
@@ -21,8 +22,7 @@ from rubberkey_ula.timing import FETCH_DELAY, PICTURE_LINES
 
 CELL_TSTATES = 4
 FLASH_FRAMES = 16
-NEVER = -1
-SPARE_BYTES = 8
+NEVER = -1 << 20  # the TS2068's top border begins before its frame
 
 
 class Beam(Structure):
@@ -30,13 +30,15 @@ class Beam(Structure):
         ("half", c_int64),  # which log is being undone
         ("changes_left", c_int64),
         ("latest_change", c_int64),  # the time of the next one to undo
-        ("view", c_uint8 * (SCREEN_CHOICE_TARGET + 1)),  # by a change's target
+        ("view", c_uint8 * TARGETS),  # by a change's target
     )
 
 
 class Viewport(Structure):
     _fields_ = (
-        ("pixels", POINTER(c_uint64)),  # RGB, so three words to a cell, and then SPARE_BYTES
+        ("pixels", POINTER(c_uint64)),  # RGB, so three words to a cell
+        ("channels", POINTER(c_uint8)),  # the same memory, for wide_picture.py
+        ("doubled", c_int64),  # there, 1 gives 16 pixels to a cell
         ("columns", c_int64),  # centred in the whole picture
         ("rows", c_int64),
         ("flash", c_int64),  # 1 swaps ink and paper where FLASH is set
@@ -108,12 +110,16 @@ def sample_changing_row(beam: Beam, ula: Ula, row: int, start: int) -> None:
             cells.attributes[at] = beam.view[BORDER_TARGET] << 3
 
 
+def row_start(ula: Ula, row: int) -> int:
+    return ula.timing.first_pixel + (row - BORDER_ROWS) * ula.timing.line - BORDER_COLUMNS * CELL_TSTATES
+
+
 def sample_frame(beam: Beam, ula: Ula) -> None:
     since = ula.sampled_until[beam.half]
     row = ROWS
     while row:
         row -= 1
-        start = ula.timing.first_pixel + (row - BORDER_ROWS) * ula.timing.line - BORDER_COLUMNS * CELL_TSTATES
+        start = row_start(ula, row)
         end = start + COLUMNS * CELL_TSTATES
         if end <= since:
             return
@@ -124,11 +130,8 @@ def sample_frame(beam: Beam, ula: Ula) -> None:
             sample_changing_row(beam, ula, row, start)
 
 
-def sample(beam: Beam, ula: Ula, now: int) -> None:
-    """Fill the last frame's cells, and this frame's up to `now`, and empty the logs.
-
-    After that, screen memory can be changed from outside without changing the past.
-    """
+def look(beam: Beam, ula: Ula) -> None:
+    """Start from the screens as they are now."""
     for at in range(SCREEN_SIZE):
         beam.view[at] = ula.memory[NORMAL_SCREEN_AT + at]
     if ula.used_pages >> SHADOW_SCREEN_AT // PAGE & 1:
@@ -136,6 +139,13 @@ def sample(beam: Beam, ula: Ula, now: int) -> None:
             beam.view[SCREEN_SIZE + at] = ula.memory[SHADOW_SCREEN_AT + at]
     beam.view[BORDER_TARGET] = ula.border
     beam.view[SCREEN_CHOICE_TARGET] = ula.shadow_shown
+
+
+def sample(beam: Beam, ula: Ula, now: int, fill: Callable[[Beam, Ula], None]) -> None:
+    """After `look`: `fill` the last frame's cells, and this frame's up to `now`, and empty the logs.
+
+    After that, screen memory can be changed from outside without changing the past.
+    """
     first_visible = ula.timing.first_pixel - (BORDER_ROWS + 1) * ula.timing.line
     for age in range(2):
         half = beam.half = (ula.frame - age) & 1
@@ -143,7 +153,7 @@ def sample(beam: Beam, ula: Ula, now: int) -> None:
         find_latest_change(beam, ula)
         until = ula.timing.frame if age else now
         if until > first_visible:
-            sample_frame(beam, ula)
+            fill(beam, ula)
             ula.sampled_until[half] = until
         rewind_to(beam, ula, NEVER)
         ula.change_counts[half] = 0
@@ -179,17 +189,21 @@ def cell_word(mask: int, colours: int, word: int) -> int:
     return cell_colours()[colours + word] ^ cell_colours()[colours + 4 + word] & ink_masks()[mask + word]
 
 
-def paint(viewport: Viewport, cells: Cells) -> None:
+def paint_row(viewport: Viewport, cells: Cells, row: int, may_spill: int) -> None:
     pixels, columns, palette = viewport.pixels, viewport.columns, viewport.flash << 8
-    first = ((ROWS - viewport.rows) >> 1) * COLUMNS + ((COLUMNS - columns) >> 1)
-    out = 0
-    for row in range(viewport.rows):
-        for column in range(columns):
-            at = first + row * COLUMNS + column
-            mask, colours = cells.bitmap[at] * 4, (palette + cells.attributes[at]) * 8
-            # Four words make one vector store, and the next cell overwrites the spare one.
-            a, b = cell_word(mask, colours, 0), cell_word(mask, colours, 1)
-            c, spare = cell_word(mask, colours, 2), cell_word(mask, colours, 3)
-            pixels[out], pixels[out + 1] = a, b
-            pixels[out + 2], pixels[out + 3] = c, spare
-            out += 3
+    first = (((ROWS - viewport.rows) >> 1) + row) * COLUMNS + ((COLUMNS - columns) >> 1)
+    for column in range(columns):
+        at, out = first + column, 3 * (row * columns + column)
+        mask, colours = cells.bitmap[at] * 4, (palette + cells.attributes[at]) * 8
+        # Four words make one vector store, and the next cell overwrites the spare one.
+        a, b = cell_word(mask, colours, 0), cell_word(mask, colours, 1)
+        c, spare = cell_word(mask, colours, 2), cell_word(mask, colours, 3)
+        pixels[out], pixels[out + 1], pixels[out + 2] = a, b, c
+        if may_spill:
+            pixels[out + 3] = spare
+
+
+def paint(viewport: Viewport, cells: Cells) -> None:
+    for row in range(viewport.rows - 1):
+        paint_row(viewport, cells, row, 1)
+    paint_row(viewport, cells, viewport.rows - 1, 0)

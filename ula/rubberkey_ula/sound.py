@@ -19,12 +19,16 @@ MOST_SAMPLES = max(m.timing.frame * SAMPLE_RATE // m.timing.clock + 1 for m in M
 TAPS, PHASES, KERNEL_GAIN = 32, 512, 1 << 15
 FADE = 832  # samples until a step has died away, along a parabola
 SPAN = 2 * MOST_SAMPLES + TAPS
+# The gains of channels C, B and A. Left and right average to the mono sound.
+MONO = 0x111
+STEREO = {"abc": (0x012, 0x210), "acb": (0x102, 0x120)}
 
 
 class Mixer(Structure):
     _fields_ = (
         ("samples", POINTER(c_int16)),  # the result
         ("sources", Generators),
+        ("gains", c_int64),
         ("level", c_int64),
         ("position", c_int64),  # of the frame's start, in 2 ** -32 samples from the start of `slopes`
         ("pace", c_int64),  # the same unit, per T-state
@@ -46,7 +50,7 @@ def step_kernels() -> "Array[c_int32]":
 
 
 def add_step(mixer: Mixer, t: int) -> None:
-    level = generators.level(mixer.sources)
+    level = generators.level(mixer.sources, mixer.gains)
     rise = level - mixer.level
     if rise:
         mixer.level = level
@@ -96,7 +100,7 @@ def render(mixer: Mixer, ula: Ula) -> int:
     for at in range(SPAN):
         mixer.slopes[at] = 0
     generators.copy(mixer.sources, ula.sound_starts[(ula.frame - 2) & 3])
-    mixer.level = generators.level(mixer.sources)
+    mixer.level = generators.level(mixer.sources, mixer.gains)
     mixer.pace = (SAMPLE_RATE << 32) // clock
     for age in range(2):
         begins = start + age * per_frame

@@ -8,12 +8,14 @@ runs: what would change them is logged, and they are built from the logs on dema
 from ctypes import POINTER, Structure, c_int32, c_int64, c_uint8, c_uint32, c_uint64
 from typing import Any, ClassVar
 
-from rubberkey_ula.models import LONGEST_FRAME, MEMORY_SIZE
+from rubberkey_ula.models import LONGEST_FRAME
+from rubberkey_ula.paging import MEMORY_SIZE
 from rubberkey_ula.timing import Timing
 
 # The whole visible picture, in cells of 8 pixels by one line.
 COLUMNS, ROWS = 44, 288
 BORDER_COLUMNS, BORDER_ROWS = 6, 48
+PALETTE_SIZE = 64
 
 # No frame can hold more. The quickest are PUSH, with two bytes in 11 T-states, and an OUT of 11 that
 # reaches the ULA and a port of the 128K at once.
@@ -30,6 +32,12 @@ class Cells(Structure):
     """What the beam found in a frame. A border cell is blank, with the border as its paper."""
 
     _fields_ = (("bitmap", c_uint8 * (COLUMNS * ROWS)), ("attributes", c_uint8 * (COLUMNS * ROWS)))
+
+
+class Tints(Structure):
+    """The colours of `Cells`, on machines where attributes alone do not give them. See wide_picture.py."""
+
+    _fields_ = tuple((name, c_uint8 * (COLUMNS * ROWS)) for name in ("ink", "paper", "style"))
 
 
 class Counter(Structure):
@@ -68,14 +76,27 @@ class Ula(Structure):
 
     _fields_: ClassVar[Any] = (
         ("timing", Timing),
-        ("slots", c_int32 * 4),  # added to a CPU address, for each 16K, to give its place in memory
+        ("slots", c_int32 * 8),  # added to a CPU address, for each 8K, to give its place in memory
+        ("plain_rom_end", c_int32),  # a fetch below this is from one ROM, and nothing watches it
+        ("watch_from", c_int32),
+        ("watch_length", c_int32),
+        ("fitted", c_uint32),  # a bit for each device that this machine has, of those in its core
         ("frame", c_int64),  # since power-on
         ("keys", c_uint64),  # a byte for each half-row; 1 is down
         ("joystick", c_uint8),
         ("rom", c_uint8),  # the number of the one that is paged in
+        ("own_rom", c_uint8),
+        ("overlay", c_uint8),
         ("border", c_uint8),
         ("shadow_shown", c_uint8),
         ("has_ay", c_uint8),
+        ("is_timex", c_uint8),
+        ("has_tints", c_uint8),
+        ("interrupt_blocked", c_uint8),
+        ("last_contended", c_uint8),  # the last byte to or from contended memory, where a model needs it
+        ("screen_mode", c_uint8),  # the Timex's, with its hi-res colours
+        ("palette_mode", c_uint8),  # ULAplus
+        ("palette", c_uint8 * PALETTE_SIZE),
         ("used_pages", c_uint32),  # of `memory`; a copy leaves the others out
         ("deck", Deck),
         # Pictures are kept for this frame and the last, by frame number modulo 2.
@@ -87,6 +108,7 @@ class Ula(Structure):
         ("memory", c_uint8 * MEMORY_SIZE),
         # Large and mostly unused, so they come last and copies take only the parts that count.
         ("cells", Cells * 2),
+        ("tints", Tints * 2),
         ("changes", Change * LOG_LENGTH * 2),
         ("sound_events", c_uint32 * LOG_LENGTH * 4),
     )

@@ -1,6 +1,7 @@
 """The shape of a frame, and the contention that follows from it."""
 
 from ctypes import Structure, c_int32
+from typing import NamedTuple
 
 PICTURE_LINES, PICTURE_TSTATES = 192, 128
 LONGEST_IDLE = 7  # the most internal cycles that an instruction makes in a row
@@ -19,11 +20,17 @@ class Timing(Structure):
     )
 
 
-def contention_delays(timing: Timing, waits: tuple[int, ...], stride: int) -> bytes:
+class Contention(NamedTuple):
+    waits: bytes  # of a contended cycle, for each T-state of a line until they end
+    lead: int  # how long before the line's first pixel they begin
+    only_memory: bool = False  # ports and internal cycles never wait
+
+
+def contention_delays(first_pixel: int, line: int, contention: Contention, stride: int) -> bytes:
     """At (n - 1) * stride + t: the total wait of n contended 1 T-state cycles that start at t."""
-    line = (bytes(waits) * (PICTURE_TSTATES // 8)).ljust(timing.line, b"\0")
-    single = (bytes(timing.first_pixel - 1) + line * PICTURE_LINES).ljust(stride + 64, b"\0")
-    rows = [single[:stride]]
+    single = (bytes(LONGEST_IDLE) + contention.waits).ljust(line, b"\0")
+    rows = [single]
     for done in range(1, LONGEST_IDLE):
-        rows.append(bytes(wait + single[t + wait + done] for t, wait in enumerate(rows[-1])))
-    return b"".join(rows)
+        rows.append(bytes(wait + single[(t + wait + done) % line] for t, wait in enumerate(rows[-1])))
+    above = bytes(first_pixel - contention.lead - LONGEST_IDLE)
+    return b"".join((above + row * PICTURE_LINES).ljust(stride, b"\0") for row in rows)

@@ -1,29 +1,39 @@
-"""Fitting other machines to our two models, and our state to formats that have less room."""
+"""Fitting other machines to our models, and our state to formats that have less room."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from rubberkey_media.errors import MediaError
-from rubberkey_media.snapshot.state import BANK_SIZE, MODEL_BANKS, CpuState, Snapshot
+from rubberkey_media.snapshot.state import KINDS, CpuState, Snapshot
 
-_MODELS = {"16K": "48k", "48K": "48k", "128K": "128k", "+2": "128k"}
+_MODELS = {kind.title: name for name, kind in KINDS.items()}
+_NEAREST = {"NTSC 48K": "48K", "128Ke": "+2A", "+3e": "+3"}
+_OPTIONAL = {name for kind in KINDS.values() for name in kind.ports}
 _INTERRUPT_TSTATES = 32
 
 
 def model_for(machine: str, warnings: list[str]) -> str:
+    if machine in _NEAREST:
+        warnings.append(f"a snapshot of the {machine} is opened as a {_NEAREST[machine]}")
+        machine = _NEAREST[machine]
     if machine not in _MODELS:
         raise MediaError(f"the {machine} is not a supported machine")
-    model = _MODELS[machine]
-    if machine != model.upper():
-        warnings.append(f"a snapshot of a {machine} is opened as a {model.upper()}")
-    return model
+    return _MODELS[machine]
 
 
-def banks_for(machine: str, stored: dict[int, bytes]) -> dict[int, bytes]:
-    if machine == "16K":
-        stored = dict.fromkeys((2, 0), b"\xff" * BANK_SIZE) | stored
-    return {bank: stored[bank] for bank in MODEL_BANKS[_MODELS[machine]] if bank in stored}
+def banks_for(model: str, stored: dict[int, bytes]) -> dict[int, bytes]:
+    return {bank: stored[bank] for bank in KINDS[model].banks if bank in stored}
+
+
+def settings_for(model: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """Without the fields that mean nothing on this model, which files fill with anything."""
+    has = set(KINDS[model].ports)
+    melodik = bool(settings.get("melodik")) and model in ("16k", "48k")
+    has |= {"ay_selected", "ay_registers"} if melodik else set()
+    return {name: value for name, value in settings.items() if name not in _OPTIONAL - has} | {
+        "melodik": melodik
+    }
 
 
 def cpu_from(names: Sequence[str], values: Sequence[Any], **others: Any) -> CpuState:
@@ -45,4 +55,12 @@ def simplified(snapshot: Snapshot) -> tuple[CpuState, list[str]]:
         losses.append("any tape in the deck and the FLASH and sound phases are lost; .szx keeps them")
     if cpu.after_ei:
         losses.append("the delay after an EI is lost; .szx keeps it")
+    for has, what in (
+        (snapshot.late, "late timing"),
+        (snapshot.palette, "ULAplus"),
+        (snapshot.rom, "the ROM, which is not the model's usual one,"),
+        (snapshot.cartridge or snapshot.dock, "the cartridge"),
+    ):
+        if has:
+            losses.append(f"{what} is lost; .szx keeps it")
     return cpu, losses

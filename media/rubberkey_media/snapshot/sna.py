@@ -47,7 +47,12 @@ def read(data: bytes) -> Snapshot:
 def write(snapshot: Snapshot) -> tuple[bytes, list[str]]:
     cpu, losses = simplified(snapshot)
     memory = bytearray(snapshot.ram)
-    if snapshot.model == "48k":
+    if snapshot.port_1ffd & 1 or snapshot.port_f4:
+        raise MediaError("a .sna cannot hold this machine's paging; save as .szx or .z80")
+    if snapshot.model not in ("48k", "128k"):
+        nearest = "128K" if snapshot.is_paged else "48K"
+        losses.append(f"that it is a {snapshot.kind.title} is lost, and it will open as a {nearest}")
+    if not snapshot.is_paged:
         cpu = replace(cpu, sp=(cpu.sp - 2) & 0xFFFF)
         if not _holds_word(cpu.sp):
             raise MediaError("a 48K .sna keeps PC on the stack, which is in ROM; save as .szx or .z80")

@@ -3,15 +3,25 @@
 import re
 import struct
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rubberkey_media import limits
-from rubberkey_media.cursor import Cursor, CutShort, chunk
+from rubberkey_media.cursor import Cursor, CutShort, chunk, counted
 from rubberkey_media.errors import MediaError
 from rubberkey_media.snapshot import szx_hardware
-from rubberkey_media.snapshot.fitting import banks_for, cpu_from, model_for, swap_bytes
-from rubberkey_media.snapshot.state import BANK_SIZE, FRAME_TSTATES, MODEL_BANKS, CpuState, Snapshot
+from rubberkey_media.snapshot.fitting import banks_for, cpu_from, model_for, settings_for, swap_bytes
+from rubberkey_media.snapshot.state import (
+    BANK_SIZE,
+    DOCK_SLOT_SIZE,
+    FRAME_TSTATES,
+    KINDS,
+    MODEL_BANKS,
+    PALETTE_SIZE,
+    CpuState,
+    Snapshot,
+)
 from rubberkey_media.wording import one_line
 
 SIGNATURE = b"ZXST"
@@ -26,7 +36,9 @@ _REGISTERS = ("af", "bc", "de", "hl", "af_", "bc_", "de_", "hl_", "ix", "iy", "s
 _Z80R = "12H2B3BIBBH"
 _AFTER_EI, _HALTED, _FLAGS_SET = 1, 2, 4
 _KEMPSTON, _NO_JOYSTICK = 0, 8
-_INTERRUPT_TSTATES = {"48k": 32, "128k": 36}
+_FULLER, _MELODIK = 1, 2  # in the AY chunk
+_PACKED, _DOCK_RAM, _IN_DOCK = 1, 2, 4
+_MAY_BE_LATE = ("16k", "48k", "128k", "plus2")
 _MOST_CHUNKS = 1000
 _HALT = 0x76
 
@@ -38,6 +50,7 @@ class Contents:
     cpu: CpuState | None = None
     banks: dict[int, bytes] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)  # other fields of a Snapshot
+    dock: dict[int, tuple[bool, bytes]] = field(default_factory=dict)
     creator: bytes = b""
     warnings: list[str] = field(default_factory=list)
 
@@ -47,16 +60,21 @@ def read(data: bytes) -> Snapshot:
     if major != 1:
         raise MediaError(f"SZX version {major} is not known")
     machine = _MACHINES[number] if number < len(_MACHINES) else f"machine numbered {number}"
-    warnings = ["the snapshot's late timing is not emulated"] if flags & 1 else []
+    warnings: list[str] = []
     model = model_for(machine, warnings)
     contents = read_chunks(data)
     if contents.cpu is None:
         raise MediaError("the snapshot holds no registers")
-    settings = contents.settings
+    settings = settings_for(model, contents.settings) | {"late": bool(flags & 1) and model in _MAY_BE_LATE}
     settings["frame_tstate"] %= FRAME_TSTATES[model]  # the last instruction may have run into the next frame
-    if model == "48k":
-        settings = {name: value for name, value in settings.items() if not name.startswith(("ay", "port_7"))}
-    banks = banks_for(machine, contents.banks)
+    if contents.dock and "port_f4" in KINDS[model].ports:
+        settings["dock"] = tuple((slot, *chunk) for slot, chunk in sorted(contents.dock.items()))
+    elif contents.dock:
+        warnings.append("the snapshot's Timex cartridge does not fit its machine, and is left out")
+    if len(settings.get("rom", b"")) not in (0, KINDS[model].rom_size):
+        del settings["rom"]
+        warnings.append("the snapshot's own ROM does not fit its machine, and is not used")
+    banks = banks_for(model, contents.banks)
     snapshot = Snapshot(model, contents.cpu, banks, warnings=(*warnings, *contents.warnings), **settings)
     return _past_halt(snapshot, contents.creator.startswith(_CREATOR))
 
@@ -81,14 +99,14 @@ def _read_chunk(contents: Contents, name: bytes, body: Cursor, has_memptr: bool)
         contents.cpu, settings["frame_tstate"] = _registers(body, contents.creator, has_memptr)
     elif name == b"RAMP":
         flags, bank = body.fields("HB")
-        memory = body.up_to(body.left)
-        contents.banks[bank] = limits.inflate(memory, BANK_SIZE, f"bank {bank}") if flags & 1 else memory
+        contents.banks[bank] = _rest(body, flags, BANK_SIZE, f"bank {bank}")
     elif name == b"SPCR":
-        border, settings["port_7ffd"], _, port_fe = body.fields("4B")
+        border, settings["port_7ffd"], settings["port_1ffd"], port_fe = body.fields("4B")
         settings["port_fe"] = port_fe & 0xF8 | border & 7
     elif name == b"AY\0\0":
         flags, selected = body.fields("BB")
-        contents.warnings += ["the snapshot's Fuller Box is not emulated"] * (flags & 1)
+        contents.warnings += ["the snapshot's Fuller Box is not emulated"] * (flags & _FULLER)
+        settings["melodik"] = bool(flags & _MELODIK)
         settings["ay_selected"] = selected & 15
         settings["ay_registers"] = body.take(16)
     elif name == b"KEYB":
@@ -100,11 +118,34 @@ def _read_chunk(contents: Contents, name: bytes, body: Cursor, has_memptr: bool)
             settings["kempston"] = kempston
     elif name == _OLD_PRIVATE:
         settings["private"] = body.data
-    elif name == b"ROM\0":
-        contents.warnings.append("the snapshot's own ROM is not used")
+    else:
+        _read_add_on(contents, name, body)
+
+
+def _read_add_on(contents: Contents, name: bytes, body: Cursor) -> None:
+    settings = contents.settings
+    if name == b"ROM\0":
+        settings["rom"] = _rest(body, body.fields("H4x")[0], 4 * BANK_SIZE, "its ROM")
+    elif name == b"IF2R":
+        settings["cartridge"] = limits.inflate(body.counted(4), BANK_SIZE, "its cartridge")
+    elif name == b"SCLD":
+        settings["port_f4"], settings["port_ff"] = body.fields("BB")
+    elif name == b"PLTT":
+        settings["palette_mode"], settings["palette_selected"] = body.fields("BB")
+        settings["palette"] = body.take(PALETTE_SIZE)
+    elif name == b"DOCK" and (head := body.fields("HB"))[0] & _IN_DOCK:
+        contents.dock[head[1]] = (
+            bool(head[0] & _DOCK_RAM),
+            _rest(body, head[0], DOCK_SLOT_SIZE, "its cartridge"),
+        )
     else:
         said = szx_hardware.warnings_for(name, body.data)
         contents.warnings += [warning for warning in said if warning not in contents.warnings]
+
+
+def _rest(body: Cursor, flags: int, most: int, what: str) -> bytes:
+    data = body.up_to(body.left)
+    return limits.inflate(data, most, what) if flags & _PACKED else data
 
 
 def _registers(body: Cursor, creator: bytes, has_memptr: bool) -> tuple[CpuState, int]:
@@ -143,22 +184,41 @@ def write(snapshot: Snapshot) -> tuple[bytes, list[str]]:
         "<" + _Z80R,
         *(getattr(cpu, name) for name in (*_REGISTERS, "iff1", "iff2", "im")),
         snapshot.frame_tstate,
-        max(0, _INTERRUPT_TSTATES[snapshot.model] - snapshot.frame_tstate),
+        max(0, snapshot.kind.interrupt - snapshot.frame_tstate),
         cpu.after_ei * _AFTER_EI | cpu.halted * _HALTED | cpu.flags_set * _FLAGS_SET,
         cpu.memptr,
     )
     pieces = [
-        SIGNATURE + bytes([1, 5, _MACHINES.index(snapshot.model.upper()), 0]),
+        SIGNATURE + bytes([1, 5, _MACHINES.index(snapshot.kind.title), snapshot.late]),
         chunk(b"CRTR", _CREATOR_HEAD.pack(_CREATOR) + snapshot.private),
         chunk(b"Z80R", registers),
-        chunk(b"SPCR", struct.pack("<BBxB4x", snapshot.border, snapshot.port_7ffd, snapshot.port_fe)),
+        chunk(
+            b"SPCR",
+            struct.pack("<4B4x", snapshot.border, snapshot.port_7ffd, snapshot.port_1ffd, snapshot.port_fe),
+        ),
         chunk(b"KEYB", struct.pack("<IB", snapshot.issue == 2, _NO_JOYSTICK)),
     ]
     if snapshot.kempston is not None:
         joystick = _KEMPSTON if snapshot.kempston else _NO_JOYSTICK
         pieces.append(chunk(b"JOY\0", struct.pack("<4xBB", joystick, _NO_JOYSTICK)))
-    if snapshot.model == "128k":
-        pieces.append(chunk(b"AY\0\0", bytes([0, snapshot.ay_selected & 15]) + snapshot.ay_registers))
+    pieces += _add_ons(snapshot)
     for bank in MODEL_BANKS[snapshot.model]:
         pieces.append(chunk(b"RAMP", struct.pack("<HB", 1, bank) + zlib.compress(snapshot.banks[bank])))
     return b"".join(pieces), []
+
+
+def _add_ons(snapshot: Snapshot) -> Iterator[bytes]:
+    if snapshot.has_ay:
+        head = bytes([_MELODIK * snapshot.melodik, snapshot.ay_selected & 15])
+        yield chunk(b"AY\0\0", head + snapshot.ay_registers)
+    if "port_ff" in snapshot.kind.ports:
+        yield chunk(b"SCLD", bytes([snapshot.port_f4, snapshot.port_ff]))
+    if snapshot.palette:
+        yield chunk(b"PLTT", bytes([snapshot.palette_mode, snapshot.palette_selected]) + snapshot.palette)
+    if snapshot.rom:
+        yield chunk(b"ROM\0", struct.pack("<HI", _PACKED, len(snapshot.rom)) + zlib.compress(snapshot.rom))
+    if snapshot.cartridge:
+        yield chunk(b"IF2R", counted(4, zlib.compress(snapshot.cartridge)))
+    for slot, is_ram, data in snapshot.dock:
+        head = struct.pack("<HB", _PACKED | _IN_DOCK | _DOCK_RAM * is_ram, slot)
+        yield chunk(b"DOCK", head + zlib.compress(data))

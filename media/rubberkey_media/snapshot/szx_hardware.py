@@ -9,6 +9,7 @@ _FITTED = {
     b"COVX": ("Covox", 0),
     b"DIDE": ("DivIDE", 0),
     b"DMMC": ("DivMMC", 0),
+    b"DOCK": ("cartridge in the EXROM bank", 0),
     b"DRUM": ("SpecDrum", 0),
     b"GS\0\0": ("General Sound", 0),
     b"IF1\0": ("Interface 1", 1),
@@ -26,7 +27,7 @@ _FITTED = {
 }
 _MEDIA = {b"TAPE": "tape", b"DSK\0": "disk", b"BDSK": "disk"}
 # The memory and media of hardware that has a warning of its own.
-_PARTS = b"ATRP CFRP DIRP DMRP GSRP LCRP MDRV ODSK PDSK SNEF SNER".split()
+_PARTS = b"+3\0\0 ATRP CFRP DIRP DMRP GSRP LCRP MDRV ODSK PDSK SNEF SNER".split()
 
 
 def warnings_for(name: bytes, body: bytes) -> list[str]:

@@ -6,8 +6,15 @@ from dataclasses import replace
 
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
-from rubberkey_media.snapshot.fitting import banks_for, cpu_from, model_for, simplified, swap_bytes
-from rubberkey_media.snapshot.state import BANK_SIZE, FRAME_TSTATES, CpuState, Snapshot, split_48k
+from rubberkey_media.snapshot.fitting import (
+    banks_for,
+    cpu_from,
+    model_for,
+    settings_for,
+    simplified,
+    swap_bytes,
+)
+from rubberkey_media.snapshot.state import BANK_SIZE, FRAME_TSTATES, KINDS, CpuState, Snapshot, split_48k
 from rubberkey_media.wording import plural
 
 _HEADER = "5HBBB7HBBB"
@@ -19,7 +26,9 @@ _RAM_48K = 3 * BANK_SIZE
 _END_MARKER = b"\x00\xed\xed\x00"
 _RAW_PAGE = 0xFFFF
 _KEMPSTON = 1
-_PAGE_BANKS = {"48k": {8: 5, 4: 2, 5: 0}, "128k": {bank + 3: bank for bank in range(8)}}
+_PAGES_48K, _PAGES_128K = {8: 5, 4: 2, 5: 0}, {bank + 3: bank for bank in range(8)}
+_AY, _FULLER, _VARIANT = 0x04, 0x40, 0x80  # in byte 37
+_NUMBERS = {"128k": 4, "plus3": 7, "pentagon": 9, "plus2": 12, "plus2a": 13, "tc2048": 14, "ts2068": 128}
 
 # Hardware numbers: the machine, and what is plugged into it.
 _V2_HARDWARE = {0: "48K", 1: "48K/Interface 1", 2: "48K/SamRam", 3: "128K", 4: "128K/Interface 1"}
@@ -106,27 +115,42 @@ def _later_version(cursor: Cursor, cpu: CpuState, warnings: list[str]) -> Snapsh
     if extra.left not in _VERSIONS:
         raise MediaError("not a .z80 snapshot of any known version")
     version = _VERSIONS[extra.left]
-    pc, hardware, port_7ffd, _, flags, ay_selected = extra.fields("H5B")
+    pc, hardware, port_7ffd, port_ff, flags, ay_selected = extra.fields("H5B")
     ay_registers = extra.take(16)
     known = (_V2_HARDWARE if version == 2 else _V3_HARDWARE) | _LATER_HARDWARE
     machine, _, add_on = known.get(hardware, f"hardware numbered {hardware}").partition("/")
-    if flags & 0x80:
+    if flags & _VARIANT:
         machine = {"48K": "16K", "128K": "+2", "+3": "+2A"}.get(machine, machine)
     model = model_for(machine, warnings)
     if add_on:
         warnings.append(f"the snapshot's {add_on} is not emulated")
 
-    frame_tstate = 0
+    if flags & _AY and flags & _FULLER:
+        warnings.append("the snapshot's Fuller Box is not emulated")
+
+    frame_tstate = port_1ffd = 0
     if version == 3:
-        low, high = extra.fields("HB")
+        low, high, multiface = extra.fields("HB2xB25x")
+        port_1ffd = extra.number(extra.left)
+        warnings += ["the snapshot's Multiface is not emulated"] * (multiface == 0xFF)
         quarter = FRAME_TSTATES[model] // 4
         if low < quarter:
             frame_tstate = ((high + 1) % 4 + 1) * quarter - low - 1
-    banks = banks_for(machine, _pages(cursor, _PAGE_BANKS[model], warnings))
-    snapshot = Snapshot(model, replace(cpu, pc=pc), banks, frame_tstate)
-    if model == "48k":
-        return snapshot
-    return replace(snapshot, port_7ffd=port_7ffd, ay_selected=ay_selected & 15, ay_registers=ay_registers)
+    banks = banks_for(model, _pages(cursor, _page_banks(model), warnings))
+    settings = {
+        "port_7ffd": port_7ffd,
+        "port_1ffd": port_1ffd,
+        "port_f4": port_7ffd,
+        "port_ff": port_ff,
+        "ay_selected": ay_selected & 15,
+        "ay_registers": ay_registers,
+        "melodik": flags & (_AY | _FULLER) == _AY,
+    }
+    return Snapshot(model, replace(cpu, pc=pc), banks, frame_tstate, **settings_for(model, settings))
+
+
+def _page_banks(model: str) -> dict[int, int]:
+    return _PAGES_128K if "port_7ffd" in KINDS[model].ports else _PAGES_48K
 
 
 def _pages(cursor: Cursor, page_banks: dict[int, int], warnings: list[str]) -> dict[int, bytes]:
@@ -171,14 +195,18 @@ def write(snapshot: Snapshot) -> tuple[bytes, list[str]]:
     )
     quarter = FRAME_TSTATES[snapshot.model] // 4
     quarters, into = divmod(snapshot.frame_tstate, quarter)
+    last = bytes([snapshot.port_1ffd] * ("port_1ffd" in snapshot.kind.ports))
+    paging = snapshot.port_7ffd if snapshot.is_paged else snapshot.port_f4
+    flags = _AY * snapshot.melodik | _VARIANT * (snapshot.model == "16k")
     pieces = [
         header,
-        struct.pack("<HHBB", 54, cpu.pc, 4 if snapshot.model == "128k" else 0, snapshot.port_7ffd),
-        struct.pack("<2xB16s", snapshot.ay_selected & 15, snapshot.ay_registers),
+        struct.pack("<HHBB", 54 + len(last), cpu.pc, _NUMBERS.get(snapshot.model, 0), paging),
+        struct.pack("<BBB16s", snapshot.port_ff, flags, snapshot.ay_selected & 15, snapshot.ay_registers),
         # The two 0xFF bytes say that the lowest 16K is ROM.
         struct.pack("<HB3xBB23x", quarter - 1 - into, (quarters + 3) % 4, 0xFF, 0xFF),
+        last,
     ]
-    for page, bank in sorted(_PAGE_BANKS[snapshot.model].items()):
+    for page, bank in sorted(_page_banks(snapshot.model).items()):
         packed = _pack(snapshot.banks[bank])
         if len(packed) < BANK_SIZE:
             pieces += struct.pack("<HB", len(packed), page), packed

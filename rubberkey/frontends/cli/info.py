@@ -57,8 +57,18 @@ def _tape(facts: Facts) -> Iterator[str]:
 
 
 def _snapshot(facts: Facts) -> Iterator[str]:
-    registers = facts["registers"]
-    yield f"{facts['file']}: .{facts['format']} snapshot of a {facts['model'].upper()}"
+    from rubberkey_media.snapshot.cartridge import EXTENSIONS
+    from rubberkey_media.snapshot.state import KINDS
+
+    registers, title, extras = (
+        facts["registers"],
+        KINDS[facts["model"]].title,
+        ", ".join(facts.get("with", ())),
+    )
+    if f".{facts['format']}" in EXTENSIONS:
+        yield f"{facts['file']}: {extras}, for a {title}"
+        return
+    yield f"{facts['file']}: .{facts['format']} snapshot of a {title}{extras and ', with '}{extras}"
     for names in _REGISTER_ROWS:
         yield "   ".join(f"{name.upper().replace('_', chr(39)):<3} {registers[name]:04X}" for name in names)
     yield (
@@ -70,10 +80,16 @@ def _snapshot(facts: Facts) -> Iterator[str]:
     yield "Border {border}, issue {issue} keyboard, T-state {frame_tstate} of the frame".format(**facts)
     if "port_7ffd" in facts:
         port = facts["port_7ffd"]
+        rom = port >> 4 & 1 | facts.get("port_1ffd", 0) >> 1 & 2
         yield (
             f"Port 7FFD {port:02X}: bank {port & 7} at C000, bank {7 if port & 8 else 5} on screen, "
-            f"ROM {port >> 4 & 1}{', locked' if port & 32 else ''}"
+            f"ROM {rom}{', locked' if port & 32 else ''}"
         )
+    if "port_1ffd" in facts:
+        yield f"Port 1FFD {facts['port_1ffd']:02X}{': RAM at every address' * (facts['port_1ffd'] & 1)}"
+    if "port_ff" in facts:
+        yield f"Port F4 {facts['port_f4']:02X}, port FF {facts['port_ff']:02X}: screen mode {facts['port_ff'] & 7}"
+    if "ay_registers" in facts:
         yield f"AY {bytes(facts['ay_registers']).hex(' ').upper()}, register {facts['ay_selected']} selected"
 
 

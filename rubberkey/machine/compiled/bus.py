@@ -1,7 +1,7 @@
 """The Spectrum's state and bus: each cycle waits for the ULA as its address demands."""
 
-from collections.abc import Callable
 from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint16
+from typing import Any
 
 from rubberkey.compiler.hints import outlined, rarely
 from rubberkey.machine.compiled import addressing, listening, replaying, sampling, transcribing
@@ -9,8 +9,8 @@ from rubberkey_ula import deck
 from rubberkey_ula.devices import Read, Write
 from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.logs import log_screen_write
-from rubberkey_ula.models import LONGEST_FRAME, MOST_ROMS
-from rubberkey_ula.paging import is_contended, is_rom, is_screen
+from rubberkey_ula.models import LONGEST_FRAME
+from rubberkey_ula.paging import NO_ROM, SLOT_SHIFT, is_contended, is_rom, is_screen
 from rubberkey_z80.cpu import Cpu
 
 DELAYS_STRIDE = LONGEST_FRAME + 256  # with room for the instruction that overshoots
@@ -22,10 +22,15 @@ class Probe(Structure):
 
 class Bus(Cpu):
     _fields_ = (
+        # The model's tables of waits. They are shared and never written.
+        ("memory_delays", POINTER(c_uint8)),
+        ("idle_delays", POINTER(c_uint8)),  # for internal cycles and ports
+        # The traps that are not at the same address in every ROM. See traps.py.
+        *((name, c_uint16) for name in ("load_at", "save_at", "statement_at", "report_at")),
         ("until", c_int64),  # where the run ends, from the start of this frame
         ("trapped_at", c_int64),  # `fetches` at the last trap, so that it is taken only once
         ("trap_pending", c_uint8),
-        ("known_routines", c_uint8 * MOST_ROMS),  # for each, the traps whose code is the genuine one
+        ("known_routines", c_uint8 * (NO_ROM + 1)),  # for each ROM, the traps whose code is the genuine one
         ("stops", c_uint8),  # the traps that end a run
         ("reported", c_uint8),  # BASIC has printed a report, and run nothing since
         ("report_number", c_uint8),
@@ -43,15 +48,27 @@ class Bus(Cpu):
         ("ula", Hardware),
     )
 
-    # cores.py supplies these for each model.
-    contention: Callable[[], bytes]
+    # cores.py supplies these for each circuit.
     read_devices: Read
     write_devices: Write
     SHORTCUTS = True  # whether loops may be skipped
 
     def locate(self, address: int) -> int:
         """An address's place in `ula.memory`."""
-        return address + self.ula.slots[address >> 14]
+        return address + self.ula.slots[address >> SLOT_SHIFT]
+
+    def contention(self) -> Any:
+        """By T-state, how long a cycle of contended memory waits."""
+        return self.memory_delays
+
+    def is_displayed(self, place: int) -> bool:
+        return is_screen(place)
+
+    def is_ula_port(self, port: int) -> bool:
+        return port & 1 == 0
+
+    def note_contended(self, value: int) -> None:
+        """Told each byte that is written to contended memory."""
 
     def wait(self, tstates: int) -> None:
         """Every T-state lost to contention passes here."""
@@ -81,8 +98,9 @@ class Bus(Cpu):
         if is_contended(place):
             self.wait(self.contention()[self.t])
             self.t += 3
-            if rarely(is_screen(place)) and self.ula.memory[place] != value:
+            if rarely(self.is_displayed(place)) and self.ula.memory[place] != value:
                 log_screen_write(self.ula, self.t, place)
+            self.note_contended(value)
             self.ula.memory[place] = value
         else:
             self.t += 3
@@ -91,16 +109,16 @@ class Bus(Cpu):
 
     def idle(self, address: int, tstates: int) -> None:
         if rarely(is_contended(self.locate(address))):
-            self.wait(self.contention()[(tstates - 1) * DELAYS_STRIDE + self.t])
+            self.wait(self.idle_delays[(tstates - 1) * DELAYS_STRIDE + self.t])
         self.t += tstates
 
     def finish_port_cycle(self, port: int) -> None:
         """The last 3 T-states of 4. The ULA holds up its own ports once, whatever their address."""
-        if port & 1:
-            self.idle(port, 3)
-        else:
-            self.wait(self.contention()[self.t])
+        if self.is_ula_port(port):
+            self.wait(self.idle_delays[self.t])
             self.t += 3
+        else:
+            self.idle(port, 3)
 
     def port_cycle(self, port: int) -> None:
         self.idle(port, 1)

@@ -1,15 +1,13 @@
-"""A core for each model: the run loop, with that model's contention and devices bound at compile time."""
+"""A core for each circuit: the run loop, with its memory map and devices bound at compile time."""
 
 import sys
-from functools import cache
 
-from rubberkey.compiler.hints import outlined
-from rubberkey.machine.compiled.bus import DELAYS_STRIDE
+from rubberkey.compiler.hints import outlined, rarely
 from rubberkey.machine.compiled.spectrum import Core
 from rubberkey_ula import hardware
-from rubberkey_ula.models import MODELS, Model
-from rubberkey_ula.paging import PAGE
-from rubberkey_ula.timing import contention_delays
+from rubberkey_ula.devices import Fetching, scld
+from rubberkey_ula.models import MODELS
+from rubberkey_ula.paging import PAGE, SCREEN_SIZE, TIMEX_SCREEN_AT, is_contended, is_screen
 
 
 class FixedCore(Core):
@@ -24,6 +22,34 @@ class PagedCore(Core):
         return self.begin_read(address)
 
 
+class FamilyCore(Core):
+    """Asks at run time what the other two take for granted, so that one compile serves every other model."""
+
+    tell_devices: Fetching
+
+    def fetch(self, address: int) -> int:
+        ula = self.ula
+        if address < ula.plain_rom_end:
+            return ula.memory[address + ula.slots[0]]
+        if rarely(address - ula.watch_from & 0xFFFF < ula.watch_length):
+            self.tell_devices(ula, address)
+        return self.begin_read(address)
+
+    def contend(self, place: int) -> None:
+        if rarely(is_contended(place)):
+            self.wait(self.contention()[self.t])
+            self.note_contended(self.ula.memory[place])
+
+    def note_contended(self, value: int) -> None:
+        self.ula.last_contended = value
+
+    def is_displayed(self, place: int) -> bool:
+        return is_screen(place) or (self.ula.is_timex != 0 and 0 <= place - TIMEX_SCREEN_AT < SCREEN_SIZE)
+
+    def is_ula_port(self, port: int) -> bool:
+        return scld.is_own_port(port) if self.ula.is_timex else port & 1 == 0
+
+
 def named_class(module: str, name: str, bases: tuple[type, ...], **members: object) -> type[Core]:
     """A class that the compiler's process can import by its name."""
     made = type(name, bases, {"__module__": module, **members})
@@ -31,18 +57,21 @@ def named_class(module: str, name: str, bases: tuple[type, ...], **members: obje
     return made
 
 
-@cache
-def _core(model: Model) -> type[Core]:
+def _core(circuit: str, base: type[Core], title: str) -> type[Core]:
     return named_class(
         __name__,
-        f"Core_{model.name}",
-        (PagedCore if model.is_paged else FixedCore,),
-        TITLE=f"the {model.title}",
-        contention=staticmethod(cache(lambda: contention_delays(model.timing, model.waits, DELAYS_STRIDE))),
-        read_devices=staticmethod(hardware.reader(model)),
-        write_devices=staticmethod(outlined(hardware.writer(model))),
+        f"Core_{circuit}",
+        (base,),
+        TITLE=title,
+        read_devices=staticmethod(hardware.reader(circuit)),
+        write_devices=staticmethod(outlined(hardware.writer(circuit))),
+        tell_devices=staticmethod(outlined(hardware.fetch_watcher(circuit))),
     )
 
 
-_FIRST_WITH = {model.circuit: model for model in reversed(MODELS.values())}
-CORES = {model: _core(_FIRST_WITH[model.circuit]) for model in MODELS.values()}
+_CIRCUITS = {
+    "48k": _core("48k", FixedCore, "the 48K"),
+    "128k": _core("128k", PagedCore, "the 128K"),
+    "family": _core("family", FamilyCore, "the other models"),
+}
+CORES = {model: _CIRCUITS[model.circuit] for model in MODELS.values()}

@@ -2,13 +2,13 @@
 
 from ctypes import POINTER, Structure, c_int64
 
-from rubberkey_ula import picture, sound
+from rubberkey_ula import picture, sound, wide_picture
 from rubberkey_ula.state import Ula
 
 
 class Renderer(Structure):
     TITLE = "picture and sound"
-    ENTRIES = ("sample", "paint", "mix")
+    ENTRIES: tuple[str, ...] = ("sample", "paint", "mix")
 
     _fields_ = (
         ("ula", POINTER(Ula)),
@@ -19,7 +19,8 @@ class Renderer(Structure):
     )
 
     def sample(self) -> None:
-        picture.sample(self.beam, self.ula[0], self.now)
+        picture.look(self.beam, self.ula[0])
+        picture.sample(self.beam, self.ula[0], self.now, picture.sample_frame)
 
     def paint(self) -> None:
         ula = self.ula[0]
@@ -27,3 +28,16 @@ class Renderer(Structure):
 
     def mix(self) -> int:
         return sound.render(self.mixer, self.ula[0])
+
+
+class WideRenderer(Renderer):
+    TITLE = "the Timex and ULAplus picture"
+    ENTRIES = ("sample", "paint")
+
+    def sample(self) -> None:
+        wide_picture.look(self.beam, self.ula[0])
+        picture.sample(self.beam, self.ula[0], self.now, wide_picture.sample_frame)
+
+    def paint(self) -> None:
+        ula = self.ula[0]
+        wide_picture.paint(self.viewport, ula.cells[(ula.frame - 1) & 1], ula.tints[(ula.frame - 1) & 1])

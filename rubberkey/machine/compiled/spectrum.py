@@ -4,7 +4,7 @@ from rubberkey.compiler.hints import rarely
 from rubberkey.machine.compiled import replaying, sampling, transcribing, traps
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey_ula import frames
-from rubberkey_ula.paging import is_contended
+from rubberkey_ula.paging import PAGE, is_contended
 from rubberkey_z80 import interrupts
 
 
@@ -36,7 +36,7 @@ class Core(Bus):
             if rarely(replays):
                 replaying.limit_stretch(self)
             elif self.t < timing.interrupt:  # INT is a level, so look again after each instruction
-                if interrupts.accepts_interrupt(self):
+                if interrupts.accepts_interrupt(self) and not self.ula.interrupt_blocked:
                     self.take_interrupt()
                     continue
                 self.deadline = 0
@@ -65,12 +65,12 @@ class Core(Bus):
                 sampling.skip_delay(self)
             return False
         if opcode == traps.LD_A_C:
-            hit = pc == traps.STATEMENT_AT or pc == traps.STATEMENT_AT_128
+            hit = pc == traps.STATEMENT_AT or pc == self.statement_at
         elif opcode == traps.INC_A:
-            hit = pc == traps.REPORT_AT or pc == traps.REPORT_AT_128
+            hit = pc == traps.REPORT_AT or pc == self.report_at
         else:
-            hit = pc == (traps.LOAD_AT if opcode == traps.RET_NZ else traps.SAVE_AT)
-        if not hit or self.trapped_at == self.fetches:
+            hit = pc == (self.load_at if opcode == traps.RET_NZ else self.save_at)
+        if pc >= PAGE or not hit or self.trapped_at == self.fetches:
             return False
         self.trapped_at = self.fetches
         self.trap_pending = 1
@@ -80,11 +80,11 @@ class Core(Bus):
         """Which trap this is, if the ROM that is paged in has the genuine code here."""
         pc = self.pc
         known = self.known_routines[self.ula.rom]
-        if pc == traps.LOAD_AT or pc == traps.SAVE_AT:
-            return known & (traps.LOAD if pc == traps.LOAD_AT else traps.SAVE)
-        if pc == traps.STATEMENT_AT_128 or pc == traps.REPORT_AT_128:
+        if pc == self.load_at or pc == self.save_at:
+            return known & (traps.LOAD if pc == self.load_at else traps.SAVE)
+        if pc == self.statement_at or pc == self.report_at:
             known >>= traps.OF_128_BASIC
-        if pc == traps.STATEMENT_AT or pc == traps.STATEMENT_AT_128:
+        if pc == traps.STATEMENT_AT or pc == self.statement_at:
             if known & traps.STATEMENT and self.peek(traps.FLAGS) & traps.RUNNING:
                 self.reported = 0
                 self.statements += 1

@@ -7,9 +7,11 @@ LOAD_AT = 0x056B  # RET NZ in LD-BYTES, which loaders that enter part-way also p
 SAVE_AT = 0x04D0  # EX AF,AF' in SA-BYTES
 STATEMENT_AT, STATEMENT_AT_128 = 0x1B43, 0x17DC  # LD A,C, before a statement's command is looked up
 REPORT_AT, REPORT_AT_128 = 0x1368, 0x03C1  # INC A, once a report is on the screen
+# The core has LOAD_AT, SAVE_AT and those of 128 BASIC as fields, since other ROMs have them elsewhere.
+LOAD_TO_RET, SAVE_TO_RET = 0x77, 0x6E  # from the trap to its routine's last instruction
 RET_NZ, EX_AF, LD_A_C, INC_A = 0xC0, 0x08, 0x79, 0x3C
 
-# In `known_routines`, these mark the statement and report traps of the 128K's own BASIC.
+# In `known_routines`, these mark the statement and report traps of a BASIC other than the 48K's.
 OF_128_BASIC = 2
 
 ERR_NR, FLAGS, PPC, SUBPPC = 0x5C3A, 0x5C3B, 0x5C45, 0x5C47

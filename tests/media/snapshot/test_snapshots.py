@@ -101,11 +101,11 @@ def test_sna_says_all_that_it_loses():
         assert word in loss
 
 
-def test_near_relations_open_as_the_nearest_model():
+def test_a_flag_or_a_number_names_the_model():
     small = formats.read(patched(s.odd("v3-missing-page.z80"), 37, 0x80))
-    assert (small.model, small.warnings) == ("48k", ("a snapshot of a 16K is opened as a 48K",))
+    assert (small.model, small.warnings) == ("16k", ())
     plus_2 = formats.read(patched(s.odd("clean128.z80"), 34, 12))
-    assert (plus_2.model, plus_2.warnings) == ("128k", ("a snapshot of a +2 is opened as a 128K",))
+    assert (plus_2.model, plus_2.warnings) == ("plus2", ())
 
 
 def test_bad_snapshots_are_refused_with_the_cause():
@@ -116,14 +116,14 @@ def test_bad_snapshots_are_refused_with_the_cause():
         (s.odd("clean48-v1.z80")[:500], "a.z80", "cut short"),
         (patched(z80, 29, 3), "a.z80", "interrupt mode 3"),
         (patched(z80, 30, 99), "a.z80", "any known version"),
-        (patched(z80, 34, 7), "a.z80", r"the \+3 is not a supported machine"),
+        (patched(z80, 34, 10), "a.z80", "the Scorpion is not a supported machine"),
         (patched(z80, 86, 20, 0), "a.z80", "cut short|missing|16K long"),
         (bytes(49178), "a.sna", "this has 49,178"),
         (bytes(49179), "a.sna", "in ROM"),
         (chunks[:-9], "", "cut short"),
         (chunks[:8], "", "no registers"),
         (chunks + bytes(8000), "", "more than 1,000 chunks"),
-        (patched(chunks, 6, 7), "", "Pentagon"),
+        (patched(chunks, 6, 13), "", "Pentagon 512"),
         (chunks + s.chunk(b"Z80R", b"short"), "", "Z80R chunk is too short"),
         (chunks + s.chunk(b"RAMP", b"\0\0\3abc"), "", "bank 3 is not 16K long"),
         (chunks + s.chunk(b"RAMP", b"\1\0\3" + zlib.compress(bytes(1 << 20))), "", "unpacks to more"),
@@ -155,11 +155,11 @@ def test_libspectrums_chunks():
         *(0x19, 0x84, 2, True, False, 0xDC03, False, True, True),
     )
     assert chunk("Z80R").settings == {"frame_tstate": 40}
-    assert chunk("SPCR").settings == {"port_fe": 0xFA, "port_7ffd": 0x6F}
+    assert chunk("SPCR").settings == {"port_fe": 0xFA, "port_7ffd": 0x6F, "port_1ffd": 0x28}
     assert chunk("KEYB").settings == {"issue": 2}
     assert chunk("JOY").settings == {"kempston": True}
     registers = bytes.fromhex("73 03 B1 00 BB 0C 19 0F 1E 07 11 71 6C 0A 2B 41")
-    assert chunk("AY").settings == {"ay_selected": 8, "ay_registers": registers}
+    assert chunk("AY").settings == {"ay_selected": 8, "ay_registers": registers, "melodik": False}
     unpacked = szx.read_chunks(gzip.decompress(public("szx-chunks/RAMP-uncompressed.szx.gz")))
     assert chunk("RAMP").banks == unpacked.banks == {0: bytes(16384)}
     assert chunk("ZXPR").warnings == ["the snapshot's ZX Printer is not emulated"]

@@ -14,6 +14,7 @@ from rubberkey_ula.state import Ula
 UNANSWERED = -1  # from a `read` that leaves the bus to the next device
 Read = Callable[[Ula, int, int], int]  # given the T-state and the port
 Write = Callable[[Ula, int, int, int], None]  # and the value
+Fetching = Callable[[Ula, int], None]  # given the address
 
 
 class Port(NamedTuple):
@@ -26,9 +27,14 @@ class Port(NamedTuple):
     latches_reads: bool = False  # it cannot tell a read from a write, and takes what is on the bus
 
 
+class Stateless(Structure):
+    _fields_ = ()
+
+
 class Device(NamedTuple):
     state: type[Structure]
     ports: tuple[Port, ...]
     power_on: Callable[[Ula, Board], None] = lambda ula, board: None
     save: Callable[[Ula], dict[str, Any]] = lambda ula: {}  # gives its fields of a snapshot
     load: Callable[[Ula, Any], None] = lambda ula, snapshot: None
+    fetching: Fetching | None = None  # compiled, in the "family" circuit; see `slots.watch_fetches`

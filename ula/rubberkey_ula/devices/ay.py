@@ -3,11 +3,13 @@
 from ctypes import Structure, c_uint8
 from typing import Any
 
-from rubberkey_ula.devices import Device, Port
+from rubberkey_ula.devices import UNANSWERED, Device, Port
 from rubberkey_ula.generators import MIXER, PORT_A, REGISTER_MASKS
 from rubberkey_ula.logs import log_sound
 from rubberkey_ula.models import Board
 from rubberkey_ula.state import Ula
+
+PORT_B = PORT_A + 1
 
 
 class Ay(Structure):
@@ -15,11 +17,15 @@ class Ay(Structure):
 
 
 def select(ula: Ula, t: int, port: int, value: int) -> None:
-    ula.ay.selected = value & 15
+    ula.ay.selected = value  # the top four bits are the chip's own address, so any but 0 deselects it
 
 
 def read(ula: Ula, t: int, port: int) -> int:
     chip = ula.ay
+    if chip.selected > PORT_B:
+        return UNANSWERED
+    if chip.selected == PORT_B and not chip.registers[MIXER] & 0x80:
+        return 0xFF  # an input with no pins
     if chip.selected != PORT_A:
         return chip.registers[chip.selected]
     # The keypad and RS232 lines idle at 0xBF, and the port can only pull them down.
@@ -28,8 +34,9 @@ def read(ula: Ula, t: int, port: int) -> int:
 
 def write(ula: Ula, t: int, port: int, value: int) -> None:
     chip = ula.ay
-    chip.registers[chip.selected] = value & REGISTER_MASKS[chip.selected]
-    log_sound(ula, t, chip.selected, chip.registers[chip.selected])
+    if chip.selected <= PORT_B:
+        chip.registers[chip.selected] = value & REGISTER_MASKS[chip.selected]
+        log_sound(ula, t, chip.selected, chip.registers[chip.selected])
 
 
 def power_on(ula: Ula, board: Board) -> None:
@@ -37,7 +44,7 @@ def power_on(ula: Ula, board: Board) -> None:
 
 
 def save(ula: Ula) -> dict[str, Any]:
-    return {"ay_selected": ula.ay.selected, "ay_registers": bytes(ula.ay.registers)}
+    return {"ay_selected": ula.ay.selected & 15, "ay_registers": bytes(ula.ay.registers)}
 
 
 def load(ula: Ula, snapshot: Any) -> None:

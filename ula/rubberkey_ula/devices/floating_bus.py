@@ -1,15 +1,9 @@
 """Where nothing answers a read, the CPU sees what the ULA is fetching."""
 
-from ctypes import Structure
-
-from rubberkey_ula.devices import UNANSWERED, Device, Port
+from rubberkey_ula.devices import UNANSWERED, Device, Port, Stateless
 from rubberkey_ula.paging import attribute_row, bitmap_row, screen_place
 from rubberkey_ula.state import Ula
 from rubberkey_ula.timing import FETCH_DELAY, PICTURE_LINES, PICTURE_TSTATES
-
-
-class FloatingBus(Structure):
-    _fields_ = ()
 
 
 def read(ula: Ula, t: int, port: int) -> int:
@@ -21,4 +15,4 @@ def read(ula: Ula, t: int, port: int) -> int:
     return ula.memory[screen_place(ula.shadow_shown) + (attribute_row(y) if beat & 1 else bitmap_row(y)) + x]
 
 
-DEVICE = Device(FloatingBus, (Port(0, 0, read),))
+DEVICE = Device(Stateless, (Port(0, 0, read),))

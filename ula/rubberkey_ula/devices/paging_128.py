@@ -6,7 +6,7 @@ from typing import Any
 from rubberkey_ula.devices import Device, Port
 from rubberkey_ula.logs import SCREEN_CHOICE_TARGET, log_change
 from rubberkey_ula.models import Board
-from rubberkey_ula.paging import PAGE, rom_place
+from rubberkey_ula.slots import choose_rom, map_page
 from rubberkey_ula.state import Ula
 
 BANK_BITS, SCREEN_SHIFT, ROM_SHIFT, LOCK = 0x07, 3, 4, 0x20
@@ -16,17 +16,19 @@ class Paging128(Structure):
     _fields_ = (("latch", c_uint8), ("bank_places", c_int32 * 8))
 
 
-def write(ula: Ula, t: int, port: int, value: int) -> None:
-    state = ula.paging_128
-    if state.latch & LOCK:
-        return
+def latch(ula: Ula, t: int, value: int) -> None:
+    """All but the paging, which differs on the +2A and +3."""
     if value >> SCREEN_SHIFT & 1 != ula.shadow_shown:
         log_change(ula, t, SCREEN_CHOICE_TARGET, ula.shadow_shown)
         ula.shadow_shown ^= 1
-    state.latch = value
-    ula.rom = value >> ROM_SHIFT & 1
-    ula.slots[0] = rom_place(ula.rom)
-    ula.slots[3] = state.bank_places[value & BANK_BITS] - 3 * PAGE
+    ula.paging_128.latch = value
+
+
+def write(ula: Ula, t: int, port: int, value: int) -> None:
+    if not ula.paging_128.latch & LOCK:
+        latch(ula, t, value)
+        choose_rom(ula, value >> ROM_SHIFT & 1)
+        map_page(ula, 3, ula.paging_128.bank_places[value & BANK_BITS])
 
 
 def power_on(ula: Ula, board: Board) -> None:
