@@ -2,6 +2,7 @@
 
 from rubberkey.errors import blaming, warn
 from rubberkey.files import Opened
+from rubberkey_media.basic import timex
 from rubberkey_media.basic.memory import program_in_ram
 from rubberkey_media.basic.program import NAME_LENGTH, NO_AUTOSTART, Program
 from rubberkey_media.errors import MediaError
@@ -30,6 +31,15 @@ def program_in(opened: Opened, block: int | None = None) -> Program:
                 raise MediaError("there is no BASIC program in its memory")
     warn(opened.name, program.warnings)
     return program
+
+
+def timex_keyword_on(tape: Tape) -> str | None:
+    """One of the 2068's own keywords, if the tape's first program has any."""
+    try:
+        lines = _on_tape(tape, None).lines
+    except MediaError:
+        return None
+    return next((keyword for _, keyword in timex.uses(lines)), None)
 
 
 def _on_tape(tape: Tape, wanted: int | None) -> Program:

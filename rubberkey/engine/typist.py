@@ -4,21 +4,30 @@ While the ROM waits for a key, the code goes straight to LAST_K, where its keybo
 put it: that works for any keyword in any cursor mode. Any other program gets real key presses.
 """
 
+import re
 from collections.abc import Generator
+from functools import lru_cache
+from typing import NamedTuple
 
 from rubberkey.engine.engine import Engine, Script
-from rubberkey.errors import UsageError
+from rubberkey.errors import Error, UsageError, warn
 from rubberkey.machine import keys
-from rubberkey.machine.compiled.traps import FLAGS
+from rubberkey.machine.compiled.traps import ERR_NR, FLAGS
 from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
+from rubberkey.machine.machine import Machine
 from rubberkey_media.basic import charset
+from rubberkey_media.basic.memory import E_LINE
 from rubberkey_media.errors import MediaError
+from rubberkey_media.wording import printable
+from rubberkey_ula.paging import PAGE
 
-LAST_K, FLAGX = 0x5C08, 0x5C71
+LAST_K, WORKSP, FLAGX = 0x5C08, 0x5C61, 0x5C71
 NEW_KEY, NUMERIC, IN_INPUT = 0x20, 0x40, 0x20  # in FLAGS, FLAGS and FLAGX
 ENTER, DOWN = 0x0D, 0x0A
+NO_ERROR = 0xFF  # in ERR_NR
 
 _EDITOR_RETURN = 0x0F3B  # on the stack while the line editor, and no other caller, waits for a key
+_EDITOR_CALL = rb"(?s)\xcd..(?=\xf5\x16\x00\xfd\x5e\xff)"  # the same, wherever a ROM has moved it
 _PAUSE = range(0x1F3D, 0x1F4F)
 _MENU_FLAGS, _MENU_SHOWN, _MENU_TABLE, _MAIN_MENU, _MENU_CHOICE = 0x2C0D, 2, 0x36EA, 0x2744, 0x2C0C  # bank 7
 _BASIC_128_CHOICE = 1
@@ -37,6 +46,14 @@ CHORDS = (
 )
 
 
+class Typed(NamedTuple):
+    """A line to type."""
+
+    text: str
+    letters: bytes  # with its keywords spelt out
+    tokens: bytes | None = None  # for 48 BASIC, where more than the text is known
+
+
 def pressing(engine: Engine, bits: int, frames: int = _HELD) -> Script:
     engine.set_keys(down=bits)
     try:
@@ -48,14 +65,41 @@ def pressing(engine: Engine, bits: int, frames: int = _HELD) -> Script:
 
 def typing(engine: Engine, text: str) -> Script:
     """Text that cannot be typed is refused before the first key."""
+    return typing_lines(engine, lines_of(text))
+
+
+def typing_lines(engine: Engine, lines: list[Typed]) -> Script:
+    """With ENTER between them. A line that the ROM rejects is an `Error`, or a warning if it is the last."""
+    return _Typist(engine).type(lines)
+
+
+def lines_of(text: str) -> list[Typed]:
     if not isinstance(text, str):
         raise UsageError(f"the text to type must be a string, not {type(text).__name__}")
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ").split("\n")
     try:
-        letters = [bytes(map(charset.code_of, charset.without_typography(line))) for line in lines]
+        return [Typed(line, bytes(map(charset.code_of, charset.without_typography(line)))) for line in lines]
     except MediaError as error:
         raise UsageError(f"cannot type that: {error}") from None
-    return _Typist(engine).type(lines, letters)
+
+
+def is_in_input(machine: Machine) -> bool:
+    return bool(machine.core.peek(FLAGX) & IN_INPUT)
+
+
+def has_unfinished_line(machine: Machine) -> bool:
+    """Whether 48 BASIC's editor, which also takes INPUT on every model, holds any text."""
+    held = machine.read(machine.word(WORKSP if is_in_input(machine) else E_LINE), 3)
+    return _is_editing(machine) and held[0] != ENTER and held != b'""\r'
+
+
+def _is_editing(machine: Machine) -> bool:
+    return not _editor_returns(machine.board.rom).isdisjoint(machine.stack(6))
+
+
+@lru_cache(maxsize=8)
+def _editor_returns(rom: bytes) -> set[int]:
+    return {call.end() % PAGE for call in re.finditer(_EDITOR_CALL, rom)} or {_EDITOR_RETURN}
 
 
 class _Typist:
@@ -64,16 +108,26 @@ class _Typist:
         self._patience = _PATIENCE if engine.machine.knows_editor else 0
         self._for_rom = False  # whether the last key went to the ROM
         self._statements = 0  # how many BASIC had run by then
+        self._reports = 0
+        self._entered = ""  # the line, if that key was its ENTER
 
-    def type(self, lines: list[str], letters: list[bytes]) -> Script:
-        for number, (line, codes) in enumerate(zip(lines, letters, strict=True), 1):
+    def type(self, lines: list[Typed]) -> Script:
+        for number, (line, codes, tokens) in enumerate(lines, 1):
             if line and (yield from self._attention()):
                 yield from self._leave_main_menu()
-                codes = self._with_keywords(line) or codes
+                codes = self._with_keywords(line, tokens) or codes
             for code in codes + bytes([ENTER] * (number < len(lines))):
                 yield from self._key(code)
+                self._entered = line if code == ENTER and self._for_rom else ""
         if self._for_rom:
             yield from self._take_effect()
+
+    def _was_rejected(self) -> bool:
+        """Asked when the ROM wants a key. It keeps a line that it rejects, and would add the next to it."""
+        machine, core = self._machine, self._machine.core
+        if not self._entered or (core.statements, core.reports) != (self._statements, self._reports):
+            return False
+        return has_unfinished_line(machine) if machine.in_48_basic else core.peek(ERR_NR) != NO_ERROR
 
     def _take_effect(self) -> Script:
         """Until the ROM wants another key, or a short command has had time to finish."""
@@ -83,6 +137,8 @@ class _Typist:
             if self._ready() or running > _SHORT_COMMAND:
                 break
             yield 1
+        if self._ready() and self._was_rejected():
+            warn("the ROM rejects this line", [printable(self._entered)])
         yield 1  # so that the picture shows it too
 
     def _ready(self) -> bool:
@@ -107,7 +163,9 @@ class _Typist:
     def _key(self, code: int) -> Script:
         machine = self._machine
         self._for_rom = yield from self._attention()
-        self._statements = machine.core.statements
+        if self._for_rom and self._was_rejected():
+            raise Error(f"the ROM rejects this line, so no more was typed: {printable(self._entered)}")
+        self._statements, self._reports = machine.core.statements, machine.core.reports
         if self._for_rom or code not in CHORDS:
             self._engine.write(LAST_K, bytes([code]))
             self._engine.write(FLAGS, bytes([machine.core.peek(FLAGS) | NEW_KEY]))
@@ -115,16 +173,16 @@ class _Typist:
         else:
             yield from pressing(self._engine, keys.parse(CHORDS[code]) & ~keys.held(machine.ula))
 
-    def _with_keywords(self, line: str) -> bytes | None:
+    def _with_keywords(self, line: str, tokens: bytes | None) -> bytes | None:
         """The line with tokens for its keywords, if it is for 48 BASIC and not the text of an INPUT."""
         machine, core = self._machine, self._machine.core
-        in_input = core.peek(FLAGX) & IN_INPUT
-        if _EDITOR_RETURN not in machine.stack(6) or (in_input and not core.peek(FLAGS) & NUMERIC):
+        in_input = is_in_input(machine)
+        if not _is_editing(machine) or (in_input and not core.peek(FLAGS) & NUMERIC):
             return None
         from rubberkey_media.basic.keystrokes import keystrokes
 
         try:
-            return keystrokes(line, statement_start=not in_input)
+            return tokens or keystrokes(line, statement_start=not in_input)
         except MediaError:
             return None
 

@@ -41,9 +41,21 @@ def without_typography(line: str) -> str:
 
 def code_of(sign: str) -> int:
     if sign not in CODES:
-        shown = f"{sign} " if sign.isprintable() else ""
-        raise MediaError(f"the Spectrum has no character {shown}(U+{ord(sign):04X})")
+        raise MediaError(lack_of(sign))
     return CODES[sign]
+
+
+def lack_of(sign: str) -> str:
+    shown = f"{sign} " if sign.isprintable() else ""
+    return f"the Spectrum has no character {shown}(U+{ord(sign):04X})"
+
+
+def stand_in(sign: str) -> str:
+    """One character for one that the Spectrum lacks: the letter without its accent, or a question mark."""
+    import unicodedata
+
+    plain = unicodedata.normalize("NFD", sign)[0]
+    return plain if plain.isascii() and plain.isalpha() else "?"
 
 
 def as_text(data: bytes) -> str:

@@ -7,10 +7,10 @@ stores those as they are: they open no string and form no keyword, so any byte c
 import re
 from collections.abc import Callable
 
-from rubberkey_media.basic import charset, numbers, tokens
+from rubberkey_media.basic import charset, numbers, timex, tokens
 from rubberkey_media.errors import MediaError
 
-DIALECTS = ("plain", "zmakebas", "basin", "bas2tap")
+DIALECTS = ("plain", "zmakebas", "basin", "bas2tap", timex.DIALECT)  # the last adds keywords, not escapes
 BACKSLASH_DIALECTS = ("zmakebas", "basin")  # they do not clash, so each reads the other's escapes too
 
 VERBATIM = 0x100  # added to an escaped byte
@@ -63,6 +63,11 @@ def braces(line: str) -> list[str]:
     """The bas2tap escapes in a line, leaving out the braces of backslash escapes."""
     rest = _BACKSLASH.sub(lambda found: "\\" if _after_backslash(found[1]) else found[0], line)
     return [found[0] for found in _BRACES.finditer(rest) if _in_braces(found[1]) is not None]
+
+
+def lacking(line: str) -> set[str]:
+    """The characters in a line that the Spectrum does not have."""
+    return {sign for sign in _SPECIAL.findall(line) if sign not in charset.CODES and sign != STORED_SPACE}
 
 
 def _signs(text: str) -> str:

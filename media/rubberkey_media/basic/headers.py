@@ -11,7 +11,8 @@ from rubberkey_media.basic.variables import Variable
 from rubberkey_media.errors import MediaError
 
 OURS = re.compile(
-    r'#(name(?= +")|autostart\b|var(?= +\w+\$?:)|(?:bytes|var-bytes)(?= +[0-9A-F]{2})|verbatim$)(.*)'
+    r'#(name(?= +")|autostart\b|var(?= +\w+\$?:)|(?:bytes|var-bytes)(?= +[0-9A-F]{2})|verbatim$'
+    r"|dialect(?= +ts2068$))(.*)"
 )
 BASIN = re.compile(r"(Check(?= +[0-9A-Fa-f]{1,8}$)|Auto(?= +[0-9]+$)|Var(?= +[\w ]+\$?:))(.*)")
 KINDS = {
@@ -31,6 +32,7 @@ class Headers:
     starts_itself: bool = True
     autostart: int | None = None  # None for the first line
     verbatim: bool = False  # lines are stored in the order written, whatever their numbers
+    timex: bool = False  # it has the 2068's keywords, even if nothing else shows that
     tail: bytearray = field(default_factory=bytearray)  # what follows the last line
     variables: bytearray = field(default_factory=bytearray)
 
@@ -46,6 +48,8 @@ class Headers:
             self.starts_itself = value != "none" and (self.autostart or 0) < NO_AUTOSTART
         elif key == "verbatim":
             self.verbatim = True
+        elif key == "dialect":
+            self.timex = True
         elif key in ("var", "Var"):
             self.variables += _variable(value).stored()
         elif key.endswith("bytes"):

@@ -1,8 +1,8 @@
-"""What a person would key in on a 48K Spectrum for a line of spelt-out BASIC."""
+"""What a person would key in for a line of BASIC."""
 
 import re
 
-from rubberkey_media.basic import charset, escapes
+from rubberkey_media.basic import charset, escapes, tokens
 from rubberkey_media.basic.tokeniser import Tokeniser
 from rubberkey_media.basic.words import Names
 
@@ -10,7 +10,7 @@ _LINE_NUMBER = re.compile(r" *([0-9]+) *(?=[A-Za-z])")
 
 
 def keystrokes(text: str, *, statement_start: bool = True) -> bytes:
-    """The character or token of each key press.
+    """The character or token of each key press on a 48K, for spelt-out text.
 
     A numbered line loses its spare spaces, as in a listing. Other text, which may be the answer to an
     INPUT, loses only those that the ROM prints round keywords.
@@ -20,3 +20,15 @@ def keystrokes(text: str, *, statement_start: bool = True) -> bytes:
     number, text = (numbered[1], text[numbered.end() :]) if numbered else ("", text)
     line = Tokeniser(text, Names([text]), statement_start=statement_start, keep_spaces=not numbered)
     return number.encode() + bytes(line.keys)
+
+
+def spelt_out(keys: bytes) -> bytes:
+    """The same for the 128K's editor, where keywords have no keys. Those in a string or REM stay tokens."""
+    words, letters = tokens.KEYWORDS | tokens.KEYWORDS_128, bytearray()
+    code = tokens.masked(keys)
+    for key, masked in zip(keys, code, strict=False):
+        if masked not in words or masked in tokens.COMPARISONS:
+            letters += words[key].encode() if masked in words else bytes([key])
+        else:
+            letters += b" " * letters[-1:].isalnum() + words[key].encode() + b" "
+    return bytes(letters) + keys[len(code) :]

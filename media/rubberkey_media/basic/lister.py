@@ -5,9 +5,9 @@ import struct
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from rubberkey_media.basic import charset, escapes, headers, numbers, tokens, variables
+from rubberkey_media.basic import charset, escapes, headers, numbers, timex, tokens, variables
 from rubberkey_media.basic.program import LAST_LINE, LINE_LIMIT, Program
-from rubberkey_media.basic.source import is_numbered_line
+from rubberkey_media.basic.rows import is_numbered_line
 from rubberkey_media.basic.tokeniser import Tokeniser, hidden_number, spare_bytes
 from rubberkey_media.basic.tokens import CODES, ENTER
 from rubberkey_media.basic.words import Names
@@ -21,6 +21,7 @@ _STRING = re.compile(rb'"[^"]*"')
 _HIDDEN = re.compile(rb"\x0e.{5}", re.DOTALL)
 _TO_ENTER = re.compile(rb"(?:\x0e.{5}|[^\r])*+\r", re.DOTALL)
 _KIND_NAMES = {kind: name for name, kind in headers.KINDS.items()}
+_BEFORE_STATEMENT = CODES["THEN"], timex.ON_ERR
 _MOST_REPAIRS = 20  # to one line, before all of it is escaped
 _BYTES_PER_ROW = 32
 
@@ -34,17 +35,20 @@ def header_lines(program: Program) -> str:
 
 
 def program_lines(stored: bytes, saved_variables: bytes = b"") -> str:
-    lines, tail = _split(stored)
+    is_timex = any(timex.uses(stored))
+    lines, tail = _split(stored, is_timex)
     saved = [variable.name for variable in variables.split(saved_variables)[0]]
     # An escape in one line can hide a variable's name, and so change how another line is read.
     while True:
-        names = Names((line.resolved() for line in lines), saved)
+        texts = [line.resolved() for line in lines]
+        names = Names(texts, saved, is_timex)
         if not sum(line.repair(names) for line in lines):
             break
     rows = [line.row() for line in lines]
     order = [line.number for line in lines] + [LAST_LINE + 1]
     regular = all(a < b for a, b in pairwise(order)) and all(map(is_numbered_line, rows[:1]))
-    rows = ["#verbatim"] * (not regular) + rows + _hex_rows("#bytes", tail)
+    dialect = [f"#dialect {timex.DIALECT}"] * (is_timex and not timex.is_spelt_in(texts))
+    rows = dialect + ["#verbatim"] * (not regular) + rows + _hex_rows("#bytes", tail)
     return "".join(f"{row}\n" for row in rows)
 
 
@@ -113,9 +117,9 @@ class _Piece:
 
 
 class _ListedLine:
-    def __init__(self, number: int, body: bytes, frame: str) -> None:
+    def __init__(self, number: int, body: bytes, frame: str, is_timex: bool) -> None:
         self.number, self._body, self._frame = number, body, frame
-        self._pieces = _pieces(body)
+        self._pieces = _pieces(body, is_timex)
 
     def row(self) -> str:
         return f"{self.number} {self._text()}{self._frame}"
@@ -156,12 +160,15 @@ class _ListedLine:
             if keyword is None:
                 parts.append(piece.text)
             else:
-                lead = " " * (before not in ("", " ") and (tokens.space_before(keyword) or touches))
-                parts.append(lead + piece.text + " " * tokens.space_after(keyword))
+                is_spaced = tokens.space_before(keyword) or keyword in timex.COMMANDS or touches
+                lead = " " * (before not in ("", " ") and is_spaced)
+                parts.append(
+                    lead + piece.text + " " * (tokens.space_after(keyword) and keyword != timex.FREE)
+                )
         return "".join(parts).rstrip(" ")
 
 
-def _split(stored: bytes) -> tuple[list[_ListedLine], bytes]:
+def _split(stored: bytes, is_timex: bool) -> tuple[list[_ListedLine], bytes]:
     """The lines, and whatever follows the last."""
     lines, at = [], 0
     while at + 4 <= len(stored):
@@ -182,12 +189,12 @@ def _split(stored: bytes) -> tuple[list[_ListedLine], bytes]:
             frame = "\\{no enter}"
         elif len(body) != length or length == 1:
             frame = f"\\{{length={length}}}"
-        lines.append(_ListedLine(number, body.removesuffix(bytes([ENTER])), frame))
+        lines.append(_ListedLine(number, body.removesuffix(bytes([ENTER])), frame, is_timex))
         at = end
     return lines, stored[at:]
 
 
-def _pieces(body: bytes) -> list[_Piece]:
+def _pieces(body: bytes, is_timex: bool) -> list[_Piece]:
     pieces: list[_Piece] = []
     at, statement_start, in_definition, in_parameters = 0, True, False, False
     while at < len(body):
@@ -203,6 +210,8 @@ def _pieces(body: bytes) -> list[_Piece]:
             at += 1
         elif code in tokens.KEYWORDS or (statement_start and code in tokens.KEYWORDS_128):
             piece = _Piece(body[at : at + 1], (tokens.KEYWORDS | tokens.KEYWORDS_128)[code], code)
+        elif is_timex and code in (timex.COMMANDS if statement_start else timex.FUNCTIONS):
+            piece = _Piece(body[at : at + 1], timex.KEYWORDS[code], code)
         elif in_parameters and (parameter := _PARAMETER.match(body, at)):
             rest = _HIDDEN.sub(b"", body[parameter.end() :]).lstrip(b" ")
             piece = _with_hidden(body, at, parameter.end(), spare_bytes(parameter[0][-1], rest))
@@ -220,7 +229,10 @@ def _pieces(body: bytes) -> list[_Piece]:
             piece = _Piece(data, _escaped(data) if data == b'"' else quoted_text(data))
         pieces.append(piece)
         at += len(piece.data)
-        statement_start = code in (ord(":"), CODES["THEN"]) or (statement_start and code <= 0x20)
+        is_lead = code <= 0x20 and piece.keyword is None
+        statement_start = (
+            code == ord(":") or piece.keyword in _BEFORE_STATEMENT or (statement_start and is_lead)
+        )
         in_definition = code == CODES["DEF FN"] or (in_definition and code not in b"=:")
         in_parameters = in_definition and (in_parameters or code == ord("("))
     return pieces

@@ -4,177 +4,185 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from rubberkey_media.basic import charset, escapes, headers, tokens
+from rubberkey_media import limits
+from rubberkey_media.basic import charset, escapes, headers, labelled, timex
+from rubberkey_media.basic.findings import Finding, Severity
 from rubberkey_media.basic.headers import Headers
-from rubberkey_media.basic.words import ends_word, keywords_at
+from rubberkey_media.basic.rows import (
+    LABEL,
+    NUMBERED,
+    Line,
+    Row,
+    ends_in_string,
+    is_numbered_line,
+    is_statement,
+    joined_at_backslashes,
+    meant_number,
+    split,
+    without_padding,
+)
 from rubberkey_media.errors import MediaError
-from rubberkey_media.wording import decoded
+from rubberkey_media.wording import decoded, printable
 
-# LIST marks the current line with a > after its number.
-_NUMBERED = re.compile(r"\s*([0-9]{1,9})(?![0-9])\s*>?\s*(.*)")
-# What follows the number in titles such as `2048 for the Spectrum` and `1984 Newcastle`.
-_PROSE = re.compile(r"(?:(?i:for|let)|(?!Rem|Restore|Randomi|Continue)[A-Z][a-z]{6})[A-Za-z ,.'!?()-]*")
-_LABEL = re.compile(r"\s*@([^\s:]+):\s*(.*)")
-_LABEL_USE = re.compile(r'"[^"]*"|\\.|\b(?i:REM)\b.*|@([^\s:]+)')
-_FIRST_AUTOMATIC, _AUTOMATIC_STEP = 10, 2  # as zmakebas numbers a listing with labels
-
-
-class Row(NamedTuple):
-    place: int  # the line of the text file, from 1
-    text: str
-
-
-class Line(NamedTuple):
-    place: int
-    number: int
-    text: str
+_LONGEST_ALIGNED = 3000  # characters, as matching two texts takes time by the square
 
 
 @dataclass
 class Source:
+    written: list[str]  # every row, just as it is in the file
+    strict: bool  # the first refusal is raised, and not only noted
     dialect: str = "plain"
     headers: Headers = field(default_factory=Headers)
     lines: list[Line] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
 
-    def warn(self, place: int, message: str) -> None:
-        self.warnings.append(f"line {place}: {message}")
+    def note(self, place: int, message: str, severity: Severity = Severity.WARNING, column: int = 0) -> None:
+        text = self.written[place - 1]
+        finding = Finding(
+            place, column or len(text) - len(text.lstrip()) + 1, printable(message), severity, text
+        )
+        if self.strict and severity is Severity.REFUSAL:
+            raise MediaError(str(finding))
+        self.findings.append(finding)
+
+    def refuse(self, place: int, message: str) -> None:
+        self.note(place, message, Severity.REFUSAL)
+
+    @contextmanager
+    def refusing(self, place: int) -> Iterator[None]:
+        try:
+            yield
+        except MediaError as error:
+            self.refuse(place, str(error))
+
+    def note_at(self, line: Line, text: str, index: int, message: str, severity: Severity) -> None:
+        """`index` is in `text`, which is what has become of the line's rows."""
+        written = "\n".join(self.written[line.place - 1 : line.last])
+        before = written[: _origin(text, index, written)].split("\n")
+        self.note(line.place + len(before) - 1, message, severity, len(before[-1]) + 1)
 
 
-@contextmanager
-def at_line(place: int) -> Iterator[None]:
-    try:
-        yield
-    except MediaError as error:
-        raise MediaError(f"line {place}: {error}") from None
+def _origin(text: str, index: int, written: str) -> int:
+    if (start := written.rfind(text)) >= 0:
+        return start + index
+    if len(written) > _LONGEST_ALIGNED:
+        return index * len(written) // max(len(text), 1)
+    from difflib import SequenceMatcher
+
+    changes = SequenceMatcher(None, text, written, autojunk=False).get_opcodes()
+    found = (
+        min(to + index - start, max(to, to_end - 1)) for _, start, end, to, to_end in changes if index < end
+    )
+    return next(found, len(written.rstrip()))
 
 
-def rows_of(data: bytes | str) -> list[Row]:
-    """The lines that are not blank, with plain quotes and spaces."""
-    whole = data if isinstance(data, str) else decoded(data)
-    texts = re.split(r"\r*\n|[\r\x85\u2028]", whole.rstrip("\x1a\0"))
-    rows = (Row(place, charset.without_typography(text)) for place, text in enumerate(texts, 1))
+def rows_of(written: list[str]) -> list[Row]:
+    """The rows that are not blank, with plain quotes and spaces."""
+    rows = (Row(place, place, charset.without_typography(text)) for place, text in enumerate(written, 1))
     return [row for row in rows if row.text.strip()]
 
 
-def is_numbered_line(text: str) -> bool:
-    """Whether this is a line of BASIC and not, say, the title `3D Maze`."""
-    found = _NUMBERED.match(text)
-    if not found or _PROSE.fullmatch(found[2].rstrip()):
-        return False
-    return _starts_with_command(found[2]) or found[2].startswith(("\\{", "{", ":"))
-
-
-def is_unnumbered_program(rows: list[Row]) -> bool:
-    """Whether nearly every row is a statement or a label, as zmakebas -l takes them."""
-    texts = [row.text.strip() for row in _joined(rows) if not row.text.lstrip().startswith("#")]
-    statements = sum(bool(_LABEL.match(text)) or _starts_with_command(text, whole=True) for text in texts)
-    return statements > 0.9 * len(texts) and not any(map(is_numbered_line, texts))
-
-
-def _starts_with_command(text: str, whole: bool = False) -> bool:
-    found = keywords_at(text, 0)
-    return any(code in tokens.COMMANDS and (not whole or ends_word(text, end)) for code, end in found)
-
-
-def parse(data: bytes | str, dialect: str | None) -> Source:
+def parse(data: bytes | str, dialect: str | None, strict: bool = True) -> Source:
     if dialect is not None and dialect not in escapes.DIALECTS:
         raise MediaError(f"unknown dialect {dialect!r}; choose from {', '.join(escapes.DIALECTS)}")
-    source, rows, keys = Source(), [], set()
-    for row in rows_of(data):
+    if len(data) > limits.LISTING_BYTES:
+        raise MediaError(f"too large for a listing: the limit is {limits.LISTING_BYTES >> 20} MB")
+    source = Source(split(data if isinstance(data, str) else decoded(data)), strict)
+    if dialect == timex.DIALECT:
+        source.headers.timex, dialect = True, None
+    rows, keys = _without_headers(source)
+    has_labels = labelled.is_labelled(rows)
+    if not has_labels and not source.headers.verbatim:
+        rows = _without_title(rows, source)
+    if (
+        not rows
+        and not keys - {"Check", "Auto", "dialect"}
+        and not any(found.is_error for found in source.findings if not strict)
+    ):
+        raise MediaError('no BASIC in it: a line is a number and a statement, such as 10 PRINT "hello"')
+
+    dialect = dialect or ("basin" if keys & {"Check", "Var"} else None)
+    source.dialect, clash = (dialect, None) if dialect else _guess_dialect(rows)
+    lines = joined_at_backslashes(rows) if source.dialect in escapes.BACKSLASH_DIALECTS else rows
+    if not has_labels and any(not NUMBERED.match(row.text) or ends_in_string(row.text) for row in lines):
+        from rubberkey_media.basic.page import mended
+
+        lines = mended(lines, source.note)
+        if not dialect:  # prose has no say in it
+            kept = {place for line in lines for place in range(line.place, line.last + 1)}
+            source.dialect, clash = _guess_dialect([row for row in rows if row.place in kept])
+    if clash:
+        source.refuse(clash.place, clash.text)
+    source.lines = labelled.numbered(lines, source.refuse) if has_labels else _numbered(lines, source)
+    return source
+
+
+def _without_headers(source: Source) -> tuple[list[Row], set[str]]:
+    """The rows that are neither headers nor comments, and the headers' names."""
+    rows: list[Row] = []
+    keys = set()
+    for row in rows_of(source.written):
         text = row.text.strip()
         if header := headers.OURS.match(text) or headers.BASIN.match(text):
-            with at_line(row.place):
+            with source.refusing(row.place):
                 source.headers.take(header[1], header[2].strip())
             keys.add(header[1])
         elif not text.startswith(("#", "```")):
             rows.append(row)
-    unnumbered = is_unnumbered_program(rows)
-    if not unnumbered and not source.headers.verbatim:
-        rows = _without_title(rows, source)
-    if not rows and not keys - {"Check", "Auto"}:
-        raise MediaError('no BASIC in it: a line is a number and a statement, such as 10 PRINT "hello"')
-    source.dialect = dialect or ("basin" if keys & {"Check", "Var"} else _guess_dialect(rows))
-    if source.dialect in escapes.BACKSLASH_DIALECTS:
-        rows = _joined(rows)
-    source.lines = _labelled(rows) if unnumbered else [_numbered(row) for row in rows]
-    return source
+        elif rows and text[1:2].isdigit() and re.match(r"#[0-9]+\s*[;,]\S", text):
+            source.note(row.place, "skipped as a comment; if it continues the line above, join the two")
+    return rows, keys
 
 
 def _without_title(rows: list[Row], source: Source) -> list[Row]:
     for index, row in enumerate(rows):
-        numbered = _NUMBERED.match(row.text)
+        numbered = NUMBERED.match(row.text)
         if is_numbered_line(row.text) or (numbered and "=" in row.text):
             return rows[index:]
-        if numbered:
-            source.warn(row.place, "taken for a title, as no command follows its number")
+        if meant := meant_number(row.text):
+            source.note(
+                row.place, f"skipped, but it looks like BASIC with a mistyped number; is {meant} meant?"
+            )
+        elif numbered:
+            from rubberkey_media.basic.spelling import command_in
+
+            command = command_in(numbered[2])
+            message = "taken for a title, as no command follows its number" + f"; is {command} meant?" * bool(
+                command
+            )
+            source.note(row.place, message, Severity.ERROR if command else Severity.WARNING)
+        elif LABEL.match(row.text) or is_statement(row.text):
+            source.note(row.place, "skipped, but it looks like BASIC with no line number")
     return []
 
 
-def _guess_dialect(rows: list[Row]) -> str:
+def _guess_dialect(rows: list[Row]) -> tuple[str, Row | None]:
+    """And a message with its place, if the rows disagree."""
     escaped: list[Row] = []
     stray: list[Row] = []
     braced: list[Row] = []
     for index, row in enumerate(rows):
         if "\\" in row.text or "{" in row.text:
             continued = index + 1 < len(rows) and not is_numbered_line(rows[index + 1].text)
-            for written, is_escape in escapes.backslashes(_without_padding(row.text)):
+            for written, is_escape in escapes.backslashes(without_padding(row.text)):
                 found = escaped if is_escape or (written == "\\" and continued) else stray
-                found.append(Row(row.place, written))
-            braced += [Row(row.place, written) for written in escapes.braces(row.text)]
+                found.append(row._replace(text=written))
+            braced += [row._replace(text=written) for written in escapes.braces(row.text)]
     if escaped and (stray or braced):
         other, dialect = (stray[0], "plain") if stray else (braced[0], "bas2tap")
-        raise MediaError(
-            f"line {other.place}: {other.text} suggests {dialect} notation, but {escaped[0].text} in line "
+        return "zmakebas", other._replace(
+            text=f"{other.text} suggests {dialect} notation, but {escaped[0].text} in line "
             f"{escaped[0].place} is a zmakebas escape; choose with --dialect"
         )
-    return "zmakebas" if escaped else "bas2tap" if braced else "plain"
+    return "zmakebas" if escaped else "bas2tap" if braced else "plain", None
 
 
-def _without_padding(text: str) -> str:
-    """Drop spaces after a final backslash, unless they are the two of a blank block graphic."""
-    return text.rstrip() if text.rstrip().endswith("\\") and not text.endswith("\\  ") else text
-
-
-def _joined(rows: list[Row]) -> list[Row]:
-    joined: list[Row] = []
-    continued = False
-    for place, text in rows:
-        text = _without_padding(text)
-        continues = (len(text) - len(text.rstrip("\\"))) % 2 == 1
-        start = joined.pop() if continued else Row(place, "")
-        joined.append(Row(start.place, start.text + text[: len(text) - continues]))
-        continued = continues
-    return joined
-
-
-def _numbered(row: Row) -> Line:
-    found = _NUMBERED.match(row.text)
-    if not found:
-        raise MediaError(f"line {row.place}: no line number; if it continues the line above, join the two")
-    return Line(row.place, int(found[1]), found[2])
-
-
-def _labelled(rows: list[Row]) -> list[Line]:
-    lines: list[Line] = []
-    labels: dict[str, int] = {}
-    for place, text in rows:
-        number = _FIRST_AUTOMATIC + _AUTOMATIC_STEP * len(lines)
-        if label := _LABEL.match(text):
-            if label[1] in labels:
-                raise MediaError(f"line {place}: the label @{label[1]} is defined twice")
-            labels[label[1]], text = number, label[2]
-        if text:
-            lines.append(Line(place, number, text))
-
-    def number_for(use: re.Match[str]) -> str:
-        if use[1] and use[1] not in labels:
-            raise MediaError(f"the label @{use[1]} is not defined")
-        return str(labels[use[1]]) if use[1] else use[0]
-
-    for index, line in enumerate(lines):
-        with at_line(line.place):
-            lines[index] = line._replace(text=_LABEL_USE.sub(number_for, line.text))
+def _numbered(rows: list[Row], source: Source) -> list[Line]:
+    lines = []
+    for row in rows:
+        if found := NUMBERED.match(row.text):
+            lines.append(Line(row.place, row.last, int(found[1]), found[2]))
+        else:
+            source.refuse(row.place, "no line number")
     return lines

@@ -1,52 +1,99 @@
 """Listings: text files to programs and back."""
 
 import re
-from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
-from rubberkey_media.basic import charset, escapes, headers, source, tokens, variables
+from rubberkey_media.basic import charset, escapes, headers, labelled, rows, source, tokens, variables
 from rubberkey_media.basic.escapes import DIALECTS
+from rubberkey_media.basic.findings import Severity
 from rubberkey_media.basic.program import LAST_LINE, LINE_LIMIT, NAME_LENGTH, Program
-from rubberkey_media.basic.source import Line, Source
+from rubberkey_media.basic.rows import Line
+from rubberkey_media.basic.source import Source
 from rubberkey_media.basic.tokeniser import Tokeniser
 from rubberkey_media.basic.words import Names
 from rubberkey_media.errors import MediaError
+from rubberkey_media.wording import decoded
 
-__all__ = ["DIALECTS", "is_listing", "read", "source_lines", "write"]
+__all__ = [
+    "DIALECTS",
+    "ReadLine",
+    "Reading",
+    "examine",
+    "few",
+    "has_lines",
+    "is_listing",
+    "read",
+    "source_lines",
+    "write",
+]
 
 _MOST_WARNINGS = 10
 _SNIFFED = 1 << 18
 
 
+class ReadLine(NamedTuple):
+    line: Line
+    text: str  # with its escapes resolved
+    scanned: Tokeniser
+    stored: bytes  # from its number to its ENTER; empty if it was refused
+
+
+class Reading(NamedTuple):
+    source: Source
+    lines: list[ReadLine]
+    names: Names
+
+
 def is_listing(data: bytes) -> bool:
     """Whether a file is text with BASIC in it."""
-    rows = source.rows_of(data[:_SNIFFED])
-    if any(re.search("[\0-\x08\x0e-\x19]", row.text) for row in rows):
+    found = source.rows_of(rows.split(decoded(data[:_SNIFFED])))
+    if any(re.search("[\0-\x08\x0e-\x19]", row.text) for row in found):
         return False
-    numbered = any(source.is_numbered_line(row.text) or headers.OURS.match(row.text) for row in rows)
-    return numbered or (
-        source.is_unnumbered_program(rows) and any(set('"=@') & set(row.text) for row in rows)
-    )
+    numbered = any(rows.is_numbered_line(row.text) or headers.OURS.match(row.text) for row in found)
+    return numbered or (labelled.is_labelled(found) and any(set('"=@') & set(row.text) for row in found))
+
+
+def has_lines(text: str) -> bool:
+    """Whether text has any of a program's lines, and not only commands or prose."""
+    found = source.rows_of(rows.split(text))
+    has_labels = any(rows.LABEL.match(row.text) for row in found) and labelled.is_labelled(found)
+    return has_labels or any(rows.is_numbered_line(row.text) for row in found)
 
 
 def read(data: bytes | str, *, name: str = "", dialect: str | None = None) -> Program:
     """Tokenise a listing. `name` goes on the tape unless the listing has its own."""
-    listing = source.parse(data, dialect)
+    listing, lines, _ = examine(data, dialect)
     head = listing.headers
-    lines = _in_order(listing)
-    saved = [variable.name for variable in variables.split(bytes(head.variables))[0]]
-    stored = _tokenised(lines, listing, saved)
-    first = lines[0].number if lines else None
-    warnings = listing.warnings[:_MOST_WARNINGS]
-    if len(listing.warnings) > _MOST_WARNINGS:
-        warnings.append(f"and {len(listing.warnings) - _MOST_WARNINGS} more warnings")
+    first = lines[0].line.number if lines else None
     return Program(
-        lines=stored + bytes(head.tail),
+        lines=b"".join(line.stored for line in lines) + bytes(head.tail),
         variables=bytes(head.variables),
         name=head.name or _tape_name(name),
         autostart=(first if head.autostart is None else head.autostart) if head.starts_itself else None,
-        warnings=tuple(warnings),
+        warnings=few([str(finding) for finding in listing.findings]),
     )
+
+
+def examine(data: bytes | str, dialect: str | None, strict: bool = True) -> Reading:
+    """Unless `strict`, reading goes on past whatever would refuse the listing, so as to find it all."""
+    listing = source.parse(data, dialect, strict)
+    lines = _in_order(listing)
+    texts = [
+        escapes.resolve(_with_stand_ins(line, listing), listing.dialect, partial(listing.note, line.place))
+        for line in lines
+    ]
+    saved = [variable.name for variable in variables.split(bytes(listing.headers.variables))[0]]
+    names = Names(texts, saved, listing.headers.timex)
+    return Reading(
+        listing, [_read_line(*pair, names, listing) for pair in zip(lines, texts, strict=True)], names
+    )
+
+
+def few(warnings: list[str]) -> tuple[str, ...]:
+    """The first warnings, and a count of the rest."""
+    more = len(warnings) - _MOST_WARNINGS
+    return (*warnings[:_MOST_WARNINGS], *[f"and {more} more warnings"] * (more > 0))
 
 
 def source_lines(data: bytes, *, dialect: str | None = None) -> dict[int, int]:
@@ -66,44 +113,52 @@ def _in_order(listing: Source) -> list[Line]:
     last = LINE_LIMIT - 1 if listing.headers.verbatim else LAST_LINE
     for line in listing.lines:
         if line.number > last:
-            raise MediaError(f"line {line.place}: the line number {line.number} is over {last}")
+            listing.refuse(line.place, f"the line number {line.number} is over {last}")
+    lines = [line for line in listing.lines if line.number <= last]
     if listing.headers.verbatim:
-        return listing.lines
+        return lines
     kept: dict[int, Line] = {}
-    for line in listing.lines:
+    for line in lines:
         if earlier := kept.get(line.number):
-            listing.warn(line.place, f"replaces line {earlier.place}, which is also numbered {line.number}")
+            listing.note(line.place, f"replaces line {earlier.place}, which is also numbered {line.number}")
         elif not line.text:
-            listing.warn(line.place, f"nothing follows the line number {line.number}")
+            listing.note(line.place, f"nothing follows the line number {line.number}")
         kept[line.number] = line
     return [kept[number] for number in sorted(kept) if kept[number].text]
 
 
-def _tokenised(lines: list[Line], listing: Source, saved: list[str]) -> bytes:
-    texts = []
-    for line in lines:
-        with source.at_line(line.place):
-            texts.append(escapes.resolve(line.text, listing.dialect, partial(listing.warn, line.place)))
-    names = Names(texts, saved)
-    stored = bytearray()
-    for line, text in zip(lines, texts, strict=True):
-        with source.at_line(line.place):
-            stored += line.number.to_bytes(2, "big") + _framed(text, names, partial(listing.warn, line.place))
-    return bytes(stored)
+def _with_stand_ins(line: Line, listing: Source) -> str:
+    """A character that the Spectrum lacks does no harm in a REM. Anywhere else it refuses the listing."""
+    lacking = escapes.lacking(line.text)
+    if not lacking:
+        return line.text
+    first = min(map(line.text.index, lacking))
+    message = charset.lack_of(line.text[first])
+    text = line.text.translate({ord(sign): charset.stand_in(sign) for sign in lacking})
+    if Tokeniser(escapes.resolve(text[:first], listing.dialect), Names(())).in_remark:
+        message += f", so the REM has {text[first]} for it" + ", and stand-ins for others" * (
+            len(lacking) > 1
+        )
+        listing.note_at(line, line.text, first, message, Severity.WARNING)
+    else:
+        listing.note_at(line, line.text, first, message, Severity.REFUSAL)
+    return text
 
 
-def _framed(text: str, names: Names, warn: Callable[[str], None]) -> bytes:
-    """A line's length, statements and ENTER."""
-    text, own_frame, false_length = text.rstrip(" \t").partition(escapes.OWN_FRAME)
-    if not re.fullmatch(r"[0-9]{0,5}", false_length):
-        raise MediaError("\\{length=N} and \\{no enter} can only end a line")
-    body = Tokeniser(text, names, warn).stored()
-    if false_length or not own_frame:
-        body += bytes([tokens.ENTER])
-    length = int(false_length or len(body))
-    if length > 0xFFFF:
-        raise MediaError("the line is too long for the Spectrum")
-    return length.to_bytes(2, "little") + body
+def _read_line(line: Line, resolved: str, names: Names, listing: Source) -> ReadLine:
+    text, own_frame, false_length = resolved.rstrip(" \t").partition(escapes.OWN_FRAME)
+    scanned, stored = Tokeniser(text, names, partial(listing.note, line.place)), b""
+    try:
+        if not re.fullmatch(r"[0-9]{0,5}", false_length):
+            raise MediaError("\\{length=N} and \\{no enter} can only end a line")
+        body = scanned.stored() + bytes([tokens.ENTER] * (bool(false_length) or not own_frame))
+        length = int(false_length or len(body))
+        if length > 0xFFFF:
+            raise MediaError("the line is too long for the Spectrum")
+        stored = line.number.to_bytes(2, "big") + length.to_bytes(2, "little") + body
+    except MediaError as error:
+        listing.note_at(line, text, scanned.fault_at, str(error), Severity.REFUSAL)
+    return ReadLine(line, text, scanned, stored)
 
 
 def _tape_name(name: str) -> bytes:

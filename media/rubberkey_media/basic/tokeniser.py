@@ -1,14 +1,17 @@
 """One line of text as the bytes that the ROM's editor would store for it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable
 from enum import Enum, auto
 
-from rubberkey_media.basic import numbers, tokens
+from rubberkey_media.basic import numbers, timex, tokens
 from rubberkey_media.basic.escapes import OWN_NUMBER, RESOLVED_SPACE, VERBATIM, as_bytes
 from rubberkey_media.basic.tokens import CODES
 from rubberkey_media.basic.words import WORD, Names, ends_word, keywords_at
 from rubberkey_media.errors import MediaError
+
+NO_COMMAND = "a statement starts with "
 
 _NUMBER = re.compile(numbers.LITERAL)
 _BINARY = re.compile(r"\s*(0[xX][0-9A-Fa-f]+|(?:\s*[01])*)")
@@ -37,12 +40,14 @@ class Tokeniser:
         self,
         text: str,
         names: Names,
-        warn: Callable[[str], None] = lambda message: None,
+        warn: Callable[[str], None] | None = None,
         *,
         statement_start: bool = True,
         keep_spaces: bool = False,
     ) -> None:
         self.keys = bytearray()
+        self.in_remark = False
+        self.fault_at = 0  # where in the text `stored` failed
         self._text, self._names, self._warn, self._keep_spaces = text, names, warn, keep_spaces
         self._at = 0
         self._expect = _Expect.STATEMENT if statement_start else _Expect.OPERAND
@@ -52,19 +57,33 @@ class Tokeniser:
         self._unclosed = False
         # Where hidden numbers go in `keys`, and their digits; None for a DEF FN parameter.
         self._hidden: list[tuple[int, str | None]] = []
+        self._steps: list[tuple[int, int]] = []  # the length of `keys` and the place in the text, at each
         while self._at < len(text):
+            self._steps.append((len(self.keys), self._at))
             self._step()
+
+    def origin(self, index: int) -> int:
+        """Where in the text the key with this index came from."""
+        if index >= len(self.keys):
+            return len(self._text)
+        keys, at = self._steps[bisect_right(self._steps, (index, len(self._text))) - 1]
+        return min(at + index - keys, len(self._text))
 
     def stored(self) -> bytes:
         """The line after the ROM's syntax check, which adds the hidden numbers."""
         if self._unclosed:
+            self.fault_at = self._steps[-1][1]
             raise MediaError("a string has no closing quote")
         line, done = bytearray(), 0
         for index, digits in self._hidden:
             if digits is None:
                 form = spare_bytes(self.keys[index - 1], bytes(self.keys[index:]))
             else:
-                form = hidden_number(digits)
+                try:
+                    form = hidden_number(digits)
+                except MediaError:
+                    self.fault_at = self.origin(max(0, index - len(digits.removeprefix("0b0"))))
+                    raise
             line += self.keys[done:index] + bytes([tokens.NUMBER]) + form
             done = index
         return bytes(line + self.keys[done:])
@@ -72,8 +91,8 @@ class Tokeniser:
     def _step(self) -> None:
         text, at = self._text, self._at
         sign = text[at]
-        if self._expect is _Expect.STATEMENT and _NO_WORD.match(sign):
-            self._warn(f"a statement starts with {sign!r}, which is no command")
+        if self._expect is _Expect.STATEMENT and self._warn and _NO_WORD.match(sign):
+            self._warn(no_command(text, at))
         if sign in " \t":
             self.keys += b" " * self._keep_spaces
             self._at += 1
@@ -132,7 +151,10 @@ class Tokeniser:
         for code, end in keywords_at(self._text, self._at):
             if code in tokens.COMMANDS and (code in _BEFORE_EQUALS or not assigns):
                 return code, end
-        self._warn(f"a statement starts with {word[0]}, which is no command" + "; is LET missing?" * assigns)
+        if found := self._names.timex_keyword(self._text, self._at, is_statement=True):
+            return found
+        if self._warn:
+            self._warn(no_command(self._text, self._at))
         return self._whole_keyword(word)
 
     def _operator(self, word: re.Match[str]) -> tuple[int | None, int]:
@@ -144,13 +166,15 @@ class Tokeniser:
         return self._whole_keyword(word)
 
     def _operand(self, word: re.Match[str]) -> tuple[int | None, int]:
+        if found := self._names.timex_keyword(self._text, self._at, is_statement=False):
+            return found
         if end := self._names.end_of_variable(self._text, word):
             return None, end
         code, end = self._whole_keyword(word)
         if code is not None and (end >= word.end() or code in tokens.PREFIXES or code == CODES["TO"]):
             return code, end
         part = self._names.first_part(self._text, self._at) if self._command else None
-        if part and part[1] < word.end() and not self._text.startswith(("$", "("), word.end()):
+        if self._warn and part and part[1] < word.end() and not self._text.startswith(("$", "("), word.end()):
             self._warn(f"no variable {word[0]} is ever set, so it is read as words run together")
         return part or (None, word.end())
 
@@ -178,18 +202,32 @@ class Tokeniser:
             self._command = code
         if code == CODES["REM"]:
             self._copy(len(self._text if self._keep_spaces else self._text.rstrip(" \t")), _Expect.OPERATOR)
-            self._at = len(self._text)
+            self._at, self.in_remark = len(self._text), True
         elif code == CODES["BIN"] and (digits := _BINARY.match(self._text, self._at)):
             bits = "".join(digits[1].split())
             self.keys += bits.encode()
             self._at = digits.end()
             self._hide(bits if "x" in bits.lower() else f"0b0{bits}")
-        elif code == CODES["THEN"]:
+        elif code in (CODES["THEN"], timex.ON_ERR):
             self._expect = _Expect.STATEMENT
         elif code in _BEFORE_NAME:
             self._expect = _Expect.NAME
         else:
-            self._expect = _Expect.OPERATOR if code in tokens.CONSTANTS else _Expect.OPERAND
+            is_value = code in tokens.CONSTANTS or code == timex.FREE
+            self._expect = _Expect.OPERATOR if is_value else _Expect.OPERAND
+
+
+def no_command(text: str, at: int) -> str:
+    """What to say of a statement that starts here with something else."""
+    from rubberkey_media.basic.spelling import command_like
+
+    word, rest = WORD.match(text, at), text[at : at + 100]
+    shown = word[0] if word else repr(rest[:1]) if rest[:1].isascii() else "an escape"
+    if re.match(r'[A-Za-z][A-Za-z0-9]*\$? *(\([^=:"]*\))? *=', rest):
+        hint = "; is LET missing?"
+    else:
+        hint = f"; is {meant} meant?" if (meant := command_like(rest)) else ""
+    return f"{NO_COMMAND}{shown}, which is no command{hint}"
 
 
 def hidden_number(digits: str) -> bytes:

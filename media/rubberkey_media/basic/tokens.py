@@ -1,5 +1,7 @@
 """The one-byte codes of Sinclair BASIC's keywords."""
 
+import re
+
 _SPELLINGS = (
     "RND,INKEY$,PI,FN,POINT,SCREEN$,ATTR,AT,TAB,VAL$,CODE,VAL,LEN,SIN,COS,TAN,ASN,ACS,ATN,LN,EXP,INT,SQR,"
     "SGN,ABS,PEEK,IN,USR,STR$,CHR$,NOT,BIN,OR,AND,<=,>=,<>,LINE,THEN,TO,STEP,DEF FN,CAT,FORMAT,MOVE,ERASE,"
@@ -39,6 +41,15 @@ CONTROLS: dict[int, tuple[str, int]] = {
     0x16: ("AT", 2),
     0x17: ("TAB", 2),
 }
+
+
+def masked(line: bytes) -> bytes:
+    """A line up to its REM. Strings become all quotes, and hidden numbers and control codes spaces."""
+
+    def mask(found: re.Match[bytes]) -> bytes:
+        return found[1] or (b'"' if found[0][:1] == b'"' else b" ") * len(found[0])
+
+    return re.sub(rb'(?s)(\xea).*|"[^"]*"?|\x0e.{5}|[\x10-\x15].|[\x16\x17]..', mask, line)
 
 
 def space_before(code: int) -> bool:

@@ -1,9 +1,9 @@
 """Tells keywords from variables, which a Spectrum never has to do: its keywords are keys."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from rubberkey_media.basic import numbers, tokens
+from rubberkey_media.basic import numbers, timex, tokens
 
 WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 
@@ -39,7 +39,8 @@ def ends_word(text: str, end: int) -> bool:
 class Names:
     """The numeric variables that a program sets: what settles whether `ink` or `cost` is one."""
 
-    def __init__(self, lines: Iterable[str], saved: Iterable[str] = ()) -> None:
+    def __init__(self, lines: Sequence[str], saved: Iterable[str] = (), is_timex: bool = False) -> None:
+        self.is_timex = is_timex or timex.is_spelt_in(lines)
         self.spelt: set[str] = set()
         for line in lines:
             for single, items, parameters in _ASSIGNMENT.findall(_STRING_OR_REM.sub("", line)):
@@ -58,6 +59,15 @@ class Names:
         if word[0].upper() not in _SPELLINGS:
             return word.end() if word[0].lower() in self._known else None
         return word.end() if word[0] in self.spelt and not _operand_follows(text, word.end()) else None
+
+    def timex_keyword(self, text: str, start: int, *, is_statement: bool) -> tuple[int, int] | None:
+        """The code and the end of one of the 2068's own keywords, unless it is a variable named free."""
+        found = timex.keyword_at(text, start, is_statement=is_statement) if self.is_timex else None
+        if found and found[0] == timex.FREE:
+            word = text[start : found[1]]
+            if word in self.spelt or (not word.isupper() and word.lower() in self._known):
+                return None
+        return found
 
     def first_part(self, text: str, start: int, depth: int = 0) -> tuple[int | None, int] | None:
         """Split a word such as INTRND or aTOb that is all keywords, numbers and variables that are set.

@@ -151,7 +151,7 @@ def test_warnings_are_few():
     [
         ("Just words", "no BASIC in it"),
         ('10 CLS\n\n20 PRINT "a', "line 3: a string has no closing quote"),
-        ('10 PRINT "a";\n"b"', "line 2: no line number"),
+        ('10 PRINT "a"\nPRINT "b"', "line 2: no line number"),
         ('10 PRINT "é"', r"line 1: the Spectrum has no character é \(U\+00E9\)"),
         ("10000 CLS", "line 1: the line number 10000 is over 9999"),
         ("10 PRINT 1e39", "line 1: a number is too big"),

@@ -1,0 +1,70 @@
+"""The six keywords that the Timex 2068 adds, and how a program that has them is recognised.
+
+They take the codes of DELETE, {, |, }, ~ and ©, which mean nothing outside a string on a Spectrum.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from rubberkey_media.basic.program import LINE_LIMIT
+from rubberkey_media.basic.tokens import masked
+
+DIALECT = "ts2068"
+DELETE, ON_ERR, STICK, SOUND, FREE, RESET = 0x0C, 0x7B, 0x7C, 0x7D, 0x7E, 0x7F
+COMMANDS = {DELETE: "DELETE", ON_ERR: "ON ERR", SOUND: "SOUND", RESET: "RESET"}
+FUNCTIONS = {STICK: "STICK", FREE: "FREE"}
+KEYWORDS = COMMANDS | FUNCTIONS
+
+# Few programs need these patterns, so they are compiled at their first use.
+_CODES = {word.replace(" ", ""): code for code, word in KEYWORDS.items()}
+_COMMAND = r"(?i)(ON\s*ERR|SOUND|DELETE|RESET)(?![A-Z0-9$]*\s*=)"
+_FUNCTION = r"(?i)(STICK(?=\s*\()|FREE(?![A-Z0-9$]))"
+# FREE is no sign, as it may be a variable.
+_STATEMENT = r"ON\s*ERR\s*(?:GO\s*TO|CONT|RESET)|SOUND[\s0-9(][^:=,]*,|DELETE[\s0-9]*,|RESET\s*(?:$|[:#*])"
+_SPELT = rf"(?i)(?:^|:|THEN)\s*(?:{_STATEMENT})|(?<![A-Z0-9])STICK\s*\([^:]*,"
+_STRING_OR_REM = r'(?i)"[^"]*"|(?:^|:|THEN)\s*REM.*'
+_STORED = (
+    rb"(?:^|[:\xcb])(?:(\x7b)[\xec\xe8\x7f]|(\x7d)[^:,]+,|(\x0c)\w*,|(\x7f)(?:$|[:#*]))"
+    rb"|[-(=,;+*/<>'\xa5-\xff](?:(\|)\(|(~)(?!\w))"
+)
+_NO_MACHINE_CODE = rb"[\x0c\x7b\x7d\x7f\xce-\xff][\x0c -\x7f\xa5-\xff]*"
+
+
+def keyword_at(text: str, start: int, *, is_statement: bool) -> tuple[int, int] | None:
+    """The code and the end of the command, or else the function, that is spelt here."""
+    found = re.compile(_COMMAND if is_statement else _FUNCTION).match(text, start)
+    return (_CODES["".join(found[1].upper().split())], found.end()) if found else None
+
+
+def starts_statement(text: str) -> bool:
+    """Not a title such as `Sound effects, by Ann`."""
+    is_prose = re.fullmatch(r"(?i)SOUND\s+[A-Z]{4}[A-Z ,.'!?-]*", text.strip())
+    return not is_prose and bool(re.match(_STATEMENT, text, re.IGNORECASE))
+
+
+def is_spelt_in(lines: Iterable[str]) -> bool:
+    """Whether any of these lines can only be the 2068's."""
+    likely = (line for line in lines if any(map(line.upper().__contains__, ("ERR", *_CODES))))
+    return any(re.search(_SPELT, re.sub(_STRING_OR_REM, "", line)) for line in likely)
+
+
+def keyword_in(body: bytes) -> str | None:
+    """The first of the six in a tokenised line."""
+    code = masked(body).replace(b" ", b"")
+    found = re.search(_STORED, code) if re.fullmatch(_NO_MACHINE_CODE, code) else None
+    return KEYWORDS[b"".join(filter(None, found.groups()))[0]] if found else None
+
+
+def uses(stored: bytes) -> Iterator[tuple[int, str]]:
+    """The number and first such keyword of each line in a program that has one."""
+    at = 0
+    while at + 4 < len(stored) and (number := int.from_bytes(stored[at : at + 2])) < LINE_LIMIT:
+        end = at + 4 + int.from_bytes(stored[at + 2 : at + 4], "little")
+        if keyword := keyword_in(stored[at + 4 : end - 1]):
+            yield number, keyword
+        at = end
+
+
+def needed_for(keyword: str) -> str:
+    """What to say on a Spectrum."""
+    return f"the program needs the Timex 2068: a Spectrum has no {keyword}"

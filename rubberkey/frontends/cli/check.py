@@ -1,0 +1,77 @@
+"""`rubberkey check`: every fault in a listing, as the ROM's own syntax checker finds them."""
+
+from __future__ import annotations
+
+import argparse
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from rubberkey.errors import Error, blaming
+from rubberkey.terminal import complain
+from rubberkey_media.basic.escapes import DIALECTS
+from rubberkey_ula.models import DEFAULT_MODEL, MODELS
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from rubberkey_media.basic.findings import Finding
+    from rubberkey_media.basic.review import Scan
+
+_SHOWN = 120  # characters of a row
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="a listing; or a tape or snapshot, as `list` prints it")
+    add(
+        "--model",
+        type=str.lower,
+        choices=MODELS,
+        default=DEFAULT_MODEL,
+        help="whose ROM judges (default 48k)",
+    )
+    add("--dialect", choices=DIALECTS, help="the notation of a listing (default: detect it)")
+
+
+def execute(args: argparse.Namespace) -> int:
+    status, scan = 0, cache(partial(_scan_of, args.model))  # a bad file does not wait for the compiler
+    for source in args.files:
+        try:
+            name, findings = _check(source, args.dialect, scan)
+        except Error as error:
+            complain(error)
+            status = 2
+            continue
+        status = max(status, int(any(finding.is_error for finding in findings)))
+        for finding in findings:
+            shown, index = finding.excerpt(_SHOWN)
+            kind = "error" if finding.is_error else "warning"
+            print(f"{name}:{finding.row}:{finding.column}: {kind}: {finding.message}")
+            print(f"    {shown}\n    {' ' * index}^")
+    return status
+
+
+def _check(source: str, dialect: str | None, scan: Callable[[], Scan]) -> tuple[str, list[Finding]]:
+    from rubberkey import files
+    from rubberkey.programs import program_in
+    from rubberkey_media.basic import text
+    from rubberkey_media.basic.program import Program
+    from rubberkey_media.basic.review import review
+
+    found = files.fetch(source)
+    listing = found.data if found.is_listing else text.write(program_in(files.open_media(source)))
+    with blaming(found.name):
+        reading = text.examine(listing, dialect if found.is_listing else None, strict=False)
+        Program(b"".join(line.stored for line in reading.lines))  # refuses one that is too big
+    return found.name, review(reading, scan())
+
+
+def _scan_of(model: str) -> Scan:
+    from rubberkey.api.handle import engine_of
+    from rubberkey.api.spectrum import Spectrum
+    from rubberkey.engine.syntax import scanner
+
+    scan = scanner(engine_of(Spectrum(model)).board)
+    if scan is None:
+        raise Error(f"Sinclair's syntax checker was not found in the ROM of the {MODELS[model].title}")
+    return scan

@@ -1,0 +1,106 @@
+"""Text from the clipboard. A listing goes through the same reader as a file."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from rubberkey import files
+from rubberkey.engine import typist
+from rubberkey.engine.engine import Script
+from rubberkey.errors import Error, blaming
+from rubberkey.machine import keys
+from rubberkey.machine.machine import Machine
+from rubberkey.player.locker import Locker
+from rubberkey.player.notices import Notices
+from rubberkey.player.program import Playable
+from rubberkey.player.review import Review
+from rubberkey.player.session import Session
+from rubberkey_media.basic.memory import PROG, VARS
+
+if TYPE_CHECKING:
+    from rubberkey_media.basic.text import Reading, ReadLine
+
+_TITLE = "Pasted listing"
+# Commands for the editor, which people copy along with a listing.
+_BEFORE = re.compile(r"(?i)(?:\s*(?:NEW|CLS|CLEAR *[0-9]*) *[\r\n])*")
+_AFTER = re.compile(r'(?im)(?<=[\r\n]) *(?:(?:RUN|LIST|GO ?TO) *[0-9]*|SAVE *".*) *\r?$')
+_GOES_ON = re.compile(r"(?i)(?:THEN|:)\s*$")
+
+
+def paste(
+    session: Session, review: Review, notices: Notices, text: str, dialect: str | None
+) -> Playable | None:
+    """Starts to type it. A listing that cannot be typed in now is given back instead, to be opened."""
+    from rubberkey.engine.syntax import scanner
+    from rubberkey_media.basic import review as reviewing
+    from rubberkey_media.basic import text as listings
+
+    machine = session.machine
+    before, listing, after = _parts(text)
+    is_asking = session.editor.in_use and typist.is_in_input(machine)
+    if not listings.has_lines(listing) or (is_asking and len(text.strip().splitlines()) == 1):
+        return _type(session, notices, typist.lines_of(text))
+    if is_asking or not session.editor.in_use:
+        return _playable(listing, dialect)
+    with blaming(_TITLE):
+        reading = listings.examine(listing, dialect)
+    is_whole = machine.word(PROG) == machine.word(VARS) or "NEW" in before.upper()
+    lines = [_typed(line) for line in reading.lines]
+    if cause := _why_not_typed(reading, lines, machine):
+        if is_whole:
+            return _playable(listing, dialect)
+        raise Error(f"{_TITLE}: {cause}; after NEW it can be pasted as a whole program")
+    if typist.has_unfinished_line(machine):
+        raise Error("finish or delete the line that is being typed, and paste again")
+    _type(session, notices, [*typist.lines_of(before)[:-1], *lines, *typist.lines_of(after)])
+    review.take(_TITLE, reviewing.review(reading, scanner(machine.board), is_whole=is_whole))
+    return None
+
+
+def _parts(text: str) -> tuple[str, str, str]:
+    """The commands before a listing, the listing with its rows where they were, and the commands after."""
+    lead = _BEFORE.match(text)
+    start = lead.end() if lead else 0
+    ends = (found.start() for found in _AFTER.finditer(text, start))
+    end = next((at for at in ends if not _GOES_ON.search(text[max(0, at - 80) : at])), len(text))
+    if re.search(r"(?m)^\s*@", text):  # with labels, GO TO is a line like any other
+        return "", text, ""
+    return text[:start], re.sub(r"[^\r\n]", "", text[:start]) + text[start:end], text[end:]
+
+
+def _typed(line: ReadLine) -> typist.Typed:
+    from rubberkey_media.basic.keystrokes import spelt_out
+
+    number, codes = str(line.line.number), bytes(line.scanned.keys)
+    letters = f"{number} ".encode() + spelt_out(codes)
+    return typist.Typed(f"{number} {line.line.text}", letters, number.encode() + codes)
+
+
+def _why_not_typed(reading: Reading, lines: list[typist.Typed], machine: Machine) -> str | None:
+    from rubberkey_media.basic.tokens import KEYWORDS_128
+
+    head = reading.source.headers
+    if head.variables or head.tail or head.verbatim:
+        return "its header lines cannot be typed"
+    for line, typed in zip(reading.lines, lines, strict=True):
+        has_lone_token = not machine.in_48_basic and max(typed.letters) >= min(KEYWORDS_128)
+        if line.line.number == 0 or min(typed.letters) < ord(" ") or has_lone_token:
+            return f"line {line.line.place}: the editor has no way to type this line"
+    return None
+
+
+def _playable(listing: str, dialect: str | None) -> Playable:
+    opened = files.open_media(listing.encode(errors="replace"), dialect=dialect, name="pasted.bas")
+    return Playable(_TITLE, None, opened, Locker(opened.digest[:20], _TITLE))
+
+
+def _type(session: Session, notices: Notices, lines: list[typist.Typed]) -> None:
+    def script() -> Script:
+        with notices.catching():
+            yield from typist.typing_lines(engine, lines)
+
+    engine = session.engine
+    engine.drop_scripts()
+    engine.set_keys(up=keys.EVERY_KEY)
+    engine.begin(script())
