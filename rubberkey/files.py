@@ -12,7 +12,7 @@ from pathlib import Path
 from rubberkey import overwriting
 from rubberkey.errors import Error, UsageError, WrongType, blaming, warn
 from rubberkey.terminal import ending_in_order
-from rubberkey_media import archives, formats, limits
+from rubberkey_media import archives, formats
 from rubberkey_media.errors import MediaError
 from rubberkey_media.formats import Value
 from rubberkey_media.tape.tape import Tape
@@ -31,14 +31,41 @@ class Opened:
     format: str  # the extension that the content deserves, such as ".tzx" or ".bas"
     dialect: str | None = None  # the one that was asked for
     digest: str = ""  # SHA-256 of the content, once unpacked
+    text: bytes | None = None  # of a listing, unless it is a bundled one
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """A file's content, unpacked but not yet interpreted."""
+
+    name: str  # for messages
+    path: Path | None
+    data: bytes | str  # a bundled game is known to be text
+    inner: str  # the name of the file, or of the archive's member
+
+    @property
+    def is_listing(self) -> bool:
+        return isinstance(self.data, str) or _is_listing(self.data, self.inner)
 
 
 def open_media(source: Source, *, dialect: str | None = None, name: str | None = None) -> Opened:
     """Read a path, a `games.zip/NAME`, a bundled game or bytes, which `name` may give a file name."""
+    found = fetch(source, name)
+    data = found.data
+    with blaming(found.name):
+        value, kind, messages = _interpret(data, found.inner, dialect)
+    warn(found.name, messages)
+    digest = hashlib.sha256(data.encode() if isinstance(data, str) else data).hexdigest()
+    text = data if kind == ".bas" and isinstance(data, bytes) else None
+    return Opened(found.name, found.path, value, kind, dialect, digest, text)
+
+
+def fetch(source: Source, name: str | None = None) -> Fetched:
+    """The first half of `open_media`."""
     label = "<bytes>" if isinstance(source, _BUFFERS) else _label(source)
     label = printable(name) if name else label
     path = None
-    data: bytes | str  # a bundled game is known to be text
+    data: bytes | str
     with blaming(label):
         if isinstance(source, _BUFFERS):
             data, inner = archives.unpack(io.BytesIO(source), name or "", None, label)
@@ -50,10 +77,7 @@ def open_media(source: Source, *, dialect: str | None = None, name: str | None =
             overwriting.note_input(path)
         else:
             data, inner = _bundled(os.fspath(source))
-        value, kind, messages = _interpret(data, inner, dialect)
-    warn(label, messages)
-    digest = hashlib.sha256(data.encode() if isinstance(data, str) else data).hexdigest()
-    return Opened(label, path, value, kind, dialect, digest)
+    return Fetched(label, path, data, inner)
 
 
 def read_bytes(source: Source) -> bytes:
@@ -174,8 +198,6 @@ def _interpret(data: bytes | str, name: str, dialect: str | None) -> tuple[Value
     if isinstance(data, str) or _is_listing(data, name):
         from rubberkey_media.basic import text
 
-        if len(data) > limits.LISTING_BYTES:
-            raise MediaError(f"too large for a listing: the limit is {limits.LISTING_BYTES >> 20} MB")
         program = text.read(data, name=Path(name).stem, dialect=dialect)
         return Tape.of(program.tape_blocks()), ".bas", tuple(program.warnings)
     kind = formats.identify(data, name)

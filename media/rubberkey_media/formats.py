@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any
 
-from rubberkey_media import rzx, still
+from rubberkey_media import plus3dos, rzx, still
 from rubberkey_media.errors import MediaError
 from rubberkey_media.snapshot import sna, szx, z80
 from rubberkey_media.snapshot.state import Snapshot
@@ -27,6 +27,7 @@ READERS: dict[str, Callable[[bytes], Value]] = {
     ".sna": sna.read,
     ".szx": szx.read,
     ".scr": still.read,
+    ".plus3dos": plus3dos.read,
     ".rzx": rzx.read,
 }
 TAPE_WRITERS: dict[str, Writer] = {
@@ -42,7 +43,13 @@ STILL_WRITERS: dict[str, Writer] = {
     ".png": lambda picture: (still.png(picture.pixels()), ["FLASH is lost"] * picture.flashes),
 }
 
-_SIGNATURES = {".tzx": tzx.SIGNATURE, ".pzx": pzx.SIGNATURE, ".csw": csw.SIGNATURE, ".szx": szx.SIGNATURE}
+_SIGNATURES = {
+    ".plus3dos": plus3dos.SIGNATURE,
+    ".tzx": tzx.SIGNATURE,
+    ".pzx": pzx.SIGNATURE,
+    ".csw": csw.SIGNATURE,
+    ".szx": szx.SIGNATURE,
+}
 _SIGNATURES[".rzx"] = rzx.SIGNATURE
 # Formats with no signature, the surest test first.
 _GUESSES: dict[str, Callable[[bytes], bool]] = {

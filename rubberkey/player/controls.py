@@ -12,8 +12,10 @@ from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey.player import choices, folders, library, locker, wiring
 from rubberkey.player.host import Host, Waiting
 from rubberkey.player.notices import Notices
+from rubberkey.player.pasting import paste
 from rubberkey.player.program import BASIC, Playable, read_program
 from rubberkey.player.projector import Projector
+from rubberkey.player.review import Review
 from rubberkey.player.runner import Runner
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
@@ -40,6 +42,7 @@ class Controls:
         self.runner = Runner(session, settings, host)
         self.projector = Projector(session, self.runner, notices, host.waiter)
         self.view: str | None = None
+        self.review = Review(session, notices)
 
     def greet(self) -> None:
         if self.projector.is_watching:
@@ -115,7 +118,11 @@ class Controls:
     def paste(self) -> None:
         if not (text := self.host.clipboard()):
             raise Error("the clipboard holds no text")
-        self.session.paste(text)
+        self.notices.forget_trouble()
+        if program := paste(self.session, self.review, self.notices, text, self._dialect):
+            self._play(program)
+            self.notices.say("Opened the pasted listing. Hold F6 to undo that")
+            return
         self._carry_on()
         self.notices.say(f"Pasting {plural(len(text), 'character')}")
 

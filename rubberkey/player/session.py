@@ -113,12 +113,6 @@ class Session:
         loads_fast = self.is_loading and self._settings.loading == "fast"
         return loads_fast or (self.is_pasting and self.editor.in_use)
 
-    def paste(self, text: str) -> None:
-        script = typist.typing(self.engine, text)
-        self.engine.drop_scripts()
-        self.engine.set_keys(up=keys.EVERY_KEY)
-        self.engine.begin(script)
-
     # The past
 
     def remember(self) -> None:

@@ -21,6 +21,7 @@ COMMANDS = {
     "cpm": "run a CP/M test program such as zexdoc.com",
     "info": "show what a tape or snapshot holds",
     "list": "print a file's BASIC program as text",
+    "check": "find the faults in a BASIC listing, with the ROM's own syntax checker",
     "convert": "convert between formats, by extension",
     "batch": "get a picture and a listing of every program in a collection",
     "call": "count the T-states of a routine",

@@ -75,7 +75,7 @@ def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
     if opened and args.auto:
         from rubberkey.frontends.cli.starting import start_chosen
 
-        return start_chosen(args, opened)
+        return _checked(start_chosen(args, opened), opened)
     procedure = loading.Procedure(args.loader)
     zx = Spectrum(model, args.rom, args.issue, not args.no_kempston)
     if opened and not loading.load(
@@ -85,4 +85,12 @@ def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
             f"{opened.name}: no program had loaded after {args.load_timeout:,} frames; see --load-timeout"
         )
     loading.set_seed(engine_of(zx), args.seed)
+    return _checked(zx, opened) if opened else zx
+
+
+def _checked(zx: Spectrum, opened: Opened) -> Spectrum:
+    from rubberkey.api.handle import engine_of
+    from rubberkey.engine.checking import warn_of_faults
+
+    warn_of_faults(opened, engine_of(zx).machine.board)
     return zx

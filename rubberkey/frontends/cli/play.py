@@ -83,12 +83,15 @@ def _left_off(file: str | None, dialect: str | None) -> Playable:
 
 def _show_as_text(args: argparse.Namespace, program: Playable) -> None:
     from rubberkey.api.handle import engine_of
+    from rubberkey.engine.checking import warn_of_faults
     from rubberkey.engine.settle import settle
     from rubberkey.player.program import load
 
     complain("no display, so here is the screen as text")
     zx = start(args, None)
     seed = load(engine_of(zx), program, args.seed, fast=not args.real_time_load)
+    if program.opened:
+        warn_of_faults(program.opened, engine_of(zx).machine.board)
     settle(engine_of(zx), args.timeout)
 
     words = ["rubberkey", "run", *filter(None, [program.source])]

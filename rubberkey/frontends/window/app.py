@@ -79,6 +79,7 @@ class App:
                 self._handle(event)
         with self._notices.catching():
             self._take_drops()
+        self.controls.view = self.controls.review.view_after(self.controls.view)
         with self._notices.catching():
             self._runner.catch_up(self._stage.is_covered)
         with self._notices.catching():

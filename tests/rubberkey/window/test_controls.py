@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from rubberkey import Spectrum, files
+from rubberkey.engine.typist import typing
 from rubberkey.player.settings import Settings
 from rubberkey_media.tape.block import with_checksum
 
@@ -179,7 +180,7 @@ def test_cheats_beside_the_game(player):
 
 
 def save_program(player, name):
-    player.session.paste(f'SAVE "{name}"\n')
+    player.session.engine.begin(typing(player.session.engine, f'SAVE "{name}"\n'))
     player.shows("Start tape")
     player.wait()
     player.tap("space")

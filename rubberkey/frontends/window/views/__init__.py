@@ -1,6 +1,7 @@
 """The pages that open over the game, by the name that `Controls.view` holds."""
 
 from rubberkey.frontends.window.views.cheats import CheatsView
+from rubberkey.frontends.window.views.findings import FindingsView
 from rubberkey.frontends.window.views.help import HelpView
 from rubberkey.frontends.window.views.options import OptionsView
 from rubberkey.frontends.window.views.picker import OfferView, OpenView, SwapView
@@ -20,5 +21,6 @@ VIEWS: dict[str, type[View]] = {
     "wiring": WiringView,
     "tape": TapeView,
     "cheats": CheatsView,
+    "findings": FindingsView,
     "options": OptionsView,
 }
