@@ -6,6 +6,7 @@ from typing import Any
 from rubberkey_media.formats import Value
 from rubberkey_media.rzx import Recording
 from rubberkey_media.snapshot.state import Snapshot
+from rubberkey_media.still import HI_RES
 from rubberkey_media.tape.block import Block
 from rubberkey_media.tape.signal import CLOCK
 from rubberkey_media.tape.tape import Tape
@@ -24,6 +25,8 @@ def facts_of(value: Value) -> dict[str, Any]:
         facts = _snapshot(value)
     else:
         facts = {"type": "screen", "flash": value.flashes}
+        if value.needs:
+            facts |= {"with": value.needs, "width": 512 if value.mode & HI_RES else 256}
     return facts | {"warnings": list(value.warnings)}
 
 

@@ -33,7 +33,6 @@ class Landmarks(NamedTuple):
     # Printing shares this part of the wait for a key, and only the stack tells the two apart.
     channel_call: range = range(0x15EF, 0x162D)
     key_wait_return: int = 0x15E1
-    editor_return: int = 0x0F3B  # on the stack while the line editor, and no other caller, waits for a key
     pause: range = range(0x1F3D, 0x1F4F)
     first_program_byte: int = FIRST_PROGRAM_BYTE
     main_menu: int = 0x2744  # its table
@@ -81,7 +80,6 @@ _EDITIONS = {
         _Edition(0, ((0x0C0E, 0x0C1B), (0x11D9, 0x1205), (0x1264, 0x1265)), {}),
         channel_call=range(0x11EA, 0x1265),
         key_wait_return=0x11DC,
-        editor_return=0x0A91,
         pause=range(0x1FF2, 0x2004),
         first_program_byte=0x6856,  # its bank switching runs in the RAM below
         mid_change=(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rubberkey_media.errors import MediaError
+from rubberkey_media.still import Still
 
 BANK_SIZE = 0x4000
 DOCK_SLOT_SIZE, PALETTE_SIZE = 0x2000, 64
@@ -141,8 +142,12 @@ class Snapshot:
     @property
     def screen(self) -> bytes:
         """The bitmap and attributes on display."""
+        return self.still.data
+
+    @property
+    def still(self) -> Still:
         bank = self.banks[7 if self.is_paged and self.port_7ffd & 8 else 5]
-        return bank[0x2000 * (self.port_ff & 1) :][:6912]
+        return Still.shown(bank, self.port_ff, self.palette * (self.palette_mode & 1), self.border)
 
 
 def split_48k(ram: bytes) -> dict[int, bytes]:

@@ -88,10 +88,12 @@ def _snapshot(facts: Facts) -> Iterator[str]:
     if "port_1ffd" in facts:
         yield f"Port 1FFD {facts['port_1ffd']:02X}{': RAM at every address' * (facts['port_1ffd'] & 1)}"
     if "port_ff" in facts:
-        yield f"Port F4 {facts['port_f4']:02X}, port FF {facts['port_ff']:02X}: screen mode {facts['port_ff'] & 7}"
+        port = facts["port_ff"]
+        yield f"Port F4 {facts['port_f4']:02X}, port FF {port:02X}: screen mode {port & 7}"
     if "ay_registers" in facts:
         yield f"AY {bytes(facts['ay_registers']).hex(' ').upper()}, register {facts['ay_selected']} selected"
 
 
 def _screen(facts: Facts) -> Iterator[str]:
-    yield f"{facts['file']}: .scr screen, 256 x 192{', with FLASH' if facts['flash'] else ''}"
+    extras = " and ".join([*facts.get("with", ()), *["FLASH"] * facts["flash"]])
+    yield f"{facts['file']}: .scr screen, {facts.get('width', 256)} x 192{extras and ', with '}{extras}"
