@@ -96,5 +96,5 @@ def key_down(controls: Controls, event: pygame.Event) -> None:
         controls.toggle_pause()
     elif event.key in (pygame.K_RETURN, pygame.K_KP_ENTER):
         projector.take_over()
-    elif event.unicode:
+    elif pygame.K_a <= event.key <= pygame.K_z:
         controls.notices.hint("This is a recording. Enter takes over from here")
