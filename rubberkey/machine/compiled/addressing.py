@@ -20,4 +20,4 @@ def addressee(port: int, value: int) -> int:
         return NEXT
     if port & 0xFF == 0xFF:
         return TIMEX_SCREEN if value & 0xC0 == 0 and (value & 7 == 2 or value & 7 == 6) else NOTHING
-    return TIMEX_AY if port & 0xFF == 0xF6 else NOTHING
+    return TIMEX_AY if port & 0xFF == 0xF5 else NOTHING

@@ -31,7 +31,9 @@ def is_loader(cpu: Cpu, reader: Reader) -> bool:
     note_read(cpu, reader)
     change = reader.counters - before
     if reader.verdict == UNSURE:
-        return again and (change * change == 1 or change * change == 0x10000)
+        # From one of the first two half-rows to the other is a keyboard scan, though it looks like a count.
+        is_scan = cpu.bc >> 8 == (0xFD if change < 0 else 0xFE)
+        return again and (change * change == 1 or (change * change == 0x10000 and not is_scan))
     return reader.verdict == LISTENS
 
 
