@@ -81,9 +81,9 @@ class Search(Sequence[Match]):
 
     def _moved(self, sign: int, by: int | None) -> Self:
         if by is None:
-            return self._narrow(lambda now, before: sign * (now - before) > 0)
+            return self._narrow(lambda now, before: (sign * (now - before) > 0) & (before != INVALID))
         change = sign * whole_number("the change", by, lowest=1)
-        return self._narrow(lambda now, before: now - before == change)
+        return self._narrow(lambda now, before: (now - before == change) & (before != INVALID))
 
     def _narrow(self, test: Test) -> Self:
         self._candidates.narrow(test)

@@ -14,7 +14,7 @@ from rubberkey.machine.machine import Machine
 from rubberkey_ula.paging import BASIC_BANKS, PAGE
 
 Numbers = NDArray[np.int64]
-Test = Callable[[Numbers, Numbers], NDArray[np.bool_]]  # of the values now, and at the last look
+Test = Callable[[Numbers, Numbers], NDArray[np.bool_]]  # of the values now, and before, which may be INVALID
 
 KINDS = ("byte", "word", "bcd", "digits")
 INVALID = -1
@@ -35,10 +35,11 @@ class Form(NamedTuple):
 
     def values(self, ram: NDArray[np.uint8], starts: Numbers) -> Numbers:
         meanings, values = np.array(self.meanings), np.zeros(len(starts), np.int64)
+        meanings[meanings == INVALID] = -(self.base**self.size)  # enough to outweigh the other digits
         for offset in range(self.size)[:: -1 if self.low_first else 1]:
-            digits = meanings[ram[starts + offset]]
-            values = np.where((digits < 0) | (values < 0), INVALID, values * self.base + digits)
-        return values
+            values *= self.base
+            values += meanings.take(ram[offset:].take(starts))
+        return np.maximum(values, INVALID)
 
     def value(self, data: bytes) -> int:
         value = 0
@@ -82,8 +83,9 @@ class Candidates:
             raise UsageError(f"unknown kind {kind!r}: use {', '.join(KINDS)}")
         self._machine, self._banks = machine, banks_in_order(machine)
         self._ram = self._look()
-        self._starts = {form: self._everywhere(form) for form in _FORMS if kind in (None, form.kind)}
-        self.narrow(lambda now, before: now >= 0)
+        # Even places that hold no number yet, since a game may not have set up its score.
+        everywhere = {size: self._everywhere(size) for size in {form.size for form in _FORMS}}
+        self._starts = {form: everywhere[form.size] for form in _FORMS if kind in (None, form.kind)}
 
     def narrow(self, test: Test) -> None:
         ram, kept = self._look(), {}
@@ -97,7 +99,8 @@ class Candidates:
         forms = [*self._starts]
         chosen = np.full(len(self._ram), INVALID)
         for number, form in reversed([*enumerate(forms)]):
-            chosen[self._starts[form] + form.lowest] = number
+            starts = self._starts[form]
+            chosen[starts[form.values(self._ram, starts) != INVALID] + form.lowest] = number
         places = np.flatnonzero(chosen != INVALID)
         pairs = zip(places.tolist(), chosen[places].tolist(), strict=True)
         return [(place - forms[number].lowest, forms[number]) for place, number in pairs]
@@ -114,8 +117,8 @@ class Candidates:
             raise UsageError("the machine has other RAM than when this search began; begin another")
         return np.frombuffer(all_ram(self._machine), np.uint8)
 
-    def _everywhere(self, form: Form) -> Numbers:
+    def _everywhere(self, size: int) -> Numbers:
         """Only BASIC's banks follow each other in the CPU's memory."""
-        starts = np.arange(len(self._ram) - form.size + 1)
-        ends = starts + form.size - 1
+        starts = np.arange(len(self._ram) - size + 1)
+        ends = starts + size - 1
         return starts[(ends < len(BASIC_BANKS) * PAGE) | (ends // PAGE == starts // PAGE)]

@@ -1,0 +1,1 @@
+"""Gymnasium environments. `rubberkey.gym` is their public door."""

@@ -1,0 +1,114 @@
+"""One machine, played an episode after another. Both kinds of environment are fronts for this."""
+
+from __future__ import annotations
+
+import copy
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rubberkey import files
+from rubberkey.api.handle import around, engine_of
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.engine import loading
+from rubberkey.engine.engine import TIMEOUT
+from rubberkey.errors import Error, UsageError
+from rubberkey.frontends.gym.observing import Observer, Sight
+from rubberkey.frontends.gym.rules import Rules, finite
+from rubberkey.frontends.gym.starting import has_system_variables
+from rubberkey.machine.keys import EVERY_KEY
+
+Info = dict[str, Any]
+Outcome = tuple[float, bool, bool, Info]  # the reward, terminated and truncated
+
+_LONGEST_WAIT = 3000  # frames
+
+
+class Episodes:
+    def __init__(self, zx: Spectrum, rules: Rules, sight: Sight) -> None:
+        self.rules, self._sight = rules, sight
+        self._start, self._takes_seed = zx.checkpoint(), has_system_variables(zx)
+        self._take_over(zx)
+
+    def _take_over(self, zx: Spectrum) -> None:
+        self.zx, self._engine = zx, engine_of(zx)
+        self._observer = Observer(self._engine, self._sight)
+        self.steps: int | None = None  # of this episode, once one has begun
+        self._keys, self._score = 0, 0.0
+        self._recording: ExitStack | None = None
+
+    def another(self) -> Episodes:
+        """With a machine of its own. The checkpoint and the functions are shared."""
+        twin = copy.copy(self)
+        Episodes._take_over(twin, around(self._engine.bare_fork(), Spectrum))
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_recording": None}
+
+    def begin(self, out: NDArray[Any], random: np.random.Generator, record: files.Target | None) -> Info:
+        engine, rules, zx = self._engine, self.rules, self.zx
+        self.steps = None
+        self.end_recording()
+        engine.restore(self._start)
+        engine.set_keys(up=EVERY_KEY)
+        seed, idle = random.integers((0x10000, rules.max_idle_frames + 1)).tolist()
+        if self._takes_seed:
+            loading.set_seed(engine, seed)
+        engine.run_frames(idle)
+        rules.ask("on_reset", zx, id, None)
+        self._wait()
+        self._keys, self._score = 0, rules.ask("score", zx, finite, 0.0)
+        self._observer.observe(out, is_first=True)
+        info = rules.ask("info", zx, dict, {})
+        if record is not None:
+            recording = ExitStack()
+            recording.enter_context(zx.record(record))
+            self._recording = recording
+        self.steps = 0
+        return info
+
+    def step(self, out: NDArray[Any], random: np.random.Generator, keys: int) -> Outcome:
+        engine, rules, zx = self._engine, self.rules, self.zx
+        if self.steps is None:
+            raise Error("reset the environment before its first step")
+        if not (rules.sticky and random.random() < rules.sticky):
+            self._keys = keys
+        self.steps += 1
+        engine.set_keys(self._keys, EVERY_KEY)
+        engine.run_frames(rules.frames)
+        self._wait()
+        self._observer.observe(out, is_first=False)
+        before, self._score = self._score, rules.ask("score", zx, finite, 0.0)
+        reward = self._score - before + rules.ask("reward", zx, finite, 0.0)
+        terminated = rules.ask("done", zx, bool, False)
+        truncated = rules.max_episode_steps is not None and self.steps >= rules.max_episode_steps
+        if terminated or truncated:
+            self.end_recording()
+        return reward, terminated, truncated, rules.ask("info", zx, dict, {})
+
+    def observe_again(self, out: NDArray[Any]) -> None:
+        self._observer.repeat(out)
+
+    def end_recording(self) -> None:
+        recording, self._recording = self._recording, None
+        if recording:
+            recording.close()
+
+    def _wait(self) -> None:
+        """For the next decision."""
+        if "until" in self.rules.functions:
+            self._engine.set_keys(up=EVERY_KEY)
+            stop = self._engine.wait(lambda: not self.rules.ask("until", self.zx, bool, True), _LONGEST_WAIT)
+            if stop.reason == TIMEOUT:
+                raise Error(f"the until function was not true within {_LONGEST_WAIT} frames")
+
+
+def recording_path(options: Info | None, *others: str) -> Any:
+    """From the options of a reset, which may also have these `others`."""
+    known = "record", *others
+    if unknown := (options or {}).keys() - known:
+        raise UsageError(f"reset has no option {unknown.pop()!r}, only {' and '.join(known)}")
+    return (options or {}).get("record")
