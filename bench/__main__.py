@@ -2,6 +2,7 @@
 
 import argparse
 import compileall
+import os
 import tempfile
 from importlib import import_module
 from pathlib import Path
@@ -17,6 +18,7 @@ if unknown := set(parts) - set(PARTS):
     parser.error(f"no part is called {unknown.pop()}")
 for folder in SOURCE_FOLDERS:  # as pip does, and has done for the peers
     compileall.compile_dir(PROJECT / folder, quiet=1)
+os.environ["RUBBERKEY_TRANSLATE"] = "0"  # so that no row changes half-way; `translation` turns it on
 heading()
 for part in parts:
     with tempfile.TemporaryDirectory() as scratch:

@@ -24,6 +24,12 @@ def history(zx: Spectrum) -> list[Any]:
     return []
 
 
+def translated(zx: Spectrum) -> list[Any]:
+    if hasattr(zx, "translate"):  # the release has only its interpreter
+        zx.translate()
+    return []
+
+
 FEATURES: dict[str, Callable[[Spectrum], list[Any]]] = {
     "plain": lambda zx: [],
     "breakpoints": lambda zx: [
@@ -33,6 +39,7 @@ FEATURES: dict[str, Callable[[Spectrum], list[Any]]] = {
     ],
     "profile": lambda zx: [zx.profile()],
     "history": history,
+    "translated": translated,
     "trace": lambda zx: [zx.trace()],
 }
 

@@ -32,8 +32,10 @@ def run_to_mid_frame(zx: Spectrum, frames: int) -> None:
     zx.run(tstates=MID_FRAME)
 
 
-def against_skoolkit(work: str, snapshot: Path) -> None:
+def against_skoolkit(work: str, snapshot: Path, translated: bool = False) -> None:
     zx = resumed(snapshot)
+    if translated:
+        zx.translate()
     with peers.driver("drive_skoolkit.py", snapshot) as peer:
 
         def theirs() -> float:

@@ -83,15 +83,17 @@ class Side:
         return taken, printed.rpartition(b" T-states")[0]
 
 
-def compare(work: str, ours: Callable[[], Result], theirs: Callable[[], Result], rounds: int) -> None:
-    """The sides take turns to go first."""
+def compare(work: str, ours: Callable[[], Result], theirs: Callable[[], Result], rounds: int) -> float:
+    """The sides take turns to go first. Gives the median ratio."""
     pairs = []
     for number in range(rounds):
         mine, other = (ours(), theirs()) if number % 2 else (theirs(), ours())[::-1]
         require_same(work, mine[1], other[1])
         pairs.append((mine[0], other[0]))
     taken = statistics.median(mine for mine, _ in pairs)
-    ratio_row(work, f"release {RELEASE}", [other / mine for mine, other in pairs], f"{taken * 1000:,.1f} ms")
+    ratios = [other / mine for mine, other in pairs]
+    ratio_row(work, f"release {RELEASE}", ratios, f"{taken * 1000:,.1f} ms")
+    return statistics.median(ratios)
 
 
 def checked_out(folder: Path) -> Path:

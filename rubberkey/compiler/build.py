@@ -1,8 +1,7 @@
-"""Compiles a structure's ENTRIES to an object file: python -m rubberkey.compiler.build MODULE CLASS PART."""
+"""Compiles a structure's ENTRIES to an object file. This runs only in a child process."""
 
 import ctypes
-import gc
-import sys
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
@@ -10,32 +9,42 @@ import llvmlite.binding as llvm
 from llvmlite import ir
 from numba.core.compiler_lock import global_compiler_lock
 
-from rubberkey.compiler import structures
+from rubberkey.compiler import structures, threaded
 from rubberkey.compiler.frontend import Frontend
 from rubberkey.compiler.host import target_machine
 from rubberkey.compiler.structures import BYTE_POINTER, INT64
-from rubberkey.compiler.threaded import SHARED, ThreadedCode
+from rubberkey.compiler.symbols import SHARED
 from rubberkey_z80.cpu import Cpu
 
 
+def layout_named(module: str, name: str) -> Any:
+    return getattr(import_module(module), name)
+
+
 @global_compiler_lock
-def optimised_module(layout: Any, first_part: bool) -> llvm.ModuleRef:
-    frontend = Frontend()
+def object_code(module: str, name: str, part: int) -> bytes:
+    """A CPU has two parts, and anything else one."""
+    layout, frontend = layout_named(module, name), Frontend()
     glue = frontend.context.create_module("glue")
     if issubclass(layout, Cpu):
-        ThreadedCode(frontend, glue, layout, first_part)
-    for name in layout.ENTRIES if first_part else ():
-        _export(frontend, glue, layout, name)
+        threaded.define(frontend, glue, layout, part == 0)
+    for entry in layout.ENTRIES if part == 0 else ():
+        _export(frontend, glue, layout, entry)
+    code = joined(frontend, glue, layout.ENTRIES, vectorise=not issubclass(layout, Cpu))
+    return bytes(target_machine().emit_object(code))
 
+
+def joined(frontend: Frontend, glue: ir.Module, entries: Sequence[str], *, vectorise: bool) -> llvm.ModuleRef:
+    """`glue` and all that it calls, optimised as one."""
     # Simplify each function first, so that its hundreds of inlined copies start small.
     module = frontend.module()
-    _optimise(module, vectorise=False)
+    optimise(module, vectorise=False)
     module.link_in(llvm.parse_assembly(str(glue)))
     module.link_in(_tables())
     for symbol in (*module.functions, *module.global_variables):
-        if not (symbol.is_declaration or symbol.name in layout.ENTRIES or symbol.name.startswith(SHARED)):
+        if not (symbol.is_declaration or symbol.name in entries or symbol.name.startswith(SHARED)):
             symbol.linkage = "internal"
-    _optimise(module, vectorise=not issubclass(layout, Cpu))
+    optimise(module, vectorise=vectorise)
     return module
 
 
@@ -60,14 +69,8 @@ def _tables() -> llvm.ModuleRef:
     return llvm.parse_assembly("\n".join(definition(*table) for table in structures.TABLES.items()))
 
 
-def _optimise(module: llvm.ModuleRef, *, vectorise: bool) -> None:
+def optimise(module: llvm.ModuleRef, *, vectorise: bool) -> None:
     options = llvm.PipelineTuningOptions(speed_level=2)
     options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = vectorise
     passes = llvm.create_pass_builder(target_machine(), options)
     passes.getModulePassManager().run(module, passes)
-
-
-if __name__ == "__main__":
-    gc.disable()  # the process is short-lived, and numba makes millions of objects
-    compiled = optimised_module(getattr(import_module(sys.argv[1]), sys.argv[2]), sys.argv[3] == "0")
-    sys.stdout.buffer.write(target_machine().emit_object(compiled))

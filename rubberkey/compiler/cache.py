@@ -24,14 +24,14 @@ def folder() -> Path:
 
 def fetch(name: str, key: str, build: Callable[[], bytes]) -> bytes:
     path = folder() / f"{name}-{key}.bin"
-    if code := _read(path):
+    if code := use(path):
         return code
     from filelock import FileLock
 
     with ExitStack() as turn:
         with suppress(OSError, NotImplementedError):  # of several first starts at once, only one need compile
             turn.enter_context(FileLock(path.with_name(f"{name}.lock"), timeout=_LONGEST_BUILD))
-        if not (code := _read(path)):
+        if not (code := use(path)):
             code = build()
             with suppress(OSError, Error):
                 _write(path, code)
@@ -39,15 +39,35 @@ def fetch(name: str, key: str, build: Callable[[], bytes]) -> bytes:
     return code
 
 
-def _read(path: Path) -> bytes:
+def recent(name: str, key_start: str) -> list[Path]:
+    """The files of that name whose key starts so, the last used first."""
+    with suppress(OSError):
+        return sorted(folder().glob(f"{name}-{key_start}*.bin"), key=lambda path: -path.stat().st_mtime)
+    return []
+
+
+def bound(name: str, size: int) -> None:
+    """Keep the last used files of that name, up to so many bytes."""
+    with suppress(OSError):
+        for path in recent(name, ""):
+            if (size := size - path.stat().st_size) < 0:
+                path.unlink()
+
+
+def read(path: Path) -> bytes:
     """Empty if the file is missing or damaged."""
     try:
         stored = path.read_bytes()
     except OSError:
         return b""
+    return stored[4:] if stored[:4] == _checksum(stored[4:]) else b""
+
+
+def use(path: Path) -> bytes:
+    """As `read`, and the file is kept for longer."""
     with suppress(OSError):
         os.utime(path)
-    return stored[4:] if stored[:4] == _checksum(stored[4:]) else b""
+    return read(path)
 
 
 def _write(path: Path, code: bytes) -> None:

@@ -12,10 +12,10 @@ _IMPORT = re.compile(rb"^ *(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.M)
 _BY_VERSION = {*sys.stdlib_module_names, "llvmlite", "numba", "numpy"}
 
 
-def sources(layout: type) -> dict[str, bytes]:
-    """By module: the compiler, whatever defines the structure or a field of it, and all that they import."""
+def sources(layout: type, compiler: str) -> dict[str, bytes]:
+    """By module: `compiler`, whatever defines the structure or a field of it, and all that they import."""
     found: dict[str, bytes] = {}
-    wanted = {"rubberkey.compiler.build", *_homes(layout)}
+    wanted = {compiler, *_homes(layout)}
     while wanted:
         name = wanted.pop()
         spec = None if name.partition(".")[0] in _BY_VERSION else _spec(name)

@@ -84,8 +84,15 @@ def numba_type(ctype: CType) -> Any:
 
 def field_type(layout: type, name: str) -> CType:
     """None if there is no such field."""
+    if name in getattr(layout, "NOTES", ()):
+        return ctypes.c_int64
     fields = (field for base in layout.__mro__ for field in vars(base).get("_fields_", ()))
     return next((ctype for field_name, ctype in fields if field_name == name), None)
+
+
+def note_offset(number: int) -> int:
+    """A class's NOTES are numbers that only its handlers have, after their copy of the HOT fields."""
+    return 64 + 8 * number
 
 
 def struct_value(builder: ir.IRBuilder, whole: ir.Value, hot: ir.Value) -> ir.Value:
@@ -103,23 +110,33 @@ def call(context: Any, builder: ir.IRBuilder, function: FunctionType, kinds: Any
     return context.call_internal_no_propagate(builder, compiled, sig, values)[1]  # nothing raises
 
 
-def _load(builder: ir.IRBuilder, address: ir.Value, ctype: CType) -> ir.Value:
+def _apart(access: ir.Instruction, group: str) -> ir.Instruction:
+    """Tells LLVM that accesses of different groups never meet: a write to memory changes no register."""
+    module = access.module
+    kind = module.add_metadata([group, module.add_metadata(["rubberkey"]), INT64(0)])
+    access.set_metadata("tbaa", module.add_metadata([kind, kind, INT64(0)]))
+    return access
+
+
+def _load(builder: ir.IRBuilder, address: ir.Value, ctype: CType, group: str) -> ir.Value:
     if issubclass(ctype, ctypes.Structure):
         return struct_value(builder, address, address)
     if issubclass(ctype, ctypes.Array):
         return address
     if issubclass(ctype, ctypes._Pointer):
-        return builder.load(builder.bitcast(address, BYTE_POINTER.as_pointer()))
-    value = builder.load(typed_address(builder, address, 0, ctype), align=1)
+        return _apart(builder.load(builder.bitcast(address, BYTE_POINTER.as_pointer())), group)
+    value = _apart(builder.load(typed_address(builder, address, 0, ctype), align=1), group)
     return builder.sext(value, INT64) if ctype(-1).value < 0 else builder.zext(value, INT64)
 
 
-def _store(builder: ir.IRBuilder, address: ir.Value, ctype: CType, value: ir.Value) -> None:
+def _store(builder: ir.IRBuilder, address: ir.Value, ctype: CType, value: ir.Value, group: str) -> None:
     narrow = builder.trunc(value, ir.IntType(8 * ctypes.sizeof(ctype)))
-    builder.store(narrow, typed_address(builder, address, 0, ctype), align=1)
+    _apart(builder.store(narrow, typed_address(builder, address, 0, ctype), align=1), group)
 
 
 def _field_address(builder: ir.IRBuilder, kind: Struct, value: ir.Value, name: str) -> ir.Value:
+    if name in (notes := getattr(kind.layout, "NOTES", ())):
+        return builder.gep(builder.extract_value(value, 1), [INT64(note_offset(notes.index(name)))])
     base = builder.extract_value(value, int(name in getattr(kind.layout, "HOT", ())))
     return builder.gep(base, [INT64(getattr(kind.layout, name).offset)], inbounds=True)
 
@@ -142,7 +159,7 @@ class _Attributes(templates.AttributeTemplate):
 @imputils.lower_getattr_generic(Struct)
 def _get_attribute(context: Any, builder: ir.IRBuilder, kind: Struct, value: ir.Value, name: str) -> ir.Value:
     if ctype := field_type(kind.layout, name):
-        return _load(builder, _field_address(builder, kind, value, name), ctype)
+        return _load(builder, _field_address(builder, kind, value, name), ctype, name)
     member = inspect.getattr_static(kind.layout, name)
     if isinstance(member, property):
         assert isinstance(member.fget, FunctionType)
@@ -159,7 +176,7 @@ def _get_attribute(context: Any, builder: ir.IRBuilder, kind: Struct, value: ir.
 def _set_attribute(context: Any, builder: ir.IRBuilder, sig: Any, args: Any, name: str) -> None:
     kind, value = sig.args[0], context.cast(builder, args[1], sig.args[1], types.int64)
     if ctype := field_type(kind.layout, name):
-        _store(builder, _field_address(builder, kind, args[0], name), ctype, value)
+        _store(builder, _field_address(builder, kind, args[0], name), ctype, value, name)
     else:
         call(context, builder, getattr(kind.layout, name).fset, [kind, types.int64], [args[0], value])
 
@@ -197,12 +214,14 @@ def _element_address(builder: ir.IRBuilder, kind: Pointer, args: Any) -> ir.Valu
 
 @lower_builtin(operator.getitem, Pointer, types.int64)
 def _get_item(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Value:
-    return _load(builder, _element_address(builder, sig.args[0], args), sig.args[0].element)
+    kind = sig.args[0]
+    return _load(builder, _element_address(builder, kind, args), kind.element, kind.name)
 
 
 @lower_builtin(operator.setitem, Pointer, types.int64, types.int64)
 def _set_item(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Value:
-    _store(builder, _element_address(builder, sig.args[0], args), sig.args[0].element, args[2])
+    kind = sig.args[0]
+    _store(builder, _element_address(builder, kind, args), kind.element, args[2], kind.name)
     return context.get_dummy_value()
 
 

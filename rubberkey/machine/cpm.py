@@ -1,9 +1,10 @@
 """Just enough of CP/M to run Z80 test suites: the console output calls and the warm boot."""
 
+import copy
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from rubberkey.compiler.native import native
+from rubberkey.compiler.translator import Translator
 from rubberkey.errors import Error
 from rubberkey.machine.compiled.flat import FlatComputer
 
@@ -26,18 +27,30 @@ class CpmProgram:
         cpu.memory[BDOS : BDOS + 2] = (_HALT, _RET)
         cpu.memory[PROGRAM_START : PROGRAM_START + len(code)] = code
         cpu.pc, cpu.sp = PROGRAM_START, BDOS - 2  # a final RET finds 0 there
-        self._run = native(FlatComputer).run
+        self._translator = Translator(FlatComputer)
+
+    def translate(self, tstates: int) -> None:
+        """Translate the code that a copy runs in so many T-states, and use that from now on."""
+
+        def rehearse(enter: Callable[[int], int]) -> None:
+            twin = copy.copy(self)
+            twin._cpu = FlatComputer.from_buffer_copy(self._cpu)  # noqa: SLF001
+            for _ in twin.output(enter):
+                if twin.tstates >= self.tstates + tstates:
+                    return
+
+        self._translator.translate(rehearse)
 
     @property
     def tstates(self) -> int:
         return self._cpu.t
 
-    def output(self) -> Iterator[bytes]:
+    def output(self, enter: Callable[[int], int] | None = None) -> Iterator[bytes]:
         """Run to the end, giving console output as it comes, and b"" now and then while there is none."""
-        cpu = self._cpu
+        cpu, enter = self._cpu, enter or self._translator.enter
         while True:
             cpu.deadline = cpu.t + _SLICE
-            self._run(ctypes.addressof(cpu))
+            enter(ctypes.addressof(cpu))
             if not cpu.halted:
                 yield b""
                 continue

@@ -47,6 +47,11 @@ class Cpu(Structure):
     TRAP_OPCODES: tuple[int, ...] = ()
     # Whether `goes_on` is asked when the machine does not proceed.
     RECONSIDERS = False
+    # Whether loops may be skipped.
+    SHORTCUTS = False
+    # Whether hot code may be translated. Then only a port cycle may move `deadline` or the page that is
+    # running, and a machine that `proceeds` would also have done so earlier.
+    TRANSLATES = False
 
     def power_on(self) -> None:
         self.af = self.sp = 0xFFFF
@@ -69,6 +74,13 @@ class Cpu(Structure):
         """Internal cycles of 1 T-state each, with `address` left on the bus."""
         raise NotImplementedError
 
+    def read_operand(self, address: int) -> int:
+        """A read of the instruction's own bytes."""
+        return self.read(address)
+
+    def idle_on_operand(self, address: int, tstates: int) -> None:
+        self.idle(address, tstates)
+
     def read_port(self, port: int) -> int:
         raise NotImplementedError
 
@@ -77,6 +89,14 @@ class Cpu(Structure):
 
     def peek(self, address: int) -> int:
         """The byte at an address, outside time."""
+        raise NotImplementedError
+
+    def locate(self, address: int) -> int:
+        """An address's place in `all_memory`."""
+        return address
+
+    def all_memory(self) -> Any:
+        """The array of bytes, in a machine that TRANSLATES."""
         raise NotImplementedError
 
     # Where a machine may stop execution.

@@ -64,7 +64,7 @@ def signed(byte: int) -> int:
 
 
 def next_byte(cpu: Cpu) -> int:
-    value = cpu.read(cpu.pc)
+    value = cpu.read_operand(cpu.pc)
     cpu.pc += 1
     return value
 
@@ -76,7 +76,7 @@ def next_word(cpu: Cpu) -> int:
 
 def linger(cpu: Cpu, tstates: int) -> None:
     """Internal cycles after an operand read, whose address is still on the bus."""
-    cpu.idle((cpu.pc - 1) & 0xFFFF, tstates)
+    cpu.idle_on_operand((cpu.pc - 1) & 0xFFFF, tstates)
 
 
 def refresh(cpu: Cpu, tstates: int) -> None:

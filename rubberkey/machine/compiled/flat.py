@@ -1,6 +1,7 @@
 """A Z80 with 64K of RAM and no waits, for CP/M test programs."""
 
 from ctypes import c_uint8
+from typing import Any
 
 from rubberkey_z80.cpu import Cpu
 
@@ -8,12 +9,16 @@ from rubberkey_z80.cpu import Cpu
 class FlatComputer(Cpu):
     TITLE = "the CP/M machine"
     ENTRIES = ("run",)
+    TRANSLATES = True
 
     _fields_ = (("memory", c_uint8 * 0x10000),)
 
     def run(self) -> None:
         """Until the deadline or a HALT."""
         self.execute()
+
+    def all_memory(self) -> Any:
+        return self.memory
 
     def peek(self, address: int) -> int:
         return self.memory[address]

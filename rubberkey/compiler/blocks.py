@@ -1,0 +1,126 @@
+"""Joins hot instructions into blocks: trees that are entered only at the root, and left at any branch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from rubberkey.compiler.sites import Site
+from rubberkey_z80.cpu import Cpu
+from rubberkey_z80.effects import LONGEST, Effects, examine
+
+PAGE = 0x2000  # the least that any machine maps as one
+_LONGEST_WAIT = 7  # T-states, of one cycle
+_DEEPEST = 40  # instructions; the interpreter runs a block that might not end before the deadline
+_MAIN_WAY = 0.97  # of an instruction's arrivals, for it to be part of the block that they come from
+
+Key = tuple[int, int]  # an address and its place
+
+
+@dataclass(eq=False)
+class Instruction:
+    """One that can be translated, with those that follow it in its block."""
+
+    site: Site
+    effects: Effects
+    fixed: bool  # in ROM, so that its bytes need no check
+    exits: dict[int, int] = field(default_factory=dict)  # how often it went on to each known address
+    followers: dict[int, Instruction] = field(default_factory=dict)  # by address
+
+    @property
+    def onward(self) -> int:
+        return self.site.address + self.effects.length & 0xFFFF
+
+    @property
+    def uses_port(self) -> bool:
+        return bool(self.effects.ports_read) or self.effects.writes_port
+
+    def byte(self, offset: int) -> int | None:
+        """None if the program changes it."""
+        return None if self.site.changed >> 8 * offset & 0xFF else self.site.code >> 8 * offset & 0xFF
+
+    def key_of(self, address: int) -> Key | None:
+        """Of another address, if that is in the same page."""
+        site = self.site
+        return (address, site.place + address - site.address) if address ^ site.address < PAGE else None
+
+    def longest(self) -> tuple[int, int]:
+        """The most T-states and opcode fetches from its start to any end of its block."""
+        rest = [follower.longest() for follower in self.followers.values()] or [(0, 0)]
+        own = self.effects.tstates + _LONGEST_WAIT * self.effects.cycles
+        return own + max(tstates for tstates, _ in rest), 2 + max(fetches for _, fetches in rest)
+
+    def straight_on(self) -> Iterator[Instruction]:
+        """It and those after it in memory and in the block, as far as the first that could change them."""
+        yield self
+        if not self.effects.writes and (follower := self.followers.get(self.onward)):
+            yield from follower.straight_on()
+
+
+def plan(machine: type[Cpu], sites: Sequence[Site], fixed: Sequence[range]) -> list[Instruction]:
+    """The root of each block, the hottest first. `fixed` are the places of ROM."""
+    found = {(site.address, site.place): each for site in sites if (each := _usable(machine, site, fixed))}
+    main_ways: dict[Instruction, Instruction] = {}
+    for each in found.values():
+        _count_exits(each, found)
+        for address, count in each.exits.items():
+            follower = found.get(each.key_of(address) or (-1, -1))
+            if follower and count >= _MAIN_WAY * follower.site.hits and not each.uses_port:
+                main_ways[follower] = each
+
+    roots: list[Instruction] = []
+    placed: set[Instruction] = set()
+
+    def grow(each: Instruction, depth: int) -> None:
+        placed.add(each)
+        for address in each.exits:
+            follower = found.get(each.key_of(address) or (-1, -1))
+            if follower and follower not in placed and main_ways.get(follower) is each:
+                if depth < _DEEPEST:
+                    each.followers[address] = follower
+                    grow(follower, depth + 1)
+                else:
+                    waiting.append(follower)
+
+    # What is left after the obvious roots are loops that nearly all arrivals come round.
+    waiting = [*(each for _, each in sorted(found.items(), reverse=True))]
+    waiting += [
+        each for each in found.values() if each not in main_ways or _is_entered(each, main_ways[each])
+    ]
+    placed.update(waiting[len(found) :])
+    obvious = set(placed)
+    while waiting:
+        if (root := waiting.pop()) not in placed or root in obvious:
+            obvious.discard(root)
+            roots.append(root)
+            grow(root, 1)
+    return sorted(roots, key=lambda root: -root.site.hits)
+
+
+def _is_entered(each: Instruction, before: Instruction) -> bool:
+    """Whether it starts a loop, which a block must do for the interpreter to find its way back in."""
+    return before.effects.jumps and each.site.address <= before.site.address < each.site.address + 0x80
+
+
+def _usable(machine: type[Cpu], site: Site, fixed: Sequence[range]) -> Instruction | None:
+    effects = examine(site.code.to_bytes(LONGEST, "little"), site.address, machine)
+    if not effects or effects.halts or site.address % PAGE + effects.length > PAGE:
+        return None
+    each = Instruction(site, effects, any(site.place in places for places in fixed))
+    changing = {offset for offset in range(effects.length) if each.byte(offset) is None}
+    if changing.intersection(effects.opcodes):
+        return None
+    if changing and not effects.jumps:  # it may have been a jump to the next instruction
+        other = site.code ^ 1 << 8 * min(changing)
+        each.effects = examine(other.to_bytes(LONGEST, "little"), site.address, machine) or effects
+    return each
+
+
+def _count_exits(each: Instruction, found: dict[Key, Instruction]) -> None:
+    effects, hits, onward = each.effects, each.site.hits, 0
+    if effects.goes_on:
+        follower = found.get(each.key_of(each.onward) or (-1, -1))
+        onward = hits if not effects.jumps else follower.site.arrivals[effects.length] if follower else 0
+        each.exits[each.onward] = onward = min(onward, hits)
+    if effects.target is not None and None not in map(each.byte, effects.operands):
+        each.exits[effects.target] = hits - onward

@@ -1,0 +1,67 @@
+"""A core that knows the instruction that it is running: its bytes, and where they lie.
+
+Every cycle is still the core's own. Only what `locate` says of the instruction's bytes and what is
+read from them are replaced, by values that are constants in a block.
+"""
+
+from typing import Any
+
+from rubberkey_z80.cpu import Cpu
+
+
+def knowing(core: Any) -> type[Cpu]:
+    """The subclass of `core` that translated code is compiled for."""
+    # Compiled code has no super().
+    locate, fetch, read, idle, shortcuts = core.locate, core.fetch, core.read, core.idle, int(core.SHORTCUTS)
+
+    class Known(core):
+        NOTES = ("known", "in_code", "displacement", "operands")
+
+        @property
+        def SHORTCUTS(self) -> int:
+            return 0 if self.known else shortcuts  # they move the clock further than a block allows for
+
+        def locate(self, address: int) -> int:
+            return address + self.displacement if self.in_code else locate(self, address)
+
+        def fetch(self, address: int) -> int:
+            self.in_code = self.known
+            opcode = fetch(self, address)
+            self.in_code = 0
+            return opcode
+
+        def read_operand(self, address: int) -> int:
+            self.in_code = self.known
+            value = read(self, address)
+            self.in_code = 0
+            if self.known:
+                value = self.operands & 0xFF
+                self.operands >>= 8
+            return value
+
+        def idle_on_operand(self, address: int, tstates: int) -> None:
+            self.in_code = self.known
+            idle(self, address, tstates)
+            self.in_code = 0
+
+    return Known
+
+
+def begin(cpu: Any, displacement: int, operands: int) -> None:
+    """`displacement` leads from its address to its place. Of `operands`, the first is lowest."""
+    cpu.known, cpu.displacement, cpu.operands = 1, displacement, operands
+
+
+def fits(cpu: Cpu, tstates: int, fetches: int) -> int:
+    """Whether the machine would still proceed after so much."""
+    cpu.t += tstates
+    cpu.fetches += fetches
+    return 1 if cpu.proceeds() else 0
+
+
+def place(cpu: Cpu) -> int:
+    return cpu.locate(cpu.pc)
+
+
+def memory(cpu: Cpu) -> Any:
+    return cpu.all_memory()

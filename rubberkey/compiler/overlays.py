@@ -1,0 +1,125 @@
+"""Copies of a core with other handlers in its table: to take a survey, or to run a translation."""
+
+import ctypes
+import hashlib
+import marshal
+import threading
+import zlib
+from collections.abc import Mapping
+from concurrent.futures import Future
+from functools import lru_cache
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from rubberkey.compiler import cache, child, symbols
+from rubberkey.compiler.native import ENTRY, key, link, native
+from rubberkey.compiler.sites import Site, hottest, marks, share
+from rubberkey.compiler.survey import SLOTS, Survey
+
+_NAME, _COMPILER = "Translation", "rubberkey.compiler.translation"
+_MOST_BYTES = 64 << 20  # of translations in the cache
+_MOST_TRIED = 32  # of those for one core and ROM
+
+
+def linked(layout: Any, translated: bytes | None = None) -> SimpleNamespace:
+    """A new copy of a core, with any object file of a translation in use."""
+    build = link(layout, [*native(layout).objects, *filter(None, [translated])])
+    build.run.engine = build.engine  # whoever can still call it keeps its memory
+    if translated:
+        address_of = build.engine.get_global_value_address
+        ENTRY(address_of(symbols.INSTALL))(address_of(symbols.HANDLERS))
+    return build
+
+
+class Surveying:
+    """Makes a copy of a core count the next `length` instructions that it interprets."""
+
+    def __init__(self, build: SimpleNamespace, length: int) -> None:
+        self.length, self.build = length, build
+        address_of = self.build.engine.get_global_value_address
+        table = ctypes.cast(address_of(symbols.HANDLERS), ctypes.POINTER(ctypes.c_int64))
+        self._survey = self.build.run.survey = Survey(length, table, tuple(table[:SLOTS]))
+        ctypes.c_void_p.from_address(address_of(symbols.SURVEY)).value = ctypes.addressof(self._survey)
+        surveyor = address_of(symbols.SURVEYOR)
+        for slot in range(SLOTS):
+            table[slot] = surveyor
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self._survey.left <= 0)
+
+    def sites(self) -> list[Site]:
+        return hottest(self._survey)
+
+
+class Translation:
+    """It holds no state, so any number of machines and threads can run in it."""
+
+    def __init__(self, layout: Any, stored: bytes) -> None:
+        found, packed = marshal.loads(stored)
+        self.marks = frozenset(found)
+        self.build = linked(layout, zlib.decompress(packed))
+
+
+class Shelf:
+    """The cache's translations for one core and ROM."""
+
+    def __init__(self, layout: Any, roms: Mapping[int, bytes]) -> None:
+        self._layout = layout
+        self._fixed = [(place, place + len(rom)) for place, rom in roms.items()]
+        identity = repr((key(layout, _COMPILER), layout.__name__, self._fixed)).encode()
+        self._key = _digest(identity + b"".join(roms.values()))
+
+    def files(self) -> list[Path]:
+        return cache.recent(_NAME, self._key)[:_MOST_TRIED]
+
+    def best(self, sites: list[Site], least: float) -> Translation | None:
+        """The one that covers most of `sites`, if that share is over `least`."""
+        covered, path = max(
+            ((share(sites, _marks_in(path)), path) for path in self.files()), default=(0, None)
+        )
+        stored = cache.use(path) if path and covered > least else b""
+        return self.load(stored) if stored else None
+
+    def load(self, stored: bytes) -> Translation:
+        return _loaded(self._layout, stored)
+
+    def compile(self, sites: list[Site], *, idle: bool = False) -> bytes:
+        """What `load` takes. The same code is compiled only once, however often each part of it ran."""
+
+        def build() -> bytes:
+            job = self._layout.__module__, self._layout.__name__, [(*site,) for site in sites], self._fixed
+            (code,) = child.object_code("a translation", _COMPILER, [job], idle=idle)
+            return marshal.dumps((marks(sites), zlib.compress(code, 1)))
+
+        content = repr(sorted(site[:4] for site in sites)).encode()
+        stored = cache.fetch(_NAME, self._key + _digest(content), build)
+        cache.bound(_NAME, _MOST_BYTES)
+        return stored
+
+    def compile_meanwhile(self, sites: list[Site]) -> Future[bytes]:
+        """On a thread that the process does not wait for."""
+        future: Future[bytes] = Future()
+
+        def work() -> None:
+            try:
+                future.set_result(self.compile(sites, idle=True))
+            except Exception as error:
+                future.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        return future
+
+
+_loaded = lru_cache(maxsize=4)(Translation)
+
+
+@lru_cache(maxsize=_MOST_TRIED)
+def _marks_in(path: Path) -> frozenset[int]:
+    stored = cache.read(path)
+    return frozenset(marshal.loads(stored)[0] if stored else ())
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]

@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_translation():
+    """A long test would otherwise start a compiler. Those that want one ask for it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RUBBERKEY_TRANSLATE", "0")
+        yield
