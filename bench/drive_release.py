@@ -65,6 +65,16 @@ def run(model: str, path: str, frames: int, feature: str = "plain") -> Rounds:
             yield zx
 
 
+def resumed(path: str, frames: int, feature: str) -> Rounds:
+    """The same stretch in every round, since a game that nobody plays is soon over."""
+    zx = Spectrum()
+    zx.load(path)
+    FEATURES[feature](zx)
+    while True:
+        (copy := zx.fork()).run(frames=frames)
+        yield copy
+
+
 def drawn(model: str, path: str, frames: int) -> Rounds:
     zx = started(model, path)
     while True:
@@ -101,7 +111,9 @@ def peak_megabytes() -> float:
 
 
 def serve() -> None:
-    workloads: dict[str, Callable[..., Rounds]] = {"run": run, "drawn": drawn, "fork": fork, "load": load}
+    workloads: dict[str, Callable[..., Rounds]] = {
+        each.__name__: each for each in (run, resumed, drawn, fork, load)
+    }
     current, rounds = None, iter(list[Spectrum]())
     for line in sys.stdin:
         name, *arguments = json.loads(line)

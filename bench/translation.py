@@ -29,8 +29,7 @@ def against_release(scratch: Path) -> None:
 
     with ours.driver() as ask_ours, theirs.driver() as ask_theirs:
 
-        def run(work: str, model: str, path: Path, feature: str) -> float:
-            question = "run", model, path, FRAMES, feature
+        def run(work: str, *question: object) -> float:
             return compare(work, partial(ask_ours, *question), partial(ask_theirs, *question), ROUNDS)
 
         folder = os.environ.get("RUBBERKEY_PROGRAMS")
@@ -38,13 +37,9 @@ def against_release(scratch: Path) -> None:
         for feature in "plain", "translated":  # in that order, while the cache has no translation
             for model in "48k", "128k":
                 for name, source in (workloads.MACHINE_PROGRAMS | {"a menu": "menu.asm"}).items():
-                    run(
-                        f"{model.upper()}: {name}, {feature}",
-                        model,
-                        release.program(source, scratch),
-                        feature,
-                    )
-            ratios = [run(f"{path.stem}, {feature}", "48k", path, feature) for path in real]
+                    path = release.program(source, scratch)
+                    run(f"{model.upper()}: {name}, {feature}", "run", model, path, FRAMES, feature)
+            ratios = [run(f"{path.stem}, {feature}", "resumed", path, FRAMES, feature) for path in real]
             mean = f"{statistics.geometric_mean(ratios):.2f}x" if real else ""
             note = "" if real else "set RUBBERKEY_PROGRAMS"
             row(f"Real programs, {feature}: geometric mean", f"release {RELEASE}", mean, ours=note)

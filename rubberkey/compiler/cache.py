@@ -39,6 +39,17 @@ def fetch(name: str, key: str, build: Callable[[], bytes]) -> bytes:
     return code
 
 
+def require_writable() -> None:
+    """For compiling ahead of time, which would otherwise be for nothing."""
+    from tempfile import TemporaryFile
+
+    try:
+        folder().mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder()).close()
+    except OSError as error:
+        raise Error(f"{folder()}: the cache cannot be written: {error.strerror}") from None
+
+
 def recent(name: str, key_start: str) -> list[Path]:
     """The files of that name whose key starts so, the last used first."""
     with suppress(OSError):

@@ -154,7 +154,8 @@ def _note(bus: Any, lookout: Lookout) -> bool:
         slot = (decode.PAGE_CB if first == 0xCB else decode.PAGE_ED) + second
     if slot != first:
         operands = fourth << 8 | third
-    kind = _kinds()[slot]
+    is_watched = pc - bus.ula.watch_from & 0xFFFF < bus.ula.watch_length  # then its fetch may page a ROM
+    kind = UNFIT if is_watched else _kinds()[slot]
     if kind <= NOTHING:
         return kind == NOTHING
     if kind >= READS_PORT_N:
