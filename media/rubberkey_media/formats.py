@@ -7,7 +7,7 @@ from typing import Any
 
 from rubberkey_media import plus3dos, rzx, still
 from rubberkey_media.errors import MediaError
-from rubberkey_media.snapshot import sna, szx, z80
+from rubberkey_media.snapshot import cartridge, sna, szx, z80
 from rubberkey_media.snapshot.state import Snapshot
 from rubberkey_media.still import Still
 from rubberkey_media.tape import csw, pzx, tap, tzx, tzx_writer, wav
@@ -27,6 +27,8 @@ READERS: dict[str, Callable[[bytes], Value]] = {
     ".sna": sna.read,
     ".szx": szx.read,
     ".scr": still.read,
+    ".rom": cartridge.read_rom,
+    ".dck": cartridge.read_dck,
     ".plus3dos": plus3dos.read,
     ".rzx": rzx.read,
 }
@@ -53,6 +55,7 @@ _SIGNATURES = {
 _SIGNATURES[".rzx"] = rzx.SIGNATURE
 # Formats with no signature, the surest test first.
 _GUESSES: dict[str, Callable[[bytes], bool]] = {
+    ".dck": cartridge.looks_like_dck,
     ".tap": tap.looks_like,
     ".z80": z80.looks_like,
     ".sna": sna.looks_like,
@@ -78,6 +81,8 @@ def recognise(data: bytes, name: str = "") -> str | None:
     """The extension that the content deserves, if it speaks for itself. The name only settles a tie."""
     if signed := _signed(data):
         return signed
+    if extension_of(name) in cartridge.EXTENSIONS and not _is_text(data):
+        return extension_of(name)
     likely = [extension for extension, looks_like in _GUESSES.items() if looks_like(data)]
     if extension_of(name) in likely or (extension_of(name) == ".scr" and len(data) == still.SCREEN_BYTES):
         return extension_of(name)

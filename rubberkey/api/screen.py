@@ -55,6 +55,11 @@ class Screen:
         """The same with all of the border: 288 x 352 x 3."""
         return output.picture(self._machine.core, output.FULL_SIZE)
 
+    @property
+    def wide_pixels(self) -> NDArray[np.uint8]:
+        """`pixels` with twice as many across, as the Timex's hi-res mode has: 240 x 640 x 3."""
+        return output.wide_picture(self._machine.core)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `pixels` as a .png, or the displayed memory as a .scr."""
         extension = files.extension_of(path)

@@ -28,12 +28,12 @@ from rubberkey.engine.basic import Basic
 from rubberkey.engine.engine import MET, TIMEOUT, Engine, State
 from rubberkey.engine.inputs import Nmi, StartCounting
 from rubberkey.engine.stop import Stop
-from rubberkey.errors import Error, UsageError, blaming
-from rubberkey.machine import keys, output, snapshots
+from rubberkey.errors import Error, UsageError
+from rubberkey.machine import boards, keys, output, snapshots
 from rubberkey.machine.turns import all_in_turn
 from rubberkey_media.formats import TAPE_WRITERS
-from rubberkey_ula.models import MODELS, Board
 from rubberkey_ula.paging import PAGE
+from rubberkey_ula.sound import STEREO
 
 
 @all_in_turn("_machine", but=("model", "frames", "tstates", "frame_tstate", "border"))
@@ -56,14 +56,17 @@ class Spectrum(Debugging):
     tape: TapeDeck
 
     def __init__(
-        self, model: str = "48k", rom: roms.RomChoice = None, issue: int = 3, kempston: bool = True
+        self,
+        model: str = "48k",
+        rom: roms.RomChoice = None,
+        issue: int = 3,
+        kempston: bool = True,
+        *,
+        late: bool = False,
+        ay: str | None = None,
+        ulaplus: bool = False,
     ) -> None:
-        if not isinstance(model, str) or model.lower() not in MODELS:
-            raise UsageError(f"unknown model {model!r}: use {' or '.join(MODELS)}")
-        record = MODELS[model.lower()]
-        with blaming("the ROM"):
-            image = roms.find(record.roms, rom)
-        board = Board(record, image, whole_number("the issue", issue, 3, lowest=2), bool(kempston))
+        board = boards.build(model, rom, issue, kempston, late, ay, ulaplus)
         self.__setstate__(loading.switch_on(board))
 
     @classmethod
@@ -131,6 +134,22 @@ class Spectrum(Debugging):
     def sound(self) -> NDArray[np.int16]:
         """The last completed frame's samples: mono, 44,100 Hz."""
         return output.sound(self._machine.core)
+
+    @property
+    def stereo_sound(self) -> NDArray[np.int16]:
+        """The same as n x 2, left and right, laid out as `stereo` says or else as ABC."""
+        return output.stereo_sound(self._machine.core, self.stereo or "abc")
+
+    @property
+    def stereo(self) -> str | None:
+        """The AY's channels from left to right, "abc" or "acb". With None, recordings are mono."""
+        return self._machine.stereo
+
+    @stereo.setter
+    def stereo(self, layout: str | None) -> None:
+        if layout not in (None, *STEREO):
+            raise UsageError(f"unknown stereo layout {layout!r}: use {', '.join(STEREO)} or None")
+        self._machine.stereo = layout
 
     def reset(self) -> None:
         """Switch off and on, and boot. The tape stays where it is in the deck."""

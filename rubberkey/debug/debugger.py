@@ -82,7 +82,7 @@ class Debugger(Driver):
         marks &= GOAL
         for point in self._array:
             if point.kinds == LINE:
-                marks[[traps.STATEMENT_AT, traps.STATEMENT_AT_128]] |= EXECUTE
+                marks[[traps.STATEMENT_AT, self.machine.landmarks.statement_at]] |= EXECUTE
             elif point.mask == -1:
                 marks[point.first : point.last + 1] |= point.kinds
             else:

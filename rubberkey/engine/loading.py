@@ -3,7 +3,6 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-import rubberkey_roms as roms
 from rubberkey import files
 from rubberkey.arguments import UNBOUNDED
 from rubberkey.engine import replay, typist
@@ -12,10 +11,9 @@ from rubberkey.engine.engine import TIMEOUT, Engine, Script
 from rubberkey.engine.inputs import WindTape
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import UsageError, blaming, warn
-from rubberkey.machine import keys, snapshots
+from rubberkey.machine import boards, keys, snapshots
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import traps
-from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey_media.basic.memory import E_LINE
 from rubberkey_media.errors import MediaError
@@ -24,7 +22,7 @@ from rubberkey_media.snapshot.state import Snapshot
 from rubberkey_media.still import Still
 from rubberkey_media.tape.block import CODE, PROGRAM
 from rubberkey_media.tape.tape import Tape
-from rubberkey_ula.models import MODELS, Board
+from rubberkey_ula.models import Board
 from rubberkey_ula.paging import screen_place
 
 LOADERS = ("basic", "code", "usr0")
@@ -167,12 +165,7 @@ def _showing(machine: Machine, still: Still) -> Machine:
 
 
 def board_for(snapshot: Snapshot, chosen: Board) -> Board:
-    model = MODELS[snapshot.model]
-    rom = chosen.rom if model is chosen.model else roms.genuine(model.roms)
-    # Many writers store "no joystick" and "issue 3" for want of knowing better. Our own files know.
-    if snapshot.private:
-        return Board(model, rom, snapshot.issue, bool(snapshot.kempston))
-    return Board(model, rom, min(snapshot.issue, chosen.issue), chosen.kempston)
+    return boards.for_snapshot(snapshot, chosen)
 
 
 def command_for(tape: Tape) -> str:
@@ -250,7 +243,9 @@ def _to_first_statement(engine: Engine, limit: int) -> bool:
         still = 0 if state.playing or state.index != position else still + 1
         position = state.index
         # Some programs start by loading over the stack, and never return to BASIC.
-        return still < _LOADER_PATIENCE and not (position and machine.core.pc >= FIRST_PROGRAM_BYTE)
+        return still < _LOADER_PATIENCE and not (
+            position and machine.core.pc >= machine.landmarks.first_program_byte
+        )
 
     engine.driver = _ToFirstStatement(machine)
     reason = engine.wait(is_loading, limit).reason

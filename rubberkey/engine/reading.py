@@ -139,7 +139,7 @@ def find_font(machine: Machine) -> FoundFont | None:
 
 def _rom_font(machine: Machine) -> bytes:
     """A ROM's font is at the end of its last page, whichever page is in."""
-    return machine.board.rom[-_FONT_SIZE:]
+    return machine.rom_font
 
 
 def _named(machine: Machine, font: Font) -> tuple[Glyphs | bytes, ...]:

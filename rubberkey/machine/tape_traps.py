@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from rubberkey.machine.cassette import Cassette
+from rubberkey.machine.compiled import traps
 from rubberkey.machine.compiled.spectrum import Core
 from rubberkey_media.tape.block import checksum, with_checksum
 from rubberkey_ula import deck
@@ -10,7 +11,6 @@ from rubberkey_ula.keyboard import KEY_BITS
 from rubberkey_z80.flags import CARRY, ZERO
 from rubberkey_z80.instructions import arithmetic
 
-_LOAD_RET, _SAVE_RET = 0x05E2, 0x053E
 _HEADER_LENGTH = 17
 
 
@@ -53,7 +53,7 @@ def load_block(machine: Trapped) -> None:
         arithmetic.operate(core, arithmetic.CP, 1)
     else:
         return
-    core.bc, core.pc = 0xB001, _LOAD_RET
+    core.bc, core.pc = 0xB001, core.load_at + traps.LOAD_TO_RET
     deck.seek(state, cassette.place_after(step))
     if state.control == deck.PLAYED_BY_HAND:
         deck.start(state, core.t)
@@ -79,5 +79,5 @@ def save_block(machine: Trapped) -> None:
     # SPACE as SAVE's "any key" would still be down when an instant block ended, and so be BREAK.
     if machine.fast and not core.ula.keys & KEY_BITS["space"]:
         core.ix += core.de + 1
-        core.de, core.pc = 0xFFFF, _SAVE_RET
+        core.de, core.pc = 0xFFFF, core.save_at + traps.SAVE_TO_RET
         core.f |= CARRY

@@ -11,7 +11,7 @@ from rubberkey.machine.machine import Machine
 from rubberkey_media.errors import MediaError
 from rubberkey_ula.sound import SAMPLE_RATE
 
-_MOST_HOURS = 13  # the format counts bytes in 32 bits
+_MOST_HOURS = 13  # in mono; the format counts bytes in 32 bits
 
 
 @contextmanager
@@ -23,13 +23,17 @@ def wav(machine: Machine, path: Path) -> Iterator[Callable[[], None]]:
 @contextmanager
 def sound_track(machine: Machine, path: Path) -> Iterator[Callable[[], None]]:
     with path.open("wb") as file, wave.open(file, "wb") as track:
-        track.setnchannels(1)
+        layout = machine.stereo
+        track.setnchannels(2 if layout else 1)
         track.setsampwidth(2)
         track.setframerate(SAMPLE_RATE)
 
+        hours = _MOST_HOURS // track.getnchannels()
+
         def add_frame() -> None:
-            if track.tell() > _MOST_HOURS * 3600 * SAMPLE_RATE:
-                raise MediaError(f"a recording holds at most {_MOST_HOURS} hours of sound")
-            track.writeframesraw(output.sound(machine.core).tobytes())
+            if track.tell() > hours * 3600 * SAMPLE_RATE:
+                raise MediaError(f"a recording holds at most {hours} hours of sound")
+            samples = output.stereo_sound(machine.core, layout) if layout else output.sound(machine.core)
+            track.writeframesraw(samples.tobytes())
 
         yield add_frame

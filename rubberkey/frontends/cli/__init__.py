@@ -26,6 +26,7 @@ COMMANDS = {
     "batch": "get a picture and a listing of every program in a collection",
     "call": "count the T-states of a routine",
     "profile": "show where the T-states go",
+    "roms": "show which ROMs are found, or keep more with `roms add PATH`",
     "debug": "open the monitor",
 }
 _KEEPING_STATE = ("play", "dap")  # these go back to their own snapshots, and then save over them

@@ -45,6 +45,10 @@ def add_machine_options(parser: argparse.ArgumentParser, *, guesses: bool = Fals
     add("--model", type=str.lower, choices=MODELS, help="default 48k; a snapshot brings its own")
     add("--rom", action="append", metavar="FILE", help="another ROM; for the 128K one 32K file, or twice")
     add("--issue", type=int, choices=(2, 3), default=3, help="the 48K's board (default 3)")
+    add("--late", action="store_true", help="late timings, on a 16K, 48K, 128K or +2")
+    add("--ay", type=str.lower, choices=("melodik",), help="a sound chip for the 16K or 48K")
+    add("--ulaplus", action="store_true", help="add the ULAplus palette")
+    add("--stereo", type=str.lower, choices=("abc", "acb"), help="the AY's channels, from left to right")
     add("--no-kempston", action="store_true", help="leave out the Kempston joystick interface")
     add("--seed", type=number(0xFFFF), metavar="N", help="the seed of BASIC's RND")
     add("--timeout", type=number(), default=3000, metavar="FRAMES", help="the longest wait (default 3000)")
@@ -68,8 +72,9 @@ def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
     from rubberkey.api.handle import engine_of
     from rubberkey.api.spectrum import Spectrum
     from rubberkey.engine import loading
+    from rubberkey.machine import boards
 
-    model = args.model or getattr(opened and opened.value, "model", None) or DEFAULT_MODEL
+    model = args.model or boards.host_for(getattr(opened and opened.value, "model", None) or DEFAULT_MODEL)
     for path in args.rom or ():
         overwriting.note_input(path)
     if opened and args.auto:
@@ -77,7 +82,10 @@ def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
 
         return _checked(start_chosen(args, opened), opened)
     procedure = loading.Procedure(args.loader)
-    zx = Spectrum(model, args.rom, args.issue, not args.no_kempston)
+    zx = Spectrum(
+        model, args.rom, args.issue, not args.no_kempston, late=args.late, ay=args.ay, ulaplus=args.ulaplus
+    )
+    zx.stereo = args.stereo
     if opened and not loading.load(
         engine_of(zx), opened, not args.real_time_load, args.load_timeout, procedure
     ):

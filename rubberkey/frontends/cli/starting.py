@@ -19,6 +19,7 @@ def start_chosen(args: argparse.Namespace, opened: Opened) -> Spectrum:
     complain(f"chose {choice}")
     engine = choosing.started(opened, choice, not args.real_time_load, args.load_timeout)
     loading.set_seed(engine, args.seed)
+    engine.machine.stereo = args.stereo
     return around(engine, Spectrum)
 
 

@@ -7,6 +7,7 @@ settle it, a loader gives itself away by counting its reads, to time the next ed
 from ctypes import Structure, c_int64, c_uint8, c_uint16
 
 from rubberkey.compiler.hints import outlined
+from rubberkey_ula.slots import locate
 from rubberkey_ula.state import Ula
 from rubberkey_z80.cpu import Cpu
 
@@ -43,7 +44,7 @@ def note_read(cpu: Cpu, reader: Reader) -> None:
 
 def _byte(ula: Ula, address: int) -> int:
     address &= 0xFFFF
-    return ula.memory[address + ula.slots[address >> 14]]
+    return ula.memory[locate(ula, address)]
 
 
 @outlined

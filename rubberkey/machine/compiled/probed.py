@@ -241,7 +241,7 @@ class Probed(Core):
 
     def starting_line(self) -> int:
         """The line, if a statement of it is about to run."""
-        if self.knows(traps.STATEMENT, traps.STATEMENT_AT, traps.STATEMENT_AT_128):
+        if self.knows(traps.STATEMENT, traps.STATEMENT_AT, self.statement_at):
             line = self.peek(traps.PPC) | self.peek(traps.PPC + 1) << 8
             if self.peek(traps.FLAGS) & traps.RUNNING:
                 return line if line < NO_LINE else NO_LINE
@@ -258,7 +258,7 @@ class Probed(Core):
             if probe.covering:
                 probe.covered[line].hits += hit
                 probe.covered[line].statements += 1
-        elif self.knows(traps.REPORT, traps.REPORT_AT, traps.REPORT_AT_128):
+        elif self.knows(traps.REPORT, traps.REPORT_AT, self.report_at):
             self.enter_line(NO_LINE)
 
     def enter_line(self, line: int) -> None:
