@@ -79,6 +79,8 @@ def extension_of(name: str) -> str:
 
 def recognise(data: bytes, name: str = "") -> str | None:
     """The extension that the content deserves, if it speaks for itself. The name only settles a tie."""
+    if data.startswith(plus3dos.SIGNATURE) and extension_of(name) == ".scr":
+        return ".scr"
     if signed := _signed(data):
         return signed
     if extension_of(name) in cartridge.EXTENSIONS and not _is_text(data):
