@@ -41,7 +41,7 @@ TAPE_WRITERS: dict[str, Writer] = {
 }
 SNAPSHOT_WRITERS: dict[str, Writer] = {".z80": z80.write, ".sna": sna.write, ".szx": szx.write}
 STILL_WRITERS: dict[str, Writer] = {
-    ".scr": lambda picture: (picture.data, []),
+    ".scr": lambda picture: (picture.stored(), []),
     ".png": lambda picture: (still.png(picture.pixels()), ["FLASH is lost"] * picture.flashes),
 }
 
@@ -136,10 +136,12 @@ def write(value: Value, extension: str) -> tuple[bytes, list[str]]:
     elif isinstance(value, Snapshot):
         what, writers = "a snapshot", SNAPSHOT_WRITERS | STILL_WRITERS
         if extension in STILL_WRITERS:
-            value = Still(value.screen, border=value.border)
+            value = value.still
     else:
         what, writers = "a screen", STILL_WRITERS | TAPE_WRITERS
         if extension in TAPE_WRITERS:
+            if value.needs:
+                raise MediaError(f"a SCREEN$ on tape cannot hold {value.needs[0]}")
             value = screen_tape(value)
     if extension not in writers:
         raise MediaError(f"{what} is saved as one of {', '.join(writers)}")

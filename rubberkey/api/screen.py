@@ -9,7 +9,7 @@ from rubberkey import files
 from rubberkey.engine import reading
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import UsageError
-from rubberkey.machine import output
+from rubberkey.machine import output, stills
 from rubberkey.machine.turns import all_in_turn
 from rubberkey_media import still
 
@@ -65,7 +65,9 @@ class Screen:
         extension = files.extension_of(path)
         if extension not in (".png", ".scr"):
             raise UsageError(f"{path}: a screen is saved as .png or .scr")
-        files.write_atomically(path, self._repr_png_() if extension == ".png" else self._machine.screen)
+        files.write_atomically(
+            path, self._repr_png_() if extension == ".png" else stills.take(self._machine).stored()
+        )
 
     def _repr_png_(self) -> bytes:
         """Notebooks look for this name."""

@@ -14,6 +14,7 @@ from rubberkey.engine import loading, signs, trial
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.loading import Procedure
 from rubberkey.errors import UsageError, blaming
+from rubberkey.machine import boards
 from rubberkey_media.snapshot.state import Snapshot
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS, Board
@@ -64,10 +65,15 @@ def choose(opened: files.Opened, wishes: Wishes, limit: int = UNBOUNDED) -> Choi
         if isinstance(value, Tape):
             return _Search(opened, value, wishes, min(limit, _LONGEST_TRIAL)).best()
         if isinstance(value, Snapshot):
-            board = loading.board_for(value, _board(wishes, wishes.model or value.model))
+            board = loading.board_for(value, _board(wishes, wishes.model or boards.host_for(value.model)))
             return Choice(board, None, "the snapshot names it")
-        model = wishes.model or getattr(value, "model", None) or DEFAULT_MODEL
-        return Choice(_board(wishes, model), None, "there is nothing to choose")
+        model = wishes.model or boards.host_for(getattr(value, "model", None) or DEFAULT_MODEL)
+        board = _board(wishes, model)
+        return Choice(
+            board._replace(ulaplus=True) if getattr(value, "palette", b"") else board,
+            None,
+            "there is nothing to choose",
+        )
 
 
 def start(

@@ -11,7 +11,7 @@ from rubberkey.engine.engine import TIMEOUT, Engine, Script
 from rubberkey.engine.inputs import WindTape
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import UsageError, blaming, warn
-from rubberkey.machine import boards, keys, snapshots
+from rubberkey.machine import boards, keys, snapshots, stills
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import traps
 from rubberkey.machine.machine import Checkpoint, Machine
@@ -23,7 +23,6 @@ from rubberkey_media.still import Still
 from rubberkey_media.tape.block import CODE, PROGRAM
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.models import Board
-from rubberkey_ula.paging import screen_place
 
 LOADERS = ("basic", "code", "usr0")
 _BREAKS = (13, 21)  # reports D and L
@@ -100,7 +99,8 @@ def load(
     value, in_time, board = opened.value, True, board or engine.board
     with blaming(opened.name):
         if isinstance(value, Still):
-            machine = _showing(engine.machine.fork(), value)
+            warn(opened.name, stills.show(machine := engine.machine.fork(), value))
+            _draw(machine)
         elif isinstance(value, Recording):
             machine = replay.started(opened, board)
         elif isinstance(value, Snapshot):
@@ -157,11 +157,9 @@ def _take_over(engine: Engine, machine: Machine, listing: tuple[str, str | None]
     engine.restart(machine.checkpoint(), listing)
 
 
-def _showing(machine: Machine, still: Still) -> Machine:
-    machine.write_at(screen_place(machine.ula.shadow_shown), still.data)
+def _draw(machine: Machine) -> None:
     Engine(machine).run_frames(2 if machine.core.t > 100 else 1)  # so that the picture has it
     machine.start_counting()
-    return machine
 
 
 def board_for(snapshot: Snapshot, chosen: Board) -> Board:

@@ -13,7 +13,6 @@ from rubberkey.engine.engine import Engine, Script
 from rubberkey.errors import Error, UsageError, warn
 from rubberkey.machine import keys
 from rubberkey.machine.compiled.traps import ERR_NR, FLAGS
-from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
 from rubberkey.machine.machine import Machine
 from rubberkey_media.basic import charset
 from rubberkey_media.basic.memory import E_LINE
@@ -28,8 +27,7 @@ NO_ERROR = 0xFF  # in ERR_NR
 
 _EDITOR_RETURN = 0x0F3B  # on the stack while the line editor, and no other caller, waits for a key
 _EDITOR_CALL = rb"(?s)\xcd..(?=\xf5\x16\x00\xfd\x5e\xff)"  # the same, wherever a ROM has moved it
-_PAUSE = range(0x1F3D, 0x1F4F)
-_MENU_FLAGS, _MENU_SHOWN, _MENU_TABLE, _MAIN_MENU, _MENU_CHOICE = 0x2C0D, 2, 0x36EA, 0x2744, 0x2C0C  # bank 7
+_MENU_FLAGS, _MENU_SHOWN, _MENU_TABLE, _MENU_CHOICE = 0x2C0D, 2, 0x36EA, 0x2C0C  # bank 7
 _BASIC_128_CHOICE = 1
 SCAN_READS = 7  # what the ROM's interrupt routine adds to `row_reads`
 
@@ -154,7 +152,8 @@ class _Typist:
             yield 1
             core = machine.core
             polled = core.row_reads - reads > SCAN_READS or (core.row_reads > reads and core.im == 2)
-            if (polled or core.pc >= FIRST_PROGRAM_BYTE or core.pc in _PAUSE) and not machine.awaits_key:
+            in_program = core.pc >= machine.landmarks.first_program_byte
+            if (polled or in_program or core.pc in machine.landmarks.pause) and not machine.awaits_key:
                 return False
         if not self._ready():
             self._patience = 0
@@ -192,8 +191,10 @@ class _Typist:
         if machine.in_48_basic:
             return
         bank = machine.bank(7)
-        is_main = int.from_bytes(bank[_MENU_TABLE:][:2], "little") == _MAIN_MENU
+        is_main = int.from_bytes(bank[_MENU_TABLE:][:2], "little") == machine.landmarks.main_menu
         if bank[_MENU_FLAGS] & _MENU_SHOWN and is_main:
-            for code in [DOWN] * ((_BASIC_128_CHOICE - bank[_MENU_CHOICE]) % 5) + [ENTER]:
+            for code in [DOWN] * (
+                (_BASIC_128_CHOICE - bank[_MENU_CHOICE]) % machine.landmarks.menu_length
+            ) + [ENTER]:
                 yield from self._key(code)
             yield from self._attention()

@@ -22,6 +22,7 @@ SETTINGS = {
     "joystick": ("Joystick", JOYSTICKS),
     "loading": ("Tape loading", LOADING),
     "recording": ("Record as", RECORDINGS),
+    "stereo": ("Sound chip", {"mono": "Mono", "abc": "ABC stereo", "acb": "ACB stereo"}),
     "size": ("Size", {"whole": "Whole pixels", "fit": "Fit the window"}),
     "border": ("Border", {"none": "None", "small": "Small", "usual": "Usual", "full": "Full"}),
     "look": ("Look", {"sharp": "Sharp", "crt": "CRT"}),

@@ -44,4 +44,5 @@ class Picture:
         return pixels
 
     def _exact(self) -> NDArray[np.uint8]:
-        return output.picture(self._machine.core, SIZES[self._settings.border])
+        core, size = self._machine.core, SIZES[self._settings.border]
+        return output.wide_picture(core, size) if output.is_hi_res(core) else output.picture(core, size)

@@ -39,6 +39,7 @@ class Runner:
         """Gives whether it was an ordinary frame, with sound."""
         session = self._session
         self._ticks += 1
+        stereo = session.zx.stereo = None if self._settings.stereo == "mono" else self._settings.stereo
         if self.is_rewinding and self._ticks % (FRAMES_APART // _REWIND) == 0:
             session.go_back()
         if self.is_rewinding or is_covered or (self.is_paused and not self.is_fast_forwarding):
@@ -49,7 +50,8 @@ class Runner:
             session.picture.before_frame()
             self._run_frame()
             settings = self._settings
-            self._host.audio.push(session.zx.sound, 0 if settings.muted else (settings.volume / 100) ** 2)
+            sound = session.zx.stereo_sound if stereo else session.zx.sound
+            self._host.audio.push(sound, 0 if settings.muted else (settings.volume / 100) ** 2)
             return True
         frames, least = 0, _FAST_FORWARD * self.is_fast_forwarding
         while (session.hurries or frames < least) and time.monotonic() < deadline:

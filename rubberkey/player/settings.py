@@ -23,6 +23,7 @@ class Settings:
     arrows: str = "cursor"
     loading: str = "fast"
     recording: str = "gif"
+    stereo: str = "mono"
     size: str = "whole"
     border: str = "usual"
     look: str = "sharp"

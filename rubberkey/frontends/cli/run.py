@@ -138,6 +138,7 @@ def _take_step(zx: Spectrum, name: str, value: Any, timeout: int) -> str | None:
     """Gives the reason if a wait or comparison fails."""
     from rubberkey import files
     from rubberkey.api.handle import engine_of
+    from rubberkey.machine import stills
     from rubberkey_media import still
 
     match name:
@@ -165,7 +166,7 @@ def _take_step(zx: Spectrum, name: str, value: Any, timeout: int) -> str | None:
         case "png":
             files.write_atomically(value, still.png(zx.screen.pixels))
         case "scr":
-            files.write_atomically(value, engine_of(zx).machine.screen)
+            files.write_atomically(value, stills.take(engine_of(zx).machine).stored())
         case "expect":
             from rubberkey.frontends.golden import mismatch
 

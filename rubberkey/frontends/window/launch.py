@@ -52,6 +52,8 @@ def _settings(args: argparse.Namespace) -> Settings:
     settings = Settings.read()
     if args.keys:
         settings.insist(keys=args.keys)
+    if args.stereo:
+        settings.insist(stereo=args.stereo)
     settings.muted |= args.mute
     if args.joystick:
         settings.insist(joystick=args.joystick, arrows="joystick")

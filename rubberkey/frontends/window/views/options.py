@@ -18,6 +18,7 @@ _NOTES = {
     "joystick": "What the arrow keys and any game controller are wired as. Choose the same in the game.",
     "loading": "Real time has all the stripes and the noise.",
     "recording": "Shift+F12 starts and stops a recording. An RZX is played again, and rewinding cuts it.",
+    "stereo": "Its three channels from left to right, here and in recordings.",
     "size": "Either way the pixels are sharp and even.",
     "border": "Screenshots and recordings are exact, whatever is chosen on this page.",
     "look": "The lines, grille and glow of a television. It needs a window of twice the size.",
@@ -78,6 +79,7 @@ class OptionsView(RowsView):
         return [
             _Option("Volume", note, volumes, round(settings.volume, -1), controls.set_volume),
             _Option("Sound", "End, in the game.", states, settings.muted, lambda _: controls.toggle_mute()),
+            self._setting("stereo"),
             self._setting("recording"),
         ]
 

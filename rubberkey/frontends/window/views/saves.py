@@ -16,7 +16,6 @@ from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.player.controls import Controls
 from rubberkey.player.locker import RESUME, SLOTS, Saved
 from rubberkey_media.snapshot.state import Snapshot
-from rubberkey_media.still import Still
 
 _NAMES = [*SLOTS]
 
@@ -111,5 +110,5 @@ def _picture(saved: Saved) -> Surface | None:
         if saved.picture:
             return surface_of(pygame.surfarray.array3d(pygame.image.load(saved.picture)).swapaxes(0, 1))
         if isinstance(snapshot := files.open_media(saved.path).value, Snapshot):
-            return surface_of(Still(snapshot.screen, border=snapshot.border).pixels())
+            return surface_of(snapshot.still.pixels())
     return None
