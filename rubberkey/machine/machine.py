@@ -8,11 +8,12 @@ from functools import cached_property
 from threading import RLock
 from typing import Any, NamedTuple
 
-from rubberkey.compiler.native import native
+from rubberkey.compiler.translator import Translator
 from rubberkey.machine import delays, firmware, output, storage, tape_traps
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import traps
 from rubberkey.machine.compiled.cores import CORES
+from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey.machine.compiled.spectrum import Core
 from rubberkey.machine.firmware import Firmware, Landmarks
 from rubberkey.machine.reel import Reel
@@ -40,9 +41,15 @@ class Checkpoint(NamedTuple):
     values: dict[str, Any]
 
 
+def _roms(ula: hardware.Hardware) -> dict[int, bytes]:
+    places = (page * PAGE for page in range(ula.used_pages.bit_length()) if ula.used_pages >> page & 1)
+    return {place: bytes(memoryview(ula.memory)[place:][:PAGE]) for place in places if paging.is_rom(place)}
+
+
 def _built(board: Board) -> dict[str, Any]:
     core = storage.allocate(CORES[board.model])
     ula = core.ula
+    translator = Translator(type(core), lambda: _roms(ula), alongside=Renderer)
     return {
         "firmware": firmware.examine(board.firmware),
         "board": board,
@@ -51,7 +58,8 @@ def _built(board: Board) -> dict[str, Any]:
         "core": core,
         "ula": ula,
         "memory": memoryview(ula.memory).cast("B"),
-        "_enter": native(type(core)).run,
+        "translator": translator,
+        "_enter": translator.enter,
         "_address": ctypes.addressof(core),
     }
 
@@ -78,6 +86,7 @@ class Machine:
     ula: hardware.Hardware
     memory: memoryview  # by place, as rubberkey_ula.paging lays it out
     frame_length: int
+    translator: Translator
     _enter: Callable[[int], int]
     _address: int
 
@@ -109,6 +118,7 @@ class Machine:
         twin = Machine.__new__(Machine)
         vars(twin).update(self._values(), **_built(self.board), stereo=self.stereo)
         storage.copy(twin.core, self.core)
+        twin.translator.use(self.translator.translation)
         return twin
 
     def checkpoint(self) -> Checkpoint:

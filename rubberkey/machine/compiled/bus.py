@@ -4,7 +4,7 @@ from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint16
 from typing import Any
 
 from rubberkey.compiler.hints import outlined, rarely
-from rubberkey.machine.compiled import addressing, listening, replaying, sampling, transcribing
+from rubberkey.machine.compiled import addressing, listening, polling, replaying, sampling, transcribing
 from rubberkey_ula import deck
 from rubberkey_ula.devices import Read, Write
 from rubberkey_ula.hardware import Hardware
@@ -46,6 +46,7 @@ class Bus(Cpu):
         ("transcribes", c_uint8),
         ("transcript", POINTER(transcribing.Transcript)),  # set only while a recording is written
         ("ula", Hardware),
+        ("lookout", polling.Lookout),  # last, where no copy takes it
     )
 
     # cores.py supplies these for each circuit.

@@ -38,7 +38,7 @@ _CALL, _RET = 0xCD, 0xC9
 
 
 class Probed(Core):
-    SHORTCUTS = False
+    SHORTCUTS = TRANSLATES = False
 
     def run(self) -> int:
         probe = self.probe[0]
@@ -127,6 +127,9 @@ class Probed(Core):
         _execute(self)
         if self.fetches != fetches:  # else a trap came first
             self.end_step(opcode, sp)
+
+    def run_stretch(self) -> None:
+        self.execute()
 
     def take_interrupt(self) -> None:
         self.begin_step(INTERRUPT)

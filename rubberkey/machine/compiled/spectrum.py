@@ -1,7 +1,9 @@
 """The run loop: frames, interrupts and ROM traps, round stretches of threaded code."""
 
+from typing import Any
+
 from rubberkey.compiler.hints import rarely
-from rubberkey.machine.compiled import replaying, sampling, transcribing, traps
+from rubberkey.machine.compiled import polling, replaying, sampling, transcribing, traps
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey_ula import frames
 from rubberkey_ula.paging import PAGE, is_contended
@@ -12,6 +14,10 @@ class Core(Bus):
     TITLE: str
     ENTRIES: tuple[str, ...] = ("run",)
     TRAP_OPCODES = (traps.RET_NZ, traps.EX_AF, traps.LD_A_C, traps.INC_A, sampling.DEC_A)
+    TRANSLATES = True
+
+    def all_memory(self) -> Any:
+        return self.ula.memory
 
     def run(self) -> int:
         """To the first instruction boundary at or past `until`, or to a trap in `stops`. Gives which."""
@@ -43,12 +49,18 @@ class Core(Bus):
             if self.halted:
                 self.stay_halted()
                 continue
-            self.execute()
+            self.run_stretch()
             if self.trap_pending:
                 self.trap_pending = 0
                 stop = self.take_trap() & self.stops
                 if stop:
                     return stop
+
+    def run_stretch(self) -> None:
+        if self.cue.state == replaying.OFF and not self.transcribes:  # a recording has every read in it
+            polling.execute(self)
+        else:
+            self.execute()
 
     def take_interrupt(self) -> None:
         if rarely(self.transcribes != 0):
