@@ -1,14 +1,15 @@
 """Still screens: .scr files, their pixels, and PNG."""
 
+from __future__ import annotations
+
 import io
 from dataclasses import dataclass
+from typing import TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
+from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.errors import MediaError
 
-Pixels = NDArray[np.uint8]
+Pixels: TypeAlias = "NDArray[np.uint8]"
 
 BITMAP_BYTES = 6144
 SCREEN_BYTES = 6912
@@ -18,10 +19,8 @@ _ULAPLUS_PALETTE = 64
 HI_COLOUR, HI_RES = 2, 4  # in the Timex's port 0xFF
 
 # A colour's bits are BRIGHT, green, red, blue.
-PALETTE = np.array(
-    [[(colour >> bit & 1) * (255 if colour & 8 else 215) for bit in (1, 2, 0)] for colour in range(16)],
-    np.uint8,
-)
+_LEVELS = ((colour >> bit & 1) * (255 if colour & 8 else 215) for colour in range(16) for bit in (1, 2, 0))
+PALETTE = memoryview(bytes(_LEVELS)).cast("B", (16, 3))
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Still:
     palette: bytes = b""  # ULAplus's, if it is on
 
     @classmethod
-    def shown(cls, bank: bytes, port_ff: int, palette: bytes, border: int) -> "Still":
+    def shown(cls, bank: bytes, port_ff: int, palette: bytes, border: int) -> Still:
         """What is on display from a screen's 16K."""
         data = bank[0x2000 * (port_ff & 1) :][:SCREEN_BYTES]
         if not port_ff & (HI_COLOUR | HI_RES):
@@ -87,7 +86,7 @@ class Still:
                 attributes >> 6 << 4 | colours | 8 * (is_ink == 0) | self.mode << 1 & 8
             ]
         else:
-            rgb = PALETTE[colours | attributes >> 3 & 8]
+            rgb = np.asarray(PALETTE)[colours | attributes >> 3 & 8]
         return rgb.reshape(240, 320, -1, 3).mean(axis=2).astype(np.uint8) if self.mode & HI_RES else rgb
 
     @property

@@ -1,9 +1,8 @@
 """`zx.screen`."""
 
-import os
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+import os
 
 from rubberkey import files
 from rubberkey.engine import reading
@@ -12,6 +11,7 @@ from rubberkey.errors import UsageError
 from rubberkey.machine import output, stills
 from rubberkey.machine.turns import all_in_turn
 from rubberkey_media import still
+from rubberkey_media.arrays import NDArray, np
 
 
 @all_in_turn("_machine")

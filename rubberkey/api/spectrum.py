@@ -8,9 +8,6 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 import rubberkey_roms as roms
 from rubberkey import files
 from rubberkey.api.debugging import Debugging
@@ -31,6 +28,7 @@ from rubberkey.engine.stop import Stop
 from rubberkey.errors import Error, UsageError
 from rubberkey.machine import boards, keys, output, snapshots
 from rubberkey.machine.turns import all_in_turn
+from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.formats import TAPE_WRITERS
 from rubberkey_ula.paging import PAGE
 from rubberkey_ula.sound import STEREO

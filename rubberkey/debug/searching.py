@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import NamedTuple, TypeAlias
 
 from rubberkey.engine.ram import all_ram, bank_and_address, banks_in_order
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Machine
+from rubberkey_media.arrays import NDArray, np
 from rubberkey_ula.paging import BASIC_BANKS, PAGE
 
-Numbers = NDArray[np.int64]
-Test = Callable[[Numbers, Numbers], NDArray[np.bool_]]  # of the values now, and before, which may be INVALID
+Numbers: TypeAlias = "NDArray[np.int64]"
+Test = Callable[
+    [Numbers, Numbers], "NDArray[np.bool_]"
+]  # of the values now, and before, which may be INVALID
 
 KINDS = ("byte", "word", "bcd", "digits")
 INVALID = -1

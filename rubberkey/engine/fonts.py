@@ -1,13 +1,15 @@
 """Finds a program's fonts in RAM: an alphabet is 26 glyphs in a row that resemble the ROM's."""
 
+from __future__ import annotations
+
+import struct
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
+from rubberkey_media.arrays import NDArray, np
 
-Bytes = NDArray[np.uint8]
+Bytes: TypeAlias = "NDArray[np.uint8]"
 Glyphs = tuple[tuple[int, int], ...]  # each one's code and shape: its 8 bytes as a little-endian number
 
 ALL_INK = (1 << 64) - 1
@@ -46,7 +48,7 @@ class _Alphabet(NamedTuple):
         glyphs = np.arange(first, first + count) - _CAPITALS.start
         return self.ram[self.a + glyphs[:, None] * self.layout.glyph + np.arange(8) * self.layout.row]
 
-    def moved(self, glyphs: int = 0, rows: int = 0) -> "_Alphabet":
+    def moved(self, glyphs: int = 0, rows: int = 0) -> _Alphabet:
         return self._replace(a=self.a + glyphs * self.layout.glyph + rows * self.layout.row)
 
     def likeness(self, first: int, rom_font: bytes, codes: range) -> float:
@@ -55,7 +57,7 @@ class _Alphabet(NamedTuple):
 
 
 def shapes(glyphs: bytes | Bytes) -> list[int]:
-    return np.frombuffer(glyphs, "<u8").tolist()
+    return [*struct.unpack(f"<{len(data := bytes(glyphs)) // 8}Q", data)]
 
 
 def find(ram: bytes, rom_font: bytes, cells: set[int], elsewhere: set[int]) -> list[Found]:

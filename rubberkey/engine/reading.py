@@ -8,16 +8,13 @@ from functools import cached_property, lru_cache
 from itertools import count
 from typing import Any
 
-import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
-
 from rubberkey.engine import fonts
 from rubberkey.engine.fonts import ALL_INK, Glyphs, shapes
 from rubberkey.engine.ram import all_ram, bank_and_address, banks_in_order
 from rubberkey.engine.symbols import Symbols
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Location, Machine
+from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.basic.charset import CHARACTERS, FIRST_BLOCK, FIRST_UDG, UDG_COUNT
 from rubberkey_ula.paging import BITMAP_SIZE
 
@@ -171,13 +168,17 @@ def _read(
 
 def _cells(bitmap: bytes) -> list[int]:
     # The bitmap is stored by third of the screen, then line of the cell, then cell.
-    return shapes(np.frombuffer(bitmap, np.uint8).reshape(3, 8, 256).swapaxes(1, 2).tobytes())
+    cells = bytearray(BITMAP_SIZE)
+    for start in range(0, BITMAP_SIZE, 256):
+        third = start & ~0x7FF
+        cells[third + (start >> 8 & 7) : third + 0x800 : 8] = bitmap[start : start + 256]
+    return shapes(bytes(cells))
 
 
 def _windows(bitmap: bytes) -> Iterator[tuple[int, NDArray[np.uint64]]]:
     """For glyphs of 8 lines and of double height: the shape that starts at each line of each column."""
     lines = np.frombuffer(bitmap, np.uint8).reshape(3, 8, 8, 32).swapaxes(1, 2).reshape(192, 32)
-    single, double = (sliding_window_view(lines, height, axis=0) for height in (8, 16))
+    single, double = (np.lib.stride_tricks.sliding_window_view(lines, height, axis=0) for height in (8, 16))
     even, odd = (double[..., first::2].copy().view("<u8")[..., 0] for first in (0, 1))
     yield 8, single.copy().view("<u8")[..., 0]
     yield 16, even * (even == odd)

@@ -1,9 +1,9 @@
 """What has become of a program, as someone who glanced at the screen would put it."""
 
+from __future__ import annotations
+
 import re
 from functools import cache
-
-import numpy as np
 
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.inputs import InsertTape, LoadFast
@@ -12,6 +12,7 @@ from rubberkey.machine import output
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
 from rubberkey.machine.machine import Machine
+from rubberkey_media.arrays import np
 from rubberkey_media.basic.memory import PROG
 from rubberkey_media.basic.program import LINE_LIMIT
 from rubberkey_media.tape.block import PROGRAM, Header, pause_block
@@ -30,7 +31,7 @@ _COPYRIGHT = re.compile(r"© ?19\d\d.*(Sinclair|Amstrad|Timex)")
 _OK, _STOP, _DIRECT_LINE = 0, 9, 0xFFFE
 _VARS = 0x5C4B
 _END_OF_VARIABLES = 0x80
-_PAPER, _ABOVE_REPORT = np.s_[24:-24, 32:-32], np.s_[24:-40, 32:-32]
+_PAPER, _ABOVE_REPORT = (slice(24, -24), slice(32, -32)), (slice(24, -40), slice(32, -32))
 _LISTENING_FRAMES = 12
 _GLIMPSES = (1, 2, 4, 8, 16, 19, 25, 25, 25, 25)  # frames apart; uneven, so that no rhythm goes unseen
 

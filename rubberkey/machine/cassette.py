@@ -19,10 +19,10 @@ class Cassette:
     def __init__(self, tape: Tape, winds_back: bool = False) -> None:
         self.tape = tape
         self.winds_back = winds_back  # by itself, when the ROM is asked for a block that has passed
-        self.pulses = tape.signal.pulses
-        self.starts: list[int] = tape.signal.starts.tolist()  # for each step of the playing order
+        self.pulses = tape.signal.words
+        self.starts = tape.signal.offsets  # for each step of the playing order
         self._audible = [step for step, index in enumerate(tape.order) if not tape.blocks[index].silent]
-        self._pointer = self.pulses.ctypes.data_as(ctypes.POINTER(ctypes.c_uint32))
+        self._pointer = ctypes.pointer(ctypes.c_uint32.from_buffer(self.pulses.obj))  # type: ignore[arg-type]
 
     def __reduce__(self) -> tuple[type, tuple[Tape, bool]]:
         return Cassette, (self.tape, self.winds_back)

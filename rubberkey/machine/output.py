@@ -1,20 +1,20 @@
 """Asks the compiled renderer for a machine's picture and sound."""
 
+from __future__ import annotations
+
 import ctypes
 import threading
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, TypeAlias
 
 from rubberkey.compiler.native import native
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey.machine.compiled.renderer import Renderer, WideRenderer
+from rubberkey_media.arrays import NDArray, np
 from rubberkey_ula.picture import FLASH_FRAMES
 from rubberkey_ula.sound import MONO, MOST_SAMPLES, STEREO
 from rubberkey_ula.wide_picture import HI_RES
 
-Pixels = NDArray[np.uint8]
+Pixels: TypeAlias = "NDArray[np.uint8]"
 SIZE, FULL_SIZE = (320, 240), (352, 288)
 
 _address_of = ctypes.addressof

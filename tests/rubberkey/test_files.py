@@ -175,7 +175,7 @@ def test_a_damaged_file_either_opens_or_is_refused_in_one_line(name, make):
             assert str(error).isprintable()
             continue
         if isinstance(value, Tape) and value.room < 1_000_000:
-            pulses, starts = value.signal
+            pulses, starts = value.signal.pulses, value.signal.starts
             assert (len(starts), starts[-1]) == (len(value.order) + 1, len(pulses))
             closing_edges = int((pulses & 0x1FFFFFFF).sum(dtype=int)) - value.tstates
             assert 0 <= closing_edges <= 3500 * len(starts)

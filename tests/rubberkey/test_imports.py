@@ -36,6 +36,10 @@ def test_a_headless_run_needs_neither_numba_nor_pygame(tmp_path):
     assert heavy_modules_after(command("run b-jack --png a.png"), tmp_path) == {"llvmlite", "numpy"}
 
 
+def test_a_run_that_asks_for_no_picture_or_sound_needs_no_numpy(tmp_path):
+    assert heavy_modules_after(command("run b-jack --wait D-DEAL"), tmp_path) == {"llvmlite"}
+
+
 def test_every_public_name_resolves():
     assert [getattr(rubberkey, name).__name__ for name in dir(rubberkey)] == sorted(rubberkey.__all__)
     assert not hasattr(rubberkey, "Machine")

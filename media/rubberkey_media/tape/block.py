@@ -5,8 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from rubberkey_media.tape.signal import CLOCK, MILLISECOND, Bits, Part, Pause, Pulses, StopMark, Tone
 from rubberkey_media.wording import one_line, plural, spectrum_name
 
@@ -113,7 +111,11 @@ class Block:
 
 
 def checksum(data: bytes) -> int:
-    return int(np.bitwise_xor.reduce(np.frombuffer(data, np.uint8)))
+    value, size = int.from_bytes(data), len(data)
+    while size > 1:  # fold it in half
+        size = (size + 1) // 2
+        value = value >> 8 * size ^ value & (1 << 8 * size) - 1
+    return value
 
 
 def with_checksum(flag: int, payload: bytes) -> bytes:

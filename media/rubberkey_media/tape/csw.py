@@ -1,13 +1,13 @@
 """.csw: the number of samples from each edge of a recording to the next."""
 
+from __future__ import annotations
+
 import re
 import struct
 import zlib
 
-import numpy as np
-from numpy.typing import NDArray
-
 from rubberkey_media import limits
+from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.decode import Lengths, edge_to_edge, recorded_blocks

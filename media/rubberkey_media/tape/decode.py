@@ -1,18 +1,18 @@
 """From pulses back to the bytes that the ROM would read from them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
+from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.tape.block import Block, PulseTiming, checksum, describe
 from rubberkey_media.tape.signal import CLOCK, LENGTH, Level, Pulses, Words
 from rubberkey_media.tape.tape import Tape, add_block
 from rubberkey_media.wording import plural, some
 
-Lengths = NDArray[np.int64]
+Lengths: TypeAlias = "NDArray[np.int64]"
 
 # Like the ROM, measure two pulses at a time: that cancels any lopsidedness of the wave.
 _PILOT_PAIR = (3500, 5900)
@@ -121,7 +121,7 @@ def data_blocks(tape: Tape) -> tuple[list[bytes], list[str]]:
     for known, group in groupby(steps, lambda pair: _stands_alone(tape.blocks[pair[1]])):
         run = list(group)
         if not known:
-            pulses, starts = tape.signal
+            pulses, starts = tape.signal.pulses, tape.signal.starts
             lengths, _ = edge_to_edge(pulses[starts[run[0][0]] : starts[run[-1][0] + 1]])
             founds = [found for found in find_blocks(lengths) if len(found.data) <= 0xFFFF]
             if founds:

@@ -1,18 +1,18 @@
 """TZX block 0x19, whose pilot and data are written in alphabets of pulse patterns."""
 
+from __future__ import annotations
+
 from itertools import takewhile
 
-import numpy as np
-from numpy.typing import NDArray
-
 from rubberkey_media import limits
+from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.block import Block, describe
 from rubberkey_media.tape.signal import Symbols
 from rubberkey_media.wording import plural
 
-_RUN = np.dtype([("symbol", "u1"), ("count", "<u2")])
+_RUN, _RUN_SIZE = [("symbol", "u1"), ("count", "<u2")], 3
 
 
 def read(body: Cursor, name: str) -> Block:
@@ -33,7 +33,7 @@ def read(body: Cursor, name: str) -> Block:
 
     if pilot_runs:
         alphabet = _alphabet(body, pilot_size, pilot_width)
-        runs = np.frombuffer(body.take(pilot_runs * _RUN.itemsize), _RUN)
+        runs = np.frombuffer(body.take(pilot_runs * _RUN_SIZE), _RUN)
         check(int(runs["count"].sum(dtype=np.int64)))
         add(alphabet, np.repeat(runs["symbol"], runs["count"]))
     if count:

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
 
-import numpy as np
-
 from rubberkey_media import limits
+from rubberkey_media.arrays import np
 from rubberkey_media.cursor import Cursor, CutShort, chunk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.block import Block, PulseTiming, describe, note, pause_block, stop_block
@@ -161,7 +160,7 @@ def _chunks(parts: tuple[Part, ...], writer: SignalWriter) -> Iterator[bytes]:
         part.play(writer)
         if not isinstance(part, Bits | Pause | StopMark):
             continue
-        yield _pulse_chunk(writer.words[written:start])
+        yield _pulse_chunk(np.asarray(writer.words[written:start]))
         written = writer.at
         if isinstance(part, Bits):
             # The high pulse that starts a pause, to close the last bit, is the data's tail.
@@ -175,7 +174,7 @@ def _chunks(parts: tuple[Part, ...], writer: SignalWriter) -> Iterator[bytes]:
             yield from (chunk(b"PAUS", struct.pack("<I", word)) for word in words if word & LENGTH)
         if isinstance(part, StopMark):
             yield chunk(b"STOP", struct.pack("<H", part.only_48k))
-    yield _pulse_chunk(writer.words[written : writer.at])
+    yield _pulse_chunk(np.asarray(writer.words[written : writer.at]))
 
 
 def _pulse_chunk(words: Words) -> bytes:

@@ -1,12 +1,15 @@
 """The parts that a block's sound is made of, and the writer that turns them into pulse words."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from array import array
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple, TypeAlias
 
 from rubberkey_media import limits
+from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.errors import MediaError
 
 CLOCK = 3_500_000  # tape formats count in the 48K's T-states, whatever the machine
@@ -18,20 +21,28 @@ STOP = 1 << 30
 STOP_48K = 1 << 29
 LENGTH = STOP_48K - 1
 
-Words = NDArray[np.uint32]
+Words: TypeAlias = "NDArray[np.uint32]"
 AT_ONCE = 1 << 20  # pulses worked on at a time, which bounds the memory needed beside the result
 
 
 class Signal(NamedTuple):
-    pulses: Words
-    starts: NDArray[np.int64]  # each step's first pulse, then the number of pulses
+    words: memoryview
+    offsets: list[int]  # each step's first pulse, then the number of pulses
+
+    @property
+    def pulses(self) -> Words:
+        return np.asarray(self.words)
+
+    @property
+    def starts(self) -> NDArray[np.int64]:
+        return np.array(self.offsets, np.int64)
 
 
 class SignalWriter:
     """Writes pulse words one after another, and knows the level that the next one will have."""
 
     def __init__(self, room: int) -> None:
-        self.words = np.empty(room, np.uint32)
+        self.words = memoryview(bytearray(4 * room)).cast("I")
         self.at = 0
         self.level = 0  # of the next pulse
         self.last = 0  # of the pulse before
@@ -39,17 +50,22 @@ class SignalWriter:
 
     def alternate(self, lengths: Words) -> None:
         """Pulses with an edge after each. One of no length only turns the level over."""
-        words = self.words[self.at : self.at + len(lengths)]
+        words = np.asarray(self.words[self.at : self.at + len(lengths)])
         words[:] = lengths
         words[1 - self.level :: 2] |= np.uint32(HIGH)
         self.level ^= len(lengths) & 1
         self.append(words if lengths.all() else words[lengths != 0])
 
-    def append(self, words: Words) -> None:
-        if len(words):
+    def pair(self, length: int) -> bytes:
+        """The next two words, if both are of that length."""
+        return array("I", [length | self.level << 31, length | (1 - self.level) << 31]).tobytes()
+
+    def append(self, packed: Words | bytes) -> None:
+        if len(packed):
+            words = memoryview(packed).cast("B").cast("I")  # type: ignore[arg-type]
             self.words[self.at : self.at + len(words)] = words
             self.at += len(words)
-            self.last = int(words[-1]) >> 31
+            self.last = words[-1] >> 31
             self.edge_owed = True
 
     def rest(self, tstates: int, level: int, flags: int = 0) -> None:
@@ -94,7 +110,10 @@ class Tone(Part):
         return self.count
 
     def play(self, writer: SignalWriter) -> None:
-        writer.alternate(np.full(self.count, self.length, np.uint32))
+        if self.length:
+            pair = writer.pair(self.length)
+            writer.append(pair * (self.count // 2) + pair[: self.count % 2 * 4])
+        writer.level ^= self.count & 1
 
 
 @dataclass(frozen=True)
@@ -102,7 +121,7 @@ class Pulses(Part):
     packed: bytes
 
     @classmethod
-    def of(cls, lengths: NDArray[np.integer]) -> "Pulses":
+    def of(cls, lengths: NDArray[np.integer]) -> Pulses:
         """A pulse too long for a word is cut up, with pulses of no length to cancel the edges."""
         check_duration(lengths.sum(dtype=float))
         if len(lengths) and int(lengths.max()) > LENGTH:
@@ -157,6 +176,10 @@ class Bits(Part):
         return ones * per_one + (self.count - ones) * per_zero
 
     def play(self, writer: SignalWriter) -> None:
+        if self.paired and self.zero[0] and self.one[0] and self.count == 8 * len(self.data) <= AT_ONCE:
+            spellings = _spellings(writer.pair(self.zero[0]), writer.pair(self.one[0]))
+            writer.append(b"".join(map(spellings.__getitem__, self.data)))  # an ordinary block needs no numpy
+            return
         bits = np.unpackbits(np.frombuffer(self.data, np.uint8), count=self.count)
         for piece in _pieces((self.zero, self.one), bits):
             writer.alternate(_spell((self.zero, self.one), piece))
@@ -271,6 +294,12 @@ def check_pulses(count: int) -> None:
 def check_recorded(count: int) -> None:
     if count > limits.RECORDED_PULSES:
         raise MediaError(f"the recording has more than {limits.RECORDED_PULSES:,} pulses")
+
+
+@lru_cache(maxsize=8)
+def _spellings(zero: bytes, one: bytes) -> list[bytes]:
+    """The words of each byte."""
+    return [b"".join(bits) for bits in product((zero, one), repeat=8)]
 
 
 def _pieces(alphabet: tuple[tuple[int, ...], ...], stream: NDArray[np.uint8]) -> list[NDArray[np.uint8]]:

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from rubberkey_media import limits
 from rubberkey_media.cursor import counted
 from rubberkey_media.errors import MediaError
@@ -73,7 +71,7 @@ class Tape:
             for part in self.blocks[index].parts:
                 part.play(writer)
         writer.close()
-        return Signal(writer.words[: writer.at], np.array([*starts, writer.at], np.int64))
+        return Signal(writer.words[: writer.at], [*starts, writer.at])
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}

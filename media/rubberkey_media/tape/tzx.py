@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
+from rubberkey_media.arrays import np
 from rubberkey_media.cursor import Cursor, CutShort
 from rubberkey_media.tape import csw, generalised
 from rubberkey_media.tape.block import (

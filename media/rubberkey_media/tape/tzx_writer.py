@@ -2,8 +2,7 @@
 
 import struct
 
-import numpy as np
-
+from rubberkey_media.arrays import np
 from rubberkey_media.cursor import counted
 from rubberkey_media.tape import csw, tzx
 from rubberkey_media.tape.block import Block, PulseTiming
@@ -42,7 +41,7 @@ def write(tape: Tape) -> tuple[bytes, list[str]]:
         elif None not in (exact := [_part(part) for part in block.parts]):
             pieces += filter(None, exact)
         else:
-            pulses, starts = tape.signal
+            pulses, starts = tape.signal.pulses, tape.signal.starts
             pieces += _direct_recording(pulses[starts[step] : starts[step + 1]])
             losses.add(f"irregular pulses are rounded to samples of {_SAMPLE} T-states")
     return b"".join(pieces), sorted(losses)

@@ -1,13 +1,13 @@
 """.wav: a sound recording of a tape, and finding the edges in it."""
 
+from __future__ import annotations
+
 import struct
 from dataclasses import replace
-
-import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
+from typing import TypeAlias
 
 from rubberkey_media import limits
+from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.cursor import Cursor, chunk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape import csw
@@ -15,7 +15,7 @@ from rubberkey_media.tape.decode import Lengths
 from rubberkey_media.tape.tape import Tape
 from rubberkey_media.wording import some
 
-Sound = NDArray[np.float32]
+Sound: TypeAlias = "NDArray[np.float32]"
 
 _PCM, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
 _SLICES_A_SECOND = 100  # loudness is measured slice by slice
@@ -157,7 +157,7 @@ def _listen(samples: NDArray, rate: int) -> tuple[Sound, int]:
     loudest = np.sort(loudness)[-min(_SLICES_A_SECOND // 4, len(loudness) // 2 + 1)]
     hiss = _hiss(samples, rate // _SLICES_A_SECOND, np.flatnonzero(loudness >= loudest / 2))
     quietest = np.clip(1.5 * hiss, _QUIETEST * loudest, loudest / 2)
-    nearby = sliding_window_view(np.pad(loudness, 1), 3).max(axis=1)
+    nearby = np.lib.stride_tricks.sliding_window_view(np.pad(loudness, 1), 3).max(axis=1)
     nearby = np.where(nearby > quietest, nearby, np.inf).astype(np.float32)
     # Smoothing blurs the pulses of the fastest loaders, so a clean recording goes without.
     return nearby, round(rate * max(span for share, span in _SMOOTHING.items() if hiss >= share * loudest))
