@@ -3,6 +3,7 @@
 from rubberkey.engine import fittings, sights, signs
 from rubberkey.engine.engine import Engine
 from rubberkey.machine.machine import Machine
+from rubberkey_ula.models import MODELS
 
 _NONSENSE = 12  # the report that 48 BASIC gives to a keyword of 128 BASIC
 
@@ -11,21 +12,25 @@ def advice(engine: Engine, path: str) -> str | None:
     """It goes by this machine alone, so that no other core is compiled."""
     machine = engine.machine
     cassette, model = machine.cassette, machine.model
-    sign = signs.for_128k(cassette.tape, path) if cassette and not model.has_menu else None
-    other = "--loader usr0, or --auto" if model.has_menu else "--model 128k, or --auto"
-    if missed := fittings.missed(machine):
-        outcome = "has reset after it wrote" if cassette and sights.has_reset(machine) else "writes"
-        option = missed[0].option if cassette else "--auto"
-        return f"the program {outcome} to {missed[0].title}, which this {model.title} lacks; try {option}"
+    has_reset = bool(cassette and machine.tape_index and sights.has_reset(machine))
+    for fitting in fittings.missed(machine):
+        # A snapshot brings its own model, so only an add-on can help it.
+        option = fitting.option if cassette else fitting.add_on and "--auto"
+        if option and (fitting.harm or has_reset):
+            outcome = "has reset after it wrote" if has_reset else "writes"
+            return f"the program {outcome} to {fitting.title}, which this {model.title} lacks; try {option}"
     if not cassette:
         return None
     if machine.report and signs.opens_with_running_code(cassette.tape) and sights.has_program(machine):
         return 'LOAD "" has passed over code that starts itself; try --loader code, or --auto'
-    if sights.has_reset(machine) and machine.tape_index:
-        return f"the program has reset the {model.title}; try {other}"
+    if has_reset:
+        other = "--loader usr0" if model.has_menu else "--model 128k"
+        return f"the program has reset the {model.title}; try {other}, or --auto"
     if machine.report:
-        if machine.report[0] == _NONSENSE and sign:
-            return f"the program seems to be for a 128K, as {sign}; try {other}"
+        pointers = signs.models_for(cassette.tape, path) if machine.report[0] == _NONSENSE else iter(())
+        name, sign = next(pointers, (model.name, ""))
+        if name != model.name and not (model.has_menu and MODELS[name].has_menu):
+            return f"the program seems to be for a {MODELS[name].title}, as {sign}; try --model {name}"
         return _unstarted(machine)
     if cassette.next_step(machine.tape_index) is None and sights.awaits_tape(engine):
         return "the tape has ended, and the program is waiting for more; try --rewind, or --auto"

@@ -9,31 +9,36 @@ from typing import NamedTuple
 
 import rubberkey_roms as roms
 from rubberkey import files
-from rubberkey.arguments import UNBOUNDED, whole_number
+from rubberkey.arguments import UNBOUNDED
 from rubberkey.engine import loading, signs, trial
 from rubberkey.engine.engine import Engine
+from rubberkey.engine.fittings import Fitting
 from rubberkey.engine.loading import Procedure
-from rubberkey.errors import UsageError, blaming
-from rubberkey.machine import boards
+from rubberkey.errors import blaming
+from rubberkey.machine import boards, snapshots
 from rubberkey_media.snapshot.state import Snapshot
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS, Board
 
 _LONGEST_TRIAL = 90_000  # frames
-_MOST_TRIALS, _MOST_COMMANDS = 16, 3
+_MOST_TRIALS, _MOST_COMMANDS = 20, 3
 _PLEA = trial.Fault(10, "asks for another model")
 _MENU_MODEL = "128k"
+_ADD_ONS = {"ulaplus": "ULAplus", "ay": "a Melodik"}
 _PLAIN, _ASKED = "it needs no more", "as asked"
 
 
 class Wishes(NamedTuple):
-    """What the user has fixed. None leaves it to the chooser; a ROM fixes the model too."""
+    """What the user has fixed. None leaves it to the chooser; a ROM or an AY add-on fixes the model too."""
 
     model: str | None = None
     rom: roms.RomChoice = None
     issue: int = 3
     kempston: bool = True
     loader: str | None = None
+    late: bool = False
+    ay: str | None = None
+    ulaplus: bool | None = None
 
 
 class Choice(NamedTuple):
@@ -42,14 +47,20 @@ class Choice(NamedTuple):
     reason: str
 
     @property
+    def machine(self) -> str:
+        """Such as `48K with ULAplus`."""
+        board = self.board
+        add_ons = [_ADD_ONS[name] for name in board.model.add_ons if name in board.devices]
+        return board.model.title + (f" with {' and '.join(add_ons)}" if add_ons else "")
+
+    @property
     def how(self) -> str:
         """Such as `128K, Tape Loader, then RUN`."""
-        model, procedure = self.board.model, self.procedure
-        if procedure is None:
-            return model.title
-        plain = "Tape Loader" if model.has_menu else 'LOAD ""'
-        loader = {"code": 'LOAD "" CODE', "usr0": "USR 0 mode"}.get(procedure.loader or "", plain)
-        return ", then ".join([f"{model.title}, {loader}", *procedure.commands])
+        if self.procedure is None:
+            return self.machine
+        plain = "Tape Loader" if self.board.model.has_menu else 'LOAD ""'
+        loader = {"code": 'LOAD "" CODE', "usr0": "USR 0 mode"}.get(self.procedure.loader or "", plain)
+        return ", then ".join([f"{self.machine}, {loader}", *self.procedure.commands])
 
     def __str__(self) -> str:
         return f"{self.how}: {self.reason}"
@@ -58,22 +69,32 @@ class Choice(NamedTuple):
 def choose(opened: files.Opened, wishes: Wishes, limit: int = UNBOUNDED) -> Choice:
     """The same every time. No machine is touched; a tape is given `limit` frames in each trial."""
     loading.checked_loader(wishes.loader)
-    if wishes.model is not None and str(wishes.model).lower() not in MODELS:
-        raise UsageError(f"unknown model {wishes.model!r}: use {' or '.join(MODELS)}")
+    if wishes.model is not None:
+        wishes = wishes._replace(model=boards.model_named(wishes.model).name)
     value = opened.value
     with blaming(opened.name):
         if isinstance(value, Tape):
             return _Search(opened, value, wishes, min(limit, _LONGEST_TRIAL)).best()
+        host = _board(wishes, wishes.model or boards.host_for(getattr(value, "model", None) or DEFAULT_MODEL))
         if isinstance(value, Snapshot):
-            board = loading.board_for(value, _board(wishes, wishes.model or boards.host_for(value.model)))
-            return Choice(board, None, "the snapshot names it")
-        model = wishes.model or boards.host_for(getattr(value, "model", None) or DEFAULT_MODEL)
-        board = _board(wishes, model)
-        return Choice(
-            board._replace(ulaplus=True) if getattr(value, "palette", b"") else board,
-            None,
-            "there is nothing to choose",
-        )
+            return _for_snapshot(value, boards.for_snapshot(value, host), wishes)
+        return Choice(host, None, "there is nothing to choose")
+
+
+def _for_snapshot(snapshot: Snapshot, board: Board, wishes: Wishes) -> Choice:
+    """Most formats cannot name an add-on. Our own files know what they were made on."""
+    reason = "it is a cartridge" if board.cartridge or board.dock else "the snapshot names it"
+    if not snapshot.private:
+        for fitting in trial.missed_by(Engine(snapshots.revive(snapshot, board)[0])):
+            if fitted := _with_add_on(board, fitting, wishes):
+                board, reason = fitted, f"it writes to {fitting.title}"
+    return Choice(board, None, reason)
+
+
+def _with_add_on(board: Board, fitting: Fitting, wishes: Wishes) -> Board | None:
+    name, value = fitting.add_on or ("", None)
+    is_possible = name in board.model.add_ons and getattr(wishes, name) is None
+    return board._replace(**{name: value}) if is_possible else None
 
 
 def start(
@@ -92,10 +113,13 @@ def started(opened: files.Opened, choice: Choice, fast: bool = True, limit: int 
 
 
 def _board(wishes: Wishes, name: str) -> Board:
-    model = MODELS[name.lower()]
-    is_named = wishes.rom or model.name == (wishes.model or DEFAULT_MODEL).lower()  # as RUBBERKEY_ROM is for
-    rom = roms.find(model.roms, wishes.rom) if is_named else roms.genuine(model.roms)
-    return Board(model, rom, whole_number("the issue", wishes.issue, 3, lowest=2), bool(wishes.kempston))
+    is_named = wishes.rom or name == (wishes.model or DEFAULT_MODEL)  # RUBBERKEY_ROM is for that model alone
+    board = boards.build(name, wishes.rom if is_named else (), wishes.issue, wishes.kempston)
+    if wishes.ay or wishes.model:
+        boards.build(
+            wishes.model or DEFAULT_MODEL, wishes.rom, late=wishes.late, ay=wishes.ay
+        )  # which checks
+    return board._replace(late=bool(wishes.late), ay=wishes.ay, ulaplus=bool(wishes.ulaplus))
 
 
 def for_basic(wishes: Wishes) -> Choice:
@@ -116,7 +140,7 @@ def _is_left_unrun(choice: Choice, verdict: trial.Verdict) -> bool:
 class _Search:
     def __init__(self, opened: files.Opened, tape: Tape, wishes: Wishes, limit: int) -> None:
         self._opened, self._tape, self._wishes, self._limit = opened, tape, wishes, limit
-        self._model = (wishes.model or "").lower() or (DEFAULT_MODEL if wishes.rom else None)
+        self._model = wishes.model or (DEFAULT_MODEL if wishes.rom or wishes.ay else None)
         self._tried: dict[tuple[Board, Procedure | None], tuple[Choice, trial.Verdict]] = {}
 
     def best(self) -> Choice:
@@ -152,49 +176,57 @@ class _Search:
     def _harm(self, verdict: trial.Verdict) -> int:
         return sum(fault.harm for fault in self._faults(verdict))
 
-    def _choice(self, model: str, loader: str | None, reason: str) -> Choice:
-        loader = self._wishes.loader or loader or ("code" if loading.command_for(self._tape) else "basic")
-        return Choice(_board(self._wishes, self._model or model), Procedure(loader, (), True), reason)
+    def _choice(self, model: str, loader: str | None, reason: str, like: Choice | None = None) -> Choice:
+        """As far as the wishes allow. ULAplus is kept from the choice that it is `like`."""
+        board = _board(self._wishes, self._model or model)
+        loader = self._wishes.loader or (loader if loader != "usr0" or board.model.has_menu else None)
+        loader = loader or ("code" if loading.command_for(self._tape) else "basic")
+        board = board._replace(ulaplus=like.board.ulaplus) if like else board
+        return Choice(board, Procedure(loader, (), winds_back=True), reason)
+
+    def _may_be(self, name: str) -> bool:
+        model, wishes = MODELS[name], self._wishes
+        suits = (model.has_menu or wishes.loader != "usr0") and (model.may_be_late or not wishes.late)
+        return suits and boards.is_available(model)
 
     def _likeliest(self) -> Choice:
-        sign = signs.for_128k(self._tape, self._opened.name)
-        if self._wishes.loader == "usr0":
-            sign = _ASKED
-        model = _MENU_MODEL if sign else DEFAULT_MODEL
+        pointers = [*signs.models_for(self._tape, self._opened.name), (DEFAULT_MODEL, _PLAIN)]
+        model, reason = next((each for each in pointers if self._may_be(each[0])), (_MENU_MODEL, _ASKED))
         is_free = not self._wishes.loader
         if is_free and MODELS[self._model or model].has_menu and signs.pages_behind_basic(self._tape):
             return self._choice(model, "usr0", "its BASIC pages memory, which 128 BASIC would undo")
         if is_free and signs.opens_with_running_code(self._tape):
             return self._choice(model, "code", "the tape opens with code that starts itself")
-        return self._choice(model, None, _ASKED if self._model else sign or _PLAIN)
+        return self._choice(model, None, _ASKED if self._model else reason)
 
     def _remedies(self, choice: Choice, verdict: trial.Verdict) -> Iterator[Choice]:
         """What the trial itself points to."""
         procedure = choice.procedure
         assert procedure
-        commands = procedure.commands
-        is_first = choice.reason in (_PLAIN, _ASKED)
         for command in verdict.commands if _may_type_more(choice) else ():
-            reason = "it does not start by itself" if is_first else choice.reason
-            yield Choice(choice.board, procedure._replace(commands=(*commands, command)), reason)
+            reason = "it does not start by itself" if choice.reason in (_PLAIN, _ASKED) else choice.reason
+            yield Choice(choice.board, procedure._replace(commands=(*procedure.commands, command)), reason)
         for fitting in verdict.missed:
-            loader = None if procedure.loader == "usr0" else procedure.loader
-            yield self._choice(fitting.model, loader, f"it writes to {fitting.title}")
+            reason = f"it writes to {fitting.title}"
+            if model := next(filter(self._may_be, fitting.models), None):
+                yield self._choice(model, procedure.loader, reason, like=choice)
+            if board := _with_add_on(choice.board, fitting, self._wishes):
+                yield Choice(board, procedure, reason)
 
     def _alternatives(self, choice: Choice, verdict: trial.Verdict) -> Iterator[Choice]:
         """What is worth trying whatever has gone wrong."""
         assert choice.procedure
         model, loader = choice.board.model, choice.procedure.loader
-        way = " in USR 0 mode" if loader == "usr0" else ""
-        worst = (self._faults(verdict) or [trial.UNSTARTED])[0].words
-        reason = f"on a {model.title}{way} it {worst}"
+        faults = self._faults(verdict) or [trial.UNSTARTED]
         if loader == "code":
-            yield self._choice(model.name, None, "its first code does not start it")
-        if self._faults(verdict) == [trial.UNSTARTED] or (verdict.commands and _may_type_more(choice)):
+            yield self._choice(model.name, None, "its first code does not start it", like=choice)
+        if faults == [trial.UNSTARTED] or (verdict.commands and _may_type_more(choice)):
             return  # no other machine would start it either
-        if model.has_menu and loader != "usr0":
-            plain = self._choice(DEFAULT_MODEL, loader, reason)
-            usr0 = self._choice(model.name, "usr0", f"in 128 BASIC it {worst}")
-            yield from (usr0, plain) if self._wishes.loader != "usr0" else ()
-        elif not model.has_menu:
-            yield self._choice(_MENU_MODEL, loader, reason)
+        if all(fault in map(trial.fault_of, verdict.missed) for fault in faults):
+            return  # it only wants hardware, and the remedies see to that
+        if model.has_menu:
+            yield self._choice(model.name, "usr0", f"in 128 BASIC it {faults[0].words}", like=choice)
+        way = " in USR 0 mode" if loader == "usr0" else ""
+        reason = f"on a {model.title}{way} it {faults[0].words}"
+        for other in filter(self._may_be, (DEFAULT_MODEL, _MENU_MODEL)):
+            yield self._choice(other, None if loader == "usr0" else loader, reason, like=choice)

@@ -10,7 +10,6 @@ from rubberkey.engine.inputs import InsertTape, LoadFast
 from rubberkey.engine.reading import screen_text
 from rubberkey.machine import output
 from rubberkey.machine.cassette import Cassette
-from rubberkey.machine.firmware import FIRST_PROGRAM_BYTE
 from rubberkey.machine.machine import Machine
 from rubberkey_media.arrays import np
 from rubberkey_media.basic.memory import PROG
@@ -51,7 +50,7 @@ def sight(engine: Engine) -> str:
 
 def has_reset(machine: Machine) -> bool:
     """Whether the ROM shows its opening screen, with no program."""
-    is_idle = machine.core.pc < FIRST_PROGRAM_BYTE and not has_program(machine)
+    is_idle = machine.core.pc < machine.landmarks.first_program_byte and not has_program(machine)
     return is_idle and bool(_COPYRIGHT.search(screen_text(machine)))
 
 

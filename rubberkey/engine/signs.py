@@ -6,11 +6,13 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import PurePath
 
+from rubberkey.programs import timex_keyword_on
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.block import CODE, PROGRAM, Header
 from rubberkey_media.tape.signal import StopMark
 from rubberkey_media.tape.tape import Tape
 
+_NAMED = {"pentagon": r"(?i)pentagon", "ts2068": r"(?i)ts[ _-]?2068", "tc2048": r"(?i)tc[ _-]?2048"}
 _NAMES_128 = re.compile(r"(?<!\d)128(?!\d)")
 _NAMES_48 = re.compile(r"(?i)(?<!\d)48 ?k")
 # At the start of a statement: 128 BASIC's PLAY, and an OUT to the paging port or the AY.
@@ -24,8 +26,18 @@ _MOST_FOR_48K = 49152 + 6912 + 2048  # all its RAM, a loading screen and a loade
 _WAYS_IN = (0x5C44, 0xFF50)
 
 
-def for_128k(tape: Tape, path: str) -> str | None:
-    """The first sign that the tape is for a 128K, in words."""
+def models_for(tape: Tape, path: str) -> Iterator[tuple[str, str]]:
+    """Those other than the 48K that the signs point to, the likeliest first, each with its sign in words."""
+    if keyword := timex_keyword_on(tape):
+        yield "ts2068", f"its BASIC uses {keyword}"
+    for model, pattern in _NAMED.items():
+        if named := re.search(pattern, PurePath(path).name):
+            yield model, f"it has {named[0]} in its name"
+    if sign := _for_128k(tape, path):
+        yield "128k", sign
+
+
+def _for_128k(tape: Tape, path: str) -> str | None:
     hardware = " ".join(block.description for block in tape.blocks if block.kind == "hardware")
     name, listing = PurePath(path).name, _first_listing(tape)
     if _PLAY.search(listing):

@@ -53,11 +53,23 @@ def judge(engine: Engine, limit: int) -> Verdict:
         later = _later_fault(engine, limit)
         fault = fault or later
     missed = fittings.missed(machine)
-    faults = [Fault(fitting.harm, f"writes to {fitting.title}") for fitting in missed]
+    faults = [fault_of(fitting) for fitting in missed if fitting.harm]
     pleas = frozenset(filter(_OTHER_MACHINE[machine.model.has_menu].search, lines))
     return Verdict(
         tuple(sorted([*faults, *filter(None, [fault])])[::-1]), tuple(missed), lines, pleas, commands
     )
+
+
+def fault_of(missed: fittings.Fitting) -> Fault:
+    return Fault(missed.harm, f"writes to {missed.title}")
+
+
+def missed_by(engine: Engine) -> list[fittings.Fitting]:
+    """Runs on a machine that has no tape."""
+    engine.run_frames(_AFTER_A_KEY)
+    for key in _KEYS:
+        _loads_after(engine, key)
+    return fittings.missed(engine.machine)
 
 
 def _run_on(engine: Engine, limit: int, patience: int = _TO_GO_ON) -> None:

@@ -66,10 +66,7 @@ def _open(job: Job, facts: Result) -> files.Opened:
 
 def _run(job: Job, opened: files.Opened, facts: Result) -> Result:
     settings, is_tape = job.settings, isinstance(opened.value, Tape)
-    wishes = choosing.Wishes(
-        settings.model, settings.rom or (), settings.issue, settings.kempston, settings.loader
-    )
-    choice = choosing.choose(opened, wishes, settings.load_timeout)
+    choice = choosing.choose(opened, settings.wishes, settings.load_timeout)
     result = replace(facts, status="ok", model=choice.board.model.name, started=str(choice))
     engine = loading.switch_on(choice.board)
     with nullcontext() if is_tape else _noting_warnings(job, result):

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from rubberkey.engine.sights import ANIMATION, SIGHTS
 from rubberkey.frontends.batch.jobs import STATUSES
 from rubberkey_media.wording import plural, printable
+from rubberkey_ula.models import MODELS
 
 _NO_PICTURE, _UNSORTED = "no picture", "unsorted"
 
@@ -50,7 +51,7 @@ def _card(row: dict[str, Any]) -> str:
         facts.append(f'<b data-kind="{status}">{status}</b>')
     picture = quote(row["animation"]) if row.get("animation") else links.get("png")
     if row["model"]:
-        facts.append(escape(row["model"].upper()))
+        facts.append(escape(MODELS[row["model"]].title if row["model"] in MODELS else row["model"]))
     if "bas" in links:
         facts.append(f'<a href="{links["bas"]}">listing</a>')
     parts = [

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rubberkey.engine.choosing import Wishes
+
 STATUSES = ("ok", "error", "timeout", "refused")
 CRASHED = "every worker that took this file died"
 
@@ -18,6 +20,14 @@ class BatchOptions(NamedTuple):
     fast: bool
     dialect: str | None
     loader: str | None = None
+    late: bool = False
+    ay: str | None = None
+    ulaplus: bool = False
+
+    @property
+    def wishes(self) -> Wishes:
+        machine = self.model, self.rom or (), self.issue, self.kempston
+        return Wishes(*machine, self.loader, self.late, self.ay, self.ulaplus or None)
 
 
 class Job(NamedTuple):

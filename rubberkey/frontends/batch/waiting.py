@@ -7,7 +7,7 @@ from rubberkey.engine.sights import is_blank
 from rubberkey.frontends.batch.jobs import BatchOptions
 from rubberkey.machine.machine import Machine
 
-_ROM_LOADER = range(0x0556, 0x0605)
+_ROM_LOADER = range(-0x15, 0x9A)  # LD-BYTES, from where it is trapped
 
 
 def wait(zx: Spectrum, settings: BatchOptions, frames_loading: int) -> str | None:
@@ -35,4 +35,6 @@ def _frames_blank(zx: Spectrum, most: int) -> int:
 
 def rom_listens(machine: Machine) -> bool:
     """Whether the ROM is listening for a block."""
-    return machine.core.pc in _ROM_LOADER and machine.in_48_basic
+    return machine.core.pc - machine.landmarks.load_at in _ROM_LOADER and (
+        machine.in_48_basic or machine.model.is_timex
+    )

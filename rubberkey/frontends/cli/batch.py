@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from rubberkey.frontends.cli.options import add_machine_options, number
 from rubberkey.terminal import complain
-from rubberkey_ula.models import DEFAULT_MODEL, MODELS
+from rubberkey_ula.models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from rubberkey.frontends.batch.jobs import BatchOptions
@@ -52,13 +52,13 @@ def execute(args: argparse.Namespace) -> int:
 
 def _settings(args: argparse.Namespace) -> BatchOptions:
     import rubberkey_roms as roms
-    from rubberkey.errors import blaming
     from rubberkey.frontends.batch.jobs import BatchOptions
+    from rubberkey.machine import boards
 
     model = args.model or DEFAULT_MODEL
-    with blaming("the ROM"):
-        rom = roms.find(MODELS[model].roms, args.rom)
-        is_genuine = rom == roms.genuine(MODELS[model].roms)
+    board = boards.build(model, args.rom, late=args.late, ay=args.ay)
+    rom = board.rom
+    is_genuine = boards.is_available(board.model) and rom == roms.genuine(board.model.roms)
     return BatchOptions(
         model=args.model if is_genuine and not args.rom else model,
         rom=None if is_genuine else rom,
@@ -70,4 +70,7 @@ def _settings(args: argparse.Namespace) -> BatchOptions:
         fast=not args.real_time_load,
         dialect=args.dialect,
         loader=args.loader,
+        late=args.late,
+        ay=args.ay,
+        ulaplus=args.ulaplus,
     )

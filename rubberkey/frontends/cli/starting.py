@@ -11,7 +11,16 @@ from rubberkey.terminal import complain
 
 
 def wishes_of(args: argparse.Namespace) -> choosing.Wishes:
-    return choosing.Wishes(args.model, args.rom, args.issue, not args.no_kempston, args.loader)
+    return choosing.Wishes(
+        args.model,
+        args.rom,
+        args.issue,
+        not args.no_kempston,
+        args.loader,
+        args.late,
+        args.ay,
+        args.ulaplus or None,
+    )
 
 
 def start_chosen(args: argparse.Namespace, opened: Opened) -> Spectrum:

@@ -47,6 +47,7 @@ def test_endings(listing, status, report, cause):
         ("a.tap", '10 PRINT "HI": PLAY "c"', "128k"),
         ("a.tap", '10 PRINT "HI": OUT 65533,7', "128k"),
         ("a 48k.tap", '10 PRINT "HI": OUT 65533,7', "48k"),
+        ("a (Pentagon).tap", '10 PRINT "HI"', "pentagon"),
         ("a 48k.tap", '10 PRINT "HI": PLAY "c"', "128k"),
         # 14446 is spare in the 48K's ROM, and in use in the 128K's.
         ("a.tap", '10 IF PEEK 14446=255 THEN PRINT "Needs a 128K": STOP\n20 PRINT "HI"', "128k"),

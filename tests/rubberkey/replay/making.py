@@ -9,7 +9,9 @@ from rubberkey_media.snapshot.state import CpuState, Snapshot, split_48k
 REPEAT = None
 CODE, HANDLER = 0x8000, 0x9090
 READ_KEYS = "dbfe"  # in a,(254)
-STORING = "21 00a0" + f"{READ_KEYS} 77 23 18fa"  # one fetch, and then four for each byte that goes to 0xA000 on
+STORING = (
+    "21 00a0" + f"{READ_KEYS} 77 23 18fa"
+)  # one fetch, and then four for each byte that goes to 0xA000 on
 
 
 def snapshot(code, handler="", **registers):

@@ -130,7 +130,9 @@ def test_lost_step_names_the_frame_and_the_cause(reads, cause, tmp_path, capsys)
     path = tmp_path / "lost.rzx"
     path.write_bytes(rzx(embedded(snapshot(STORING)), inputs((5, [1]), (8, reads), (4, [5]))))
     zx = loaded(path)
-    with pytest.raises(Error, match=f"lost.rzx: lost step at frame 1 of 3: the program made {cause} recorded"):
+    with pytest.raises(
+        Error, match=f"lost.rzx: lost step at frame 1 of 3: the program made {cause} recorded"
+    ):
         zx.run(frames=5)
     assert (zx.replay.finished, zx.replay.frame, zx.run(frames=1).reason) == (True, 1, "frames")
     assert main(["run", str(path)]) == 1

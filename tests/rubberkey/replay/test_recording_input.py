@@ -148,7 +148,9 @@ def test_fuse_plays_it_to_the_same_end(recorded):
         stderr=subprocess.STDOUT,
         timeout=120,
     )
-    assert [int(word, 16) for word in printed.split() if word.startswith(b"0x")] == [*state_of(zx)[0].values()]
+    assert [int(word, 16) for word in printed.split() if word.startswith(b"0x")] == [
+        *state_of(zx)[0].values()
+    ]
 
 
 def test_going_back_cuts_the_mistake_out(tmp_path):
@@ -170,7 +172,7 @@ def test_going_back_cuts_the_mistake_out(tmp_path):
 def test_a_change_of_model_and_a_last_poke_are_kept_and_so_is_the_file_if_the_block_raises(tmp_path):
     Spectrum("128k").save(tmp_path / "other.z80")
     zx = Spectrum()
-    with pytest.raises(KeyError), zx.record(tmp_path / "a.rzx"):  # noqa: PT012
+    with pytest.raises(KeyError), zx.record(tmp_path / "a.rzx"):
         zx.run(frames=3)
         zx.load(tmp_path / "other.z80")
         zx.press("enter")
