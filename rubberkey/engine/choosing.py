@@ -5,7 +5,7 @@ first with none wins; failing that, the one with the least harm. So a core is co
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import rubberkey_roms as roms
 from rubberkey import files
@@ -37,7 +37,7 @@ class Wishes(NamedTuple):
     kempston: bool = True
     loader: str | None = None
     late: bool = False
-    ay: str | None = None
+    ay: str | Literal[False] | None = None
     ulaplus: bool | None = None
 
 
@@ -77,18 +77,23 @@ def choose(opened: files.Opened, wishes: Wishes, limit: int = UNBOUNDED) -> Choi
             return _Search(opened, value, wishes, min(limit, _LONGEST_TRIAL)).best()
         host = _board(wishes, wishes.model or boards.host_for(getattr(value, "model", None) or DEFAULT_MODEL))
         if isinstance(value, Snapshot):
-            return _for_snapshot(value, boards.for_snapshot(value, host), wishes)
+            return _for_snapshot(value, host, wishes)
+        if getattr(value, "palette", b"") and wishes.ulaplus is None:
+            return Choice(host._replace(ulaplus=True), None, "the screen has a palette")
         return Choice(host, None, "there is nothing to choose")
 
 
-def _for_snapshot(snapshot: Snapshot, board: Board, wishes: Wishes) -> Choice:
+def _for_snapshot(snapshot: Snapshot, host: Board, wishes: Wishes) -> Choice:
     """Most formats cannot name an add-on. Our own files know what they were made on."""
+    board = boards.for_snapshot(snapshot, host)
     reason = "it is a cartridge" if board.cartridge or board.dock else "the snapshot names it"
     if not snapshot.private:
         for fitting in trial.missed_by(Engine(snapshots.revive(snapshot, board)[0])):
             if fitted := _with_add_on(board, fitting, wishes):
                 board, reason = fitted, f"it writes to {fitting.title}"
-    return Choice(board, None, reason)
+    # Its cartridge and its own ROM come with the file, and must not outlast it.
+    rom = host.rom if snapshot.rom and host.model is board.model else board.rom
+    return Choice(board._replace(rom=rom, cartridge=b"", dock=()), None, reason)
 
 
 def _with_add_on(board: Board, fitting: Fitting, wishes: Wishes) -> Board | None:
@@ -113,13 +118,10 @@ def started(opened: files.Opened, choice: Choice, fast: bool = True, limit: int 
 
 
 def _board(wishes: Wishes, name: str) -> Board:
-    is_named = wishes.rom or name == (wishes.model or DEFAULT_MODEL)  # RUBBERKEY_ROM is for that model alone
-    board = boards.build(name, wishes.rom if is_named else (), wishes.issue, wishes.kempston)
-    if wishes.ay or wishes.model:
-        boards.build(
-            wishes.model or DEFAULT_MODEL, wishes.rom, late=wishes.late, ay=wishes.ay
-        )  # which checks
-    return board._replace(late=bool(wishes.late), ay=wishes.ay, ulaplus=bool(wishes.ulaplus))
+    issue, kempston, late, ay = wishes.issue, wishes.kempston, bool(wishes.late), wishes.ay or None
+    if wishes.rom or name == (wishes.model or DEFAULT_MODEL):  # RUBBERKEY_ROM is for that model alone
+        return boards.build(name, wishes.rom, issue, kempston, late, ay, bool(wishes.ulaplus))
+    return boards.build(name, (), issue, kempston)._replace(late=late, ay=ay, ulaplus=bool(wishes.ulaplus))
 
 
 def for_basic(wishes: Wishes) -> Choice:

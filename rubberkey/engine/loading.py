@@ -96,15 +96,17 @@ def load(
     board: Board | None = None,
 ) -> bool:
     """False if a tape has not come to its program in `limit` frames. A `board` becomes the chosen one."""
+    is_another = board is not None and board != engine.machine.board
     value, in_time, board = opened.value, True, board or engine.board
     with blaming(opened.name):
         if isinstance(value, Still):
-            warn(opened.name, stills.show(machine := engine.machine.fork(), value))
+            machine = switch_on(board).machine if is_another else engine.machine.fork()
+            warn(opened.name, stills.show(machine, value))
             _draw(machine)
         elif isinstance(value, Recording):
             machine = replay.started(opened, board)
         elif isinstance(value, Snapshot):
-            machine, warnings = snapshots.revive(value, board_for(value, board))
+            machine, warnings = snapshots.revive(value, boards.for_snapshot(value, board))
             warn(opened.name, warnings)
             machine.fast &= fast
         else:
@@ -160,10 +162,6 @@ def _take_over(engine: Engine, machine: Machine, listing: tuple[str, str | None]
 def _draw(machine: Machine) -> None:
     Engine(machine).run_frames(2 if machine.core.t > 100 else 1)  # so that the picture has it
     machine.start_counting()
-
-
-def board_for(snapshot: Snapshot, chosen: Board) -> Board:
-    return boards.for_snapshot(snapshot, chosen)
 
 
 def command_for(tape: Tape) -> str:

@@ -207,3 +207,43 @@ def test_a_reset_is_mentioned_and_a_healthy_program_is_not(tmp_path, capsys):
 def test_auto_says_what_it_chose(capsys):
     main(["run", str(field("needs-128k.bas")), "--auto"])
     assert support.complaints(capsys) == ["rubberkey: chose 128K, Tape Loader: its BASIC uses PLAY"]
+
+
+@pytest.mark.parametrize(
+    ("listing", "options", "how"),
+    [
+        ("OUT 48955,64: OUT 65339,1", {}, "48K with ULAplus"),
+        ("OUT 48955,64: OUT 65339,1", {"ulaplus": False}, "48K"),
+        ("OUT 48955,64: OUT 65339,1: OUT 49149,1", {}, "128K with ULAplus"),
+        ("OUT 49149,1", {"model": "48k"}, "48K with a Melodik"),
+        ("IF PEEK 14446<>255 THEN NEW\n20 OUT 49149,1", {}, "48K with a Melodik"),
+    ],
+)
+def test_add_ons_are_fitted_for_a_program_that_writes_to_them(listing, options, how):
+    zx = Spectrum.open(tape(f'10 PRINT "HI": {listing}'), **options)
+    assert zx.choice.startswith(f"{how}, ")
+
+
+def test_a_snapshot_gets_the_add_on_that_its_format_left_out(tmp_path):
+    zx = Spectrum()
+    zx.load(b"10 OUT 65533,0: OUT 49149,77: PRINT IN 65533")
+    zx.save(tmp_path / "a.sna")
+    assert "77" in shown(Spectrum.open(tmp_path / "a.sna")).split()
+
+
+def test_a_cartridge_starts_and_does_not_outlast_the_next_tape():
+    zx = Spectrum.open(field("cartridge.rom"))
+    zx.run(frames=10)
+    assert tuple(zx.screen.pixels[120, 160]) == (0, 215, 0)
+    zx.load(tape('10 PRINT "HI"'))
+    assert "HI" in shown(zx)
+
+
+def test_a_keyboard_scan_does_not_start_the_tape():
+    # LD BC,0xFEFE; again: IN E,(C); RLC B; JR C,again; JR to the start
+    scan = bytes.fromhex("01fefe ed58 cb00 38fa 18f5")
+    loader = blocks('10 LOAD ""CODE : RANDOMIZE USR 40000')
+    zx = Spectrum()
+    zx.load(samples.tap(*loader, *code(b"scan", 40000, scan), samples.block(0xFF, b"level 2")))
+    zx.run(frames=500)
+    assert (zx.tape.position, zx.tape.playing) == (4, False)
