@@ -76,6 +76,9 @@ class Spectrum(Debugging):
         rom: roms.RomChoice = None,
         issue: int = 3,
         kempston: bool = True,
+        late: bool = False,
+        ay: str | None = None,
+        ulaplus: bool | None = None,
         loader: str | None = None,
         seed: int | None = None,
         fast: bool = True,
@@ -86,7 +89,9 @@ class Spectrum(Debugging):
 
         seed = None if seed is None else whole_number("the seed", seed, 0xFFFF)
         opened = files.open_media(source, dialect=dialect)
-        choice = choosing.choose(opened, choosing.Wishes(model, rom, issue, kempston, loader))
+        choice = choosing.choose(
+            opened, choosing.Wishes(model, rom, issue, kempston, loader, late, ay, ulaplus)
+        )
         zx = around(choosing.started(opened, choice, fast), cls)
         loading.set_seed(engine_of(zx), seed)
         zx.choice = str(choice)
