@@ -10,6 +10,7 @@ from pathlib import Path
 from rubberkey.errors import Error
 from rubberkey.files import write_atomically
 
+TRANSLATION = "Translation"  # the name of those files; a core's have its class's
 _UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another version's file is deleted
 _LONGEST_BUILD = 120  # seconds to wait for another process that is compiling the same
 
@@ -50,7 +51,7 @@ def require_writable() -> None:
         raise Error(f"{folder()}: the cache cannot be written: {error.strerror}") from None
 
 
-def recent(name: str, key_start: str) -> list[Path]:
+def recent(name: str, key_start: str = "") -> list[Path]:
     """The files of that name whose key starts so, the last used first."""
     with suppress(OSError):
         return sorted(folder().glob(f"{name}-{key_start}*.bin"), key=lambda path: -path.stat().st_mtime)
@@ -60,7 +61,7 @@ def recent(name: str, key_start: str) -> list[Path]:
 def bound(name: str, size: int) -> None:
     """Keep the last used files of that name, up to so many bytes."""
     with suppress(OSError):
-        for path in recent(name, ""):
+        for path in recent(name):
             if (size := size - path.stat().st_size) < 0:
                 path.unlink()
 

@@ -7,7 +7,7 @@ import threading
 import zlib
 from collections.abc import Mapping
 from concurrent.futures import Future
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -17,9 +17,10 @@ from rubberkey.compiler.native import ENTRY, key, link, native
 from rubberkey.compiler.sites import Site, hottest, marks, share
 from rubberkey.compiler.survey import SLOTS, Survey
 
-_NAME, _COMPILER = "Translation", "rubberkey.compiler.translation"
+_COMPILER = "rubberkey.compiler.translation"
 _MOST_BYTES = 64 << 20  # of translations in the cache
 _MOST_TRIED = 32  # of those for one core and ROM
+_one_at_a_time = threading.Lock()
 
 
 def linked(layout: Any, translated: bytes | None = None) -> SimpleNamespace:
@@ -72,7 +73,7 @@ class Shelf:
         self._key = _digest(identity + b"".join(roms.values()))
 
     def files(self) -> list[Path]:
-        return cache.recent(_NAME, self._key)[:_MOST_TRIED]
+        return cache.recent(cache.TRANSLATION, self._key)[:_MOST_TRIED]
 
     def best(self, sites: list[Site], least: float) -> Translation | None:
         """The one that covers most of `sites`, if that share is over `least`."""
@@ -94,19 +95,23 @@ class Shelf:
             return marshal.dumps((marks(sites), zlib.compress(code, 1)))
 
         content = repr(sorted(site[:4] for site in sites)).encode()
-        stored = cache.fetch(_NAME, self._key + _digest(content), build)
-        cache.bound(_NAME, _MOST_BYTES)
+        stored = cache.fetch(cache.TRANSLATION, self._key + _digest(content), build)
+        cache.bound(cache.TRANSLATION, _MOST_BYTES)
         return stored
 
-    def compile_meanwhile(self, sites: list[Site]) -> Future[bytes]:
-        """On a thread that the process does not wait for."""
+    def compile_meanwhile(self, sites: list[Site]) -> Future[bytes] | None:
+        """On a thread that the process does not wait for. None if one is at work: it may serve for both."""
+        if not _one_at_a_time.acquire(blocking=False):
+            return None
         future: Future[bytes] = Future()
 
         def work() -> None:
             try:
-                future.set_result(self.compile(sites, idle=True))
+                settle = partial(future.set_result, self.compile(sites, idle=True))
             except Exception as error:
-                future.set_exception(error)
+                settle = partial(future.set_exception, error)
+            _one_at_a_time.release()
+            settle()
 
         threading.Thread(target=work, daemon=True).start()
         return future

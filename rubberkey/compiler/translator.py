@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping
 from time import perf_counter, process_time
 from typing import TYPE_CHECKING, Any
 
+from rubberkey.compiler import cache
 from rubberkey.compiler.native import native
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ _LONGEST_PAUSE = 20.0  # between two looks
 _NEXT_GLANCE = 0.02  # at a survey or a compiler that is under way
 
 _BUSY = 0.25  # of the wall clock; play at a Spectrum's own speed is a hundredth of that
-_BRIEF, _THOROUGH = 1_000_000, 30_000_000  # instructions in a survey
+_BRIEF, _THOROUGH, _WHOLE = 1_000_000, 30_000_000, 1 << 31  # instructions in a survey
 _ENOUGH = 0.85  # of what runs; less is worth a new translation
 _BETTER = 0.05
 
@@ -66,47 +67,52 @@ class Translator:
         self._run = (translation.build if translation else native(self._layout)).run
         self.translation, self._surveying = translation, None
 
-    def translate(self, rehearse: Callable[[Callable[[int], int]], None]) -> None:
-        """Translate what `rehearse` runs through the entry that it is given, and use that from now on."""
+    def translate(self, twin: Translator, run_twin: Callable[[], object]) -> None:
+        """Translate what a copy of the machine runs, and use that from now on."""
         if is_on() and self._layout.TRANSLATES:
-            from rubberkey.compiler import overlays
+            from rubberkey.compiler.overlays import Shelf
 
-            surveying = overlays.Surveying(overlays.linked(self._layout), 1 << 31)
-            rehearse(surveying.build.run)
-            shelf = overlays.Shelf(self._layout, self._roms())
-            self.use(shelf.load(shelf.compile(surveying.sites())))
+            surveying = twin.survey(_WHOLE)
+            run_twin()
+            if sites := surveying.sites():
+                shelf = Shelf(self._layout, self._roms())
+                self.use(shelf.load(shelf.compile(sites)))
+
+    def survey(self, length: int) -> Surveying:
+        """Count the next so many instructions."""
+        from rubberkey.compiler.overlays import Surveying, linked
+
+        surveying = Surveying(linked(self._layout), length)
+        self._run, self._surveying = surveying.build.run, surveying
+        return surveying
 
     def _look(self) -> None:
-        if not (is_on() and self._layout.TRANSLATES):
-            self._look_at = self._busy + _LONGEST_PAUSE
-            return
-        from rubberkey.compiler import overlays
-
-        self._look_at = self._busy + _NEXT_GLANCE
-        if self._compiling:
-            if not self._compiling.done():
-                return
-            compiled, self._compiling = self._compiling, None
-            if compiled.exception():
-                self._compile_at = float("inf")  # the interpreter will do
-            else:
-                self.use(overlays.Shelf(self._layout, self._roms()).load(compiled.result()))
-        elif not self._surveying:
-            if self._may_compile() or overlays.Shelf(self._layout, self._roms()).files():
-                self._survey(_BRIEF)
-                return
-        elif not self._surveying.is_done or self._conclude(self._surveying):
+        if is_on() and self._layout.TRANSLATES and self._is_at_work():
+            self._look_at = self._busy + _NEXT_GLANCE
             return
         self._look_at = self._busy + min(self._busy, _LONGEST_PAUSE)
         if self._busy < self._compile_at:
             self._look_at = min(self._look_at, self._compile_at)
         self._last_look = self._busy, perf_counter()
 
-    def _survey(self, length: int) -> None:
-        from rubberkey.compiler.overlays import Surveying, linked
+    def _is_at_work(self) -> bool:
+        """Takes the next step that can be taken, and gives whether there is more to wait for."""
+        if not (self._surveying or self._compiling or self._may_compile() or cache.recent(cache.TRANSLATION)):
+            return False
+        from rubberkey.compiler.overlays import Shelf
 
-        surveying = Surveying(linked(self._layout), length)
-        self._run, self._surveying = surveying.build.run, surveying
+        if self._surveying:
+            return not self._surveying.is_done or self._conclude(self._surveying)
+        if not self._compiling:
+            if self._may_compile() or Shelf(self._layout, self._roms()).files():
+                self.survey(_BRIEF)
+        elif self._compiling.done():
+            compiled, self._compiling = self._compiling, None
+            if compiled.exception():
+                self._compile_at = float("inf")  # the interpreter will do
+            else:
+                self.use(Shelf(self._layout, self._roms()).load(compiled.result()))
+        return bool(self._surveying or self._compiling)
 
     def _conclude(self, surveying: Surveying) -> bool:
         """Gives whether there is more to wait for."""
@@ -118,22 +124,23 @@ class Translator:
         if surveying.length == _THOROUGH:
             self._compile_at = 2 * self._busy  # so that compiling never takes longer than running has
             self._compiling = shelf.compile_meanwhile(sites)
-            return True
+            return self._compiling is not None
         covered = share(sites, self.translation.marks) if self.translation else 0
         if covered < 1 - _BETTER and (better := shelf.best(sites, covered + _BETTER)):
             self.use(better)
             covered = share(sites, better.marks)
         if covered < _ENOUGH and self._may_compile():
-            self._survey(_THOROUGH)
+            self.survey(_THOROUGH)
         return self._surveying is not None
 
     def _may_compile(self) -> bool:
+        if self._busy < self._compile_at:
+            return False
         import multiprocessing
 
         busy, then = self._last_look
         return (
-            self._busy >= self._compile_at
-            and process_time() >= _REPAYS  # and not only kept waiting by other processes
+            process_time() >= _REPAYS  # and not only kept waiting by other processes
             and self._busy - busy >= _BUSY * (perf_counter() - then)
             and multiprocessing.parent_process() is None  # a pool's workers leave no processor idle
         )

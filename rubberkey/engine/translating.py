@@ -1,15 +1,9 @@
 """Translates a program's hot code ahead of time."""
 
-from collections.abc import Callable
-
-from rubberkey.machine.machine import Machine
+from rubberkey.engine.engine import Engine
 
 
-def translate(machine: Machine, frames: int) -> None:
+def translate(engine: Engine, frames: int) -> None:
     """The code that a copy runs in so many frames. The machine itself stays where it is."""
-
-    def rehearse(enter: Callable[[int], int]) -> None:
-        twin = machine.fork()
-        twin.run_until(twin.clock + frames * twin.frame_length, enter=enter)
-
-    machine.translator.translate(rehearse)
+    twin = engine.bare_fork()
+    engine.machine.translator.translate(twin.machine.translator, lambda: twin.run_frames(frames))

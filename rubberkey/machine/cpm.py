@@ -1,8 +1,7 @@
 """Just enough of CP/M to run Z80 test suites: the console output calls and the warm boot."""
 
-import copy
 import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from rubberkey.compiler.translator import Translator
 from rubberkey.errors import Error
@@ -27,30 +26,18 @@ class CpmProgram:
         cpu.memory[BDOS : BDOS + 2] = (_HALT, _RET)
         cpu.memory[PROGRAM_START : PROGRAM_START + len(code)] = code
         cpu.pc, cpu.sp = PROGRAM_START, BDOS - 2  # a final RET finds 0 there
-        self._translator = Translator(FlatComputer)
-
-    def translate(self, tstates: int) -> None:
-        """Translate the code that a copy runs in so many T-states, and use that from now on."""
-
-        def rehearse(enter: Callable[[int], int]) -> None:
-            twin = copy.copy(self)
-            twin._cpu = FlatComputer.from_buffer_copy(self._cpu)  # noqa: SLF001
-            for _ in twin.output(enter):
-                if twin.tstates >= self.tstates + tstates:
-                    return
-
-        self._translator.translate(rehearse)
+        self._enter = Translator(FlatComputer).enter
 
     @property
     def tstates(self) -> int:
         return self._cpu.t
 
-    def output(self, enter: Callable[[int], int] | None = None) -> Iterator[bytes]:
+    def output(self) -> Iterator[bytes]:
         """Run to the end, giving console output as it comes, and b"" now and then while there is none."""
-        cpu, enter = self._cpu, enter or self._translator.enter
+        cpu = self._cpu
         while True:
             cpu.deadline = cpu.t + _SLICE
-            enter(ctypes.addressof(cpu))
+            self._enter(ctypes.addressof(cpu))
             if not cpu.halted:
                 yield b""
                 continue
