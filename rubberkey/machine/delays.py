@@ -7,10 +7,10 @@ from rubberkey.machine.compiled.bus import DELAYS_STRIDE, Bus
 from rubberkey_ula.models import Board, Model
 from rubberkey_ula.timing import LONGEST_IDLE, contention_delays
 
-_kept: dict[tuple[Model, bool], tuple[Any, Any]] = {}  # for good, since checkpoints hold their addresses
+KEPT: dict[tuple[Model, bool], tuple[Any, Any]] = {}  # for good, since checkpoints hold their addresses
 
 
-def _tables(model: Model, late: bool) -> tuple[Any, Any]:
+def tables(model: Model, late: bool) -> tuple[Any, Any]:
     timing, table = model.timing, ctypes.c_uint8 * (LONGEST_IDLE * DELAYS_STRIDE)
     waits = contention_delays(timing.first_pixel + late, timing.line, model.contention, DELAYS_STRIDE)
     for_memory = table.from_buffer_copy(waits)
@@ -19,4 +19,4 @@ def _tables(model: Model, late: bool) -> tuple[Any, Any]:
 
 def connect(core: Bus, board: Board) -> None:
     key = board.model, board.is_late
-    core.memory_delays, core.idle_delays = _kept.get(key) or _kept.setdefault(key, _tables(*key))
+    core.memory_delays, core.idle_delays = KEPT.get(key) or KEPT.setdefault(key, tables(*key))
