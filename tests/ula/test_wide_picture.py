@@ -9,7 +9,7 @@ import rubberkey
 from rubberkey import Spectrum
 from rubberkey_media import formats
 from tests.family import bare
-from tests.rig import FOREVER, everything, out, read_port, start
+from tests.rig import FOREVER, everything, out, read_port, start, step
 from tests.ula.test_picture import SCRIBBLE
 
 RED, GREEN, WHITE = (255, 0, 0), (0, 255, 0), (255, 255, 255)
@@ -84,12 +84,20 @@ def test_ulaplus_picks_ink_paper_and_border_from_the_palette(model):
         assert colours(drawn(zx)[24, 31:34]) == [(0, 0, 182), RED, (73, 146, 109)]
 
 
+def test_ulaplus_ports_wait_for_the_ula_as_its_own_does():
+    times = []
+    for fitted, port in (False, 0xBF3B), (True, 0xBF3B), (True, 0xFF3B), (False, 0xBFFE):
+        zx = bare("48k", "ed 79", t=14335 - 9, bc=port, options={"ulaplus": fitted})
+        times.append(step(zx))
+    assert times == [12, 18, 18, 18]
+
+
 def test_a_palette_change_shows_from_the_beam_onwards():
     zx = bare("48k", options={"ulaplus": True})
     set_entry(zx, 64, 1), set_entry(zx, 15, 0b000_111_00)
     start(zx, "ed 79" + FOREVER, t=14336 + 100 * 224 - 50, bc=0xFF3B, a=0b111_000_00)
     zx.run(frames=1)
-    assert colours(zx.screen.pixels[:, 100]) == [RED] * 124 + [GREEN] * 116
+    assert colours(zx.screen.pixels[:, 280]) == [RED] * 124 + [GREEN] * 116
 
 
 @pytest.mark.parametrize("size", [6976, 12288, 12289, 12352, 12353])

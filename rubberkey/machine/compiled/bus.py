@@ -6,7 +6,7 @@ from typing import Any
 from rubberkey.compiler.hints import outlined, rarely
 from rubberkey.machine.compiled import addressing, listening, polling, replaying, sampling, transcribing
 from rubberkey_ula import deck
-from rubberkey_ula.devices import Read, Write
+from rubberkey_ula.devices import Read, Write, ulaplus
 from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.logs import log_screen_write
 from rubberkey_ula.models import LONGEST_FRAME
@@ -115,7 +115,7 @@ class Bus(Cpu):
 
     def finish_port_cycle(self, port: int) -> None:
         """The last 3 T-states of 4. The ULA holds up its own ports once, whatever their address."""
-        if self.is_ula_port(port):
+        if self.is_ula_port(port) or ulaplus.is_own_port(self.ula, port):
             self.wait(self.idle_delays[self.t])
             self.t += 3
         else:

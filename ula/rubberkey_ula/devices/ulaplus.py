@@ -12,7 +12,15 @@ MODE_GROUP, MODE_BITS = 1, 3
 
 
 class UlaPlus(Structure):
-    _fields_ = (("selected", c_uint8),)  # the group in the top two bits, and an entry of the palette
+    _fields_ = (
+        ("fitted", c_uint8),
+        ("selected", c_uint8),  # the group in the top two bits, and an entry of the palette
+    )
+
+
+def is_own_port(ula: Ula, port: int) -> bool:
+    """They are the ULA's, and wait for it as 0xFE does."""
+    return port | 0x4000 == 0xFF3B and ula.ulaplus.fitted != 0
 
 
 def select(ula: Ula, t: int, port: int, value: int) -> None:
@@ -35,7 +43,7 @@ def write(ula: Ula, t: int, port: int, value: int) -> None:
 
 
 def power_on(ula: Ula, board: Board) -> None:
-    ula.has_tints = 1
+    ula.has_tints = ula.ulaplus.fitted = 1
 
 
 def save(ula: Ula) -> dict[str, Any]:
