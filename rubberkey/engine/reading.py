@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
-from itertools import count
+from itertools import count, product
 from typing import Any
 
 from rubberkey.engine import fonts
@@ -96,7 +96,7 @@ def read(machine: Machine, font: Font = None) -> Reading:
         font = find_font(machine) if UNKNOWN in read(machine).text else None
     own_font = machine.read(machine.word(_CHARS) + 256, _FONT_SIZE)
     udgs = machine.read(machine.word(_UDG), UDG_COUNT * 8)
-    return _read(machine.screen[:BITMAP_SIZE], _named(machine, font), _rom_font(machine), own_font, udgs)
+    return _read(machine.screen[:BITMAP_SIZE], _named(machine, font), machine.rom_font, own_font, udgs)
 
 
 def watcher(machine: Machine, font: Font, wanted: str | re.Pattern[str]) -> Callable[[], bool]:
@@ -122,9 +122,9 @@ def advice(machine: Machine, font: Font) -> str:
 
 def find_font(machine: Machine) -> FoundFont | None:
     bitmap = machine.screen[:BITMAP_SIZE]
-    elsewhere = {shape for _, windows in _windows(bitmap) for shape in np.unique(windows).tolist()}
+    elsewhere = {shape for *_, windows in _windows(bitmap) for shape in np.unique(windows).tolist()}
     ram = all_ram(machine)
-    found = fonts.find(ram, _rom_font(machine), set(_cells(bitmap)), elsewhere)
+    found = fonts.find(ram, machine.rom_font, set(_cells(bitmap)), elsewhere)
     if not found:
         return None
     best = found[0]  # its space may lie before its bank, if it has no signs
@@ -132,11 +132,6 @@ def find_font(machine: Machine) -> FoundFont | None:
     font = FoundFont(address + best.start - best.letters)
     font.bank, font.fonts = bank, tuple(each.glyphs for each in found)
     return font
-
-
-def _rom_font(machine: Machine) -> bytes:
-    """A ROM's font is at the end of its last page, whichever page is in."""
-    return machine.rom_font
 
 
 def _named(machine: Machine, font: Font) -> tuple[Glyphs | bytes, ...]:
@@ -175,19 +170,21 @@ def _cells(bitmap: bytes) -> list[int]:
     return shapes(bytes(cells))
 
 
-def _windows(bitmap: bytes) -> Iterator[tuple[int, NDArray[np.uint64]]]:
-    """For glyphs of 8 lines and of double height: the shape that starts at each line of each column."""
+def _windows(bitmap: bytes) -> Iterator[tuple[int, int, NDArray[np.uint64]]]:
+    """The shape that starts at each line of each column, after the height and the columns that it covers."""
     lines = np.frombuffer(bitmap, np.uint8).reshape(3, 8, 8, 32).swapaxes(1, 2).reshape(192, 32)
-    single, double = (np.lib.stride_tricks.sliding_window_view(lines, height, axis=0) for height in (8, 16))
+    sliding = np.lib.stride_tricks.sliding_window_view
+    for columns, shifted in enumerate((lines, lines[:, :-1] << 4 | lines[:, 1:] >> 4), 1):  # centred text
+        yield 8, columns, sliding(shifted, 8, axis=0).copy().view("<u8")[..., 0]
+    double = sliding(lines, 16, axis=0)
     even, odd = (double[..., first::2].copy().view("<u8")[..., 0] for first in (0, 1))
-    yield 8, single.copy().view("<u8")[..., 0]
-    yield 16, even * (even == odd)
+    yield 16, 1, even * (even == odd)
 
 
 def _read_between_cells(grid: list[str], bitmap: bytes, signs: dict[int, str]) -> None:
-    """Text that starts at any line, or is of double height, goes in the row nearest to its top."""
+    """Text that starts at any line or in mid-cell, or is of double height, goes in the nearest cells."""
     known = np.sort(np.array([shape for shape, sign in signs.items() if sign not in " █"], np.uint64))
-    for height, windows in _windows(bitmap):
+    for height, width, windows in _windows(bitmap):
         is_known = known[np.searchsorted(known, windows) % len(known)] == windows
         for y in np.flatnonzero(is_known.sum(1) > 1).tolist():
             start = (y + 3) // 8 * 32
@@ -195,9 +192,10 @@ def _read_between_cells(grid: list[str], bitmap: bytes, signs: dict[int, str]) -
             line = {x: signs[int(windows[y, x])] for x in columns}
             # A lone dash or dot is as likely to be a part of something else.
             if sum(map(_is_letter, line.values())) > 1:
+                for row, x, part in product(range(y // 8, (y + height + 7) // 8), line, range(width)):
+                    if not _is_letter(grid[at := row * 32 + x + part]):
+                        grid[at] = " "
                 for x, sign in line.items():
-                    for at in range(y // 8 * 32 + x, (y + height + 7) // 8 * 32, 32):
-                        grid[at] = grid[at] if _is_letter(grid[at]) else " "
                     grid[start + x] = sign
 
 

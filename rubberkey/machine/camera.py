@@ -56,10 +56,14 @@ class Camera:
         """The last completed frame. `out` is contiguous, and of just the right size."""
         full, fields = self._full if self._shrinks else out, self._fields
         fields["full"].value = fields["full_cells"].value = ctypes.addressof(_view(full))
-        if self._is_grey:
+        if not self._is_grey:
+            output.picture(core, self._size, out=full)
+        elif output.is_plain(core):
             self._draw_grey(core)
         else:
-            full.reshape(-1)[:] = output.picture(core, self._size).reshape(-1)
+            rgb = output.picture(core, self._size)
+            fields["rgb"].value = ctypes.addressof(_view(rgb))
+            native(Darkroom).grey_from_rgb(self._address)
         if self._shrinks:
             fields["small"].value = ctypes.addressof(_view(out))
             native(Darkroom).shrink(self._address)

@@ -109,6 +109,14 @@ def test_text_between_rows_and_of_double_height(top, height, row):
     assert zx.screen.text.strip() == line(zx, row) == TEXT
 
 
+def test_text_that_is_centred_by_half_a_cell():
+    zx, font = showing()
+    for at in range(0x4040, 0x4840, 256):
+        zx.memory[at : at + 32] = (int.from_bytes(zx.memory[at : at + 32]) >> 4).to_bytes(32)
+    zx.screen.font = font
+    assert line(zx) == TEXT
+
+
 def test_a_wait_matches_either_of_two_glyphs_that_are_alike():
     zx, font = showing()
     zx.memory[0x9000:0x9300] = font

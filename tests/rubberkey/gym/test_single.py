@@ -58,6 +58,15 @@ def test_observations_are_the_machines_own(model):
         assert seen["text"] == zx.screen.text
 
 
+def test_grey_follows_a_ulaplus_palette():
+    zx = Spectrum(ulaplus=True)
+    zx.load(b"10 FOR n=0 TO 64: OUT 48955,n: OUT 65339,n*3+1: NEXT n: LIST")
+    zx.wait_for("0 OK")
+    zx.run(frames=2)
+    grey = SpectrumEnv(zx, obs_type="grayscale").reset()[0]
+    assert np.array_equal(grey, Image.fromarray(zx.screen.pixels).convert("L")) and 215 not in grey
+
+
 @pytest.mark.parametrize("obs_type", ["rgb", "grayscale"])
 @pytest.mark.parametrize(
     ("size", "border"), [((84, 84), True), ((84, 84), False), ((1, 255), False), ((239, 7), True)]
