@@ -213,7 +213,7 @@ class Spectrum(Debugging):
         """Compile the hot code of the next so many frames. Only the speed changes; forks share it."""
         from rubberkey.engine.translating import translate
 
-        translate(self._machine, whole_number("frames", frames, lowest=1))
+        translate(self._engine, whole_number("frames", frames, lowest=1))
 
     def run(self, frames: int | None = None, tstates: int | None = None) -> Stop:
         """Run to the nth frame boundary from now, or for so many T-states, or to a breakpoint."""
