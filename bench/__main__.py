@@ -9,7 +9,18 @@ from pathlib import Path
 
 from bench.measure import PROJECT, SOURCE_FOLDERS, heading
 
-PARTS = ("cpu", "machine", "overheads", "tape", "start", "memory", "debugger", "release", "translation")
+PARTS = (
+    "cpu",
+    "machine",
+    "models",
+    "overheads",
+    "tape",
+    "start",
+    "memory",
+    "debugger",
+    "release",
+    "translation",
+)
 
 parser = argparse.ArgumentParser(prog="python -m bench", description="Speed and memory against peers.")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")

@@ -136,6 +136,6 @@ class Memory(_Bytes):
         return self._engine.machine.read(start, length)
 
     def _write(self, start: int, data: bytes) -> None:
-        if data and start < PAGE:
+        if data and start < PAGE and self._engine.machine.locate(start).in_rom:
             raise UsageError(f"address {start} is in ROM, which cannot be written")
         self._engine.write(start, data)

@@ -21,7 +21,7 @@ from rubberkey.errors import UsageError
 from rubberkey.machine import keys
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey.machine.turns import in_turn
-from rubberkey_ula.paging import PAGE
+from rubberkey_ula.paging import SLOT
 
 Script = Generator[int, None, None]  # applies inputs, and yields the frames to run in between
 Listing = tuple[str, str | None]  # a path or a bundled name, and the dialect
@@ -169,7 +169,7 @@ class Engine:
     def write(self, address: int, data: bytes) -> None:
         """As the CPU would, so whatever falls on ROM is dropped."""
         while data:
-            location, size = self.machine.locate(address & 0xFFFF), PAGE - address % PAGE
+            location, size = self.machine.locate(address & 0xFFFF), SLOT - address % SLOT
             if not location.in_rom:
                 self.apply(Poke(location, data[:size]))
             address, data = address + size, data[size:]

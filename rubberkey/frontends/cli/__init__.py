@@ -59,7 +59,7 @@ def _obey(words: list[str]) -> int:
     name = words.pop(0) if named else "play"
     parser = _CommandParser(
         prog=f"rubberkey {name}" if named else "rubberkey",
-        description=COMMANDS[name] if named else "A ZX Spectrum 48K and 128K. Plays FILE in a window.",
+        description=COMMANDS[name] if named else "A ZX Spectrum. Plays FILE in a window.",
         epilog=None if named else _overview(),
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,

@@ -37,7 +37,7 @@ def explain(test: RunningTest, call: pytest.CallInfo[None], report: pytest.TestR
         while stem in taken:
             stem += "_"
         taken.add(stem)
-        title = f"{name}: {zx.model.upper()} at frame {zx.frames}"
+        title = f"{name}: {engine_of(zx).machine.model.title} at frame {zx.frames}"
         text = leave_evidence(zx, _folder(item), stem, difference)
         text += _leave_recording(zx, _folder(item) / f"{stem}.rzx")
         if hasattr(report.longrepr, "addsection"):
