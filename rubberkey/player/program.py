@@ -10,12 +10,12 @@ from rubberkey.engine import loading
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import blaming
 from rubberkey.player.locker import Locker
-from rubberkey_media.archives import PROGRAM_EXTENSIONS
+from rubberkey_media.archives import PACKED_EXTENSIONS, PROGRAM_EXTENSIONS
 from rubberkey_media.tape.tape import Tape
 from rubberkey_media.wording import printable
 from rubberkey_ula.paging import PAGE
 
-EXTENSIONS = (*PROGRAM_EXTENSIONS, ".zip", ".gz")
+EXTENSIONS = (*PROGRAM_EXTENSIONS, ".zip", *PACKED_EXTENSIONS)
 
 
 class Playable(NamedTuple):
