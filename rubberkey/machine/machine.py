@@ -22,6 +22,7 @@ from rubberkey_ula.models import Board, Model
 from rubberkey_ula.paging import PAGE
 from rubberkey_z80 import interrupts
 
+_EDGE_RETURN = 4  # from the load trap to just after its CALL LD-EDGE-1
 _FONT_SIZE = 96 * 8
 _SLICE = 300_000_000  # T-states between returns to Python, so that Ctrl-C is prompt
 
@@ -265,6 +266,10 @@ class Machine:
         if cassette:
             cassette.connect(state)
         deck.seek(state, 0)
+        # A ROM that is waiting for an edge comes round to the trap within the frame, unless it hears one.
+        is_waiting = self.word(self.core.sp) == self.landmarks.load_at + _EDGE_RETURN
+        if cassette and self.fast and is_waiting and cassette.loadable_step(0) is not None:
+            state.listens = max(state.listens, deck.LISTENING)  # so the tape does not start itself yet
 
     @property
     def tape_index(self) -> int:

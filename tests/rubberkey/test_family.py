@@ -41,6 +41,16 @@ def test_the_original_b_jack_plays(model):
     assert frames[0] < 150 < 1200 < frames[1]
 
 
+def test_a_tape_put_in_while_the_rom_waits_loads_at_once_whenever_that_is():
+    zx = Spectrum()
+    zx.type('LOAD ""\n')
+    for _ in range(12):
+        zx.run(frames=1)
+        twin = zx.fork()
+        twin.tape.insert(samples.tap(*samples.PUFFIN))
+        twin.wait_for("PUFFIN", timeout=20)
+
+
 @EVERY_NEW_MODEL
 def test_typing_reports_variables_and_save(model, tmp_path):
     zx = booted(model)
