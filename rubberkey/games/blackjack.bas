@@ -5,16 +5,16 @@
 # d()   the deck; d(1) to d(dealt) have been dealt, in that order
 # who   1 the dealer, 2 the player; for each of them:
 # h()   how many cards,  p() their points with aces as 1,  a() how many aces,
-# t()   the best total
+# t()   the best total,  k() the cards
 #
 # BASIC looks for a line from the top, so what runs most often comes first.
 
 10 REM Blackjack
 # The POKE forgets the ENTER that followed LOAD "".
-20 POKE 23560,0: BORDER 4: PAPER 4: INK 0: CLS: PRINT AT 10,11;"BLACKJACK"
+20 POKE 23560,0: POKE 23675,88: BORDER 4: PAPER 4: INK 0: CLS: PRINT AT 10,11;"BLACKJACK"
 30 FOR n=USR "a" TO USR "d"+7: READ x: POKE n,x: NEXT n
 40 PRINT AT 12,12; INK 2;"\a   \d";AT 12,14; INK 0;"\b";AT 12,18;"\c"
-45 FOR n=USR "e" TO USR "r"+7: READ x: POKE n,x: NEXT n: PRINT AT 14,11;"Shuffling"
+45 FOR n=USR "e" TO USR "u"+7: READ x: POKE n,x: NEXT n: PRINT AT 14,11;"Shuffling"
 50 DIM d(52): FOR n=1 TO 52: LET d(n)=n: NEXT n
 60 GO TO 1000
 
@@ -27,22 +27,29 @@
 
 200 REM Deal a card to who
 210 GO SUB nextcard
-# There are two rows of four cards, and eight names. A ninth card starts again.
+# Four cards fit at full size, eight in two rows, and twelve, the most that a
+# hand can have, in three. The fifth and the ninth lay out the hand afresh.
 220 REM Add the card to the hand of who: draw it, name it, count it
-230 LET n=h(who): LET h(who)=n+1: LET n=n-(8 AND n>7)
-240 LET top=10*who-8: LET y=top+(2 AND n>3): LET x=3*n-(12 AND n>3): GO SUB paint
-250 PRINT AT top+1+n,15;r$(r, TO l(r));" of ";s$(suit);TAB 0;
+230 LET n=h(who): LET h(who)=n+1: LET k(who,n+1)=card: LET top=10*who-8
+240 IF n<4 THEN LET y=top: LET x=3*n: GO SUB paint
+245 IF n>3 THEN GO SUB crowd
+250 IF n<8 THEN PRINT AT top+1+n,15;r$(r, TO l(r));" of ";s$(suit);TAB 0;
 260 LET p(who)=p(who)+(rank AND NOT court)+(10 AND court): LET a(who)=a(who)+(rank=1)
 270 LET t(who)=p(who)+(10 AND a(who) AND p(who)<12)
 280 PRINT AT top,29; PAPER 0; INK 6; BRIGHT 1;" " AND t(who)<10;t(who): BEEP .01,24: RETURN
 
 300 REM Draw the card at y,x
-310 LET rank=card-13*INT (card/13): LET suit=INT ((card-1)/13)+1
-320 LET r=rank+1: LET court=rank=0 OR rank>10: LET hue=2 AND (suit=1 OR suit=4)
-330 LET f$="\h   \i": GO SUB outline: LET c$=r$(r, TO 1+(rank=10)): LET u$=p$(suit,2,2)
-340 PRINT PAPER 7; BRIGHT 1; INK hue;AT y+1,x+1;c$;u$ AND rank=10;AT y+5,x+4-LEN c$;c$
-350 IF court THEN PRINT PAPER 6; BRIGHT 1; INK hue;AT y+2,x+1;u$;"\n\o\p"(1+(rank>0)+(rank>11));" ";AT y+3,x+1;" \q ";AT y+4,x+1;" \r";u$: RETURN
-360 LET f$=p$(suit,o(rank)): PRINT PAPER 7; BRIGHT 1; INK hue;AT y+2,x+1;f$;AT y+3,x+1;p$(suit,m(rank));AT y+4,x+1;f$: RETURN
+310 GO SUB face: LET f$="\h   \i": GO SUB outline
+340 PRINT PAPER 7; BRIGHT 1; INK hue;AT y+1,x+1;c$;AT y+5,x+3;c$ AND rank<>10
+350 IF court THEN PRINT PAPER 6; BRIGHT 1; INK hue;AT y+2,x+1;u$;"\n\o\p"(1+(rank>0)+(rank>11));" ";AT y+3,x+1;" \q ";AT y+4,x+1;" \m";u$: RETURN
+355 IF rank=1 THEN PRINT PAPER 7; BRIGHT 1; INK hue;AT y+3,x+2;u$: RETURN
+# Pips side by side are smaller ones. They are R to U, but 128 BASIC has no T or
+# U, so UDG (23675) is moved on until they are A to D.
+360 LET f$=p$(suit,o(rank)): POKE 23675,224: PRINT PAPER 7; BRIGHT 1; INK hue;AT y+1,x+3;u$ AND rank=10;AT y+2,x+1;f$;AT y+3,x+1;p$(suit,m(rank));AT y+4,x+1;f$: POKE 23675,88: RETURN
+
+370 REM What the card is: c$ its index, and u$ its pip
+380 LET rank=card-13*INT (card/13): LET suit=INT ((card-1)/13)+1
+390 LET r=rank+1: LET court=rank=0 OR rank>10: LET hue=2 AND (suit=1 OR suit=4): LET c$=r$(r, TO 1+(rank=10)): LET u$=p$(suit,2,2): RETURN
 
 400 REM A card's outline at y,x, with f$ for its five middle rows
 410 PRINT PAPER 7; BRIGHT 1;AT y,x;"\e\f\f\f\g";AT y+1,x;f$;AT y+2,x;f$;AT y+3,x;f$;AT y+4,x;f$;AT y+5,x;f$;AT y+6,x;"\j\k\k\k\l": RETURN
@@ -60,12 +67,19 @@
 600 REM Show the bank
 610 PRINT AT 0,0; PAPER 0; INK 7; BRIGHT 1;" BLACKJACK";TAB 21; INK 6;"BANK $";bank,: RETURN
 
+700 REM Draw a hand of more than four, with small cards
+710 LET first=n: IF n=4 OR n=8 THEN LET first=0: FOR y=top TO top+9: PRINT AT y,0;TAB 14+(17 AND n=8 AND y>top);" ";: NEXT y
+720 FOR z=first TO n: LET card=k(who,z+1): GO SUB face: LET y=INT (z/4): LET x=3*z-12*y: LET y=top+y*(5-(2 AND n>7))
+730 PRINT PAPER 7; BRIGHT 1;AT y,x;"\e\f\f\g";AT y+1,x;"\h  \i";AT y+2,x;"\h  \i";AT y+3,x;"\j\k\k\l"; INK hue;AT y+1,x+1;c$;AT y+2,x+2;u$;
+740 IF n>7 THEN PRINT AT top+1+INT (z/2),15+8*(z-2*INT (z/2));r$(r, TO l(r));" "; INK hue;u$;
+750 NEXT z: RETURN
+
 1000 REM Name the routines and read the tables
-1010 LET nextcard=100: LET take=200: LET show=220: LET paint=300: LET outline=400: LET getkey=500: LET banner=600: LET quit=9000
+1010 LET nextcard=100: LET take=200: LET show=220: LET paint=300: LET face=370: LET outline=400: LET getkey=500: LET banner=600: LET crowd=700: LET quit=9000
 1020 LET dealer=1: LET player=2: LET stake=10
 # r$() and l() are the ranks' names and their lengths, and s$() the suits' names.
 # p$() has each suit's four rows of pips; o() and m() pick a rank's outer and middle.
-1030 DIM r$(13,5): DIM l(13): DIM s$(4,8): DIM p$(4,4,3): DIM o(10): DIM m(10)
+1030 DIM r$(13,5): DIM l(13): DIM s$(4,8): DIM p$(4,4,3): DIM o(10): DIM m(10): DIM k(2,12)
 1040 FOR n=1 TO 13: READ m$: LET r$(n)=m$: LET l(n)=LEN m$: NEXT n
 1050 FOR n=1 TO 4: READ s$(n),p$(n,2),p$(n,3),p$(n,4): NEXT n
 1060 FOR n=1 TO 10: READ o(n),m(n): NEXT n
@@ -82,7 +96,7 @@
 1230 PRINT PAPER 0; INK 7; BRIGHT 1;AT 2,15;"Dealer has";TAB 0;AT 12,15;"You have";TAB 0;
 1240 LET who=player: GO SUB take: LET who=dealer: GO SUB take: LET who=player: GO SUB take
 1250 GO SUB nextcard: LET hole=card: LET x=3: LET y=2
-1260 LET f$="\h\{INK 1}\m\m\m\{INK 0}\i": GO SUB outline: PRINT AT 4,15;"Face down"
+1260 LET f$="\h\{INK 1}\r\r\r\{INK 0}\i": GO SUB outline: PRINT AT 4,15;"Face down"
 # The dealer peeks at the hole card: a natural on either side ends the hand.
 1270 LET rank=hole-13*INT (hole/13): LET natural=t(player)=21
 1280 IF natural OR (t(dealer)=10 AND rank=1) OR (t(dealer)=11 AND (rank=0 OR rank>9)) THEN GO TO 1400
@@ -130,14 +144,18 @@
 2190 DATA 128,128,128,128,128,192,224,255
 2200 DATA 0,0,0,0,0,0,0,255
 2210 DATA 1,1,1,1,1,3,7,255
-# M: the back of a card
-2220 DATA 153,60,102,195,195,102,60,153
-# N to P: the hats of the King, the Jack and the Queen; Q a face, R a robe
+# M: a robe
+2220 DATA 126,219,231,255,231,255,231,255
+# N to P: the hats of the King, the Jack and the Queen; Q a face
 2230 DATA 0,0,153,153,219,255,255,126
 2240 DATA 0,3,6,12,60,126,255,126
 2250 DATA 0,0,0,24,90,60,126,126
 2260 DATA 129,165,129,153,129,90,36,24
-2270 DATA 126,219,231,255,231,255,231,255
+# R to U: small pips. The heart also makes the pattern on the back of a card.
+2270 DATA 0,40,124,124,124,56,16,0
+2275 DATA 0,56,56,108,108,16,56,0
+2280 DATA 0,16,56,124,124,16,56,0
+2285 DATA 0,0,16,56,124,56,16,0
 
 # Names, and the rows of pips after the first, which is empty
 2300 DATA "King","Ace","2","3","4","5","6","7","8","9","10","Jack","Queen"

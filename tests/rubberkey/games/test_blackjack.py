@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 from rubberkey import Spectrum, games
+from rubberkey_media.basic.charset import CHARACTERS, FIRST_UDG
 
 RANKS = ["King", "Ace", *map(str, range(2, 11)), "Jack", "Queen"]
 SUITS = ["Hearts", "Clubs", "Spades", "Diamonds"]
@@ -132,6 +133,36 @@ def test_stacked_decks(cards, stick_on, message, bank):
     zx = stacked(*cards)
     assert play_hand(zx, stick_on) == "D-DEAL"
     assert message in zx.screen.text and f"BANK ${bank}\n" in zx.screen.text
+
+
+def card_shown(zx, row, column):
+    """A small card's index and pip, from the screen. The pips are UDGs A to D."""
+    rows = [line.ljust(32) for line in zx.screen.text.split("\n")]
+    return rows[row + 1][column + 1 : column + 3].strip(), rows[row + 2][column + 2]
+
+
+@pytest.mark.parametrize("count", [5, 8, 9, 12])
+def test_every_card_of_a_long_hand_can_be_read(count):
+    hand = [1, 14, 27, 40, 2, 15, 28, 41, 3, 16, 29][: count - 1] + [49]  # the 10 of Diamonds
+    zx = stacked(hand[0], 10, hand[1], 9, *hand[2:])
+    zx.press("d")
+    for _ in hand[2:]:
+        assert prompt(zx) == "S-STICK"
+        zx.press("t")
+    prompt(zx)
+    for place, card in enumerate(hand):
+        rank, pip = RANKS[card % 13], CHARACTERS[FIRST_UDG + (card - 1) // 13]
+        row = 12 + place // 4 * (5 if count < 9 else 3)
+        assert card_shown(zx, row, place % 4 * 3) == (rank if rank.isdigit() else rank[0], pip)
+        assert (name(card) if count < 9 else f"{rank} {pip}") in zx.screen.text
+
+
+def test_the_pips_of_a_card_stand_apart():
+    zx = stacked(5, 9, 6, 9)
+    play_hand(zx, 0)
+    pips = zx.screen.pixels[24 + 4 * 8 :][:24, 32 + 4 * 8 :][:, :24, 1] == 0  # the dealer's second 9
+    for inked in pips.any(axis=0), pips.any(axis=1):
+        assert re.fullmatch(r"0*1+00+1+00+1+0*", "".join(map(str, inked.astype(int))))
 
 
 def test_going_broke_returns_to_the_start():
