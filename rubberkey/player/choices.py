@@ -1,5 +1,7 @@
 """What the settings and the command line choose between: each stored name, and how it is shown."""
 
+from typing import Any
+
 KEY_MODES = {"typing": "Typing", "raw": "Raw, by position"}
 JOYSTICKS = {
     "kempston": "Kempston",
@@ -15,6 +17,14 @@ JOYSTICKS = {
 ARROWS = {"cursor": "Cursor keys", "joystick": "Joystick"}
 LOADING = {"fast": "Flat out", "real": "Real time"}
 RECORDINGS = {"gif": "GIF", "mp4": "MP4", "wav": "WAV", "rzx": "RZX"}
+
+# Kept for each program, beside its model. None leaves it to the chooser.
+MACHINE: dict[str, tuple[str, dict[Any, str]]] = {
+    "loader": (
+        "Loader",
+        {None: "Automatic", "basic": 'LOAD ""', "code": 'LOAD "" CODE', "usr0": "USR 0 mode"},
+    ),
+}
 
 SETTINGS = {
     "keys": ("Keys", KEY_MODES),

@@ -5,12 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from rubberkey import files
-from rubberkey.compiler.native import native
 from rubberkey.errors import Error
-from rubberkey.machine.compiled.cores import CORES
-from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey.player import choices, folders, library, locker, wiring
-from rubberkey.player.host import Host, Waiting
+from rubberkey.player.host import Host
 from rubberkey.player.notices import Notices
 from rubberkey.player.pasting import paste
 from rubberkey.player.program import BASIC, Playable, read_program
@@ -27,12 +24,6 @@ _VOLUME_STEP = 10
 _KEYWORD_HINT = "One key gives a whole keyword: P is PRINT. F1 shows them all"
 
 
-def compile_for(waiter: Waiting, *models: str | None) -> None:
-    layouts = [*(CORES[MODELS[model]] for model in models if model), Renderer]
-    detail = "This happens only once, and takes up to a minute."
-    waiter.wait(lambda: [native(layout) for layout in layouts], "Compiling the Spectrum", detail)
-
-
 class Controls:
     def __init__(
         self, session: Session, settings: Settings, notices: Notices, host: Host, dialect: str | None
@@ -45,10 +36,13 @@ class Controls:
         self.review = Review(session, notices)
 
     def greet(self) -> None:
+        program = self.session.program
         if self.projector.is_watching:
             self.notices.hint("A recording: the arrow keys seek, and Enter takes over")
-        elif self.session.program is BASIC and not self.session.machine.model.has_menu:
+        elif program.opened is None and not self.session.machine.model.has_menu:
             self.notices.hint(_KEYWORD_HINT)
+        elif program.path and program.choice and program.choice.procedure:
+            self.notices.say(f"Chose {program.choice}. F1 is help, and F10 has other choices")
         else:
             self.notices.hint("Press F1 for help, or move the mouse for the menu")
 
@@ -65,15 +59,18 @@ class Controls:
             self.view = "cheats"
             self.notices.say(f"Found {plural(len(self.session.cheats.available), 'cheat')}")
             return
-        program = self._read(source)
-        self._play(program)
+        program = self._play(self._read(source))
         library.note_played(program)
-        self.notices.say(f"Loaded {program.title}")
+        choice = program.choice
+        self.notices.say(
+            f"Loaded {program.title}" + (f". Chose {choice}" if choice and choice.procedure else "")
+        )
 
     def reload(self, source: str) -> None:
         """A new build is still the same program, with the same saves and choices."""
         program, playing = self._read(source), self.session.program
-        self.session.open(program._replace(locker=playing.locker) if playing.source == source else program)
+        program = program._replace(locker=playing.locker) if playing.source == source else program
+        self.session.open(self.session.starter.ready(program))
         self.notices.say(f"Reloaded {program.title}")
 
     def basic(self) -> None:
@@ -83,18 +80,20 @@ class Controls:
 
     def _read(self, source: str) -> Playable:
         self.notices.forget_trouble()
-        program = self.host.waiter.wait(
+        return self.host.waiter.wait(
             lambda: read_program(source, self._dialect), "Reading", Path(source).name
         )
-        compile_for(self.host.waiter, program.model)
-        return program
 
-    def _play(self, program: Playable) -> None:
+    def _open(self, program: Playable) -> None:
         if program.locker.name != self.session.program.locker.name:
             with self.notices.catching():
                 self.session.save_slot(locker.RESUME)
         self.session.open(program)
+
+    def _play(self, program: Playable) -> Playable:
+        self._open(program := self.session.starter.ready(program))
         self._carry_on()
+        return program
 
     def _carry_on(self) -> None:
         self.view = self.view if self.view == "help" else None
@@ -106,11 +105,20 @@ class Controls:
         self._carry_on()
         self.notices.say("Reset. Hold F6 to undo that")
 
-    def set_model(self, model: str) -> None:
-        if model != self.session.zx.model:
-            compile_for(self.host.waiter, model)
-            self.session.change_model(MODELS[model])
-            self.notices.say(f"Spectrum {MODELS[model].title}. Hold F6 to undo that")
+    def change_machine(self, **changes: Any) -> None:
+        """The program starts again, now and on later days. A snapshot gives way to BASIC."""
+        starter, program = self.session.starter, self.session.program
+        program = program if program.is_adaptable else BASIC
+        model = MODELS.get(changes.get("model", ""))
+        if model and not model.has_menu and starter.wishes_for(program).loader == "usr0":
+            changes["loader"] = None
+        self.notices.forget_trouble()
+        self._open(program := starter.with_change(program, changes))
+        self.notices.say(f"{program.choice and program.choice.how}. Hold F6 to undo that")
+        starter.remember(program, changes)
+
+    def set_model(self, model: str | None) -> None:
+        self.change_machine(model=model)
 
     def toggle_model(self) -> None:
         self.set_model("128k" if self.session.zx.model == "48k" else "48k")
@@ -149,7 +157,7 @@ class Controls:
         if not (saved := program.locker.saved(slot)):
             name = "quick save yet: F5 makes one" if slot == locker.QUICK else "save there yet"
             raise Error(f"{program.title} has no {name}")
-        self.session.restore(self._read(str(saved.path)))
+        self.session.restore(self.session.starter.ready(self._read(str(saved.path))))
         self.view = None if self.view == "saves" else self.view
         self.notices.say(f"Back at {'the ' * (slot == locker.QUICK)}{locker.SLOTS[slot].lower()}")
 

@@ -6,11 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rubberkey import files
-from rubberkey.engine import loading
+from rubberkey.arguments import UNBOUNDED
+from rubberkey.engine import choosing, loading
+from rubberkey.engine.choosing import Choice
 from rubberkey.engine.engine import Engine
-from rubberkey.errors import blaming
+from rubberkey.errors import blaming, warn
 from rubberkey.player.locker import Locker
 from rubberkey_media.archives import PACKED_EXTENSIONS, PROGRAM_EXTENSIONS
+from rubberkey_media.snapshot.state import Snapshot
+from rubberkey_media.still import Still
 from rubberkey_media.tape.tape import Tape
 from rubberkey_media.wording import printable
 from rubberkey_ula.paging import PAGE
@@ -23,6 +27,7 @@ class Playable(NamedTuple):
     source: str | None
     opened: files.Opened | None
     locker: Locker
+    choice: Choice | None = None  # of how to start it; with none it is loaded into the machine as that is
 
     @property
     def path(self) -> Path | None:
@@ -36,6 +41,11 @@ class Playable(NamedTuple):
     def model(self) -> str | None:
         """The one that a snapshot brings."""
         return getattr(self.opened and self.opened.value, "model", None)
+
+    @property
+    def is_adaptable(self) -> bool:
+        """Whether it can start again on another machine, as a snapshot cannot."""
+        return not (self.opened and isinstance(self.opened.value, Snapshot | Still)) and self.model is None
 
 
 BASIC = Playable("BASIC", None, None, Locker("basic", "BASIC"))
@@ -64,10 +74,16 @@ def _locker_for(opened: files.Opened, title: str) -> Locker:
     return Locker.holding(opened.path) or Locker(opened.digest[:20], title)
 
 
-def load(engine: Engine, program: Playable, seed: int | None, fast: bool) -> int | None:
+def load(
+    engine: Engine, program: Playable, seed: int | None, fast: bool, limit: int = UNBOUNDED
+) -> int | None:
     """Gives the seed that was set. A BASIC program from tape gets a fresh one, unless one is given."""
-    if program.opened:
-        loading.load(engine, program.opened, fast)
+    if (opened := program.opened) and not (
+        choosing.start(engine, opened, program.choice, fast, limit)
+        if program.choice
+        else loading.load(engine, opened, fast, limit)
+    ):
+        warn(opened.name, [f"no program had loaded after {limit:,} frames; see --load-timeout"])
     if seed is None and program.tape and engine.machine.core.pc < PAGE:
         seed = fresh_seed()
     loading.set_seed(engine, seed)

@@ -4,14 +4,13 @@ from collections import deque
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import rubberkey_roms as roms
 from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.engine import loading, typist
 from rubberkey.engine.engine import Moment
 from rubberkey.engine.inputs import LoadFast
 from rubberkey.engine.replay import LostStep
-from rubberkey.errors import Error, blaming
+from rubberkey.errors import Error
 from rubberkey.machine import keys
 from rubberkey.machine.compiled.traps import FLAGS
 from rubberkey.machine.machine import Checkpoint
@@ -23,7 +22,8 @@ from rubberkey.player.picture import Picture
 from rubberkey.player.program import BASIC, Playable, fresh_seed, load
 from rubberkey.player.saves import Saves
 from rubberkey.player.settings import Settings
-from rubberkey_ula.models import Board, Model
+from rubberkey.player.starter import Starter
+from rubberkey_ula.models import Board
 
 _EDITOR_AWAY = 50  # frames that the editor may spend on one key, such as an ENTER that lists the program
 _LOADER_SIZE = 0x100
@@ -33,12 +33,13 @@ _HISTORY_BYTES = 16 << 20
 
 
 class Session:
-    def __init__(self, zx: Spectrum, seed: int | None, settings: Settings, notices: Notices) -> None:
+    def __init__(
+        self, zx: Spectrum, seed: int | None, settings: Settings, notices: Notices, starter: Starter
+    ) -> None:
         self.zx, self.engine, self.program = zx, engine_of(zx), BASIC
-        self.machine = self.engine.machine
+        self.machine, self.starter = self.engine.machine, starter
         self.engine.keep_history(_HISTORY_BYTES)
         self._seed, self._settings, self._notices = seed, settings, notices
-        self._first_board = self.engine.board
         self._moments: deque[tuple[Moment, Playable, Board]] = deque(maxlen=_MOMENTS)
         self.cheats = cheats.Cheats(self.engine)
         self.saves, self.picture = Saves(notices), Picture(self.machine, settings)
@@ -53,6 +54,7 @@ class Session:
     def _start_afresh(self) -> None:
         self.editor, self._deck_watch = Editor(), DeckWatch()
         self.picture.forget()
+        self._is_starting = False  # a command such as RUN is yet to be typed for the player
         self._editor_away = 0 if self.machine.awaits_key else _EDITOR_AWAY
         self._loader_at: int | None = None
         self._blocks_seen = len(self.machine.saved)  # what is on disk stays there, however far we rewind
@@ -105,7 +107,7 @@ class Session:
 
     @property
     def is_pasting(self) -> bool:
-        return self.engine.is_performing
+        return self.engine.is_performing and not self._is_starting
 
     @property
     def hurries(self) -> bool:
@@ -147,15 +149,19 @@ class Session:
     def restore(self, program: Playable) -> None:
         """Load it, but go on under the present name."""
         self._leave()
+        choice = program.choice
         if program.opened is None:
+            self.engine.board = choice.board if choice else self.engine.board
             loading.reset(self.engine, afresh=True)
             loading.set_seed(self.engine, self._seed)
-        elif program.tape and self._settings.loading == "real":
-            loading.begin_loading(self.engine, program.tape)
+        elif program.tape and choice and choice.procedure and self._settings.loading == "real":
+            loading.begin_loading(self.engine, program.tape, choice.procedure, choice.board)
             loading.set_seed(self.engine, fresh_seed() if self._seed is None else self._seed)
         else:
-            load(self.engine, program, self._seed if program.tape or not self._frames else None, fast=True)
+            seed = self._seed if program.tape or not self._frames else None
+            load(self.engine, program, seed, True, self.starter.limit)
         self._start_afresh()
+        self._is_starting = self.engine.is_performing
 
     def become(self, checkpoint: Checkpoint) -> None:
         """Another moment of the same program."""
@@ -167,17 +173,6 @@ class Session:
         self._leave()
         self.zx.reset()
         self._start_afresh()
-
-    def change_model(self, model: Model) -> None:
-        """A program from tape starts again on the new machine."""
-        first = self._first_board
-        with blaming("the ROM"):
-            board = (
-                first if model is first.model else first._replace(model=model, rom=roms.genuine(model.roms))
-            )
-        self._leave()
-        self.engine.board = board
-        self.open(self.program if self.program.tape else BASIC)
 
     def _leave(self) -> None:
         if self._frames:

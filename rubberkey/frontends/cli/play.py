@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rubberkey.errors import Error, UsageError, blaming
-from rubberkey.frontends.cli.options import add_machine_options, number, start
+from rubberkey.frontends.cli.options import add_machine_options, number
 from rubberkey.frontends.cli.portraits import portrait
 from rubberkey.player.choices import JOYSTICKS, KEY_MODES
 from rubberkey.terminal import complain
@@ -29,17 +29,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--scale", type=number(16, lowest=1), metavar="N", help="open at N times 320 x 240")
     add("--fullscreen", action="store_true", help="fill the screen")
     add("--mute", action="store_true", help="start with the sound off")
-    add_machine_options(parser)
+    add_machine_options(parser, guesses=True)
 
 
 def execute(args: argparse.Namespace) -> int:
     program = _checked_program(args)
+    from rubberkey.frontends.cli.starting import wishes_of
     from rubberkey.frontends.window import display
 
     if display.is_visible():
         from rubberkey.frontends.window.launch import launch
 
-        launch(args, program, lambda: start(args, None), portrait)
+        launch(args, program, wishes_of(args), portrait)
     else:
         _show_as_text(args, program)
     return 0
@@ -60,9 +61,10 @@ def _checked_program(args: argparse.Namespace) -> Playable:
         program = read_program("b-jack" if args.file is None else args.file, args.dialect)
     if args.watch and (args.resume or not program.path):
         raise UsageError("--watch needs a FILE on disk, and does not go with --resume")
-    args.model = args.model or program.model or DEFAULT_MODEL
     with blaming("the ROM"):
-        roms.find(MODELS[args.model].roms, args.rom)
+        roms.find(MODELS[args.model or program.model or DEFAULT_MODEL].roms, args.rom)
+    if args.rom:
+        args.model = args.model or program.model
     return program
 
 
@@ -82,20 +84,28 @@ def _left_off(file: str | None, dialect: str | None) -> Playable:
 
 
 def _show_as_text(args: argparse.Namespace, program: Playable) -> None:
-    from rubberkey.api.handle import engine_of
+    from rubberkey.api.handle import around, engine_of
+    from rubberkey.api.spectrum import Spectrum
+    from rubberkey.engine import choosing, loading
     from rubberkey.engine.checking import warn_of_faults
     from rubberkey.engine.settle import settle
+    from rubberkey.frontends.cli.starting import wishes_of
     from rubberkey.player.program import load
 
     complain("no display, so here is the screen as text")
-    zx = start(args, None)
-    seed = load(engine_of(zx), program, args.seed, fast=not args.real_time_load)
-    if program.opened:
-        warn_of_faults(program.opened, engine_of(zx).machine.board)
+    opened, wishes = program.opened, wishes_of(args)
+    choice = choosing.choose(opened, wishes, args.load_timeout) if opened else choosing.for_basic(wishes)
+    zx = around(loading.switch_on(choice.board), Spectrum)
+    seed = load(
+        engine_of(zx), program._replace(choice=choice), args.seed, not args.real_time_load, args.load_timeout
+    )
+    if opened:
+        warn_of_faults(opened, choice.board)
     settle(engine_of(zx), args.timeout)
 
     words = ["rubberkey", "run", *filter(None, [program.source])]
-    words += ["--model", args.model] * (args.model != (program.model or DEFAULT_MODEL))
+    words += ["--auto"] * bool(program.path and choice.procedure)
+    words += ["--model", args.model] * bool(args.model) + ["--loader", args.loader] * bool(args.loader)
     words += [word for rom in args.rom or () for word in ("--rom", rom)]
     words += ["--issue", "2"] * (args.issue == 2) + ["--no-kempston"] * args.no_kempston
     words += ["--real-time-load"] * args.real_time_load + ["--dialect", args.dialect] * bool(args.dialect)

@@ -41,6 +41,7 @@ def placed(area: Rect, shape: tuple[int, int] = SIZE, least: tuple[int, int] | N
 class Style(NamedTuple):
     fits: bool = False  # the room that there is, rather than a whole number of pixels
     is_crt: bool = False
+    scale: int | None = None  # whether or not all of it can then be seen
 
 
 PLAIN = Style()
@@ -107,6 +108,8 @@ class Display:
         place = (
             Rect((0, 0), shape).fit(area) if style.fits else placed(area, shape, _PAPER if inset else None)
         )
+        if style.scale:
+            place = Rect(0, 0, shape[0] * style.scale, rows * style.scale).move_to(center=area.center)
         layout = (columns, rows), place, style.is_crt
         if self._scaler is None or layout != self._layout:
             self._layout, self._scaler = layout, scaler_for(*layout)

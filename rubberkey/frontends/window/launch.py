@@ -5,30 +5,31 @@ import gc
 import signal
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import pygame
 
+from rubberkey.api.handle import around
 from rubberkey.api.spectrum import Spectrum
+from rubberkey.engine import loading
+from rubberkey.engine.choosing import Wishes
 from rubberkey.frontends.window.app import App
 from rubberkey.frontends.window.display import Display
 from rubberkey.frontends.window.waiting import Closed, Waiter
 from rubberkey.player import library
-from rubberkey.player.controls import compile_for
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import Playable
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
+from rubberkey.player.starter import Starter
 from rubberkey.player.thumbnails import Portraitist, Thumbnails
 from rubberkey.player.watch import Watch
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def launch(
-    args: argparse.Namespace, program: Playable, switch_on: Callable[[], Spectrum], portraitist: Portraitist
-) -> None:
+def launch(args: argparse.Namespace, program: Playable, wishes: Wishes, portraitist: Portraitist) -> None:
     settings, notices, closing = _settings(args), Notices(), threading.Event()
     watch = Watch(program) if args.watch else None
     with _closing_on_signals(closing), warnings.catch_warnings(), suppress(Closed):
@@ -36,8 +37,11 @@ def launch(
         try:
             display = Display(args.scale, args.fullscreen)
             waiter = Waiter(display, closing)
-            compile_for(waiter, args.model, program.model)
-            session = Session(switch_on(), args.seed, settings, notices)
+            starter = Starter(waiter, notices, wishes, args.load_timeout)
+            program = starter.ready(program)
+            assert program.choice
+            zx = around(loading.switch_on(program.choice.board), Spectrum)
+            session = Session(zx, args.seed, settings, notices, starter)
             session.open(program)
             if not args.resume:
                 library.note_played(program)

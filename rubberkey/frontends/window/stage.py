@@ -6,7 +6,7 @@ import pygame
 
 from rubberkey.frontends.window import transport
 from rubberkey.frontends.window.canvas import BACKGROUND, BLACK, Canvas, Spot
-from rubberkey.frontends.window.display import PLAIN, Display, Style
+from rubberkey.frontends.window.display import Display, Style
 from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.views import VIEWS, overlay
 from rubberkey.frontends.window.views.view import View
@@ -68,13 +68,19 @@ class Stage:
             case pygame.WINDOWEXPOSED | pygame.WINDOWSIZECHANGED:
                 self.refresh()
 
+    def _style(self, view: View | None) -> Style:
+        settings = self._controls.settings
+        if view is None:
+            return Style(settings.size == "fit", settings.look == "crt")
+        if view.is_preview and settings.look == "crt":  # a part of it, large enough to have lines
+            return Style(is_crt=True, scale=max(round(3 * self._canvas.scale), 2))
+        return Style(fits=view.is_preview)
+
     def draw(self) -> None:
         controls, display, view = self._controls, self._display, self.view
-        session, settings = controls.session, controls.settings
+        session = controls.session
         pixels = session.picture.pixels if view is None or view.inset else None
-        style = Style(settings.size == "fit", settings.look == "crt")
-        if view:  # beside it there is no room to spare, except in a preview
-            style = style._replace(fits=True) if view.is_preview else PLAIN
+        style = self._style(view)
         hovered = self._canvas.spot_at(self._pointer)
         has_menu = bool(view or hovered) or time.monotonic() < self._menu_until
         notices, badges = controls.notices.current, overlay.badges(controls)

@@ -18,6 +18,7 @@ from rubberkey.player import folders, runner
 from rubberkey.player.notices import Notices
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
+from rubberkey.player.starter import Starter
 from rubberkey.player.thumbnails import Thumbnails
 
 _MODIFIERS = {
@@ -55,8 +56,8 @@ class Player:
             monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: self.seconds))
         pygame.display.init()
         self.zx, self.settings, self.notices = Spectrum(), Settings(), Notices()
-        self.session = Session(self.zx, 1, self.settings, self.notices)
         waiter = Waiter(Display(scale), threading.Event())
+        self.session = Session(self.zx, 1, self.settings, self.notices, Starter(waiter, self.notices))
         self.display, self.thumbnails = waiter.display, Thumbnails(portrait)
         self.thumbnails.work_on = lambda sources: None  # a process is costly; delete this to have it
         self.app = App(self.session, self.settings, self.notices, waiter, None, None, self.thumbnails)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pygame
 from pygame import FRect
 
-from rubberkey.frontends.window.canvas import FAINT, Canvas
+from rubberkey.frontends.window.canvas import FAINT, YELLOW, Canvas
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.player import choices
 from rubberkey_ula.models import MODELS
@@ -16,6 +16,7 @@ _NOTES = {
     "keys": "Typing gives the symbol on your key. Raw suits games: Shift and Ctrl are the two shifts.",
     "arrows": "As a joystick, they steer and Tab or right Ctrl fires.",
     "joystick": "What the arrow keys and any game controller are wired as. Choose the same in the game.",
+    "loader": "How a tape is started.",
     "loading": "Real time has all the stripes and the noise.",
     "recording": "Shift+F12 starts and stops a recording. An RZX is played again, and rewinding cuts it.",
     "stereo": "Its three channels from left to right, here and in recordings.",
@@ -32,13 +33,15 @@ class _Option(NamedTuple):
     title: str
     note: str
     names: Mapping[Any, str]
-    value: object  # None where the buttons only do something
+    value: object  # not among the names where the buttons only do something
     choose: Callable[[Any], object]
+    restarts: bool = False  # so the arrow keys only point, and Enter chooses
 
 
 class OptionsView(RowsView):
     row_height = 66
     _tab = 0
+    _pointed: int | None = None  # among the selected option's buttons
 
     def _setting(self, name: str) -> _Option:
         controls, (title, names) = self.controls, choices.SETTINGS[name]
@@ -55,9 +58,7 @@ class OptionsView(RowsView):
         return [
             *map(self._setting, ("keys", "arrows", "joystick")),
             self._action("Your own keys", "Any key for each direction and button.", "Choose keys...", rewire),
-            self._action(
-                "Other programs", "Each program keeps its own controls.", "Make these the default", share
-            ),
+            self._action("Default", "Each program keeps its own controls.", "Make these the default", share),
         ]
 
     def _picture(self) -> list[_Option]:
@@ -84,12 +85,21 @@ class OptionsView(RowsView):
         ]
 
     def _machine(self) -> list[_Option]:
-        controls, models = self.controls, {name: model.title for name, model in MODELS.items()}
-        note = "A tape starts again on the new machine."
-        return [
-            _Option("Model", note, models, controls.session.zx.model, controls.set_model),
-            self._setting("loading"),
+        session = self.controls.session
+        program, wishes = session.program, session.starter.wishes_for(session.program)
+        note = f"Now: {program.choice or session.machine.model.title}"
+        models = {None: "Automatic"} | {name: model.title for name, model in MODELS.items()}
+        rows = {"model": ("Model", models)} | choices.MACHINE
+        options = [
+            _Option(
+                title, _NOTES.get(name, note), names, getattr(wishes, name), partial(self._change, name), True
+            )
+            for name, (title, names) in rows.items()
         ]
+        return [*options, self._setting("loading")]
+
+    def _change(self, name: str, value: object) -> None:
+        self.controls.change_machine(**{name: value})
 
     @property
     def _tabs(self) -> dict[str, Callable[[], list[_Option]]]:
@@ -115,7 +125,15 @@ class OptionsView(RowsView):
 
     @property
     def hint(self) -> str:
-        return "Click, or use the arrow keys. Tab turns the page."
+        if not self._options()[self.selected].restarts:
+            return "Click, or use the arrow keys. Tab turns the page."
+        if self.controls.session.program.is_adaptable:
+            return "Click, or use the arrow keys and Enter. The program starts again, and keeps your choice."
+        return "A snapshot brings its own machine, so a change here starts BASIC."
+
+    def select(self, index: int) -> None:
+        self._pointed = None
+        super().select(index)
 
     def count(self) -> int:
         return len(self._options())
@@ -126,9 +144,8 @@ class OptionsView(RowsView):
     def activate(self, index: int) -> None:
         option = self._options()[index]
         values = [*option.names]
-        self._choose(
-            index, values[0 if option.value is None else (values.index(option.value) + 1) % len(values)]
-        )
+        following = (values.index(option.value) + 1) % len(values) if option.value in values else 0
+        self._choose(index, values[following if self._pointed is None else self._pointed])
 
     def _choose(self, index: int, value: object) -> None:
         self.select(index)
@@ -141,11 +158,11 @@ class OptionsView(RowsView):
             self._turn_to(self._tab + (-1 if event.mod & pygame.KMOD_SHIFT else 1))
         elif event.key not in (pygame.K_LEFT, pygame.K_RIGHT):
             return super().key(event)
-        elif option.value is not None:
-            values = [*option.names]
-            self._choose(
-                self.selected, values[max(0, min(values.index(option.value) + step, len(values) - 1))]
-            )
+        elif option.value in (values := [*option.names]):
+            place = values.index(option.value) if self._pointed is None else self._pointed
+            self._pointed = max(0, min(place + step, len(values) - 1))
+            if not option.restarts:
+                self._choose(self.selected, values[self._pointed])
         return True
 
     def draw(self, canvas: Canvas) -> None:
@@ -157,12 +174,14 @@ class OptionsView(RowsView):
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
         option = self._options()[index]
-        canvas.text(option.title, box.x + 18, box.y + 23, 18)
+        canvas.text(option.title, box.x + 18, box.y + 23, 17)
         canvas.text(canvas.shortened(option.note, 14, _ROOM), box.x + 160, box.y + 52, 14, FAINT)
         widths = [canvas.width(name, 15) for name in option.names.values()]
         left, spare = box.x + 160, (_ROOM - sum(widths)) / len(widths)
-        for (value, name), width in zip(option.names.items(), widths, strict=True):
+        for number, ((value, name), width) in enumerate(zip(option.names.items(), widths, strict=True)):
             pitch = max(170, width + 36) if len(widths) < 5 else width + spare
-            place = left, box.y + 8, pitch - 5, 30
+            place = FRect(left, box.y + 8, pitch - 5, 30)
+            if (index, number) == (self.selected, self._pointed):
+                canvas.box(place.inflate(4, 4), YELLOW, 8)
             canvas.button(place, name, partial(self._choose, index, value), value == option.value)
             left += pitch
