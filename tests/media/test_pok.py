@@ -44,3 +44,23 @@ def test_what_editors_leave_behind(data):
 def test_a_bad_file_gives_the_line_and_the_cause(data, cause):
     with pytest.raises(MediaError, match=cause):
         pok.read(data)
+
+
+@pytest.mark.parametrize("text", ["POKE 35899,0", "35899 0", " poke35899 , 0: ", "$8C3B,0x00", "#8c3b,000"])
+def test_a_typed_poke(text):
+    assert pok.typed(text) == pok.Cheat("POKE 35899,0", (pok.Poke(None, 35899, 0, None),))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("35899", "address and a value"),
+        ("100,0", "not in RAM"),
+        ("65536,0", "not in RAM"),
+        ("35899,256", "byte"),
+        (":", "no POKE"),
+    ],
+)
+def test_a_typed_poke_that_cannot_be(text, cause):
+    with pytest.raises(MediaError, match=cause):
+        pok.typed(text)

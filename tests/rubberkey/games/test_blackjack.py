@@ -143,7 +143,7 @@ def card_shown(zx, row, column):
 
 @pytest.mark.parametrize("count", [5, 8, 9, 12])
 def test_every_card_of_a_long_hand_can_be_read(count):
-    hand = [1, 14, 27, 40, 2, 15, 28, 41, 3, 16, 29][: count - 1] + [49]  # the 10 of Diamonds
+    hand = [*[1, 14, 27, 40, 2, 15, 28, 41, 3, 16, 29][: count - 1], 49]  # the 10 of Diamonds
     zx = stacked(hand[0], 10, hand[1], 9, *hand[2:])
     zx.press("d")
     for _ in hand[2:]:
