@@ -24,6 +24,9 @@ MACHINE: dict[str, tuple[str, dict[Any, str]]] = {
         "Loader",
         {None: "Automatic", "basic": 'LOAD ""', "code": 'LOAD "" CODE', "usr0": "USR 0 mode"},
     ),
+    "ulaplus": ("ULAplus", {None: "Automatic", True: "Fitted", False: "Not fitted"}),
+    "ay": ("Melodik", {None: "Automatic", "melodik": "Fitted", False: "Not fitted"}),
+    "late": ("Timings", {False: "Early", True: "Late"}),
 }
 
 SETTINGS = {

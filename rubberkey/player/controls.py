@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rubberkey import files
+from rubberkey.engine.choosing import Wishes
 from rubberkey.errors import Error
 from rubberkey.player import choices, folders, library, locker, wiring
 from rubberkey.player.host import Host
@@ -18,10 +19,20 @@ from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
 from rubberkey_media.pok import Cheat
 from rubberkey_media.wording import plural, printable
-from rubberkey_ula.models import MODELS
+from rubberkey_ula.models import MODELS, Model
 
 _VOLUME_STEP = 10
 _KEYWORD_HINT = "One key gives a whole keyword: P is PRINT. F1 shows them all"
+
+
+def _given_up(wishes: Wishes, model: Model) -> dict[str, Any]:
+    """The changes that take back whatever that model cannot have."""
+    misfits = {
+        "loader": wishes.loader == "usr0" and not model.has_menu,
+        "ay": wishes.ay and "ay" not in model.add_ons,
+        "late": wishes.late and not model.may_be_late,
+    }
+    return {name: getattr(Wishes(), name) for name, is_misfit in misfits.items() if is_misfit}
 
 
 class Controls:
@@ -109,9 +120,8 @@ class Controls:
         """The program starts again, now and on later days. A snapshot gives way to BASIC."""
         starter, program = self.session.starter, self.session.program
         program = program if program.is_adaptable else BASIC
-        model = MODELS.get(changes.get("model", ""))
-        if model and not model.has_menu and starter.wishes_for(program).loader == "usr0":
-            changes["loader"] = None
+        if model := MODELS.get(changes.get("model", "")):
+            changes = _given_up(starter.wishes_for(program), model) | changes
         self.notices.forget_trouble()
         self._open(program := starter.with_change(program, changes))
         self.notices.say(f"{program.choice and program.choice.how}. Hold F6 to undo that")
@@ -131,6 +141,7 @@ class Controls:
             self._play(program)
             self.notices.say("Opened the pasted listing. Hold F6 to undo that")
             return
+        self.session.is_starting = False
         self._carry_on()
         self.notices.say(f"Pasting {plural(len(text), 'character')}")
 

@@ -1,8 +1,9 @@
 """Notices that the ROM is waiting for a tape which will never come."""
 
+from rubberkey.machine.compiled import traps
 from rubberkey.machine.machine import Machine
 
-_ROM_LOADER = range(0x0556, 0x0605)
+_LOADER = range(0x0556 - traps.LOAD_AT, 0x0605 - traps.LOAD_AT)  # from the trap, wherever a ROM has that
 _PATIENCE = 25  # frames
 
 
@@ -14,8 +15,8 @@ class DeckWatch:
 
     def is_stranded(self, machine: Machine) -> bool:
         """To be asked after every frame."""
-        cassette = machine.cassette
-        is_listening = machine.core.pc in _ROM_LOADER and machine.in_48_basic
+        cassette, core = machine.cassette, machine.core
+        is_listening = core.pc - core.load_at in _LOADER and core.known_routines[machine.ula.rom] & traps.LOAD
         has_nothing = is_listening and (not cassette or cassette.next_step(machine.tape_index) is None)
         self._frames = self._frames + 1 if has_nothing and not machine.ula.deck.playing else 0
         return self._frames == _PATIENCE

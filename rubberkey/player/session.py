@@ -54,7 +54,7 @@ class Session:
     def _start_afresh(self) -> None:
         self.editor, self._deck_watch = Editor(), DeckWatch()
         self.picture.forget()
-        self._is_starting = False  # a command such as RUN is yet to be typed for the player
+        self.is_starting = False  # a command such as RUN is yet to be typed for the player
         self._editor_away = 0 if self.machine.awaits_key else _EDITOR_AWAY
         self._loader_at: int | None = None
         self._blocks_seen = len(self.machine.saved)  # what is on disk stays there, however far we rewind
@@ -107,7 +107,7 @@ class Session:
 
     @property
     def is_pasting(self) -> bool:
-        return self.engine.is_performing and not self._is_starting
+        return self.engine.is_performing and not self.is_starting
 
     @property
     def hurries(self) -> bool:
@@ -161,7 +161,7 @@ class Session:
             seed = self._seed if program.tape or not self._frames else None
             load(self.engine, program, seed, True, self.starter.limit)
         self._start_afresh()
-        self._is_starting = self.engine.is_performing
+        self.is_starting = self.engine.is_performing
 
     def become(self, checkpoint: Checkpoint) -> None:
         """Another moment of the same program."""

@@ -7,6 +7,7 @@ from rubberkey.compiler.native import native
 from rubberkey.engine import choosing, loading
 from rubberkey.engine.choosing import Choice, Wishes
 from rubberkey.errors import Error, blaming
+from rubberkey.machine import output
 from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey.player import choices
 from rubberkey.player.host import Waiting
@@ -68,5 +69,5 @@ class Starter:
         with blaming("the ROM"):
             opened = program.opened
             choice = choosing.choose(opened, wishes, self.limit) if opened else choosing.for_basic(wishes)
-        loading.switch_on(choice.board)  # which compiles it
+        output.picture(loading.switch_on(choice.board).machine.core)  # which compiles what both need
         return choice

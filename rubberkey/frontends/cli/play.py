@@ -7,12 +7,12 @@ import shlex
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from rubberkey.errors import Error, UsageError, blaming
+from rubberkey.errors import Error, UsageError
 from rubberkey.frontends.cli.options import add_machine_options, number
 from rubberkey.frontends.cli.portraits import portrait
 from rubberkey.player.choices import JOYSTICKS, KEY_MODES
 from rubberkey.terminal import complain
-from rubberkey_ula.models import DEFAULT_MODEL, MODELS
+from rubberkey_ula.models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from rubberkey.player.program import Playable
@@ -48,7 +48,7 @@ def execute(args: argparse.Namespace) -> int:
 
 def _checked_program(args: argparse.Namespace) -> Playable:
     """Whatever can be wrong with the command line is found here, before a window opens."""
-    import rubberkey_roms as roms
+    from rubberkey.machine import boards
     from rubberkey.player.program import BASIC, read_program
 
     if args.basic and (args.file or args.resume):
@@ -61,10 +61,10 @@ def _checked_program(args: argparse.Namespace) -> Playable:
         program = read_program("b-jack" if args.file is None else args.file, args.dialect)
     if args.watch and (args.resume or not program.path):
         raise UsageError("--watch needs a FILE on disk, and does not go with --resume")
-    with blaming("the ROM"):
-        roms.find(MODELS[args.model or program.model or DEFAULT_MODEL].roms, args.rom)
     if args.rom:
         args.model = args.model or program.model
+    if args.model or args.rom:
+        boards.build(args.model or DEFAULT_MODEL, args.rom, late=args.late, ay=args.ay or None)
     return program
 
 
@@ -107,6 +107,7 @@ def _show_as_text(args: argparse.Namespace, program: Playable) -> None:
     words += ["--auto"] * bool(program.path and choice.procedure)
     words += ["--model", args.model] * bool(args.model) + ["--loader", args.loader] * bool(args.loader)
     words += [word for rom in args.rom or () for word in ("--rom", rom)]
+    words += ["--late"] * args.late + ["--ay", args.ay] * bool(args.ay) + ["--ulaplus"] * bool(args.ulaplus)
     words += ["--issue", "2"] * (args.issue == 2) + ["--no-kempston"] * args.no_kempston
     words += ["--real-time-load"] * args.real_time_load + ["--dialect", args.dialect] * bool(args.dialect)
     words += ["--seed", str(seed)] * (seed is not None) + ["--frames", str(zx.frames), "--text"]

@@ -17,6 +17,9 @@ _NOTES = {
     "arrows": "As a joystick, they steer and Tab or right Ctrl fires.",
     "joystick": "What the arrow keys and any game controller are wired as. Choose the same in the game.",
     "loader": "How a tape is started.",
+    "ulaplus": "A palette of 64 colours.",
+    "ay": "The 128K's sound chip, for a 16K or 48K.",
+    "late": "A warm 16K, 48K, 128K or +2 draws one T-state later, and a few demos need that.",
     "loading": "Real time has all the stripes and the noise.",
     "recording": "Shift+F12 starts and stops a recording. An RZX is played again, and rewinding cuts it.",
     "stereo": "Its three channels from left to right, here and in recordings.",
@@ -88,7 +91,7 @@ class OptionsView(RowsView):
         session = self.controls.session
         program, wishes = session.program, session.starter.wishes_for(session.program)
         note = f"Now: {program.choice or session.machine.model.title}"
-        models = {None: "Automatic"} | {name: model.title for name, model in MODELS.items()}
+        models = {None: "Auto"} | {name: model.title for name, model in MODELS.items()}
         rows = {"model": ("Model", models)} | choices.MACHINE
         options = [
             _Option(
