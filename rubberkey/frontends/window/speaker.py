@@ -57,7 +57,8 @@ class SoundQueue:
         if length < self._left:
             self._taken_at = now
         if self._last is not None and (delay := now - self._due_at) < _PAUSED:
-            self._target = min(max(self._target - _EASING, _LEAST, delay * _SAFETY), _MOST)
+            kept = self._target - _EASING if length else self._target * 1.5  # a device may take in gulps
+            self._target = min(max(kept, _LEAST, delay * _SAFETY), _MOST)
         if length > 2 * _MOST * SAMPLE_RATE:  # the device has stopped, and this would be heard late
             device.clear()
             length = 0
