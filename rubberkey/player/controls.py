@@ -223,6 +223,7 @@ class Controls:
         self.session.wants_tape = False
         if self.view in (None, "help"):
             self.show("offer")
+            self.notices.hint("LOAD is waiting, and the deck has nothing to play")
 
     def rewind_tape(self) -> None:
         self.seek_tape(0)

@@ -67,6 +67,7 @@ def test_escape_just_after_a_view_has_closed_is_not_break(player):
 
 @pytest.mark.parametrize("name", VIEWS)
 def test_notices_leave_a_views_hint_line_alone(player, name):
+    player.wait(1)
     player.controls.show(name)
     player.tap("f7")
     player.notices._shown.clear()

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from tests.family import need_rom
 
 from rubberkey.machine import boards
 from rubberkey_ula.models import MODELS
@@ -12,8 +13,7 @@ TONE = "10 OUT 65533,0: OUT 49149,200: OUT 65533,7: OUT 49149,62: OUT 65533,8: O
 
 
 def switch_to(player, model):
-    if not boards.is_available(MODELS[model]):
-        pytest.skip(f"the ROM of the {model} is not installed")
+    need_rom(model)
     player.controls.set_model(model)
 
 
