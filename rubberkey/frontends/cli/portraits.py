@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rubberkey.errors import Error, blaming
 
-_TIMEOUT, _LOAD_TIMEOUT = 1000, 60_000  # frames; less patient than batch, since someone is waiting
+_TIMEOUT, _LOAD_TIMEOUT = 3000, 90_000  # frames
 
 
 def portrait(source: str) -> bytes:
