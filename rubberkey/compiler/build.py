@@ -30,12 +30,16 @@ def object_code(module: str, name: str, part: int) -> bytes:
         threaded.define(frontend, glue, layout, part == 0)
     for entry in layout.ENTRIES if part == 0 else ():
         _export(frontend, glue, layout, entry)
-    code = joined(frontend, glue, layout.ENTRIES, vectorise=not issubclass(layout, Cpu))
+    code = joined(frontend, glue, layout.ENTRIES)
+    if issubclass(layout, Cpu):
+        fold(code)
+    else:
+        optimise(code, vectorise=True)
     return bytes(target_machine().emit_object(code))
 
 
-def joined(frontend: Frontend, glue: ir.Module, entries: Sequence[str], *, vectorise: bool) -> llvm.ModuleRef:
-    """`glue` and all that it calls, optimised as one."""
+def joined(frontend: Frontend, glue: ir.Module, entries: Sequence[str]) -> llvm.ModuleRef:
+    """`glue` and all that it calls, as one module."""
     # Simplify each function first, so that its hundreds of inlined copies start small.
     module = frontend.module()
     optimise(module, vectorise=False)
@@ -44,7 +48,6 @@ def joined(frontend: Frontend, glue: ir.Module, entries: Sequence[str], *, vecto
     for symbol in (*module.functions, *module.global_variables):
         if not (symbol.is_declaration or symbol.name in entries or symbol.name.startswith(SHARED)):
             symbol.linkage = "internal"
-    optimise(module, vectorise=vectorise)
     return module
 
 
@@ -67,6 +70,23 @@ def _tables() -> llvm.ModuleRef:
         return f'@{name} = constant [{len(data)} x i8] c"{escaped}", align 64'
 
     return llvm.parse_assembly("\n".join(definition(*table) for table in structures.TABLES.items()))
+
+
+def fold(module: llvm.ModuleRef) -> None:
+    """Inline optimised functions and fold their constant arguments, in a third of the time of `optimise`."""
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_always_inliner_pass()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.add_sccp_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_instruction_combine_pass()  # which SROA needs, to see that the hot registers stay local
+    passes.add_sroa_pass()
+    passes.add_jump_threading_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_dead_store_elimination_pass()
+    passes.add_instruction_combine_pass()
+    passes.run(module, llvm.create_pass_builder(target_machine(), llvm.PipelineTuningOptions()))
 
 
 def optimise(module: llvm.ModuleRef, *, vectorise: bool) -> None:

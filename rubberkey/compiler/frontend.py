@@ -54,6 +54,20 @@ class _Collector(codegen.JITCodeLibrary):
         pass
 
 
+def _remember_operators() -> None:
+    """numba tries every overload each time that it meets an operator, which is a third of all its work."""
+    resolve, known = types.Function.get_call_type, {}
+
+    def get_call_type(function: Any, context: Any, args: Any, kws: Any) -> Any:
+        if kws or not all(arg in (types.int64, types.boolean) for arg in args):
+            return resolve(function, context, args, kws)
+        if (question := (id(function), *args)) not in known:
+            known[question] = function, resolve(function, context, args, kws)
+        return known[question][1]
+
+    types.Function.get_call_type = get_call_type
+
+
 class Frontend:
     def __init__(self) -> None:
         self.context = cpu_target.target_context
@@ -61,6 +75,7 @@ class Frontend:
         self._compiled: dict[tuple[FunctionType, tuple[Any, ...]], Any] = {}
         structures.Routine.compile = self.compile
         types.Literal.ctor_map.pop(int)  # a constant is an int64 like any other, and LLVM folds it
+        _remember_operators()
         cpu_target.typing_context.refresh()
         self.context.refresh()
 

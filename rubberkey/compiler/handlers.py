@@ -49,7 +49,7 @@ class Handlers:
         self.type = ir.FunctionType(ir.VoidType(), [BYTE_POINTER, *[INT64] * len(self.hot)])
         self.leave = self.declare("leave")
         builder = ir.IRBuilder(self.leave.append_basic_block())
-        self.store_hot(builder, self.leave.args[0], self.leave.args[1:])
+        store_hot(builder, self.find_hot(builder, self.leave.args[0]), self.leave.args[1:])
         builder.ret_void()
 
     def declare(self, name: str) -> ir.Function:
@@ -65,13 +65,17 @@ class Handlers:
             if ctypes.sizeof(ctype) < 8:
                 argument.attributes = _Range(1 << 8 * ctypes.sizeof(ctype))
 
-    def load_hot(self, builder: ir.IRBuilder, base: ir.Value) -> list[ir.Value]:
-        return [builder.zext(builder.load(typed_address(builder, base, *field)), INT64) for field in self.hot]
+    def find_hot(self, builder: ir.IRBuilder, base: ir.Value) -> list[ir.Value]:
+        return [typed_address(builder, base, *field) for field in self.hot]
 
-    def store_hot(self, builder: ir.IRBuilder, base: ir.Value, values: Sequence[ir.Value]) -> None:
-        for field, value in zip(self.hot, values, strict=True):
-            address = typed_address(builder, base, *field)
-            builder.store(builder.trunc(value, address.type.pointee), address)
+
+def load_hot(builder: ir.IRBuilder, addresses: Sequence[ir.Value]) -> list[ir.Value]:
+    return [builder.zext(builder.load(address), INT64) for address in addresses]
+
+
+def store_hot(builder: ir.IRBuilder, addresses: Sequence[ir.Value], values: Sequence[ir.Value]) -> None:
+    for address, value in zip(addresses, values, strict=True):
+        builder.store(builder.trunc(value, address.type.pointee), address)
 
 
 def jump(builder: ir.IRBuilder, target: ir.Value, registers: Sequence[ir.Value]) -> None:
@@ -87,7 +91,8 @@ class Body:
         self._handlers, notes = handlers, len(getattr(handlers.machine, "NOTES", ()))
         space = ir.ArrayType(INT64, note_offset(notes) // 8)
         self._local = builder.bitcast(builder.alloca(space), BYTE_POINTER)
-        handlers.store_hot(builder, self._local, function.args[1 : 1 + len(handlers.hot)])
+        self._hot = handlers.find_hot(builder, self._local)
+        store_hot(builder, self._hot, function.args[1 : 1 + len(handlers.hot)])
         for number in range(notes):
             builder.store(INT64(0), typed_address(builder, self._local, note_offset(number), ctypes.c_int64))
         self._cpu = struct_value(builder, function.args[0], self._local)
@@ -103,7 +108,7 @@ class Body:
         return call(self._handlers.context, self.builder, function, kinds, values)  # type: ignore[arg-type]
 
     def registers(self) -> list[ir.Value]:
-        return self._handlers.load_hot(self.builder, self._local)
+        return load_hot(self.builder, self._hot)
 
     def jump(self, target: ir.Value) -> None:
         jump(self.builder, target, self.registers())

@@ -14,7 +14,7 @@ from numba import types
 
 from rubberkey.compiler import survey
 from rubberkey.compiler.frontend import Frontend, Supplied
-from rubberkey.compiler.handlers import Body, Handlers
+from rubberkey.compiler.handlers import Body, Handlers, load_hot
 from rubberkey.compiler.structures import BYTE_POINTER, Struct
 from rubberkey.compiler.symbols import HANDLERS, SHARED, SURVEY, SURVEYOR
 from rubberkey_z80 import decode
@@ -54,7 +54,7 @@ def _define_execute(frontend: Frontend, handlers: Handlers, entry: ir.Function) 
         handlers.context.declare_function(handlers.module, descriptor).append_basic_block()
     )
     whole = builder.extract_value(builder.function.args[-1], 0)
-    builder.call(entry, [whole, *handlers.load_hot(builder, whole)])
+    builder.call(entry, [whole, *load_hot(builder, handlers.find_hot(builder, whole))])
     handlers.context.call_conv.return_native_none(builder)
 
 

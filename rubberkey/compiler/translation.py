@@ -40,7 +40,8 @@ def object_code(module: str, name: str, sites: list[Any], fixed: list[tuple[int,
     blocks = _Blocks(Handlers(frontend, frontend.context.create_module("blocks"), machine), pieces, roots)
 
     # Each piece is simplified once, before its many copies are made.
-    code = build.joined(frontend, pieces.handlers.module, (), vectorise=False)
+    code = build.joined(frontend, pieces.handlers.module, ())
+    build.optimise(code, vectorise=False)
     code.link_in(llvm.parse_assembly(str(blocks.handlers.module)))
     for symbol in (*code.functions, *code.global_variables):
         if not (symbol.is_declaration or symbol.name == INSTALL):

@@ -26,7 +26,7 @@ class CpmProgram:
         cpu.memory[BDOS : BDOS + 2] = (_HALT, _RET)
         cpu.memory[PROGRAM_START : PROGRAM_START + len(code)] = code
         cpu.pc, cpu.sp = PROGRAM_START, BDOS - 2  # a final RET finds 0 there
-        self._enter = Translator(FlatComputer).enter
+        self.translator = Translator(FlatComputer)
 
     @property
     def tstates(self) -> int:
@@ -37,7 +37,7 @@ class CpmProgram:
         cpu = self._cpu
         while True:
             cpu.deadline = cpu.t + _SLICE
-            self._enter(ctypes.addressof(cpu))
+            self.translator.enter(ctypes.addressof(cpu))
             if not cpu.halted:
                 yield b""
                 continue

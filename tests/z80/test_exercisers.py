@@ -1,17 +1,35 @@
 """zexdoc and zexall, where RUBBERKEY_SUITES names their folder."""
 
 import os
+from itertools import islice
 from pathlib import Path
 
 import pytest
 
+from rubberkey.machine.cpm import CpmProgram
 from tests.support import rubberkey
 
 
-@pytest.mark.parametrize("name", ["zexdoc.com", "zexall.com"])
-def test_every_group_passes(name):
+def suite(name):
     if "RUBBERKEY_SUITES" not in os.environ:
         pytest.skip("RUBBERKEY_SUITES does not name the folder of zexdoc.com and zexall.com")
-    done = rubberkey("cpm", Path(os.environ["RUBBERKEY_SUITES"], name))
+    return Path(os.environ["RUBBERKEY_SUITES"], name)
+
+
+def test_every_group_of_zexdoc_passes():
+    done = rubberkey("cpm", suite("zexdoc.com"))
     assert (done.returncode, done.stdout.count("  OK\n")) == (0, 67)
     assert "46,734,97" in done.stdout.splitlines()[-1]
+
+
+def test_every_group_of_zexall_passes_with_and_without_translation_in_lock_step(monkeypatch):
+    plain, quick, twin = (CpmProgram("zexall", suite("zexall.com").read_bytes()) for _ in range(3))
+    with monkeypatch.context() as patch:
+        patch.delenv("RUBBERKEY_TRANSLATE")
+        quick.translator.translate(twin.translator, lambda: [*islice(twin.output(), 3)])
+    assert quick.translator.translation
+    printed = b""
+    for text, _ in zip(plain.output(), quick.output(), strict=True):
+        printed += text
+        assert bytes(quick._cpu) == bytes(plain._cpu)
+    assert (printed.count(b"  OK\n"), plain.tstates // 10_000) == (67, 4_673_497)

@@ -1,7 +1,9 @@
 """Translated code in lock-step with the interpreter: every byte of state, at any T-state."""
 
 import ctypes
+import os
 import random
+from pathlib import Path
 
 import pytest
 
@@ -22,6 +24,15 @@ def translating(monkeypatch):
 
 def state(zx):
     return storage.dump(zx._machine.core)
+
+
+def visible(zx):
+    """All but the pointer to the recording, of which each machine has its own copy."""
+    cue = zx._machine.core.cue
+    data, cue.data = ctypes.cast(cue.data, ctypes.c_void_p).value, None
+    found = state(zx)
+    cue.data = ctypes.cast(data, ctypes.POINTER(ctypes.c_uint8))
+    return found
 
 
 def interpreted_share(zx, frames):
@@ -122,6 +133,21 @@ def test_basic_stops_at_the_same_statements_and_reports(model):
             zx.run(frames=23)
         assert state(quick) == state(plain)
     assert quick._machine.report == (6, 10, 4)
+
+
+def test_whole_recordings_of_real_games():
+    if not (paths := sorted(Path(os.environ.get("RUBBERKEY_PROGRAMS", __file__)).glob("*.rzx"))):
+        pytest.skip("RUBBERKEY_PROGRAMS does not name a folder with .rzx files, which no package carries")
+    for path in paths:
+        plain, quick = Spectrum(), Spectrum()
+        for zx in plain, quick:
+            zx.load(path)
+        quick.translate(frames=5000)
+        while not plain.replay.finished:
+            for zx in plain, quick:
+                zx.run(frames=50)
+            assert visible(quick) == visible(plain), (path, plain.replay.frame)
+        assert quick._machine.translator.translation and quick.replay.finished
 
 
 def test_every_instruction():
