@@ -93,7 +93,7 @@ def test_copies_and_szx_go_on_exactly(model, options, tmp_path):
 
 
 # In contended memory: reads, writes, internal cycles, and ports with and without the ULA's bit and page.
-CONTENDED = "fb 13 34 23 cb f4 cb fc e5 e1 09 d3 fe ed 78 0c ed 78 0d db ff 3a 00 40 dd 23 18 e5"
+CONTENDED = "fb 13 34 09 cb f4 cb fc e5 e1 2c d3 fe ed 78 0c ed 78 0d db ff 3a 00 40 dd 23 18 e5"
 
 
 @pytest.mark.parametrize("extension", [".szx", ".z80"])
