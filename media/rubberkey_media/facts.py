@@ -67,8 +67,8 @@ def _snapshot(snapshot: Snapshot) -> dict[str, Any]:
         "a Melodik AY": snapshot.melodik,
         "ULAplus": snapshot.palette,
         "a ROM of its own": snapshot.rom,
-        "a 16K Interface 2 cartridge": snapshot.cartridge,
-        f"a {8 * len(snapshot.dock)}K Timex cartridge": snapshot.dock,
+        "an Interface 2 cartridge": snapshot.cartridge,
+        f"a Timex cartridge of {8 * len(snapshot.dock)}K": snapshot.dock,
     }
     if any(extras.values()):
         facts["with"] = [name for name, value in extras.items() if value]

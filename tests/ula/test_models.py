@@ -70,6 +70,26 @@ def test_late_timing_moves_the_floating_bus_too():
     assert found == [[14338 - 11], [14339 - 11]]
 
 
+@pytest.mark.parametrize(
+    ("model", "late", "length"),
+    [
+        ("48k", False, 32),
+        ("48k", True, 33),
+        ("plus3", False, 32),
+        ("pentagon", False, 36),
+        ("ts2068", False, 32),
+    ],
+)
+def test_how_long_the_interrupt_is_held(model, late, length):
+    """The late 48K's is what the Butlers' Timing Tests know such a machine by."""
+    taken = []
+    for t in length - 1, length:
+        zx = bare(model, t=t, options={"late": late}, iff1=1, im=1)
+        step(zx)
+        taken.append(zx.registers.pc == 0x38)
+    assert taken == [True, False]
+
+
 def test_the_plus_3_contends_its_top_four_banks_and_no_port_or_internal_cycle():
     zx, times = bare("plus3"), []
     for bank in range(8):

@@ -35,6 +35,8 @@ def power_on(ula: Hardware, board: Board) -> None:
     model, image = board.model, board.firmware
     ula.timing = model.timing
     ula.timing.first_pixel += board.is_late
+    # The CPU sees INT begin sooner, and end no sooner. That has been measured only on the 48K.
+    ula.timing.interrupt += board.is_late and not model.is_paged
     ula.fitted = sum(_BITS[name] for name in board.devices)
     ula.deck.stop_bits = deck.STOP | (0 if model.has_menu else deck.STOP_48K)
     ula.used_pages = sum(1 << model.bank_places[bank] // PAGE for bank in model.banks)
