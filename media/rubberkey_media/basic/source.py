@@ -25,6 +25,7 @@ from rubberkey_media.basic.rows import (
 from rubberkey_media.errors import MediaError
 from rubberkey_media.wording import decoded, printable
 
+_STREAM = r"\s*#[0-9]{1,2}[;,]"  # no comment, but what follows PRINT on a wrapped line
 _LONGEST_ALIGNED = 3000  # characters, as matching two texts takes time by the square
 
 
@@ -91,37 +92,44 @@ def parse(data: bytes | str, dialect: str | None, strict: bool = True) -> Source
     source = Source(split(data if isinstance(data, str) else decoded(data)), strict)
     if dialect == timex.DIALECT:
         source.headers.timex, dialect = True, None
-    rows, keys = _without_headers(source)
+    rows, comments, keys = _without_headers(source)
     has_labels = labelled.is_labelled(rows)
     if not has_labels and not source.headers.verbatim:
         rows = _without_title(rows, source)
-    if (
-        not rows
-        and not keys - {"Check", "Auto", "dialect"}
-        and not any(found.is_error for found in source.findings if not strict)
-    ):
+    has_errors_to_show = not strict and any(found.is_error for found in source.findings)
+    if not rows and not keys - {"Check", "Auto", "dialect"} and not has_errors_to_show:
         raise MediaError('no BASIC in it: a line is a number and a statement, such as 10 PRINT "hello"')
 
     dialect = dialect or ("basin" if keys & {"Check", "Var"} else None)
     source.dialect, clash = (dialect, None) if dialect else _guess_dialect(rows)
     lines = joined_at_backslashes(rows) if source.dialect in escapes.BACKSLASH_DIALECTS else rows
-    if not has_labels and any(not NUMBERED.match(row.text) or ends_in_string(row.text) for row in lines):
+    streams = [row for row in comments if rows and row.place > rows[0].place and re.match(_STREAM, row.text)]
+    if not has_labels and _is_broken(lines):
         from rubberkey_media.basic.page import mended
 
-        lines = mended(lines, source.note)
+        lines = mended(sorted(lines + streams), source.note)
         if not dialect:  # prose has no say in it
             kept = {place for line in lines for place in range(line.place, line.last + 1)}
             source.dialect, clash = _guess_dialect([row for row in rows if row.place in kept])
+    else:
+        for row in streams:
+            source.note(row.place, "skipped as a comment; if it continues the line above, join the two")
     if clash:
         source.refuse(clash.place, clash.text)
     source.lines = labelled.numbered(lines, source.refuse) if has_labels else _numbered(lines, source)
     return source
 
 
-def _without_headers(source: Source) -> tuple[list[Row], set[str]]:
-    """The rows that are neither headers nor comments, and the headers' names."""
-    rows: list[Row] = []
-    keys = set()
+def _is_broken(rows: list[Row]) -> bool:
+    """Whether the rows cannot be read as one line each. If they can, that is how they are read."""
+    numbers = [NUMBERED.match(row.text) for row in rows]
+    kept = {int(found[1]): row for found, row in zip(numbers, rows, strict=True) if found}
+    return not all(numbers) or any(ends_in_string(row.text) for row in kept.values())
+
+
+def _without_headers(source: Source) -> tuple[list[Row], list[Row], set[str]]:
+    """The rows that are neither headers nor comments, the comments, and the headers' names."""
+    rows, comments, keys = [], [], set()
     for row in rows_of(source.written):
         text = row.text.strip()
         if header := headers.OURS.match(text) or headers.BASIN.match(text):
@@ -130,9 +138,9 @@ def _without_headers(source: Source) -> tuple[list[Row], set[str]]:
             keys.add(header[1])
         elif not text.startswith(("#", "```")):
             rows.append(row)
-        elif rows and text[1:2].isdigit() and re.match(r"#[0-9]+\s*[;,]\S", text):
-            source.note(row.place, "skipped as a comment; if it continues the line above, join the two")
-    return rows, keys
+        else:
+            comments.append(row)
+    return rows, comments, keys
 
 
 def _without_title(rows: list[Row], source: Source) -> list[Row]:
