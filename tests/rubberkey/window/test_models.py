@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from tests.family import need_rom
 
 from rubberkey.machine import boards
 from rubberkey_ula.models import MODELS
+from tests.family import need_rom
 from tests.rubberkey.window.test_controls import frames_in
 
 # A tone on the sound chip's channel A alone.
