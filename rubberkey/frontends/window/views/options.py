@@ -132,7 +132,7 @@ class OptionsView(RowsView):
             return "Click, or use the arrow keys. Tab turns the page."
         if self.controls.session.program.is_adaptable:
             return "Click, or use the arrow keys and Enter. The program starts again, and keeps your choice."
-        return "A snapshot brings its own machine, so a change here starts BASIC."
+        return "This program brings its own machine, so a change here starts BASIC."
 
     def select(self, index: int) -> None:
         self._pointed = None
