@@ -20,6 +20,7 @@ from rubberkey.frontends.batch.finding import Collection
 from rubberkey.frontends.batch.jobs import BatchOptions
 from rubberkey.machine import boards
 from rubberkey_media.errors import MediaError
+from rubberkey_media.tape.block import CODE
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS
 
@@ -49,8 +50,11 @@ def starts(opened: files.Opened, choice: Choice) -> bool:
 
 
 def every_choice(opened: files.Opened) -> Iterator[Choice]:
-    for model, loader in product(filter(boards.is_available, MODELS.values()), loading.LOADERS):
-        if model.has_menu or loader != "usr0":
+    """Each with whatever add-ons and commands it turns out to need."""
+    assert isinstance(opened.value, Tape)
+    has_code = any(block.header and block.header.type == CODE for block in opened.value.blocks)
+    for loader, model in product(loading.LOADERS, filter(boards.is_available, MODELS.values())):
+        if {"basic": True, "code": has_code, "usr0": model.has_menu}[loader]:
             yield choosing.choose(opened, Wishes(model.name, loader=loader))
 
 
@@ -62,8 +66,9 @@ def main(folders: list[str]) -> None:
         began = time.process_time()
         choice = choosing.choose(opened, Wishes())
         seconds.append(time.process_time() - began)
-        counts["plain"] += starts(opened, plain)
-        if starts(opened, choice):
+        has_started = starts(opened, choice)
+        counts["plain"] += has_started if choice.how == plain.how else starts(opened, plain)
+        if has_started:
             counts["chosen"] += 1
         elif other := next((each for each in every_choice(opened) if starts(opened, each)), None):
             counts["missed"] += 1
