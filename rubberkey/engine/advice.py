@@ -32,7 +32,7 @@ def advice(engine: Engine, path: str) -> str | None:
         if name != model.name and not (model.has_menu and MODELS[name].has_menu):
             return f"the program seems to be for a {MODELS[name].title}, as {sign}; try --model {name}"
         return _unstarted(machine)
-    if cassette.next_step(machine.tape_index) is None and sights.awaits_tape(engine):
+    if not sights.has_more_tape(machine) and sights.awaits_tape(engine):
         return "the tape has ended, and the program is waiting for more; try --rewind, or --auto"
     return None
 

@@ -224,8 +224,9 @@ class _Search:
             yield self._choice(model.name, None, "its first code does not start it", like=choice)
         if faults == [trial.UNSTARTED] or (verdict.commands and _may_type_more(choice)):
             return  # no other machine would start it either
-        if all(fault in map(trial.fault_of, verdict.missed) for fault in faults):
-            return  # it only wants hardware, and the remedies see to that
+        can_be_fitted = any(_with_add_on(choice.board, each, self._wishes) for each in verdict.missed)
+        if can_be_fitted or all(fault in map(trial.fault_of, verdict.missed) for fault in faults):
+            return  # the remedies come first, and their own faults will say what else to try
         if model.has_menu:
             yield self._choice(model.name, "usr0", f"in 128 BASIC it {faults[0].words}", like=choice)
         way = " in USR 0 mode" if loader == "usr0" else ""

@@ -14,7 +14,7 @@ from rubberkey.machine.machine import Machine
 from rubberkey_media.arrays import np
 from rubberkey_media.basic.memory import PROG
 from rubberkey_media.basic.program import LINE_LIMIT
-from rubberkey_media.tape.block import PROGRAM, Header, pause_block
+from rubberkey_media.tape.block import CODE, PROGRAM, Header, pause_block
 from rubberkey_media.tape.signal import CLOCK, Pause
 from rubberkey_media.tape.tape import Tape
 
@@ -28,7 +28,7 @@ TITLE, ANIMATION, REPORT, BLANK, RESET, TAPE = SIGHTS = (
 )
 _COPYRIGHT = re.compile(r"© ?19\d\d.*(Sinclair|Amstrad|Timex)")
 _OK, _STOP, _DIRECT_LINE = 0, 9, 0xFFFE
-_VARS = 0x5C4B
+_SCREEN, _VARS = 0x4000, 0x5C4B
 _END_OF_VARIABLES = 0x80
 _PAPER, _ABOVE_REPORT = (slice(24, -24), slice(32, -32)), (slice(24, -40), slice(32, -32))
 _LISTENING_FRAMES = 12
@@ -108,6 +108,10 @@ def _silence() -> Cassette:
     return Cassette(Tape((pause_block(Pause(10 * CLOCK)),), (0,), b""))
 
 
+def has_more_tape(machine: Machine) -> bool:
+    return bool(machine.cassette and machine.cassette.next_step(machine.tape_index) is not None)
+
+
 def last_header(machine: Machine) -> Header | None:
     """That of the block that has just been loaded."""
     cassette = machine.cassette
@@ -118,7 +122,9 @@ def last_header(machine: Machine) -> Header | None:
 
 def is_unstarted(machine: Machine) -> bool:
     """Whether BASIC says OK to a direct command, such as LOAD, and no program has shown anything."""
-    report = machine.report
+    report, header = machine.report, last_header(machine)
+    if header and (header.type, header.param1) == (CODE, _SCREEN) and not has_more_tape(machine):
+        return False  # a picture has nothing to start
     is_direct = report is not None and report[:2] == (_OK, _DIRECT_LINE)
     return is_direct and (report == (_OK, _DIRECT_LINE, 1) or shows_only_report(machine))
 

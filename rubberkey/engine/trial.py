@@ -74,11 +74,11 @@ def missed_by(engine: Engine) -> list[fittings.Fitting]:
 
 def _run_on(engine: Engine, limit: int, patience: int = _TO_GO_ON) -> None:
     machine = engine.machine
-    index, resting = machine.tape_index, 0
+    furthest, resting = machine.tape_index, 0  # a slide show may wind back for ever
     while not machine.report and not sights.has_reset(machine):
         engine.run_frames(_STRIDE)
-        is_moving = machine.tape_index != index or machine.ula.deck.playing
-        index, resting = machine.tape_index, 0 if is_moving else resting + _STRIDE
+        is_moving = machine.tape_index > furthest or machine.ula.deck.playing
+        furthest, resting = max(furthest, machine.tape_index), 0 if is_moving else resting + _STRIDE
         if is_moving and machine.ula.frame >= limit:
             break
         if resting >= patience or (resting >= _TO_SHOW_ITSELF and not _may_go_on(machine)):
@@ -87,11 +87,7 @@ def _run_on(engine: Engine, limit: int, patience: int = _TO_GO_ON) -> None:
 
 
 def _may_go_on(machine: Machine) -> bool:
-    return _has_more_tape(machine) or sights.is_blank(machine)
-
-
-def _has_more_tape(machine: Machine) -> bool:
-    return bool(machine.cassette and machine.cassette.next_step(machine.tape_index) is not None)
+    return sights.has_more_tape(machine) or sights.is_blank(machine)
 
 
 def _later_fault(engine: Engine, limit: int) -> Fault | None:

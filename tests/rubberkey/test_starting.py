@@ -8,7 +8,9 @@ import pytest
 
 from rubberkey import Error, Spectrum
 from rubberkey.frontends.cli import main
-from rubberkey.machine import machine
+from rubberkey.machine import storage
+from rubberkey.machine.compiled.cores import CORES
+from rubberkey_ula.models import MODELS
 from tests import support
 from tests.media import samples
 from tests.rubberkey.batch.helpers import blocks, tape
@@ -133,12 +135,12 @@ def test_arguments_stay_fixed():
     assert Spectrum.open(tape("10 STOP"), loader="usr0").model == "128k"
 
 
-@pytest.mark.parametrize(("listing", "titles"), [('10 PRINT "HI"', {"48K"}), ('10 PLAY "c"', {"128K"})])
-def test_only_the_machine_that_is_needed_is_built(monkeypatch, listing, titles):
-    built, native = set(), machine.native
-    monkeypatch.setattr(machine, "native", lambda core: built.add(core.TITLE.split()[-1]) or native(core))
+@pytest.mark.parametrize(("listing", "model"), [('10 PRINT "HI"', "48k"), ('10 PLAY "c"', "128k")])
+def test_only_the_machine_that_is_needed_is_built(monkeypatch, listing, model):
+    built, allocate = set(), storage.allocate
+    monkeypatch.setattr(storage, "allocate", lambda core: built.add(core) or allocate(core))
     Spectrum.open(tape(listing))
-    assert built == titles
+    assert built == {CORES[MODELS[model]]}
 
 
 @pytest.mark.parametrize(
@@ -189,8 +191,7 @@ def test_load_with_no_name_is_taken_to_want_another_tape():
 )
 def test_a_plain_run_names_the_option_that_helps(capsys, name, hint, remedy, text):
     assert main(["run", str(field(name))]) == 0
-    (line,) = support.complaints(capsys)
-    assert hint in line
+    assert hint in support.complaints(capsys)[-1]
     assert main(["run", str(field(name)), *remedy.split()]) == 0
     said = capsys.readouterr()
     assert text in said.out

@@ -20,7 +20,7 @@ def wait(zx: Spectrum, settings: BatchOptions, frames_loading: int) -> str | Non
             if not lull:
                 return None
             zx.run(frames=lull)
-        elif zx.tape.progress == before or (zx.frames >= last_frame and not zx.tape.playing):
+        elif zx.tape.progress <= before or (zx.frames >= last_frame and not zx.tape.playing):
             zx.run(frames=_frames_blank(zx, settings.timeout))  # it may be between two pictures
             return f"the screen had not settled after {settings.timeout:,} frames"
     return f"the tape was still playing after {settings.load_timeout:,} frames"

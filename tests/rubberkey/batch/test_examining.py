@@ -82,6 +82,16 @@ def test_what_the_picture_shows(listing, status, shows):
     assert frames > 10 if shows == "animation" else frames is None
 
 
+def test_a_tape_of_one_picture_shows_it():
+    result = row(samples.tap(*SCREEN))
+    assert (result.shows, result.started) == ("title", '48K, LOAD "" CODE: it needs no more')
+
+
+def test_a_slide_show_that_goes_round_is_an_animation():
+    data = samples.tap(*blocks('10 CLS : LOAD "screen"SCREEN$ : PAUSE 20: GO TO 10'), *SCREEN)
+    assert row(data, load_timeout=10**9).shows == "animation"
+
+
 def test_a_tzx_may_name_its_model():
     only_128k = b"\x33\x02" + bytes([0, 1, 3, 0, 3, 0])
     data = samples.tzx(only_128k, *map(samples.standard, samples.PUFFIN))
