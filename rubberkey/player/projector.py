@@ -18,6 +18,7 @@ class Projector:
     def __init__(self, session: Session, runner: Runner, notices: Notices, waiter: Waiting) -> None:
         self._session, self._runner, self._notices, self._waiter = session, runner, notices, waiter
         self._replay, self._was_following = session.zx.replay, False
+        self._seen: object = None  # the recording at the last turn
         self._recording: object = None  # the one that the stops are in
         self._stops: list[tuple[int, Checkpoint]] = []
         self._ended_at: int | None = None  # the clock, for as long as the machine has not gone on
@@ -29,10 +30,13 @@ class Projector:
 
     def keep_up(self) -> None:
         """Call after the machine has had its turn."""
-        was_following, self._was_following = self._was_following, not self._replay.finished
+        reel = self._session.machine.reel
+        is_new = bool(reel and reel.recording is not self._seen)  # it may have ended within its first turn
+        was_following, self._was_following = self._was_following or is_new, not self._replay.finished
+        self._seen = reel and reel.recording
         if self._was_following:
             self._session.wants_tape = False  # what a loader hears is in the recording
-        elif was_following and self._replay.frames and not self._runner.is_rewinding:
+        elif was_following and reel and not self._runner.is_rewinding:
             self._runner.is_paused, self._runner.is_fast_forwarding = True, False
             self._ended_at = self._session.machine.clock
             if self._replay.frame == self._replay.frames:

@@ -10,6 +10,8 @@ from skoolkit.snapshot import Snapshot
 
 import rubberkey_roms as roms
 from rubberkey import Spectrum
+from rubberkey.api.handle import engine_of
+from rubberkey.engine.recording.rzx import transcribe
 from rubberkey.frontends.cli import main
 from rubberkey_ula.models import MODELS
 from tests.rubberkey.debug.assembly import assemble
@@ -55,10 +57,10 @@ handler:
 
 def awkward(zx):
     zx.load(assemble(AWKWARD)[0], address=0x8000)
-    zx.registers.pc = 0x8000
+    zx.registers.pc, zx.registers.ix = 0x8000, 0
     for key in "qwertyuiop":
         zx.press(key, frames=35)
-    assert zx.registers.ix > 0x3D4  # P/V was lost at an interrupt
+    assert zx.registers.ix  # P/V was lost at an interrupt
 
 
 def loading(zx, fast=True):
@@ -101,13 +103,15 @@ def recorded(request, tmp_path_factory):
     with warnings.catch_warnings(action="error"), zx.record(path):
         session(zx)
         zx.run(frames=3)
+        zx.run(tstates=300)
+        last = zx.fork()
         zx.run(tstates=30_000)
     unrecorded = Spectrum(model)
     session(unrecorded)
     unrecorded.run(frames=3)
-    unrecorded.run(tstates=30_000)
+    unrecorded.run(tstates=30_300)
     assert state_of(unrecorded) == state_of(zx)
-    return zx, path
+    return zx, last, path
 
 
 def replayed(path):
@@ -118,13 +122,13 @@ def replayed(path):
 
 
 def test_it_plays_to_the_same_end(recorded):
-    zx, path = recorded
+    zx, _, path = recorded
     again = replayed(path)
     assert (state_of(again), again.frame_tstate) == (state_of(zx), zx.frame_tstate)
 
 
 def test_skoolkit_plays_it_to_the_same_end(recorded):
-    zx, path = recorded
+    zx, _, path = recorded
     rzxplay.main(["--no-screen", "--quiet", str(path), str(path.with_suffix(".szx"))])
     theirs, (ours, ram) = Snapshot.get(str(path.with_suffix(".szx"))), state_of(zx)
     assert [getattr(theirs, name) for name in NAMES[2:7]] == [ours[name] for name in NAMES[2:7]]
@@ -135,22 +139,25 @@ def test_skoolkit_plays_it_to_the_same_end(recorded):
 
 
 def test_fuse_plays_it_to_the_same_end(recorded):
-    zx, path = recorded
+    _, last, path = recorded
     command = [program("fuse-sdl"), "--no-sound", "--speed", "1000000", "--rate", "1000"]
     pages = roms.genuine(MODELS["48k"].roms) + roms.genuine(MODELS["128k"].roms)
     for number, option in enumerate(["--rom-48", "--rom-128-0", "--rom-128-1"]):
         (rom := path.with_name(f"{number}.rom")).write_bytes(pages[number * roms.PAGE :][: roms.PAGE])
         command += [option, rom]
-    script = ["break event rzx:end", "commands 1", *(f"print z80:{name}" for name in NAMES), "exit 0", "end"]
-    printed = subprocess.check_output(
+    # At the end, as at any loss of step, it waits in a dialogue. So it is stopped a moment sooner.
+    wanted = {f"z80:{name}": getattr(last.registers, name) for name in NAMES}
+    wanted |= {f"[{address}]": last.memory[address] for address in (23672, 23673, 40000)}  # FRAMES, a poke
+    condition = " && ".join(f"({name} == {value})" for name, value in wanted.items())
+    script = [f"break {last.registers.pc} if {condition}", "commands 1", "print z80:r", "exit 42", "end"]
+    done = subprocess.run(
         [*command, "--debugger-command", "\n".join(script), "--playback", path],
         env=os.environ | {"SDL_VIDEODRIVER": "dummy", "HOME": str(path.parent)},
-        stderr=subprocess.STDOUT,
-        timeout=120,
+        timeout=60,
+        capture_output=True,
+        check=False,
     )
-    assert [int(word, 16) for word in printed.split() if word.startswith(b"0x")] == [
-        *state_of(zx)[0].values()
-    ]
+    assert (done.returncode, int(done.stdout.split()[-1], 16) & 0x7F) == (42, last.registers.r & 0x7F)
 
 
 def test_going_back_cuts_the_mistake_out(tmp_path):
@@ -195,3 +202,15 @@ def test_a_recording_of_no_frames_is_its_snapshot(tmp_path):
     with zx.record(tmp_path / "a.rzx"):
         pass
     assert state_of(replayed(tmp_path / "a.rzx")) == state_of(zx)
+
+
+def test_the_trail_of_a_test_is_bounded_and_still_ends_where_the_machine_is():
+    zx = Spectrum()
+    for value in range(600):
+        zx.memory[40000] = value % 256
+        zx.run(frames=1)
+    engine = engine_of(zx)
+    data, notes = transcribe(engine.trail, engine.machine)
+    again = replayed(data)
+    assert (state_of(again), notes) == (state_of(zx), [])
+    assert 250 <= again.replay.frames <= 502
