@@ -3,7 +3,7 @@
 import struct
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from rubberkey_media import limits
@@ -62,7 +62,13 @@ class Section:
     snapshot: StoredSnapshot | None
     first_frame: int
     frames: int = 0
+    padding: int = 0  # how many of those are in blocks of nothing but empty frames, at its end
     tstate: int | None = None  # of the frame, at its start
+
+    @property
+    def ends_at(self) -> int:
+        """The frame of the recording after which nothing more is run in this section."""
+        return self.first_frame + self.frames - self.padding
 
 
 @dataclass(eq=False)
@@ -159,17 +165,19 @@ def _add_input(recording: Recording, body: Cursor, room: int) -> int:
     if not section.frames:
         section.tstate = tstate
     pieces = _inflated(data) if flags & _PACKED else _pieces(data)
-    size, left, rest, reads = 0, count, b"", b""
+    size, left, rest, reads, is_empty = 0, count, b"", b"", True
     while left and size <= room:
         if (piece := next(pieces, None)) is None:
             raise MediaError(f"the recording is cut short at frame {recording.frames + count - left}")
         size += len(piece)
         part, rest, reads, left = _whole_frames(rest + piece, reads, left)
+        is_empty = is_empty and not any(part)
         if part:
             recording.parts.append(Part(len(recording.sections) - 1, zlib.compress(part, 1)))
     if not left:
         next(pieces, None)  # the checksum may lie just past the last frame
     section.frames += count
+    section.padding = section.padding + count if is_empty else 0
     return size
 
 
@@ -219,7 +227,6 @@ class Writer:
         self._snapshot: Snapshot | None = None
         self._frames, self._packer, self._packed = 0, zlib.compressobj(), bytearray()
         self._reads: bytes | None = None
-        self.has_frames = False
 
     def add_snapshot(self, snapshot: Snapshot) -> None:
         """It replaces one that no frame has followed."""
@@ -231,7 +238,7 @@ class Writer:
         repeats = reads and reads == self._reads
         frame = _FRAME.pack(fetches, _REPEAT) if repeats else _FRAME.pack(fetches, len(reads)) + reads
         self._packed += self._packer.compress(frame)
-        self._frames, self._reads, self.has_frames = self._frames + 1, reads, True
+        self._frames, self._reads = self._frames + 1, reads
 
     def finish(self) -> bytes:
         self._end_section()
@@ -239,13 +246,23 @@ class Writer:
 
     def _end_section(self) -> None:
         assert self._snapshot
-        data = szx.write(self._snapshot)[0]
+        snapshot, is_first = self._snapshot, len(self._blocks) == 2
+        if self._frames and snapshot.cpu.iff1 and not is_first:
+            # Only Fuse offers an interrupt after a later snapshot. It withholds it after EI if its own
+            # clock agrees with the snapshot's, and two empty frames bring that clock to 0.
+            self._blocks.append(_input_block(2, 0, zlib.compress(_FRAME.pack(0, 0) * 2)))
+            snapshot = replace(snapshot, cpu=replace(snapshot.cpu, after_ei=True), frame_tstate=0)
+        data = szx.write(snapshot)[0]
         head = struct.pack("<I4sI", _PACKED, b"szx", len(data))
         self._blocks.append(_block(_SNAPSHOT, head + zlib.compress(data, 1)))
-        if self._frames or not self.has_frames:
-            head = struct.pack("<IxII", self._frames, self._snapshot.frame_tstate, _PACKED)
-            self._blocks.append(_block(_INPUT, head + self._packed + self._packer.flush()))
+        if self._frames or is_first:
+            packed = bytes(self._packed) + self._packer.flush()
+            self._blocks.append(_input_block(self._frames, self._snapshot.frame_tstate, packed))
         self._frames, self._packer, self._packed, self._reads = 0, zlib.compressobj(), bytearray(), None
+
+
+def _input_block(frames: int, tstate: int, packed: bytes) -> bytes:
+    return _block(_INPUT, struct.pack("<IxII", frames, tstate, _PACKED) + packed)
 
 
 def _block(kind: int, body: bytes) -> bytes:

@@ -116,7 +116,7 @@ def at_start(reel: Reel, reading: int | None = None) -> Machine:
     machine = _revived(reel, 0)
     machine.start_counting()
     machine.reel, cue = reel._replace(section=0, data=b""), machine.core.cue
-    cue.state, cue.reading, cue.section_ends = BETWEEN_FRAMES, reading, reel.recording.sections[0].frames
+    cue.state, cue.reading, cue.section_ends = BETWEEN_FRAMES, reading, reel.recording.sections[0].ends_at
     end_if_complete(machine)
     return machine
 
@@ -135,8 +135,7 @@ def _go_to_section(machine: Machine, number: int) -> None:
         except Error:
             abandon(machine)
             raise
-    section = reel.recording.sections[number]
-    machine.core.cue.section_ends = section.first_frame + section.frames
+    machine.core.cue.section_ends = reel.recording.sections[number].ends_at
 
 
 def _become(machine: Machine, later: Machine) -> None:

@@ -3,7 +3,6 @@
 import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from rubberkey import files
@@ -115,9 +114,5 @@ class _Scribe(Driver):
 
     def _begin_section(self) -> None:
         self._end_frame()
-        snapshot = snapshots.take(self.machine, private=False)
-        if self._writer.has_frames and snapshot.cpu.iff1:
-            # Fuse offers an interrupt after a later snapshot and others do not. None is taken after EI.
-            snapshot = replace(snapshot, cpu=replace(snapshot.cpu, after_ei=True))
-        self._writer.add_snapshot(snapshot)
+        self._writer.add_snapshot(snapshots.take(self.machine, private=False))
         self._transcript.began_at = self.machine.core.fetches
