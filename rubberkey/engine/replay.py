@@ -4,10 +4,9 @@ import zlib
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-import rubberkey_roms as roms
 from rubberkey import files
-from rubberkey.errors import Error, blaming
-from rubberkey.machine import snapshots
+from rubberkey.errors import Error, blaming, warn
+from rubberkey.machine import boards, snapshots
 from rubberkey.machine.compiled import replaying
 from rubberkey.machine.compiled.replaying import BETWEEN_FRAMES, OFF, Cue
 from rubberkey.machine.machine import Checkpoint, Machine
@@ -16,7 +15,7 @@ from rubberkey_media import formats
 from rubberkey_media.errors import MediaError
 from rubberkey_media.rzx import SNAPSHOT_READERS, Recording, Section, StoredSnapshot
 from rubberkey_media.wording import plural
-from rubberkey_ula.models import MODELS, Board
+from rubberkey_ula.models import Board
 
 _AS_FUSE_READS = (
     replaying.HOLDS_AFTER_EI
@@ -39,7 +38,9 @@ def started(opened: files.Opened, chosen: Board) -> Machine:
     recording = opened.value
     assert isinstance(recording, Recording)
     sections = [_with_snapshot(section, opened) for section in recording.sections]
-    return at_start(Reel(opened.name, replace(recording, sections=sections), chosen))
+    machine = at_start(Reel(opened.name, replace(recording, sections=sections), chosen))
+    warn(opened.name, boards.rom_warnings(machine.board))
+    return machine
 
 
 def is_following(machine: Machine) -> bool:
@@ -98,12 +99,8 @@ def _with_snapshot(section: Section, opened: files.Opened) -> Section:
 def _revived(reel: Reel, number: int) -> Machine:
     section = reel.recording.sections[number]
     assert section.snapshot
-    snapshot = replace(section.snapshot.read(), private=b"")
-    model = MODELS[snapshot.model]
-    board = reel.chosen
-    if model is not board.model:
-        board = board._replace(model=model, rom=roms.genuine(model.roms))
-    machine = snapshots.revive(snapshot, board)[0]
+    snapshot = section.snapshot.read()
+    machine = snapshots.revive(replace(snapshot, private=b""), boards.for_snapshot(snapshot, reel.chosen))[0]
     if section.tstate is not None:
         machine.core.t = section.tstate % machine.frame_length
     return machine

@@ -79,7 +79,9 @@ def test_the_life_of_a_golden_frame(tmp_path, words):
     assert done.stdout.count("\nAFTER\n") == 2
     assert (screens / "one.png").read_bytes() == stored
     named = re.findall(r"(?m)^(?:actual|difference|snapshot): +(.+)", done.stdout)
-    assert sorted(Path(path).name for path in named) == [name for name in left_in(tmp_path) if name[-4:] != ".rzx"]
+    assert sorted(Path(path).name for path in named) == [
+        name for name in left_in(tmp_path) if name[-4:] != ".rzx"
+    ]
     assert left_in(tmp_path)[:4] == ["one-actual.png", "one-difference.png", "one.rzx", "one.szx"]
     zx = Spectrum()
     zx.load(named[-1])
@@ -139,7 +141,9 @@ def test_any_failure_shows_each_machine(tmp_path):
     assert "2 failed, 1 error" in done.stdout
     assert re.search(r"twin: 48K at frame \d+ -+\n-+\n42\n", done.stdout)
     stems = ("mine", "spectrum", "twin")
-    assert left_in(tmp_path) == [stem + ending for stem in stems for ending in ("-actual.png", ".rzx", ".szx")]
+    assert left_in(tmp_path) == [
+        stem + ending for stem in stems for ending in ("-actual.png", ".rzx", ".szx")
+    ]
     zx = Spectrum()
     zx.load(re.search(r"""(?m)^watch it: +rubberkey ['"]?(.+twin\.rzx)""", done.stdout)[1])
     zx.wait_for("PRINT 6*7")

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from rubberkey import Error, Spectrum
+from rubberkey import Error, MediaWarning, Spectrum
 from rubberkey.frontends.cli import main
 from tests.rubberkey.replay.making import (
     CODE,
@@ -112,6 +112,13 @@ def test_a_snapshot_outside_is_found_beside_the_recording(start, name, tmp_path)
     zx = loaded(tmp_path / "game.rzx")
     zx.replay.finish()
     assert zx.memory[STORED : STORED + 3] == b"\1\2\3"
+
+
+def test_hardware_that_the_snapshot_names_is_only_a_warning():
+    start = bytearray(snapshot(STORING))
+    start[34] = 1  # a 48K with Interface 1
+    with pytest.warns(MediaWarning, match="Interface 1"):
+        assert played(embedded(bytes(start)), ONE_TO_THREE).memory[STORED + 2] == 3
 
 
 @pytest.mark.parametrize("fetches", [4000, 5824, 6400], ids=["early", "exact", "late"])
