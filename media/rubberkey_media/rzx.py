@@ -3,7 +3,7 @@
 import struct
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from rubberkey_media import limits
@@ -21,6 +21,7 @@ _CREATOR, _SNAPSHOT, _INPUT = 0x10, 0x30, 0x80
 _EXTERNAL = _ENCRYPTED = 1
 _PACKED = 2
 _REPEAT = 0xFFFF  # as a count of reads
+_ASIDES, _ASIDES_MARK = struct.Struct("<I8s"), b"RBKYside"  # their length, and this
 _FRAME = struct.Struct("<HH")
 FRAME_RATE = 50  # near enough, for saying how long a recording is
 _PART_BYTES = 1 << 17
@@ -62,13 +63,7 @@ class Section:
     snapshot: StoredSnapshot | None
     first_frame: int
     frames: int = 0
-    padding: int = 0  # how many of those are in blocks of nothing but empty frames, at its end
     tstate: int | None = None  # of the frame, at its start
-
-    @property
-    def ends_at(self) -> int:
-        """The frame of the recording after which nothing more is run in this section."""
-        return self.first_frame + self.frames - self.padding
 
 
 @dataclass(eq=False)
@@ -110,14 +105,10 @@ def read(data: bytes) -> Recording:
     major, minor, _ = cursor.fields("BBI")
     if major:
         raise MediaError(f"RZX version {major}.{minor} is not known")
-    unpacked, end = 0, len(data.rstrip(b"\0\x1a"))  # transfers pad files with these
-    for _ in range(MOST_BLOCKS):
-        if cursor.at >= end:
-            break
-        kind, length = cursor.fields("BI")
-        if length < 5:
-            raise MediaError(f"the recording is damaged: a block at byte {cursor.at - 5} has no length")
-        body = Cursor(cursor.take(length - 5), what="a block of the recording")
+    unpacked = 0
+    for number, (kind, body) in enumerate(_blocks(cursor, may_have_asides=True)):
+        if number == MOST_BLOCKS:
+            raise MediaError(f"the recording has more than {MOST_BLOCKS:,} blocks")
         if kind == _CREATOR:
             name, major, minor = body.take(20).partition(b"\0")[0], *body.fields("HH")
             words = one_line(name).strip()
@@ -130,13 +121,25 @@ def read(data: bytes) -> Recording:
             unpacked += _add_input(recording, body, MOST_UNPACKED - unpacked)
         if unpacked > MOST_UNPACKED:
             raise MediaError(f"the recording unpacks to more than {MOST_UNPACKED:,} bytes")
-    if cursor.at < end:
-        raise MediaError(f"the recording has more than {MOST_BLOCKS:,} blocks")
     if all(section.tstate is None for section in recording.sections):
         raise MediaError("the recording holds no input")
     if first := recording.first_snapshot():
         recording.warnings = first.warnings
     return recording
+
+
+def _blocks(cursor: Cursor, may_have_asides: bool) -> Iterator[tuple[int, Cursor]]:
+    end = len(cursor.data.rstrip(b"\0\x1a"))  # transfers pad files with these
+    while cursor.at < end:
+        kind, length = cursor.fields("BI")
+        if length < 5:
+            raise MediaError(f"the recording is damaged: a block at byte {cursor.at - 5} has no length")
+        body, asides = cursor.take(length - 5), b""
+        if may_have_asides and kind == _INPUT and body[_ASIDES.size :].endswith(_ASIDES_MARK):
+            start = -_ASIDES.size - _ASIDES.unpack(body[-_ASIDES.size :])[0]
+            body, asides = body[:start], body[start : -_ASIDES.size]
+        yield kind, Cursor(body, what="a block of the recording")
+        yield from _blocks(Cursor(asides, what=cursor.what), may_have_asides=False) if asides else ()
 
 
 def _snapshot(body: Cursor) -> StoredSnapshot:
@@ -165,19 +168,17 @@ def _add_input(recording: Recording, body: Cursor, room: int) -> int:
     if not section.frames:
         section.tstate = tstate
     pieces = _inflated(data) if flags & _PACKED else _pieces(data)
-    size, left, rest, reads, is_empty = 0, count, b"", b"", True
+    size, left, rest, reads = 0, count, b"", b""
     while left and size <= room:
         if (piece := next(pieces, None)) is None:
             raise MediaError(f"the recording is cut short at frame {recording.frames + count - left}")
         size += len(piece)
         part, rest, reads, left = _whole_frames(rest + piece, reads, left)
-        is_empty = is_empty and not any(part)
         if part:
             recording.parts.append(Part(len(recording.sections) - 1, zlib.compress(part, 1)))
     if not left:
         next(pieces, None)  # the checksum may lie just past the last frame
     section.frames += count
-    section.padding = section.padding + count if is_empty else 0
     return size
 
 
@@ -223,10 +224,20 @@ class Writer:
 
     def __init__(self, creator: str, major: int, minor: int) -> None:
         head = SIGNATURE + struct.pack("<BBI", 0, 13, 0)
-        self._blocks = [head, _block(_CREATOR, struct.pack("<20sHH", creator.encode(), major, minor))]
+        self._file = bytearray(head + _block(_CREATOR, struct.pack("<20sHH", creator.encode(), major, minor)))
+        self._input, self._asides = b"", bytearray()  # the last input block's body, and what follows in it
         self._snapshot: Snapshot | None = None
         self._frames, self._packer, self._packed = 0, zlib.compressobj(), bytearray()
         self._reads: bytes | None = None
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether other players will pass over these frames. Then a new snapshot should soon follow.
+
+        Fuse takes an interrupt after a later snapshot that allows one, and others do not. So such a
+        snapshot and its frames go after the packed data of the input block before, where only we look.
+        """
+        return bool(self._input and self._snapshot and self._snapshot.cpu.iff1)
 
     def add_snapshot(self, snapshot: Snapshot) -> None:
         """It replaces one that no frame has followed."""
@@ -242,27 +253,31 @@ class Writer:
 
     def finish(self) -> bytes:
         self._end_section()
-        return b"".join(self._blocks)
+        self._end_input()
+        return bytes(self._file)
 
     def _end_section(self) -> None:
         assert self._snapshot
-        snapshot, is_first = self._snapshot, len(self._blocks) == 2
-        if self._frames and snapshot.cpu.iff1 and not is_first:
-            # Only Fuse offers an interrupt after a later snapshot. It withholds it after EI if its own
-            # clock agrees with the snapshot's, and two empty frames bring that clock to 0.
-            self._blocks.append(_input_block(2, 0, zlib.compress(_FRAME.pack(0, 0) * 2)))
-            snapshot = replace(snapshot, cpu=replace(snapshot.cpu, after_ei=True), frame_tstate=0)
-        data = szx.write(snapshot)[0]
-        head = struct.pack("<I4sI", _PACKED, b"szx", len(data))
-        self._blocks.append(_block(_SNAPSHOT, head + zlib.compress(data, 1)))
-        if self._frames or is_first:
-            packed = bytes(self._packed) + self._packer.flush()
-            self._blocks.append(_input_block(self._frames, self._snapshot.frame_tstate, packed))
+        data = szx.write(self._snapshot)[0]
+        snapshot = _block(
+            _SNAPSHOT, struct.pack("<I4sI", _PACKED, b"szx", len(data)) + zlib.compress(data, 1)
+        )
+        head = struct.pack("<IxII", self._frames, self._snapshot.frame_tstate, _PACKED)
+        frames = head + self._packed + self._packer.flush()
+        if self.is_aside and self._frames:
+            self._asides += snapshot + _block(_INPUT, frames)
+        else:
+            is_first = not self._input
+            self._end_input()
+            self._file += snapshot
+            self._input = frames if self._frames or is_first else b""
         self._frames, self._packer, self._packed, self._reads = 0, zlib.compressobj(), bytearray(), None
 
-
-def _input_block(frames: int, tstate: int, packed: bytes) -> bytes:
-    return _block(_INPUT, struct.pack("<IxII", frames, tstate, _PACKED) + packed)
+    def _end_input(self) -> None:
+        if self._input:
+            tail = self._asides + _ASIDES.pack(len(self._asides), _ASIDES_MARK) if self._asides else b""
+            self._file += _block(_INPUT, self._input + tail)
+        self._input, self._asides = b"", bytearray()
 
 
 def _block(kind: int, body: bytes) -> bytes:

@@ -78,7 +78,10 @@ class Engine:
                 limit = min(clock, (frame + 1) * length)
             elif self._scripts and with_scripts:
                 limit = min(clock, max(self._script_frame, frame + 1) * length)
-            stop = self._follow(self.timeline, limit) if self.timeline else self._drive(limit)
+            if self.timeline:
+                stop = self._follow(self.timeline, limit)
+            else:
+                stop = self._drive(limit) if machine.reel else self.driver.run(limit)
             now = machine.clock
             machine.due = now if stop or now < clock else clock
             if machine.ula.frame != frame:

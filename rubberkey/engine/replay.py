@@ -12,6 +12,7 @@ from rubberkey.machine.compiled.replaying import BETWEEN_FRAMES, OFF, Cue
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey.machine.reel import Reel
 from rubberkey_media import formats
+from rubberkey_media.basic.memory import PROG, VARS
 from rubberkey_media.errors import MediaError
 from rubberkey_media.rzx import SNAPSHOT_READERS, Recording, Section, StoredSnapshot
 from rubberkey_media.wording import plural
@@ -41,6 +42,14 @@ def started(opened: files.Opened, chosen: Board) -> Machine:
     machine = at_start(Reel(opened.name, replace(recording, sections=sections), chosen))
     warn(opened.name, boards.rom_warnings(machine.board))
     return machine
+
+
+def shares_program(machine: Machine, other: Machine) -> bool:
+    """Whether they hold the same BASIC, so that one's listing describes the other."""
+    mine, theirs = (
+        each.read(each.word(PROG), each.word(VARS) - each.word(PROG)) for each in (machine, other)
+    )
+    return mine == theirs
 
 
 def is_following(machine: Machine) -> bool:
@@ -113,7 +122,7 @@ def at_start(reel: Reel, reading: int | None = None) -> Machine:
     machine = _revived(reel, 0)
     machine.start_counting()
     machine.reel, cue = reel._replace(section=0, data=b""), machine.core.cue
-    cue.state, cue.reading, cue.section_ends = BETWEEN_FRAMES, reading, reel.recording.sections[0].ends_at
+    cue.state, cue.reading, cue.section_ends = BETWEEN_FRAMES, reading, reel.recording.sections[0].frames
     end_if_complete(machine)
     return machine
 
@@ -132,7 +141,8 @@ def _go_to_section(machine: Machine, number: int) -> None:
         except Error:
             abandon(machine)
             raise
-    machine.core.cue.section_ends = reel.recording.sections[number].ends_at
+    section = reel.recording.sections[number]
+    machine.core.cue.section_ends = section.first_frame + section.frames
 
 
 def _become(machine: Machine, later: Machine) -> None:

@@ -79,7 +79,7 @@ def _ffmpeg(*words: str | Path) -> Iterator[Callable[[bytes], None]]:
             assert process.stdin
             try:
                 process.stdin.write(data)
-            except BrokenPipeError:
+            except OSError:  # a closed pipe, which Windows calls an invalid argument
                 check()
                 raise
 
@@ -88,7 +88,7 @@ def _ffmpeg(*words: str | Path) -> Iterator[Callable[[bytes], None]]:
             check()
         finally:
             process.kill()
-            with suppress(BrokenPipeError), process:
+            with suppress(OSError), process:
                 pass
 
 

@@ -246,3 +246,18 @@ def test_the_commands_take_a_recording(tmp_path, monkeypatch, capsys):
     counts = [(tmp_path / f"{name}.scr").read_bytes().count(0x55) for name in ("early", "end", "converted")]
     assert counts == [2000, 6000, 6000]
     assert main(["convert", "a.rzx", "a.tap"]) == 2
+
+
+def test_a_listing_is_covered_inside_its_recording(tmp_path):
+    (tmp_path / "a.bas").write_text('10 PAUSE 0\n20 IF INKEY$="y" THEN GO TO 40\n30 STOP\n40 PRINT 1')
+    zx = loaded(tmp_path / "a.bas")
+    with zx.record(tmp_path / "a.rzx"):
+        zx.run(frames=3)
+        zx.press("y")
+    zx.load(tmp_path / "a.bas")
+    coverage = zx.coverage()
+    zx.load(tmp_path / "a.rzx")
+    zx.replay.finish()
+    assert [[lines[row] for row in (2, 3, 4)] for lines in coverage.counts.values()] == [[1, 0, 1]]
+    with pytest.raises(Error, match="is an input"), zx.record(tmp_path / "a.rzx"):
+        pass

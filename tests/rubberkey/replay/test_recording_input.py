@@ -140,7 +140,7 @@ def test_skoolkit_plays_it_to_the_same_end(recorded):
 
 def test_fuse_plays_it_to_the_same_end(recorded):
     _, last, path = recorded
-    command = [program("fuse-sdl"), "--no-sound", "--speed", "1000000", "--rate", "1000"]
+    command = [program("fuse-sdl"), "--no-sound", "--speed", "20000", "--rate", "1000"]
     pages = roms.genuine(MODELS["48k"].roms) + roms.genuine(MODELS["128k"].roms)
     for number, option in enumerate(["--rom-48", "--rom-128-0", "--rom-128-1"]):
         (rom := path.with_name(f"{number}.rom")).write_bytes(pages[number * roms.PAGE :][: roms.PAGE])
@@ -165,9 +165,10 @@ def test_going_back_cuts_the_mistake_out(tmp_path):
     zx.keep_history()
     with zx.record(tmp_path / "a.rzx"):
         zx.type("PRINT 1")
-        frames = zx.frames
+        zx.run(frames=2)
+        tstates = zx.tstates
         zx.type("99")
-        while zx.frames > frames:
+        while zx.tstates >= tstates - 1000:
             zx.step_back(2000)
         zx.release()
         zx.type("2\n")
