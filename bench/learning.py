@@ -43,7 +43,7 @@ def further_megabytes() -> float:
 
 def main(scratch: Path) -> None:
     zx = workloads.machine("48k", "game.asm")
-    zx.translate()  # as a long run of training does by itself
+    zx.translate()
     actions = np.random.default_rng(0).integers(6, size=STEPS)
     batches = actions.reshape(-1, ENVS)
     with peers.driver("drive_ale.py") as ask:

@@ -9,21 +9,19 @@ from matplotlib.figure import Figure
 
 import rubberkey.gym  # noqa: F401
 
-GAMES, DISCOUNT, RATE, EXPLORATION, WINDOW = 400, 0.95, 0.5, 0.3, 25
+GAMES, DISCOUNT, RATE, WINDOW = 80, 0.95, 0.7, 10
 
 # Level 3 plays perfectly, so only perfect play beats it.
 env = gymnasium.make("Rubberkey/TwentyOne-v0", level=3, obs_type="cells")
-random = np.random.default_rng(0)
-values = np.ones((22, 3))  # by total and move; hope makes it try each move
+values = np.ones((22, 3))  # by total and move; it starts out hopeful, and so tries each one
 wins, known = [], []
 # Only for the plot: the totals from which a win can be forced, and the move that does it.
 perfect = {total: (20 - total) % 4 for total in range(21) if total % 4 != 1}
 
 for game in range(GAMES):
     total, is_over = env.reset(seed=game)[1]["total"], False
-    exploration = EXPLORATION * max(0, 1 - game / (0.8 * GAMES))
     while not is_over:
-        move = random.integers(3) if random.random() < exploration else values[total].argmax()
+        move = values[total].argmax()
         _, reward, terminated, truncated, info = env.step(move)
         future = 0 if terminated else DISCOUNT * values[info["total"]].max()
         values[total, move] += RATE * (reward + future - values[total, move])
@@ -41,5 +39,5 @@ axes.plot(range(1, GAMES + 1), 100 * np.array(known), label="totals at which it 
 recent = 100 * np.convolve(wins, np.ones(WINDOW) / WINDOW, "valid")
 axes.plot(range(WINDOW, GAMES + 1), recent, label=f"wins in the last {WINDOW} games")
 axes.set(title="Q-learning against twenty-one's perfect level", xlabel="games played", ylabel="%")
-axes.legend(loc="lower right")
+figure.legend(loc="outside lower center", ncols=2)
 figure.savefig("twenty-one.png")

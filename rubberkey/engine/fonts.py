@@ -20,6 +20,7 @@ _PEAKS = 32  # places that get a close look
 
 # Likeness runs from 0 to 1. Real games' alphabets have 0.38 to 0.87, and other memory under 0.2.
 _AN_ALPHABET, _LIKELY_HERE, _DIGITS_ANYWHERE = 0.3, 0.2, 0.35
+_AN_EDITED_COPY = 0.6
 _USUAL_ZEROS = (0x30, 0x37, 0x5B)  # as in ASCII, just before A, or just after Z
 
 
@@ -122,7 +123,9 @@ def _capitals(guess: _Alphabet, rom_font: bytes) -> _Alphabet:
 
 
 def _is_a_copy(guess: _Alphabet, rom_font: bytes) -> bool:
-    """The UDGs start as copies of the ROM's capitals."""
+    """The UDGs start as copies of the ROM's capitals, but have no digits."""
+    if guess.likeness(_DIGITS.start, rom_font, _DIGITS) > _AN_EDITED_COPY:
+        return False
     own = guess.rows(_CAPITALS.start, 26).tobytes()
     return sum(glyph[1:7].tobytes() in own for glyph in _rom_rows(rom_font, _CAPITALS)) > 26 // 3
 

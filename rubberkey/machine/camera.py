@@ -1,7 +1,9 @@
 """Pictures as learning programs want them: grey, cropped or shrunk, and drawn into the caller's array."""
 
 import ctypes
-from functools import cache
+import math
+import threading
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,69 +12,101 @@ from numpy.typing import NDArray
 from rubberkey.compiler.native import native
 from rubberkey.machine import output
 from rubberkey.machine.compiled.bus import Bus
-from rubberkey.machine.compiled.darkroom import RECIPROCAL_BITS, Darkroom, luminance, shade_cell
+from rubberkey.machine.compiled.darkroom import LINE_WORDS, RECIPROCAL_BITS, Darkroom, luminance
 from rubberkey_media.still import PALETTE
 from rubberkey_ula.picture import FLASH_FRAMES
 from rubberkey_ula.state import COLUMNS, ROWS, Cells, Ula
 
+Size = tuple[int, int]  # width and height
+
 PAPER_SIZE = 256, 192
 
-_CELLS = Bus.ula.offset + Ula.cells.offset
-_view: Any = ctypes.c_char.from_buffer
+_CELLS, _CELLS_SIZE = Bus.ula.offset + Ula.cells.offset, ctypes.sizeof(Cells)
+_BITMAP, _ATTRIBUTES = Cells.bitmap.offset, Cells.attributes.offset
+_WORD = {name: getattr(Darkroom, name).offset // 8 for name, *_ in Darkroom._fields_}
+_LANES = 4  # of 16 bits in a word
+_view: Any = ctypes.c_char.from_buffer  # the quickest way to an array's address
 
 
 @cache
-def _shades(flash: int) -> NDArray[np.uint64]:
-    greys = [shade_cell(luminance(*colour)) for colour in PALETTE.tolist()]
-    table = []
-    for attribute in range(256):
-        ink, paper = (greys[attribute >> shift & 7 | attribute >> 3 & 8] for shift in (0, 3))
-        table += [ink if flash and attribute & 0x80 else paper, ink ^ paper]
-    return np.array(table, np.uint64)
+def _colours(flash: int) -> tuple[NDArray[np.uint64], NDArray[np.int16]]:
+    """The darkroom's `shades` and `greys`."""
+    greys, attributes = np.array([luminance(*colour) for colour in PALETTE.tolist()]), np.arange(256)
+    ink, paper = (greys[attributes >> shift & 7 | attributes >> 3 & 8] for shift in (0, 3))
+    ink, paper = np.where(attributes & flash << 7, (paper, ink), (ink, paper))
+    shades = np.stack((paper, ink ^ paper), 1).astype(np.uint8).repeat(8, 1).view(np.uint64)
+    return shades, np.stack((paper, ink - paper), 1).astype(np.int16)
 
 
-class Camera:
-    """For one thread at a time. Sizes are width and height; `small` is no larger than `size`."""
+def _covers(width: int, small: int) -> NDArray[np.uint64] | None:
+    """The darkroom's, or None if a cell's small pixels do not fit a word."""
+    unit = math.gcd(width, small)
+    if 8 * small > (_LANES - 1) * width or 255 * width // unit > 0xFFFF:
+        return None
+    starts = np.arange(width).reshape(-1, 8, 1) * small
+    edges = (starts[:, :1] // width + np.arange(_LANES)) * width
+    overlaps = (np.minimum(starts + small, edges + width) - np.maximum(starts, edges)).clip(0) // unit
+    pixels = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
+    return (pixels @ overlaps).astype(np.uint16).view(np.uint64)
 
-    def __init__(self, size: tuple[int, int], small: tuple[int, int], is_grey: bool) -> None:
+
+class Camera(threading.local):
+    """Compiled code runs without the GIL, so each thread has its own scratch memory."""
+
+    def __init__(self, size: Size, small: Size, is_grey: bool) -> None:
         (width, height), channels = size, 1 if is_grey else 3
         self._size, self._is_grey, self._shrinks = size, is_grey, small != size
         self._room = room = Darkroom(cells_in_row=COLUMNS, width=width, height=height, channels=channels)
         room.small_width, room.small_height = small
-        room.reciprocal = (1 << RECIPROCAL_BITS) // (width * height) + 1
+        room.reciprocal, room.unit = (1 << RECIPROCAL_BITS) // (width * height) + 1, math.gcd(width, small[0])
         for x in range(small[0]):
             room.whole[x], room.part[x] = divmod((x + 1) * width, small[0])
         self._address = ctypes.addressof(room)
-        self._full = np.empty(width * height * channels * self._shrinks, np.uint8)
-        self._first_cell = (ROWS - height) // 2 * COLUMNS + (COLUMNS - width // 8) // 2
-        self._shades = [_shades(flash).ctypes.data for flash in range(2)]
-        # The pointer fields as plain addresses, which are much quicker to set.
-        self._fields = {
-            name: ctypes.c_void_p.from_buffer(room, getattr(Darkroom, name).offset)
-            for name in ("bitmap", "attributes", "shades", "rgb", "full", "full_cells", "small")
-        }
+        self._full = np.empty(width * height * channels, np.uint8)
+        self._first_cell = _CELLS + (ROWS - height) // 2 * COLUMNS + (COLUMNS - width // 8) // 2
+        self._tables = [[table.ctypes.data for table in _colours(flash)] for flash in range(2)]
+        # The structure as plain addresses, which are much quicker to set than its pointer fields.
+        self._words = words = memoryview(room).cast("B").cast("Q")
+        words[_WORD["full"]] = words[_WORD["full_cells"]] = self._full.ctypes.data
+        self._covers = _covers(width, small[0]) if is_grey else None
+        if self._covers is not None:
+            self._lines = np.empty(height * LINE_WORDS * _LANES, np.uint16)
+            words[_WORD["covers"]], words[_WORD["lines"]] = self._covers.ctypes.data, self._lines.ctypes.data
+            for column in range(width // 8):
+                words[_WORD["line_words"] + column] = self._lines[
+                    column * 8 * small[0] // width :
+                ].ctypes.data
 
     def take(self, core: Bus, out: NDArray[np.uint8]) -> None:
         """The last completed frame. `out` is contiguous, and of just the right size."""
-        full, fields = self._full if self._shrinks else out, self._fields
-        fields["full"].value = fields["full_cells"].value = ctypes.addressof(_view(full))
+        words, address, shrinks = self._words, self._address, self._shrinks
+        words[_WORD["small"]] = ctypes.addressof(_view(out))
+        if not shrinks:
+            words[_WORD["full"]] = words[_WORD["full_cells"]] = words[_WORD["small"]]
         if not self._is_grey:
-            output.picture(core, self._size, out=full)
+            output.picture(core, self._size, out=self._full if shrinks else out)
         elif output.is_plain(core):
-            self._draw_grey(core)
+            self._point_at_cells(core)
+            if self._covers is not None:
+                native(Darkroom).small_grey_from_cells(address)
+                return
+            native(Darkroom).grey_from_cells(address)
         else:
             rgb = output.picture(core, self._size)
-            fields["rgb"].value = ctypes.addressof(_view(rgb))
-            native(Darkroom).grey_from_rgb(self._address)
-        if self._shrinks:
-            fields["small"].value = ctypes.addressof(_view(out))
-            native(Darkroom).shrink(self._address)
+            words[_WORD["rgb"]] = ctypes.addressof(_view(rgb))
+            native(Darkroom).grey_from_rgb(address)
+        if shrinks:
+            native(Darkroom).shrink(address)
 
-    def _draw_grey(self, core: Bus) -> None:
-        fields, frame = self._fields, core.ula.frame - 1
+    def _point_at_cells(self, core: Bus) -> None:
+        words, frame = self._words, core.ula.frame - 1
         output.settle_picture(core)
-        cells = ctypes.addressof(core) + _CELLS + (frame & 1) * ctypes.sizeof(Cells) + self._first_cell
-        fields["bitmap"].value = cells + Cells.bitmap.offset
-        fields["attributes"].value = cells + Cells.attributes.offset
-        fields["shades"].value = self._shades[max(frame, 0) // FLASH_FRAMES & 1]
-        native(Darkroom).grey_from_cells(self._address)
+        cells = ctypes.addressof(core) + self._first_cell + (frame & 1) * _CELLS_SIZE
+        words[_WORD["bitmap"]], words[_WORD["attributes"]] = cells + _BITMAP, cells + _ATTRIBUTES
+        words[_WORD["shades"]], words[_WORD["greys"]] = self._tables[max(frame, 0) // FLASH_FRAMES & 1]
+
+
+@lru_cache(maxsize=8)
+def camera(size: Size, small: Size, is_grey: bool) -> Camera:
+    """One serves many machines, so that its memory stays in the CPU's cache. `small` is within `size`."""
+    return Camera(size, small, is_grey)

@@ -74,6 +74,15 @@ def test_the_udgs_are_no_font():
     assert Spectrum().screen.find_font() is None
 
 
+def test_the_roms_font_with_a_few_letters_redrawn():
+    zx, bold = showing()
+    font = bytearray(zx.memory[0x3D00:0x4000])
+    font[37 * 8 : 40 * 8] = bold[37 * 8 : 40 * 8]
+    zx.memory[0x9000:0x9300] = font
+    draw(zx, font, TEXT)
+    assert zx.screen.find_font() == 0x9000 and line(zx) == TEXT
+
+
 def test_finding_in_a_bank_that_is_paged_out():
     zx, font = showing("128k")
     zx.memory.banks[4][0x1200:0x1500] = font

@@ -12,7 +12,7 @@ from rubberkey.engine.engine import Engine
 from rubberkey.engine.ram import all_ram
 from rubberkey.errors import UsageError
 from rubberkey.machine import output
-from rubberkey.machine.camera import PAPER_SIZE, Camera
+from rubberkey.machine.camera import PAPER_SIZE, camera
 from rubberkey_media.basic.charset import CHARACTERS
 from rubberkey_ula.paging import BITMAP_SIZE, PAGE, SCREEN_SIZE
 
@@ -67,7 +67,7 @@ class Observer:
         self._engine, self._sight = engine, sight
         self._stacked = stacked  # the last observation, if it is a stack
         is_picture = sight.obs_type in _PICTURES
-        self._camera = Camera(sight.view, sight.size, sight.obs_type != "rgb") if is_picture else None
+        self._camera = camera(sight.view, sight.size, sight.obs_type != "rgb") if is_picture else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Observer, (self._engine, self._sight, self._stacked)
@@ -80,7 +80,7 @@ class Observer:
             # Copied as bytes, since numpy would hand the GIL over for each copy.
             flat = out.data.cast("B")
             size = len(flat) // stack
-            flat[:-size] = bytes(flat[-size:]) * (stack - 1) if is_first else self._stacked[size:]
+            flat[:-size] = bytes(flat[-size:]) * (stack - 1) if is_first else memoryview(self._stacked)[size:]
             self._stacked = bytes(flat)
 
     def repeat(self, out: NDArray[Any]) -> None:

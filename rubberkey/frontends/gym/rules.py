@@ -14,6 +14,8 @@ from rubberkey.machine import keys
 
 Function = Callable[[Spectrum], Any]
 
+_NUMBERS = int, float, Real, np.bool_
+
 
 class Rules(NamedTuple):
     keys: tuple[int, ...]  # of each action
@@ -48,7 +50,7 @@ class Rules(NamedTuple):
 
 
 def finite(answer: Any) -> float:
-    if not isinstance(answer, int | float | Real | np.bool_) or not math.isfinite(answer):
+    if not isinstance(answer, _NUMBERS) or not math.isfinite(answer):
         raise ValueError("a finite number is needed")
     return float(answer)
 

@@ -14,9 +14,11 @@ _ERR_NR = 0x5C3A  # BASIC keeps IY there
 def own_machine(source: files.Source | Spectrum) -> Spectrum:
     """A copy without breakpoints or history, or the program with all that it loads by itself."""
     if isinstance(source, Spectrum):
-        return around(engine_of(source).bare_fork(), Spectrum)
-    zx = Spectrum.open(source)
-    _finish_loading(engine_of(zx))
+        zx = around(engine_of(source).bare_fork(), Spectrum)
+    else:
+        zx = Spectrum.open(source)
+        _finish_loading(engine_of(zx))
+    zx.replay.stop()  # a recording would take no notice of the actions
     return zx
 
 

@@ -1,4 +1,5 @@
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -69,7 +70,16 @@ def test_grey_follows_a_ulaplus_palette():
 
 @pytest.mark.parametrize("obs_type", ["rgb", "grayscale"])
 @pytest.mark.parametrize(
-    ("size", "border"), [((84, 84), True), ((84, 84), False), ((1, 255), False), ((239, 7), True)]
+    ("size", "border"),
+    [
+        ((84, 84), True),
+        ((84, 84), False),
+        ((1, 255), False),
+        ((239, 7), True),
+        ((240, 120), True),
+        ((5, 96), False),
+        ((3, 16), True),
+    ],
 )
 def test_a_small_pixel_is_the_mean_of_its_area(game, obs_type, size, border):
     env = SpectrumEnv(game, ACTIONS, obs_type=obs_type, size=size, border=border)
@@ -157,6 +167,34 @@ def test_an_episode_is_recorded_as_rzx(game, tmp_path):
     assert score(zx) == 0
     zx.replay.finish()
     assert score(zx) == 12 and zx.screen.text == env.zx.screen.text
+
+    env = SpectrumEnv(tmp_path / "a.rzx", ACTIONS, score=score)
+    env.reset()
+    assert [env.step(action)[1] for action in (0, 1)] == [0, 4]
+
+
+def test_the_window_shows_each_frame_in_real_time_until_it_is_closed(game, monkeypatch):
+    import pygame
+
+    from rubberkey.frontends.window import viewer
+
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    env = SpectrumEnv(game, ACTIONS, render_mode="human")
+    with pytest.raises(rubberkey.Error, match="no display"):
+        env.reset()
+    slept = []
+    monkeypatch.setattr(viewer, "is_visible", lambda: True)
+    monkeypatch.setattr(viewer, "time", SimpleNamespace(monotonic=lambda: sum(slept), sleep=slept.append))
+    env.reset()
+    pixels = env.step(1)[0]
+    assert slept == pytest.approx([69888 / 3_500_000] * 4)
+    shown = pygame.surfarray.array3d(env._viewer._display.surface).swapaxes(0, 1)
+    assert np.array_equal(shown[:: len(shown) // 240, :: len(shown) // 240], pixels)
+    pygame.event.post(pygame.Event(pygame.QUIT))
+    env.step(1)
+    assert len(slept) == 4
+    env.close()
+    pygame.display.quit()
 
 
 @pytest.mark.parametrize(
