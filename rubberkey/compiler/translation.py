@@ -41,7 +41,7 @@ def object_code(module: str, name: str, sites: list[Any], fixed: list[tuple[int,
 
     # Each piece is simplified once, before its many copies are made.
     code = build.joined(frontend, pieces.handlers.module, ())
-    build.optimise(code, vectorise=False)
+    build.fold(code)
     code.link_in(llvm.parse_assembly(str(blocks.handlers.module)))
     for symbol in (*code.functions, *code.global_variables):
         if not (symbol.is_declaration or symbol.name == INSTALL):

@@ -12,7 +12,8 @@ from rubberkey.compiler import overlays, sites, translator
 from rubberkey.machine import storage
 from rubberkey.machine.compiled.flat import FlatComputer
 from rubberkey_z80 import effects
-from tests.rig import MODELS, rig, start
+from tests import family
+from tests.rig import start
 
 
 @pytest.fixture(autouse=True)
@@ -86,11 +87,11 @@ def random_loop(rng, at, length, paged):
 
 def restless(model):
     """Three such loops that lead into each other, in contended, plain and paged memory."""
-    rng, zx, homes = random.Random(model), Spectrum(model), (0x6000, 0x9FC0, 0xC000)
+    rng, zx, homes = random.Random(model), family.need_rom(model), (0x6000, 0x9FC0, 0xC000)
     for at, following in zip(homes, (*homes[1:], homes[0]), strict=True):
-        code = random_loop(rng, at, 160, model == "128k")[:-2] + following.to_bytes(2, "little")
+        code = random_loop(rng, at, 160, model != "48k")[:-2] + following.to_bytes(2, "little")
         zx.memory[at : at + len(code)] = code
-    if model == "128k":  # each bank has the same loop, but for some constants
+    if model != "48k":  # each bank has the same loop, but for some constants
         for bank in 1, 3, 4, 6, 7:
             zx.memory.banks[bank][: len(code)] = code.replace(b"\xce\x00", bytes([0xCE, bank]))
         for bank in 2, 5:
@@ -101,7 +102,7 @@ def restless(model):
     return zx
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", ["48k", "128k", "plus3"])  # one of each core
 def test_random_programs_that_rewrite_themselves_under_pokes_and_restores(model):
     plain, rng = restless(model), random.Random(1)
     quick = plain.fork()
@@ -121,12 +122,16 @@ def test_random_programs_that_rewrite_themselves_under_pokes_and_restores(model)
         assert state(quick) == state(plain), number
 
 
-@pytest.mark.parametrize("model", MODELS)
-def test_basic_stops_at_the_same_statements_and_reports(model):
-    plain = Spectrum(model)
+def test_basic_stops_at_the_same_statements_and_reports(monkeypatch):
+    plain = Spectrum("128k")  # which goes between its two ROMs all the time
     plain.load(b"10 FOR n=1 TO 900: LET a=n: NEXT n: PRINT 1/0")
     quick = plain.fork()
+    with monkeypatch.context() as patch:
+        patch.setenv("RUBBERKEY_TRANSLATE", "0")
+        quick.translate(frames=20)
+    assert not quick._machine.translator.translation
     quick.translate(frames=20)
+    quick = quick.fork()
     assert interpreted_share(quick, 20) < 0.1
     for _ in range(40):
         for zx in plain, quick:
@@ -176,13 +181,3 @@ def test_every_instruction():
             build.run(ctypes.addressof(twin))
             ends.append(bytes(twin))
         assert ends[0] == ends[1], hex(site.code)
-
-
-def test_forks_keep_it_and_the_switch_turns_it_off(monkeypatch):
-    zx = rig("3c 23 18 fc")
-    zx.translate(frames=1)
-    assert zx.fork()._machine.translator.translation is zx._machine.translator.translation is not None
-    monkeypatch.setenv("RUBBERKEY_TRANSLATE", "0")
-    zx = rig("3c 23 18 fc")
-    zx.translate(frames=1)
-    assert zx._machine.translator.translation is None

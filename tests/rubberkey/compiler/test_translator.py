@@ -9,6 +9,7 @@ import pytest
 from rubberkey.compiler import cache, child, translator
 from rubberkey.compiler.native import native
 from rubberkey.errors import Error
+from rubberkey.frontends.cli import main
 from rubberkey.machine.compiled.flat import FlatComputer
 
 LOOP, OTHER_LOOP = "3c 23 80 13 18 fa", "04 2b 81 1b 18 fa"
@@ -90,3 +91,10 @@ def test_the_last_used_translations_are_kept(compiles):
         os.utime(cache.folder() / f"Translation-{key}.bin", (2e9 - age, 2e9 - age))
     cache.bound("Translation", 2500)
     assert sorted(path.stem[-1] for path in cache.folder().glob("*.bin")) == ["a", "b"]
+
+
+def test_the_command_refuses_a_cache_that_cannot_be_written(tmp_path, monkeypatch, capsys):
+    (tmp_path / "cache").write_text("a file is in the way")
+    monkeypatch.setenv("RUBBERKEY_CACHE", str(tmp_path / "cache"))
+    assert main(["compile"]) == 2
+    assert "the cache cannot be written" in capsys.readouterr().err

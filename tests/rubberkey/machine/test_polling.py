@@ -8,8 +8,9 @@ from rubberkey import Spectrum
 from rubberkey.compiler.overlays import Surveying, linked
 from rubberkey.machine import storage
 from rubberkey.machine.compiled import polling
+from tests import family
 from tests.media import samples
-from tests.rig import MODELS, rig
+from tests.rig import MODELS, rig, start
 
 SKIPPED = {
     "any key": "af db fe 2f e6 1f 28 f8 76",
@@ -63,6 +64,14 @@ def looping(code, model, at=0x8000, **registers):
 @pytest.mark.parametrize("name", SKIPPED | KEPT)
 def test_every_loop_ends_as_if_it_had_been_run(name, circumstance, model):
     assert_exact(looping((SKIPPED | KEPT)[name], model, **circumstance), lambda zx: zx.hold("a"))
+
+
+@pytest.mark.parametrize("model", ["16k", "plus3", "pentagon", "tc2048"])
+@pytest.mark.parametrize("name", SKIPPED)
+def test_other_timings(name, model):
+    zx = family.need_rom(model)
+    start(zx, SKIPPED[name], at=0x6000 if model == "16k" else 0x8000, sp=0x7F00, ix=0x7100, im=1)
+    assert_exact(zx)
 
 
 @pytest.mark.parametrize("name", SKIPPED)
