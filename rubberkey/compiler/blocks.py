@@ -12,6 +12,7 @@ from rubberkey_z80.effects import LONGEST, Effects, examine
 PAGE = 0x2000  # the least that any machine maps as one
 _LONGEST_WAIT = 7  # T-states, of one cycle
 _DEEPEST = 40  # instructions; the interpreter runs a block that might not end before the deadline
+_SCRAP, _SELDOM = 6, 0.001  # instructions; of all that ran
 _MAIN_WAY = 0.97  # of an instruction's arrivals, for it to be part of the block that they come from
 
 Key = tuple[int, int]  # an address and its place
@@ -94,7 +95,15 @@ def plan(machine: type[Cpu], sites: Sequence[Site], fixed: Sequence[range]) -> l
             obvious.discard(root)
             roots.append(root)
             grow(root, 1)
-    return sorted(roots, key=lambda root: -root.site.hits)
+    seldom = _SELDOM * sum(site.hits for site in sites)
+    kept = (root for root in roots if root.site.hits >= seldom or not _is_scrap(root))
+    return sorted(kept, key=lambda root: -root.site.hits)
+
+
+def _is_scrap(root: Instruction) -> bool:
+    """Border effects are thousands of OUTs in a row. As blocks they would only crowd the host's caches."""
+    run = [*root.straight_on()]
+    return len(run) <= _SCRAP and run[-1].effects.writes_port and not any(each.effects.jumps for each in run)
 
 
 def _is_entered(each: Instruction, before: Instruction) -> bool:

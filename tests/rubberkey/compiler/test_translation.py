@@ -87,7 +87,7 @@ def random_loop(rng, at, length, paged):
 
 def restless(model):
     """Three such loops that lead into each other, in contended, plain and paged memory."""
-    rng, zx, homes = random.Random(model), family.need_rom(model), (0x6000, 0x9FC0, 0xC000)
+    rng, zx, homes = random.Random(model), family.booted(model), (0x6000, 0x9FC0, 0xC000)
     for at, following in zip(homes, (*homes[1:], homes[0]), strict=True):
         code = random_loop(rng, at, 160, model != "48k")[:-2] + following.to_bytes(2, "little")
         zx.memory[at : at + len(code)] = code

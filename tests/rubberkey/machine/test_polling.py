@@ -69,7 +69,7 @@ def test_every_loop_ends_as_if_it_had_been_run(name, circumstance, model):
 @pytest.mark.parametrize("model", ["16k", "plus3", "pentagon", "tc2048"])
 @pytest.mark.parametrize("name", SKIPPED)
 def test_other_timings(name, model):
-    zx = family.need_rom(model)
+    zx = family.booted(model)
     start(zx, SKIPPED[name], at=0x6000 if model == "16k" else 0x8000, sp=0x7F00, ix=0x7100, im=1)
     assert_exact(zx)
 
