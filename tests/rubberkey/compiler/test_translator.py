@@ -12,7 +12,7 @@ from rubberkey.errors import Error
 from rubberkey.frontends.cli import main
 from rubberkey.machine.compiled.flat import FlatComputer
 
-LOOP, OTHER_LOOP = "3c 23 80 13 18 fa", "04 2b 81 1b 18 fa"
+LOOP, OTHER_LOOP = "3c 23 80 13 18 fa", "04 2b 81 c3 00 00"
 TICK = 0.01  # seconds between two looks at the clock
 
 
