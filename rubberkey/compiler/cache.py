@@ -31,7 +31,8 @@ def fetch(name: str, key: str, build: Callable[[], bytes]) -> bytes:
 
     with ExitStack() as turn:
         with suppress(OSError, NotImplementedError):  # of several first starts at once, only one need compile
-            turn.enter_context(FileLock(path.with_name(f"{name}.lock"), timeout=_LONGEST_BUILD))
+            lock = path.with_name(f"{name}.{key[-1]}.lock")  # few files, and other keys seldom wait
+            turn.enter_context(FileLock(lock, timeout=_LONGEST_BUILD))
         if not (code := use(path)):
             code = build()
             with suppress(OSError, Error):
