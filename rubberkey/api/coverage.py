@@ -8,7 +8,7 @@ from rubberkey.debug.debugger import debugger_of
 
 
 class LineCoverage(LineCounts):
-    """How often each line of a .bas file or bundled game has begun."""
+    """How often each line of BASIC, assembly or C has begun."""
 
     def watch(self, zx: Any) -> None:
         """Count for the listing that this machine holds and all that it loads later, in its forks too."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING, Any
 from rubberkey import files
 from rubberkey.api.handle import Handle, around
 from rubberkey.arguments import whole_number
+from rubberkey.engine import banks
+from rubberkey.engine.engine import Engine
 from rubberkey.engine.stop import Breakpoint, Stop
 from rubberkey.machine.turns import all_in_turn
 
 if TYPE_CHECKING:
     from rubberkey.api.coverage import LineCoverage
     from rubberkey.debug.backwards import Replay, Write
+    from rubberkey.debug.call_stack import StackFrame
     from rubberkey.debug.calling import Call
     from rubberkey.debug.debugger import Debugger
     from rubberkey.debug.profiling import Profile
@@ -27,6 +30,8 @@ Condition = str | Callable[[Any], Any] | None  # a function is given the machine
 
 _LONGEST_TRACE = 100_000_000
 _MOST_STEPS = 1 << 40
+
+every_labels_hooks: list[Callable[[Engine], None]] = []  # for all machines in the process
 
 
 @all_in_turn("_engine.machine")
@@ -45,13 +50,24 @@ class Debugging(Handle):
             asked = wraps(condition)(
                 lambda e: condition(self if e is self._engine else around(e, type(self)))
             )
-        return self._debug().add(getattr(points, kind)(*place, asked, self._engine.symbols))
+        return self._debug().add(getattr(points, kind)(*place, asked, self._engine))
 
     # Code
 
-    def load_labels(self, source: files.Source) -> None:
-        """Add the labels in a file from pasmo, sjasmplus or z88dk. A label works wherever an address does."""
-        self._engine.symbols = self._engine.symbols.plus(source)
+    def load_labels(self, source: files.Source | Mapping[str, int | str]) -> None:
+        """Add a toolchain's labels and source lines, or a dict. A label works wherever an address does."""
+        engine = self._engine
+        engine.symbols = engine.symbols.plus(source)
+        for hook in every_labels_hooks:
+            hook(engine)
+        if getattr(engine.driver, "coverages", ()):
+            self._debug().count_code()
+
+    def backtrace(self) -> list[StackFrame]:
+        """The routines that are under way, the innermost first."""
+        from rubberkey.debug.call_stack import backtrace
+
+        return backtrace(self._engine, self._debug().calls)
 
     def disassemble(self, address: int | str | None = None, count: int = 1) -> list[Instruction]:
         """So many instructions from an address, or from PC."""
@@ -69,16 +85,18 @@ class Debugging(Handle):
         frame_tstate: int = 0,
         interrupts: bool = False,
         timeout: int = 3000,
+        stack: Sequence[int | str | bytes] = (),
         **registers: int | str,
     ) -> Call:
         """Run a routine to its return, starting when the frame is next at `frame_tstate`.
 
+        Its bank is paged in, and `stack` lies above its return address, with the first argument nearest.
         Memory keeps what it did, and the registers go back to what they were. Breakpoints do not stop it.
         After `timeout` frames it raises TimeoutError, and leaves the machine in the routine.
         """
         from rubberkey.debug.calling import call
 
-        return call(self._debug(), address, frame_tstate, bool(interrupts), timeout, registers)
+        return call(self._debug(), address, frame_tstate, bool(interrupts), timeout, stack, registers)
 
     def profile(self) -> AbstractContextManager[Profile]:
         """Count the T-states and hits of whatever runs in a `with` block."""
@@ -87,7 +105,7 @@ class Debugging(Handle):
         return Profile(self._debug())
 
     def coverage(self) -> LineCoverage:
-        """From now on, count the lines of the .bas file or bundled game that is loaded, and of later ones."""
+        """From now on, count the lines of .bas files and bundled games, and those that the labels know."""
         from rubberkey.api.coverage import LineCoverage
 
         coverage = LineCoverage()
@@ -116,6 +134,10 @@ class Debugging(Handle):
         """One instruction, with all of a CALL, RST, HALT or block repeat, and of any interrupt."""
         return self._stepper(timeout).over()
 
+    def step_line(self, over: bool = False, timeout: int = 3000) -> Stop:
+        """To the next line of assembly, C or BASIC: in a routine that this one calls, unless `over`."""
+        return self._stepper(timeout).line(bool(over))
+
     def step_out(self, timeout: int = 3000) -> Stop:
         """Run until the current routine has returned."""
         return self._stepper(timeout).out()
@@ -127,9 +149,30 @@ class Debugging(Handle):
         """Watchpoints too, in the order in which they were set."""
         return list(getattr(self._engine.driver, "points", ()))
 
-    def break_at(self, address: int | str, condition: Condition = None) -> Breakpoint:
-        """Stop before the instruction. A condition is text such as "a == 5", or a function of the machine."""
-        return self._add("at_address", condition, address)
+    def break_at(
+        self, address: int | str, condition: Condition = None, *, length: int | str = 1
+    ) -> Breakpoint:
+        """Stop before the instruction at an address or at "game.asm:12", or before any in `length` bytes.
+
+        A condition is text such as "a == 5", or a function of the machine.
+        """
+        return self._add("at_address", condition, address, length)
+
+    def break_on_leaving(
+        self, address: int | str, condition: Condition = None, *, length: int | str
+    ) -> Breakpoint:
+        """Stop after an instruction in these bytes takes PC out of them. Interrupts do not count."""
+        return self._add("on_leaving", condition, address, length)
+
+    def break_on_interrupt(self, condition: Condition = None) -> Breakpoint:
+        """Stop when one has been taken, before its routine's first instruction."""
+        return self._add("on_interrupt", condition)
+
+    def break_on_stack(
+        self, lowest: int | str, highest: int | str | None = None, condition: Condition = None
+    ) -> Breakpoint:
+        """Stop after a push takes SP below `lowest`, or a pop takes it above `highest`."""
+        return self._add("on_stack", condition, lowest, highest)
 
     def break_at_line(self, line: int, condition: Condition = None, *, statement: int = 1) -> Breakpoint:
         """Stop before a statement of a BASIC line."""
@@ -169,5 +212,5 @@ class Debugging(Handle):
 
     def last_write(self, address: int | str) -> Write | None:
         """What last wrote this byte, or None if nothing in the history did. The machine does not move."""
-        location = self._engine.machine.locate(self._engine.symbols.address(address))
+        location = banks.locate(self._engine.machine, self._engine.symbols.address(address))
         return self._replay().last_write(location)

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import SupportsIndex, overload
 
 from rubberkey.arguments import whole_number
+from rubberkey.engine import banks
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.inputs import Poke
-from rubberkey.errors import UsageError
+from rubberkey.engine.symbols import Address
+from rubberkey.errors import UsageError, WrongType
 from rubberkey.machine.machine import Location
 from rubberkey_ula.paging import PAGE
 
@@ -28,7 +30,10 @@ class _Bytes:
         raise NotImplementedError
 
     def _resolve(self, address: SupportsIndex | str) -> int:
-        return operator.index(address)  # type: ignore[arg-type]
+        try:
+            return operator.index(address)  # type: ignore[arg-type]
+        except TypeError:
+            raise WrongType(f"an address must be a whole number, not {address!r}") from None
 
     def __len__(self) -> int:
         return self._SIZE
@@ -46,10 +51,16 @@ class _Bytes:
     def __getitem__(self, where: SupportsIndex | str | slice) -> int | bytes:
         if not isinstance(where, slice):
             return self._read(self._address(where), 1)[0]
-        span = self._span(where)
-        return (
-            self._read(span.start, len(span)) if span.step == 1 else bytes(map(bytes(self).__getitem__, span))
-        )
+        start, span = self._span(where)
+        if span.step > 0:
+            return self._read(start, max(span.stop - start, 0))[:: span.step]
+        return bytes(map(bytes(self).__getitem__, span))
+
+    def word(self, address: SupportsIndex | str, *, signed: bool = False) -> int:
+        """Two bytes, the low one first."""
+        start = self._address(address)
+        self._address(start + 1)
+        return int.from_bytes(self._read(start, 2), "little", signed=signed)
 
     def __setitem__(self, where: SupportsIndex | str | slice, value: int | Iterable[int]) -> None:
         if not isinstance(where, slice):
@@ -60,12 +71,12 @@ class _Bytes:
         data = (
             value if isinstance(value, bytes) else bytes(whole_number("a byte", byte, 0xFF) for byte in value)
         )
-        span = self._span(where)
+        start, span = self._span(where)
         if span.step != 1:
             raise UsageError("a slice with a step cannot be assigned")
         if len(data) != len(span):
             raise UsageError(f"{len(data)} bytes do not fit a slice of {len(span)}")
-        self._write(span.start, data)
+        self._write(start, data)
 
     def _address(self, where: SupportsIndex | str) -> int:
         address = self._resolve(where)
@@ -73,9 +84,14 @@ class _Bytes:
             raise AddressError(f"address {address} is outside 0 to {self._SIZE - 1}")
         return address
 
-    def _span(self, where: slice) -> range:
+    def _span(self, where: slice) -> tuple[int, range]:
+        """Its first address keeps any bank."""
         start, stop = (None if end is None else self._resolve(end) for end in (where.start, where.stop))
-        return range(self._SIZE)[start : stop : where.step]
+        step = 1 if where.step is None else _Bytes._resolve(self, where.step)
+        if not step:
+            raise UsageError("a slice's step cannot be zero")
+        span = range(self._SIZE)[start:stop:step]
+        return start if start is not None and start == span.start else span.start, span
 
 
 class Bank(_Bytes):
@@ -117,7 +133,7 @@ class Banks:
 
 
 class Memory(_Bytes):
-    """The 64K that the CPU sees now. An address can be a label, or a sum such as "table+2"."""
+    """The 64K that the CPU sees now. A label, a sum such as "table+2", or "3:0xC000" knows its bank."""
 
     _SIZE = 0x10000
 
@@ -125,7 +141,8 @@ class Memory(_Bytes):
         self._engine = engine
 
     def _resolve(self, address: SupportsIndex | str) -> int:
-        return operator.index(self._engine.symbols.resolve(address))
+        found = self._engine.symbols.banked(address)
+        return found if isinstance(found, Address) else super()._resolve(found)
 
     @property
     def banks(self) -> Banks:
@@ -133,9 +150,9 @@ class Memory(_Bytes):
         return Banks(self._engine)
 
     def _read(self, start: int, length: int) -> bytes:
-        return self._engine.machine.read(start, length)
+        return banks.read(self._engine.machine, start, length)
 
     def _write(self, start: int, data: bytes) -> None:
-        if data and start < PAGE and self._engine.machine.locate(start).in_rom:
+        if data and start < PAGE and banks.locate(self._engine.machine, start).in_rom:
             raise UsageError(f"address {start} is in ROM, which cannot be written")
-        self._engine.write(start, data)
+        banks.write(self._engine, start, data)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from rubberkey.debug import points
+from rubberkey.debug import basic_lines, points
 from rubberkey.debug.code import instruction_at
-from rubberkey.debug.debugger import Debugger, debugger_of
+from rubberkey.debug.debugger import Debugger
 from rubberkey.debug.points import BY_TAPE, Trigger, hit_of
+from rubberkey.debug.stepping import keep_to_this_level, other_lines
 from rubberkey.debug.tracing import Trace
+from rubberkey.engine import banks
 from rubberkey.engine.basic import Basic
 from rubberkey.engine.stop import Breakpoint, Hit, Stop
 from rubberkey.engine.timeline import Mark
@@ -33,6 +35,7 @@ class Write:
     frame: int
     frame_tstate: int
     line: int | None  # of BASIC, if a program was running
+    bank: int | None = None  # that `pc` was in, on a machine that pages
 
 
 class Replay:
@@ -44,12 +47,37 @@ class Replay:
             raise UsageError("there is no history: call keep_history() first")
         self._timeline, self._now = engine.timeline, engine.machine.clock
         self._timeline.keep_up(engine.machine, engine.position)  # the last search may have left marks
-        self._copy = engine.replica(self._timeline)
-        self._machine, self._debugger = self._copy.machine, debugger_of(self._copy)
-        self._debugger.counts_hits = False
+        self._debugger = debugger.replica()
+        self._copy, self._machine = self._debugger.engine, self._debugger.machine
 
     def step_back(self, count: int) -> Stop:
         return self._arrive("step" if self._undo(count) else "start")
+
+    def line_back(self) -> Stop:
+        """To the start of the line that ran before this one, over any call."""
+        if (goals := other_lines(self._copy)) is None:
+            if not basic_lines.is_running(self._real):
+                return self.step_back(1)
+            point = points.at_any_line(basic_lines.other_line(self._machine, 0, entering=False))
+            stop = self.run_back_to(point)
+            return Stop("step", stop.pc) if stop else self._to_start()
+        debugger, probe = self._debugger, self._debugger.probe
+        self._copy.go_to_mark(self._timeline.mark_before(self._now))
+        with debugger.aiming():  # so that depths are counted as the search will count them
+            self._copy.run_until(self._now)
+        probe.passing, probe.goal_before, probe.goal_passed = 1, self._now, 0
+        with debugger.aiming(goals=goals):
+            keep_to_this_level(debugger, over=True)
+            for start, end in self._stretches():
+                self._copy.go_to_mark(start)
+                self._copy.run_until(end)
+                if probe.goal_passed:
+                    break
+        probe.passing = 0
+        if not probe.goal_passed:
+            return self._to_start()
+        self._copy.seek(probe.goal_passed)
+        return self._arrive("step")
 
     def latest_steps(self, count: int) -> Trace:
         self._undo(count)
@@ -80,18 +108,27 @@ class Replay:
         return spare >= 0
 
     def run_back(self) -> Stop:
-        breakpoints = self._real.points
+        return self._run_back(self._real.points) or self._to_start()
+
+    def run_back_to(self, trigger: Trigger) -> Stop | None:
+        """Past any breakpoints. If it never fired, the machine stays where it is."""
+        return self._run_back({Breakpoint(trigger.title, lambda _: None): trigger})
+
+    def _run_back(self, breakpoints: Mapping[Breakpoint, Trigger]) -> Stop | None:
         for start, end in self._stretches() if breakpoints else ():
             if found := self._last_hit(start, end, breakpoints):
                 hit, access = hit_of(*found), found[1]
                 self._copy.seek(access.clock)
                 return self._arrive("breakpoint" if hit.value is None else "watchpoint", hit)
+        return None
+
+    def _to_start(self) -> Stop:
         self._copy.seek(self._timeline.start)
         return self._arrive("start")
 
     def last_write(self, location: Location) -> Write | None:
         machine, place = self._machine, self._machine.place(location)
-        watchpoint = {Breakpoint("", lambda _: None): points.on_place(place, self._copy.symbols)}
+        watchpoint = {Breakpoint("", lambda _: None): points.on_place(place, self._copy)}
         pokes: list[tuple[int, Write]] = []  # the latest, and its clock
 
         def note_poke(start: int, old: bytes, data: bytes) -> None:
@@ -125,7 +162,8 @@ class Replay:
         machine = self._machine
         when = machine.clock - machine.first_tstate, machine.ula.frame - machine.first_frame, machine.core.t
         line = None if machine.report else Basic(machine).line
-        return Write(by, machine.core.pc, instruction, old, value, *when, line)
+        pc = machine.core.pc
+        return Write(by, pc, instruction, old, value, *when, line, banks.here(machine, pc).bank)
 
     def _stretches(self) -> Iterator[tuple[Mark, int]]:
         """From each mark to the next, the latest first."""

@@ -1,21 +1,36 @@
 """`zx.call`: what one routine costs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
 from rubberkey.arguments import whole_number
-from rubberkey.debug.debugger import Debugger
-from rubberkey.engine import registers
-from rubberkey.engine.inputs import Idle, SetCpu
+from rubberkey.debug import call_stack
+from rubberkey.debug.debugger import Debugger, debugger_of
+from rubberkey.engine import banks, registers
+from rubberkey.engine.engine import Engine
+from rubberkey.engine.expressions import FLAGS
+from rubberkey.engine.inputs import Idle, Out, SetCpu
 from rubberkey.engine.registers import HIGHEST
 from rubberkey.errors import UsageError
 from rubberkey.machine.compiled.probe import NO_LINE
+from rubberkey_ula.devices.paging_128 import BANK_BITS, LOCK
 from rubberkey_ula.paging import PAGE
 
 RETURN_ADDRESS = 0x3FFF  # the last byte of the ROM's font, where no program goes by itself
 _KEPT = (*(name for name in HIGHEST if name not in tuple("afbcdehl")), "halted")
 _JUST_HAPPENED = ("flags_computed_at", "interrupts_deferred_at", "iff2_read_at", "trapped_at")
+
+
+_PAGING_PORT = 0x7FFD
+
+
+class _Registers(SimpleNamespace):
+    def __getattr__(self, name: str) -> bool:
+        if name not in FLAGS:
+            raise AttributeError(f"the Z80 has no register or flag {name!r}")
+        return bool(self.f >> FLAGS[name] & 1)
 
 
 @dataclass(frozen=True)
@@ -24,12 +39,79 @@ class Call:
 
     tstates: int  # from the first instruction through the RET
     contended: int  # how many of them were lost to the ULA
-    registers: SimpleNamespace  # as the routine left them
+    registers: SimpleNamespace  # as the routine left them; also the flags carry, zero, sign and parity
 
     @property
     def contended_share(self) -> float:
         """From 0 to 1."""
         return self.contended / self.tstates
+
+    @property
+    def signed(self) -> SimpleNamespace:
+        """The registers as two's complement numbers."""
+        values = {name: value for name, value in vars(self.registers).items() if HIGHEST[name] >= 0xFF}
+        return SimpleNamespace(
+            **{name: n - (HIGHEST[name] + 1) * (n > HIGHEST[name] // 2) for name, n in values.items()}
+        )
+
+
+def _wrapped(engine: Engine, what: str, value: Any, highest: int) -> int:
+    lowest = -(highest + 1) // 2 if highest >= 0xFF else 0
+    number = whole_number(what, engine.symbols.resolve(value), highest, lowest)
+    return number % (highest + 1)
+
+
+def _checked(engine: Engine, given: dict[str, Any]) -> dict[str, int]:
+    for name in given:
+        if name in ("pc", "iff1", "iff2"):
+            raise UsageError(f"{name} cannot be given: the address and `interrupts` set it")
+        if name not in HIGHEST and name not in FLAGS:
+            raise UsageError(f"the Z80 has no register {name!r}")
+    values = {
+        name: _wrapped(engine, f"register {name}", value, HIGHEST[name])
+        for name, value in given.items()
+        if name not in FLAGS
+    }
+    for name in given.keys() & FLAGS.keys():
+        flags = values.pop("f", values.get("af", engine.machine.core.f) & 0xFF) & ~(1 << FLAGS[name])
+        values["f"] = flags | _wrapped(engine, f"the flag {name}", given[name], 1) << FLAGS[name]
+    return values
+
+
+def _stacked(engine: Engine, arguments: Any) -> bytes:
+    if isinstance(arguments, str | bytes) or not isinstance(arguments, Iterable):
+        raise UsageError(f"stack takes a list of words and bytes objects, not {arguments!r}")
+    return b"".join(
+        each
+        if isinstance(each, bytes)
+        else _wrapped(engine, "a stack argument", each, 0xFFFF).to_bytes(2, "little")
+        for each in arguments
+    )
+
+
+def _latch_for(engine: Engine, start: int) -> int | None:
+    """What pages the routine in. None if it is there already."""
+    machine = engine.machine
+    if (location := banks.locate(machine, start)) == machine.locate(start):
+        return None
+    if machine.model.is_paged:
+        twin, latch = machine.fork(), machine.ula.paging_128.latch & ~BANK_BITS | location.bank
+        Out(_PAGING_PORT, latch).apply(twin)
+        if twin.locate(start) == location:
+            return latch
+    cause = "paging is locked" if machine.ula.paging_128.latch & LOCK else "its bank cannot be paged in there"
+    raise UsageError(f"{engine.symbols.describe(start)} cannot be called: {cause}")
+
+
+def enter(engine: Engine, start: int) -> None:
+    """Go to a routine for good, whose return address is on the stack already."""
+    if (latch := _latch_for(engine, start)) is not None:
+        engine.apply(Out(_PAGING_PORT, latch))
+    registers.write(engine, {"pc": start, "bc": start})
+    debugger = debugger_of(engine)
+    debugger.probe.calls.depth = 0
+    call_stack.begin_routine(debugger.probe.calls, engine.machine)
+    debugger.trust_calls()
 
 
 def call(
@@ -38,6 +120,7 @@ def call(
     frame_tstate: int,
     interrupts: bool,
     timeout: int,
+    stack: Any,
     given: dict[str, Any],
 ) -> Call:
     engine, machine = debugger.engine, debugger.machine
@@ -45,34 +128,40 @@ def call(
     start = engine.symbols.address(address)
     frame_tstate = whole_number("the starting T-state", frame_tstate, machine.frame_length - 1)
     timeout = whole_number("the timeout", timeout, lowest=1)
-    for name in given:
-        if name in ("pc", "iff1", "iff2"):
-            raise UsageError(f"{name} cannot be given: the address and `interrupts` set it")
-        if name not in HIGHEST:
-            raise UsageError(f"the Z80 has no register {name!r}")
-    values = registers.checked(engine, given)
-    sp = values.get("sp", core.sp) - 2 & 0xFFFF
-    if not PAGE <= sp < 0xFFFF:
-        raise UsageError(f"with SP at {sp + 2 & 0xFFFF} the return address would be in ROM: give another sp")
+    values, pushed = _checked(engine, given), RETURN_ADDRESS.to_bytes(2, "little") + _stacked(engine, stack)
+    top = values.get("sp", core.sp)
+    sp = (top or 0x10000) - len(pushed)
+    if sp < PAGE:
+        raise UsageError(f"with SP at {top} the return address would be in ROM: give another sp")
+    latch, latch_before = _latch_for(engine, start), machine.ula.paging_128.latch
+    calls = call_stack.saved(debugger.calls)
     before = {name: getattr(core, name) for name in _KEPT}
     recent = [name for name in _JUST_HAPPENED if getattr(core, name) == core.fetches]
     had_passed, line = debugger.has_passed, probe.line
 
     engine.apply(Idle(frame_tstate))
+    if latch is not None:
+        engine.apply(Out(_PAGING_PORT, latch))
     registers.write(engine, values | {"pc": start, "sp": sp, "iff1": interrupts, "iff2": interrupts})
     engine.apply(SetCpu({"interrupts_deferred_at": core.fetches}))  # so that the routine's own code is first
-    engine.write(sp, RETURN_ADDRESS.to_bytes(2, "little"))
+    engine.write(sp, pushed)
+    call_stack.begin_routine(probe.calls, machine)
+    debugger.trust_calls()
     clock, contended, probe.line = machine.clock, probe.contended, NO_LINE
-    with debugger.without_points(), debugger.aiming(goal=RETURN_ADDRESS):
+    with debugger.without_points(), debugger.aiming(goals=[RETURN_ADDRESS]):
         returned = engine.run_until(clock + timeout * machine.frame_length, with_scripts=False)
     if not returned:
-        name, at = engine.symbols.describe(start), engine.symbols.describe(core.pc)
+        name, at = engine.symbols.describe(start), banks.visible(engine).describe(core.pc)
         state = "halted with interrupts off, and " if core.halted and not core.iff1 else ""
         raise TimeoutError(f"{name} did not return in {timeout} frames: {state}PC is {at}")
-    left = SimpleNamespace(**{name: registers.read(machine, name) for name in HIGHEST})
+    left = _Registers(**{name: registers.read(machine, name) for name in HIGHEST})
     result = Call(machine.clock - clock, probe.contended - contended, left)
 
     engine.apply(SetCpu(before | dict.fromkeys(recent, core.fetches)))
+    if latch is not None:
+        engine.apply(Out(_PAGING_PORT, latch_before))
+    call_stack.restore(probe.calls, calls)
+    debugger.trust_calls()
     probe.line = line
     if had_passed:
         debugger.pass_here()

@@ -1,23 +1,33 @@
-"""Which lines of a BASIC listing have run, as LCOV."""
+"""Which lines of BASIC, assembly and C have run, as LCOV."""
 
 from __future__ import annotations
 
 import re
 import weakref
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from ctypes import Array
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from rubberkey import games
 from rubberkey.engine.engine import Listing
+from rubberkey.engine.source_lines import SourceLines
+from rubberkey.errors import Error
 from rubberkey.machine import storage
-from rubberkey.machine.compiled.probe import NO_LINE, LineCount
+from rubberkey.machine.compiled.probe import NO_LINE, LineCount, Probe
 from rubberkey_media.basic import text
 from rubberkey_media.basic.tokens import CODES
 from rubberkey_media.errors import MediaError
+from rubberkey_ula.models import Model
+from rubberkey_ula.paging import PAGE
+
+Counts = Mapping[str, Mapping[Any, int]]
 
 _LITERALS = re.compile(rb'"[^"]*"|\x0e.{5}', re.S)
 _DECLARATIONS = (CODES["DATA"], CODES["DEF FN"])
@@ -26,20 +36,22 @@ _DECLARATIONS = (CODES["DATA"], CODES["DEF FN"])
 class LineCounts:
     """Lines that hold only REM, DATA or DEF FN are left out, since they need not run."""
 
+    counts_code = True  # assembly and C, beside BASIC
+
     def __init__(self) -> None:
         self._totals: dict[str, Counter[int]] = {}
-        self._open: list[tuple[weakref.ref[Tally], str, dict[int, int], Any]] = []
+        self._open: list[tuple[weakref.ref[Any], Callable[[], Counts]]] = []
 
     @property
     def counts(self) -> dict[str, dict[int, int]]:
         """For each file's path, the count at each line of that file."""
         total = LineCounts()
         total.merge(self._totals)
-        for entry in self._open:
-            total.merge(_read(*entry[1:]))
+        for _, read in self._open:
+            total.merge(read())
         return {path: dict(sorted(lines.items())) for path, lines in sorted(total._totals.items())}
 
-    def merge(self, counts: Mapping[str, Mapping[Any, int]]) -> None:
+    def merge(self, counts: Counts) -> None:
         """Add another's `counts`, which may have been through JSON."""
         for path, lines in counts.items():
             self._totals.setdefault(path, Counter()).update({int(line): n for line, n in lines.items()})
@@ -48,17 +60,55 @@ class LineCounts:
         """The counts as the text of an LCOV file."""
         rows = []
         for path, lines in self.counts.items():
+            if not path.isprintable():
+                raise Error(f"{path}: LCOV cannot hold this name, which is not one line of UTF-8")
             rows += ["TN:", f"SF:{path}", *(f"DA:{line},{count}" for line, count in lines.items())]
             rows += [f"LF:{len(lines)}", f"LH:{sum(map(bool, lines.values()))}", "end_of_record"]
         return "".join(f"{row}\n" for row in rows)
 
-    def _follow(self, tally: Tally) -> None:
-        earlier, self._open = self._open, [(weakref.ref(tally), tally.path, tally.rows, tally.counts)]
-        for entry in earlier:
-            if entry[0]() is None:  # no machine is left to add to it
-                self.merge(_read(*entry[1:]))
-            else:
-                self._open.append(entry)
+
+def _follow(counts: LineCounts, counter: object, read: Callable[[], Counts]) -> None:
+    """Users see LineCounts, and need not see this."""
+    entries = counts._open  # noqa: SLF001
+    for entry in [entry for entry in entries if entry[0]() is None]:  # no machine is left to add to it
+        counts.merge(entry[1]())
+        entries.remove(entry)
+    entries.append((weakref.ref(counter), read))
+
+
+class CodeTally:
+    """The lines of assembly and C, read off a probe's counters from now until it is closed."""
+
+    def __init__(self, probe: Probe, model: Model, lines: SourceLines) -> None:
+        self._starts = lines.every_start
+        self._hits = np.frombuffer(probe.costs, np.int64)[1::2].reshape(-1, PAGE)
+        self._ran_at = np.frombuffer(probe.addresses, np.uint16).reshape(-1, PAGE)
+        self._addresses = np.array([line.address for line in self._starts])
+        places = model.bank_places if model.is_paged else {}
+        pages = np.array([places.get(line.bank, -PAGE) // PAGE for line in self._starts])  # type: ignore[arg-type]
+        self._in_bank = (pages == -1) | (pages == np.arange(len(self._hits))[:, None])
+        self._first, self._final = self._now(), None
+
+    def _now(self) -> NDArray[np.int64]:
+        return self._hits[:, self._addresses % PAGE]
+
+    def _read(self) -> Counts:
+        if self._final is not None:
+            return self._final
+        here = self._in_bank & (self._ran_at[:, self._addresses % PAGE] == self._addresses)
+        counts: dict[str, dict[int, int]] = {}
+        for line, hits in zip(
+            self._starts, ((self._now() - self._first) * here).sum(0).tolist(), strict=True
+        ):
+            rows = counts.setdefault(line.file, {})
+            rows[line.number] = max(rows.get(line.number, 0), hits)
+        return counts
+
+    def add_to(self, counts: LineCounts, machine: object) -> None:
+        _follow(counts, machine, self._read)
+
+    def close(self) -> None:
+        self._final = self._read()  # type: ignore[assignment]
 
 
 class Tally:
@@ -69,18 +119,23 @@ class Tally:
         self.counts: Array[Any] = storage.allocate(LineCount * (NO_LINE + 1))
 
     def add_to(self, counts: LineCounts) -> None:
-        counts._follow(self)  # noqa: SLF001 - users see LineCounts, and need not see this
+        _follow(counts, self, partial(_read, self.path, self.rows, self.counts))
 
     @classmethod
     def of(cls, listing: Listing) -> Tally | None:
-        """None for a listing that is no file of its own, such as bytes or part of an archive."""
+        path, rows = basic_rows(listing)
+        return cls(path, rows) if path else None
+
+
+def basic_rows(listing: Listing | None) -> tuple[str | None, dict[int, int]]:
+    """Its file, and the row there of each line that does something. Bytes or part of an archive have none."""
+    if listing:
         name, dialect = listing
         path = Path(games.__file__).with_name(f"{name}.bas") if name in games.GAMES else Path(name)
-        try:
-            data = path.read_bytes()
-            return cls(str(path), _rows(data, dialect)) if text.is_listing(data) else None
-        except (OSError, MediaError):
-            return None
+        with suppress(OSError, MediaError):
+            if text.is_listing(data := path.read_bytes()):
+                return str(path), _rows(data, dialect)
+    return None, {}
 
 
 def _read(path: str, rows: dict[int, int], counts: Any) -> dict[str, dict[int, int]]:

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rubberkey.compiler.native import native
-from rubberkey.debug.coverage import LineCounts, Tally
+from rubberkey.debug import call_stack
+from rubberkey.debug.coverage import CodeTally, LineCounts, Tally
+from rubberkey.debug.frame_log import LONGEST_RUN, FrameLog
 from rubberkey.debug.points import BY_TAPE, Trigger, hit_of
+from rubberkey.engine import banks
 from rubberkey.engine.basic import Basic
 from rubberkey.engine.driver import Driver
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.stop import Breakpoint, Hit, Stop
 from rubberkey.machine import storage
-from rubberkey.machine.compiled import traps
+from rubberkey.machine.compiled.calls import DEEPEST, OUTERMOST, CallStack, PathCost
 from rubberkey.machine.compiled.probe import (
-    EXECUTE,
     GOAL,
-    LINE,
+    LEAVE,
     NO_LINE,
     NOWHERE,
     STOPPED,
@@ -40,14 +43,33 @@ def debugger_of(engine: Engine) -> Debugger:
     return engine.driver
 
 
+def _mark(marks: NDArray[np.uint8], point: Point) -> None:
+    first, end, kinds = point.first, point.last + 1, point.kinds
+    if kinds == LEAVE:
+        marks[:first] |= LEAVE
+        marks[first if point.place != NOWHERE else end :] |= LEAVE  # another bank there is outside too
+    elif point.place != NOWHERE:  # wherever its bank is paged
+        marks.reshape(-1, PAGE)[:, first % PAGE :][:, : end - first] |= kinds
+    elif point.mask != -1:
+        marks[np.arange(0x10000) & point.mask == first] |= kinds
+    elif kinds < LEAVE:
+        marks[first:end] |= kinds
+
+
 class Debugger(Driver):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine.machine)
         self.engine = engine
         self.probe = probe = storage.allocate(Probe)
-        probe.goal, probe.line = NOWHERE, NO_LINE
+        probe.out_depth, probe.line = NOWHERE, NO_LINE
         self.points: Mapping[Breakpoint, Trigger] = {}
-        self.users = 0  # of the counters
+        self.users = 0  # of the counters, the call stack and the goals
+        self.frame_log: FrameLog | None = None  # while there is a profile
+        self.kept_calls: dict[tuple[int, int], bytes] = {}  # the call stack at the timeline's marks
+        self._followed = NOWHERE  # the `moment` at which the call stack was last right
+        self._profiles = 0
+        self._owners: list[Breakpoint] = []  # of each compiled point
+        self._code_tally: CodeTally | None = None
         self.counts_hits = True
         self.latest: tuple[Breakpoint, Access] | None = None  # to have fired
         self.coverages: tuple[LineCounts, ...] = ()
@@ -67,49 +89,123 @@ class Debugger(Driver):
 
     @contextmanager
     def without_points(self) -> Iterator[None]:
-        self.probe.point_count = 0
+        kinds, self.probe.point_count, self.probe.point_kinds = self.probe.point_kinds, 0, 0
         try:
             yield
         finally:
-            self.probe.point_count = len(self.points)
+            self.probe.point_count, self.probe.point_kinds = len(self._owners), kinds
 
     @in_turn("machine")
     def set_points(self, points: Mapping[Breakpoint, Trigger]) -> None:
-        probe, self.points = self.probe, points
-        self._array = (Point * len(points))(*(trigger.point for trigger in points.values()))
-        probe.points, probe.point_count = self._array, len(points)
-        marks = np.frombuffer(probe.marks, np.uint8)
+        probe, model = self.probe, self.machine.model
+        parts = [(owner, *part) for owner, trigger in points.items() for part in trigger.parts]
+        array = (Point * len(parts))(*(point for _, point, _ in parts))
+        marks, kinds = np.frombuffer(probe.marks, np.uint8), 0
         marks &= GOAL
-        for point in self._array:
-            if point.kinds == LINE:
-                marks[[traps.STATEMENT_AT, self.machine.landmarks.statement_at]] |= EXECUTE
-            elif point.mask == -1:
-                marks[point.first : point.last + 1] |= point.kinds
-            else:
-                marks[np.arange(0x10000) & point.mask == point.first] |= point.kinds
+        for point, (_, _, address) in zip(array, parts, strict=True):
+            if address.bank in model.banks and (bank := banks.bank_of(model, address)) is not None:
+                point.place = model.bank_places[bank] + address % PAGE
+            kinds |= point.kinds
+            _mark(marks, point)
+        self.points, self._array, self._owners = points, array, [owner for owner, _, _ in parts]
+        probe.points, probe.point_count, probe.point_kinds = array, len(parts), kinds
 
     @contextmanager
-    def aiming(self, *, steps: int = 0, goal: int = NOWHERE, returning: int = 0) -> Iterator[None]:
-        """Runs also end after so many steps, on coming to an address, or when this routine returns."""
-        probe, stepping = self.probe, self.probe.stepping
-        probe.stepping |= bool(steps or returning)
-        probe.last_step, probe.goal, probe.returning = probe.steps + steps, goal, returning
-        probe.floor, probe.nested_at = self.machine.core.sp, NOWHERE
-        if goal != NOWHERE:
-            probe.marks[goal] |= GOAL
+    def aiming(self, *, steps: int = 0, goals: Iterable[int] = (), returning: bool = False) -> Iterator[None]:
+        """Runs also end after so many steps, on coming to any of the goals, or when this routine returns.
+
+        Within the block, `goal_depth` and `goal_interrupts` in the probe can be lowered.
+        """
+        probe, stepping, model = self.probe, self.probe.stepping, self.machine.model
+        probe.stepping |= bool(steps)
+        probe.last_step, probe.goal_depth, probe.goal_interrupts = probe.steps + steps, DEEPEST, DEEPEST
+        if returning:
+            probe.floor, probe.out_depth = self.machine.core.sp, self.calls.depth
+        pages: dict[int, int] = {}
+        for goal in goals:
+            bank = banks.bank_of(model, goal)
+            pages[goal] = pages.get(goal, 0) | (-1 if bank is None else 1 << model.bank_places[bank] // PAGE)
+        marks, addresses = np.frombuffer(probe.marks, np.uint8), np.fromiter(pages, np.intp)
+        np.frombuffer(probe.goals, np.int64)[addresses] = list(pages.values())
+        marks[addresses] |= GOAL
+        self.users += 1
         try:
             yield
         finally:
-            probe.marks[goal] &= ~GOAL
-            probe.stepping, probe.last_step, probe.goal, probe.returning = stepping, 0, NOWHERE, 0
+            self.users -= 1
+            marks[addresses] &= 0xFF ^ GOAL
+            probe.stepping, probe.last_step, probe.out_depth = stepping, 0, NOWHERE
+
+    # The call stack
+
+    @property
+    def calls(self) -> CallStack:
+        """What the probe did not see is replayed if there is a history, and otherwise read off the stack."""
+        machine, timeline = self.machine, self.engine.timeline
+        if self._followed != self._moment:
+            data = self.kept_calls.get((machine.clock, self._moment))
+            if data is None and timeline and not self.engine.is_replica:
+                twin = self.replica()
+                twin.engine.go_to_mark(timeline.mark_before(machine.clock))
+                with twin.aiming():
+                    twin.engine.run_until(machine.clock)
+                data = call_stack.saved(twin.calls)
+            call_stack.restore(self.probe.calls, call_stack.guessed(machine) if data is None else data)
+            self.trust_calls()
+        return self.probe.calls
+
+    def trust_calls(self) -> None:
+        """The call stack is right as it stands. Otherwise a PC that was set from outside starts it anew."""
+        self._followed = self._moment
+
+    @property
+    def _moment(self) -> int:
+        return self.machine.core.fetches << 16 | self.machine.core.pc
+
+    def _keep_calls(self) -> None:
+        stack, machine, timeline = self.calls, self.machine, self.engine.timeline
+        if timeline and timeline.marks[-1].clock == machine.clock and not self.engine.is_replica:
+            self.kept_calls[machine.clock, self._moment] = call_stack.saved(stack)
+            if len(self.kept_calls) > 2 * len(timeline.marks):
+                clocks = {mark.clock for mark in timeline.marks}
+                for moment in [moment for moment in self.kept_calls if moment[0] not in clocks]:
+                    del self.kept_calls[moment]
+
+    def replica(self) -> Debugger:
+        """Of a copy that can be put at any moment of the history."""
+        assert self.engine.timeline
+        twin = debugger_of(self.engine.replica(self.engine.timeline))
+        twin.kept_calls, twin.counts_hits = self.kept_calls, False
+        return twin
+
+    @contextmanager
+    def profiling(self) -> Iterator[FrameLog]:
+        stack = self.calls
+        if not self.frame_log:
+            self.find_line()
+            if stack.node_count:
+                ctypes.memset(stack.buckets, 0, ctypes.sizeof(stack.buckets))
+                ctypes.memset(stack.nodes, 0, stack.node_count * ctypes.sizeof(PathCost))
+            stack.timing, stack.node_count = 1, OUTERMOST + 1
+            call_stack.find_nodes(stack)
+            self.frame_log = FrameLog(self.probe, self.machine)
+        self.users, self._profiles = self.users + 1, self._profiles + 1
+        try:
+            yield self.frame_log
+        finally:
+            self.users, self._profiles = self.users - 1, self._profiles - 1
+            if not self._profiles:
+                self.frame_log, stack.timing = None, 0
+
+    # Running
 
     @property
     def has_passed(self) -> bool:
         """Whether a breakpoint at PC will let the machine go on."""
-        return self.probe.passed == self.machine.core.fetches << 16 | self.machine.core.pc
+        return self.probe.passed == self._moment
 
     def pass_here(self) -> None:
-        self.probe.passed = self.machine.core.fetches << 16 | self.machine.core.pc
+        self.probe.passed = self._moment
 
     def find_line(self) -> None:
         """Take up BASIC's line, after a time in which the probe did not follow it."""
@@ -120,12 +216,16 @@ class Debugger(Driver):
     def is_needed(self) -> bool:
         """If not, the ordinary core runs."""
         probe = self.probe
-        return bool(self.points or self.users or probe.stepping or probe.covering or probe.goal >= 0)
+        return bool(self.points or self.users or probe.stepping or probe.covering or self._code_tally)
 
     def run(self, clock: int) -> Stop | None:
         machine, probe = self.machine, self.probe
         if not self.is_needed:
             return super().run(clock)
+        self._keep_calls()
+        if self.frame_log:
+            self.frame_log.gather()
+            clock = min(clock, (machine.ula.frame + LONGEST_RUN) * machine.frame_length)
         while True:
             outside, machine.on_write = machine.on_write, self.note_write if self.points else None
             try:
@@ -133,6 +233,7 @@ class Debugger(Driver):
                 reason = machine.run_until(clock, enter=native(PROBED[type(machine.core)]).run)
             finally:
                 machine.core.probe, machine.on_write = None, outside
+                self.trust_calls()
             hit = self.collect() if probe.fired else None
             if hit and not probe.passing:
                 return Stop("watchpoint" if hit.value is not None else "breakpoint", machine.core.pc, hit)
@@ -153,14 +254,14 @@ class Debugger(Driver):
     def collect(self) -> Hit | None:
         """The latest of the points that have fired and whose functions agree; of equals, the first set."""
         self.probe.fired, fired = 0, []
-        for point, compiled in zip(self.points, self._array, strict=True):
+        for point, compiled in zip(self._owners, self._array, strict=True):
             if compiled.fired:
                 compiled.fired = 0
                 fired.append((point, Access.from_buffer_copy(compiled.access)))
         agreed = [each for each in fired if not (ask := self.points[each[0]].function) or ask(self.engine)]
         if not agreed:
             return None
-        for point, _ in agreed:
+        for point in dict(agreed):
             point.hits += self.counts_hits
         self.latest = max(agreed, key=lambda each: each[1].clock)
         return hit_of(*self.latest)
@@ -183,11 +284,29 @@ class Debugger(Driver):
         if coverage not in self.coverages:
             self.coverages += (coverage,)
             self._count_listing()
+            self.count_code()
 
     def _after_load(self) -> None:
         self.probe.passed = self.probe.line_counted = 0
+        self._followed = NOWHERE
+        self.kept_calls.clear()
         self.find_line()
         self._count_listing()
+        self.count_code()
+        if self.points:
+            self.set_points(self.points)  # another model may keep its banks elsewhere
+        if self.frame_log:
+            self.frame_log.begin()
+
+    def count_code(self) -> None:
+        """Count the lines of assembly and C anew, as when there are other symbols."""
+        if self._code_tally:
+            self._code_tally.close()
+        wanted = [coverage for coverage in self.coverages if coverage.counts_code]
+        lines = self.engine.symbols.lines
+        self._code_tally = CodeTally(self.probe, self.machine.model, lines) if wanted and lines.all else None
+        for coverage in wanted if self._code_tally else ():
+            self._code_tally.add_to(coverage, self)  # type: ignore[union-attr]
 
     def _count_listing(self) -> None:
         tally = Tally.of(self.engine.listing) if self.engine.listing and self.coverages else None
@@ -208,3 +327,4 @@ class Debugger(Driver):
         if self.coverages:
             debugger_of(engine).coverages = self.coverages
             debugger_of(engine).count_in(self._tally)
+            debugger_of(engine).count_code()

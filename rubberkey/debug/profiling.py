@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rubberkey.arguments import whole_number
+from rubberkey.debug import call_tree, charts
+from rubberkey.debug.call_tree import CallTree, FunctionCost
 from rubberkey.debug.code import instruction_at
 from rubberkey.debug.debugger import Debugger
+from rubberkey.debug.frame_log import LoggedFrame
+from rubberkey.engine import banks
 from rubberkey.engine.basic import Basic
+from rubberkey.engine.symbols import Address, Symbols
 from rubberkey.errors import Error, UsageError
 from rubberkey.machine.compiled.probe import NO_LINE
+from rubberkey_media.wording import plural, printable, some
 from rubberkey_ula.paging import PAGE
 
 Key = TypeVar("Key")
 
 JSON_VERSION = 1
+TABLES = ("label", "line", "address", "function", "source")
 _ROM_REACH = 0x100
 _WIDEST_LINE = 60
 
@@ -30,50 +40,79 @@ class Cost(NamedTuple):
     hits: int
 
 
+class _Spot(NamedTuple):
+    """An instruction that has run."""
+
+    address: Address
+    tstates: int
+    hits: int
+    halted: int
+
+
 class _Counters(NamedTuple):
-    addresses: NDArray[np.int64]
+    spots: list[_Spot]  # the dearest first
     lines: NDArray[np.int64]
     contended: int
+    nodes: call_tree.Nodes
+    frames: list[LoggedFrame]
 
 
 class Profile:
-    """Each `by_` maps to a Cost, the dearest first. They can be read during the block, and after it."""
+    """Each `by_` maps to a cost, the dearest first. They can be read during the block, and after it."""
 
     def __init__(self, debugger: Debugger) -> None:
         self._debugger = debugger
         self._engine = debugger.engine  # for the text of instructions and lines
         self._final: _Counters | None = None
+        self._running = ExitStack()
 
     def __enter__(self) -> Profile:
-        if not self._debugger.users:
-            self._debugger.find_line()
-        self._start = self._read()
-        self._debugger.users += 1
+        probe = self._debugger.probe
+        self._log = self._running.enter_context(self._debugger.profiling())
+        self._log.gather()
+        self._first_frame, self._busy_before = len(self._log.ended), self._log.busy_so_far
+        self._start = self._by_place(), self._by_line(), probe.contended, call_tree.read(probe.calls)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._debugger.users -= 1
-        self._final, self._engine = self._counters(), self._engine.bare_fork()
+        with self._running:
+            self._final, self._engine = self._counters(), self._engine.bare_fork()
+        del self._start
 
-    def _read(self) -> _Counters:
+    def _by_place(self) -> NDArray[np.int64]:
         probe = self._debugger.probe
-        addresses, lines = (
-            np.frombuffer(a, np.int64).reshape(-1, 2) for a in (probe.costs, probe.line_costs)
-        )
-        return _Counters(addresses.copy(), lines[:NO_LINE].copy(), probe.contended)
+        costs = np.frombuffer(probe.costs, np.int64).reshape(-1, 2)
+        return np.stack([*costs.T, np.frombuffer(probe.waits, np.int64)])
+
+    def _by_line(self) -> NDArray[np.int64]:
+        return np.frombuffer(self._debugger.probe.line_costs, np.int64).reshape(-1, 2)[:NO_LINE].copy()
 
     def _counters(self) -> _Counters:
         if self._final:
             return self._final
-        now, then = self._read(), self._start
-        return _Counters(
-            now.addresses - then.addresses, now.lines - then.lines, now.contended - then.contended
+        probe, model, (places, lines, contended, nodes) = (
+            self._debugger.probe,
+            self._engine.machine.model,
+            self._start,
         )
+        places = self._by_place() - places
+        spots = [
+            _Spot(banks.at_place(model, probe.addresses[place], place), *places[:, place].tolist())
+            for place in np.flatnonzero(places[0] | places[1]).tolist()
+        ]
+        spots.sort(key=lambda spot: (-spot.tstates, spot.address))
+        self._log.gather()
+        frames = [*self._log.ended[self._first_frame :], *filter(None, [self._log.unfinished()])]
+        frames[:1] = [frame._replace(busy=max(frame.busy - self._busy_before, 0)) for frame in frames[:1]]
+        tree = call_tree.read(probe.calls, since=nodes)
+        return _Counters(spots, self._by_line() - lines, probe.contended - contended, tree, frames)
+
+    # Totals and frames
 
     @property
     def tstates(self) -> int:
         """All that have passed."""
-        return int(self._counters().addresses[:, 0].sum())
+        return sum(spot.tstates for spot in self._counters().spots)
 
     @property
     def contended(self) -> int:
@@ -81,72 +120,225 @@ class Profile:
         return self._counters().contended
 
     @property
+    def halted(self) -> int:
+        """How many of the T-states were spent waiting in HALT."""
+        return sum(spot.halted for spot in self._counters().spots)
+
+    @property
+    def busy(self) -> list[int]:
+        """The T-states of each frame that were not spent in HALT. The first and last may be partial."""
+        return [frame.busy for frame in self._counters().frames]
+
+    @property
+    def missed_interrupts(self) -> list[int]:
+        """The frames in which none was taken, as indexes of `busy`."""
+        return [index for index, frame in enumerate(self._counters().frames) if frame.missed]
+
+    @property
+    def worst_frame(self) -> int | None:
+        """The index in `busy` of the first of the busiest frames."""
+        return busy.index(max(busy)) if (busy := self.busy) else None
+
+    @property
+    def first_frame(self) -> int:
+        """What `zx.frames` was in the first frame of `busy`."""
+        return next((frame.number for frame in self._counters().frames), 0)
+
+    # Costs
+
+    @property
     def by_address(self) -> dict[int, Cost]:
         """An instruction's time, with any wait in HALT. An interrupt's counts where it arrives."""
-        return _costs(self._counters().addresses)
+        return _summed((int(spot.address), *spot[1:3]) for spot in self._counters().spots)
+
+    @property
+    def by_location(self) -> dict[tuple[int | None, int], Cost]:
+        """The same by bank and address. The bank is None in ROM, and on a machine that pages none."""
+        return _summed(
+            ((spot.address.bank, int(spot.address)), *spot[1:3]) for spot in self._counters().spots
+        )
 
     @property
     def by_line(self) -> dict[int, Cost]:
         """A BASIC line has the time from each of its statements to the next one. Hits are of its first."""
-        return _costs(self._counters().lines)
+        lines = self._counters().lines
+        return _summed((line, *lines[line].tolist()) for line in np.flatnonzero(lines.any(axis=1)).tolist())
 
     @property
     def by_label(self) -> dict[str, Cost]:
         """A label has the time of the code from there to the next label. Hits are of its own address."""
-        symbols, by_address = self._engine.symbols, self.by_address
-        totals: dict[str, Cost] = {}
-        for address, cost in by_address.items():
-            start = symbols.before(address)
+        return self._by_label(self._counters().spots)
+
+    @property
+    def by_source(self) -> dict[tuple[str, int], Cost]:
+        """By the file and number of each line of assembly or C. Hits are of its first instruction."""
+        return self._by_source(self._counters().spots)
+
+    @property
+    def by_function(self) -> dict[str, FunctionCost]:
+        """By what was called, from its first instruction through its return, and without interrupts."""
+        return self._tree().functions
+
+    def _symbols(self, address: Address) -> Symbols:
+        return self._engine.symbols.under(banks.usual_paging(address))
+
+    def _by_label(self, spots: list[_Spot]) -> dict[str, Cost]:
+        ran = {(spot.address.bank, int(spot.address)): spot.address for spot in spots}
+
+        def start_of(address: Address) -> int | None:
+            start = self._symbols(address).before(address)
+            while start and (address.bank, start) not in ran and is_inside_one(address.bank, start):
+                start = self._symbols(address).before(start - 1)  # a constant, or an operand's name
             # A small value is likely a constant, unless code has run at it.
-            if start is None or (start < PAGE and (start not in by_address or address - start >= _ROM_REACH)):
-                name, hits = "(ROM)" if address < PAGE else "(no label)", 0
-            else:
-                name, hits = symbols.names[start], cost.hits if address == start else 0
-            so_far = totals.get(name, Cost(0, 0))
-            totals[name] = Cost(so_far.tstates + cost.tstates, so_far.hits + hits)
-        return _dearest_first(totals)
+            if (
+                start is not None
+                and start < PAGE
+                and ((address.bank, start) not in ran or address - start >= _ROM_REACH)
+            ):
+                return None
+            return start
+
+        def is_inside_one(bank: int | None, start: int) -> bool:
+            earlier = [ran[bank, at] for at in range(start - 3, start) if (bank, at) in ran]
+            return any(at + len(instruction_at(self._engine, at).code) > start for at in earlier)
+
+        def row(spot: _Spot) -> tuple[str, int, int]:
+            if (start := start_of(spot.address)) is None:
+                return "(ROM)" if spot.address < PAGE else "(no label)", spot.tstates, 0
+            return self._symbols(spot.address).names[start], spot.tstates, spot.hits * (spot.address == start)
+
+        return _summed(map(row, spots))
+
+    def _by_source(self, spots: list[_Spot]) -> dict[tuple[str, int], Cost]:
+        starts = self._engine.symbols.lines.starts
+        return _summed(
+            ((line.file, line.number), spot.tstates, spot.hits * (spot.address == line.address and is_start))
+            for spot in spots
+            if (line := self._symbols(spot.address).line_at(spot.address))
+            for is_start in [line in starts[line.file][line.number]]
+        )
+
+    def _tree(self) -> CallTree:
+        counters = self._counters()
+        return CallTree(
+            self._engine, counters.nodes, next((spot.address for spot in counters.spots), Address(0))
+        )
+
+    # As text
 
     def table(self, by: str | None = None, top: int = 20) -> str:
-        """By "label", "line" or "address". The default is the first of those that has anything to show."""
+        """By "label", "line", "address", "function" or "source". The default is the first with anything."""
         by = by or ("label" if self._engine.symbols.values else "line" if self.by_line else "address")
-        if by not in ("address", "label", "line"):
-            raise UsageError(f"a profile is by 'address', 'label' or 'line', not {by!r}")
-        costs, total = getattr(self, f"by_{by}"), self.tstates
-        shown = list(costs.items())[: whole_number("top", top)]
-        listing = self._listing() if by == "line" else {}
+        if by not in TABLES:
+            raise UsageError(f"a profile is by {', '.join(map(repr, TABLES))}, not {by!r}")
+        top, total, halted = whole_number("top", top), self.tstates, self.halted
+
+        def row(tstates: int, hits: int | None, text: str) -> str:
+            count = "" if hits is None else f"{hits:,}"
+            return f"{tstates:13,} {tstates / (total or 1):6.1%} {count:>11}  {text}"
+
         rows = [f"{'T-states':>13} {'share':>6} {'hits':>11}  {by}"]
-        for key, cost in shown:
-            text = self._describe(key) if by == "address" else listing.get(key, key)
-            rows.append(f"{cost.tstates:13,} {cost.tstates / (total or 1):6.1%} {cost.hits:11,}  {text}")
-        if rest := total - sum(cost.tstates for _, cost in shown):
-            rows.append(f"{rest:13,} {rest / total:6.1%} {'':11}  the rest")
+        if by == "function":
+            rows[0] = f"{'with callees':>13} {'share':>6} {'calls':>11}  {'alone':>13}  function"
+            for name, alone, hits, inclusive in self._tree().working[:top]:
+                rows.append(row(inclusive, hits, f"{alone:13,}  {name}"))
+        else:
+            halted *= by != "line"  # PAUSE is a part of its line
+            costs, describe = self._working(by)
+            shown = list(costs.items())[:top]
+            rows += [row(*cost, describe(key)) for key, cost in shown]
+            if rest := total - halted - sum(cost.tstates for _, cost in shown):
+                rows.append(row(rest, None, "the rest"))
+        if halted:
+            rows.append(row(halted, None, charts.WAITING))
         rows.append(f"{total:13,} in all, {self.contended:,} of them lost to contention")
-        return "\n".join(rows)
+        return "\n".join(map(printable, rows + self._frame_rows() * bool(halted)))
+
+    def _working(self, by: str) -> tuple[dict[Any, Cost], Callable[[Any], str]]:
+        """Costs without the wait in HALT, and the words for each key."""
+        spots = [spot._replace(tstates=spot.tstates - spot.halted) for spot in self._counters().spots]
+        if by == "line":
+            listing = self._listing()
+            return self.by_line, lambda line: listing.get(line, str(line))
+        if by == "label":
+            return self._by_label(spots), str
+        if by == "source":
+            return self._by_source(spots), lambda key: f"{Path(key[0]).name}:{key[1]}"
+        costs = _summed(((spot.address, spot.address.bank), *spot[1:3]) for spot in spots)
+        return (
+            costs,
+            lambda key: (
+                f"{self._symbols(key[0]).describe(key[0])}  {instruction_at(self._engine, key[0]).text}"
+            ),
+        )
+
+    def _frame_rows(self) -> list[str]:
+        frames = self._counters().frames
+        if not frames:
+            return []
+        worst, missed = (
+            max(frames, key=lambda frame: frame.busy),
+            [frame.number for frame in frames if frame.missed],
+        )
+        mean = sum(frame.busy for frame in frames) // len(frames)
+        rows = [f"{mean:13,} busy in the mean of {plural(len(frames), 'frame')}"]
+        rows.append(f"{worst.busy:13,} busy in the worst, frame {worst.number}")
+        if missed:
+            words = "interrupt, in frame" if len(missed) == 1 else "interrupts, in frames"
+            rows.append(f"{len(missed):13,} missed {words} {some(missed)}")
+        return rows
 
     def json(self) -> str:
         """All of it, as the text that `rubberkey profile --json` prints."""
-        symbols = self._engine.symbols
-        addresses = [
-            {"address": address, "label": symbols.near(address) or None}
-            | {"instruction": instruction_at(self._engine, address).text}
-            | cost._asdict()
-            for address, cost in self.by_address.items()
-        ]
+        dearest = {int(spot.address): spot.address for spot in reversed(self._counters().spots)}
+
+        def code(address: Address) -> dict[str, Any]:
+            label = self._symbols(address).near(address) or None
+            return {
+                "address": address,
+                "label": label,
+                "instruction": instruction_at(self._engine, address).text,
+            }
+
         whole: dict[str, Any] = {
             "version": JSON_VERSION,
             "tstates": self.tstates,
             "contended": self.contended,
         }
-        whole["addresses"] = addresses
+        whole["addresses"] = [
+            code(dearest[address]) | cost._asdict() for address, cost in self.by_address.items()
+        ]
         whole["labels"] = [{"label": name} | cost._asdict() for name, cost in self.by_label.items()]
         whole["lines"] = [{"line": line} | cost._asdict() for line, cost in self.by_line.items()]
+        whole["locations"] = [
+            {"bank": bank} | code(Address.of(address, bank)) | cost._asdict()
+            for (bank, address), cost in self.by_location.items()
+            if bank is not None
+        ]
+        whole["functions"] = [{"function": name} | cost._asdict() for name, cost in self.by_function.items()]
+        whole["sources"] = [
+            {"file": file, "line": line} | cost._asdict() for (file, line), cost in self.by_source.items()
+        ]
+        for name in "halted", "first_frame", "busy", "worst_frame", "missed_interrupts":
+            whole[name] = getattr(self, name)
         return json.dumps(whole, indent=1)
+
+    def flame_graph(self) -> str:
+        """The text of an SVG file."""
+        return charts.flame_graph(self._tree().paths)
+
+    def speedscope(self) -> str:
+        """The same paths of calls, as JSON that speedscope opens."""
+        return charts.speedscope(self._tree().paths)
+
+    def plot(self, budget: int | None = None) -> str:
+        """`busy` as the text of an SVG file, with missed interrupts and any frames over a budget marked."""
+        budget = None if budget is None else whole_number("the budget", budget)
+        length = self._engine.machine.frame_length
+        return charts.frame_plot(self.busy, self.missed_interrupts, self.first_frame, length, budget)
 
     def __str__(self) -> str:
         return self.table()
-
-    def _describe(self, address: int) -> str:
-        return f"{self._engine.symbols.describe(address)}  {instruction_at(self._engine, address).text}"
 
     def _listing(self) -> dict[int, str]:
         try:
@@ -160,10 +352,9 @@ class Profile:
         }
 
 
-def _costs(counters: NDArray[np.int64]) -> dict[int, Cost]:
-    used = np.flatnonzero(counters.any(axis=1))
-    return _dearest_first(dict(zip(used.tolist(), map(Cost._make, counters[used].tolist()), strict=True)))
-
-
-def _dearest_first(costs: dict[Key, Cost]) -> dict[Key, Cost]:
-    return dict(sorted(costs.items(), key=lambda item: -item[1].tstates))
+def _summed(rows: Iterable[tuple[Key, int, int]]) -> dict[Key, Cost]:
+    totals: dict[Key, Cost] = {}
+    for key, tstates, hits in rows:
+        so_far = totals.get(key, (0, 0))
+        totals[key] = Cost(so_far[0] + tstates, so_far[1] + hits)
+    return dict(sorted(totals.items(), key=lambda item: -item[1].tstates))

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rubberkey.debug.debugger import Debugger
+from rubberkey.engine import banks
 from rubberkey.errors import UsageError
 from rubberkey.machine import storage
 from rubberkey.machine.compiled.probe import INTERRUPT, NMI, WAIT, Traced
+from rubberkey_ula.paging import PAGE
 from rubberkey_z80.disassembler import disassemble
 
 _PAIRS = ("af", "bc", "de", "hl", "ix", "iy", "sp")
@@ -70,8 +72,10 @@ class Trace(Sequence[Step]):
 
     def _step(self, number: int, first_tstate: int) -> Step:
         entry = self._ring[number % len(self._ring)]
+        at = banks.at_place(self._engine.machine.model, entry.pc, entry.page * PAGE)
+        symbols = self._engine.symbols.under(banks.usual_paging(at))
         text = _NOT_INSTRUCTIONS.get(entry.kind)
-        text = text or disassemble(bytes(entry.code), entry.pc, self._engine.symbols.names).text
+        text = text or disassemble(bytes(entry.code), entry.pc, symbols.names).text
         return Step(entry.clock - first_tstate, entry.pc, text, *(getattr(entry, name) for name in _PAIRS))
 
     def __str__(self) -> str:

@@ -10,7 +10,7 @@ from rubberkey.errors import UsageError
 from rubberkey.machine.compiled import conditions as op
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey.machine.compiled.conditions import BINARY, END, NUMBER, PEEK, VARIABLE, VARIABLES
-from rubberkey.machine.compiled.probe import STACK_DEPTH, Access
+from rubberkey.machine.compiled.probe import NOWHERE, STACK_DEPTH, Access, Guard
 from rubberkey.machine.compiled.traps import PPC
 
 Code = list[tuple[int, int]]
@@ -33,6 +33,9 @@ _COMPARISONS = 2
 _PEEKS = {"peek": 1, "dpeek": 2}
 _LONGEST = 200  # tokens, which also bounds the parser's recursion
 _DEEPEST = 30  # brackets
+_MIRRORED = {op.LESS: op.MORE, op.MORE: op.LESS, op.AT_MOST: op.AT_LEAST, op.AT_LEAST: op.AT_MOST}
+_MOST_GUARDED = 1 << 32  # above any variable
+FLAGS = {"carry": 0, "parity": 2, "zero": 6, "sign": 7}  # and their bits in F
 
 
 def _bits(name: str, shift: int, mask: int) -> Code:
@@ -44,7 +47,7 @@ def _bits(name: str, shift: int, mask: int) -> Code:
 NAMES: dict[str, Code] = (
     {name: [(VARIABLE, number)] for number, name in enumerate(VARIABLES) if name != "paging"}
     | {pair[half]: _bits(pair, 8 - 8 * half, 0xFF) for pair in ("af", "bc", "de", "hl") for half in (0, 1)}
-    | {flag: _bits("af", bit, 1) for flag, bit in {"carry": 0, "parity": 2, "zero": 6, "sign": 7}.items()}
+    | {flag: _bits("af", bit, 1) for flag, bit in FLAGS.items()}
     | {"bank": _bits("paging", 0, 7), "line": [(NUMBER, PPC), (PEEK, 2)]}
 )
 _OF_AN_ACCESS = ("address", "value", "old")
@@ -65,8 +68,49 @@ def value_now(text: str, labels: Mapping[str, int], core: Bus) -> int:
     return op.evaluate(core, _assembled(code), (c_int64 * STACK_DEPTH)(), Access())
 
 
-def condition(text: str, labels: Mapping[str, int]) -> "Array[c_int64]":
-    return _assembled(_Parser(text, labels, NAMES).parse())
+def condition(text: str, labels: Mapping[str, int]) -> "tuple[Array[c_int64], Guard]":
+    code = _Parser(text, labels, NAMES).parse()
+    return _assembled(code), _guard(code) or Guard(NOWHERE, NOWHERE)
+
+
+def _operands(code: Code) -> tuple[Code, Code]:
+    """Of the operator at its end."""
+    split, wanted = len(code) - 1, 1
+    while wanted:
+        split -= 1
+        wanted += {BINARY: 1, PEEK: 0}.get(code[split][0], -1)
+    return code[:split], code[split:-1]
+
+
+def _guard(code: Code) -> Guard | None:
+    """For a comparison of a register or memory with a number, alone or as a part of an `and`."""
+    if code[-1] == (BINARY, op.AND):
+        return next(filter(None, map(_guard, _operands(code))), None)
+    if code[-1][0] != BINARY or not op.EQUAL <= code[-1][1] <= op.AT_LEAST:
+        return _guard([*code, (NUMBER, 0), (BINARY, op.UNEQUAL)]) if len(code) > 1 else None
+    (left, right), operator = _operands(code), code[-1][1]
+    if len(left) == 1 and left[0][0] == NUMBER:
+        left, right, operator = right, left, _MIRRORED.get(operator, operator)
+    if len(right) > 1 or right[0][0] != NUMBER or not 0 <= (n := right[0][1]) <= _MOST_GUARDED:
+        return None
+    low, high = {
+        op.EQUAL: (n, n),
+        op.UNEQUAL: (n == 0, _MOST_GUARDED),
+        op.LESS: (0, n - 1),
+        op.AT_MOST: (0, n),
+        op.MORE: (n + 1, _MOST_GUARDED),
+        op.AT_LEAST: (n, _MOST_GUARDED),
+    }[operator]
+    kinds, numbers = zip(*left, strict=True)
+    if kinds == (VARIABLE,):
+        return Guard(numbers[0], NOWHERE, -1, low, high)
+    if kinds in ((VARIABLE, PEEK), (NUMBER, PEEK)):
+        source = (numbers[0], 0) if kinds[0] == VARIABLE else (NOWHERE, numbers[0] & 0xFFFF)
+        return Guard(*source, 0xFFFF if numbers[1] == 2 else 0xFF, low, high)
+    if left in NAMES.values():  # some bits of a variable
+        shift = numbers[1]
+        return Guard(numbers[0], NOWHERE, numbers[3] << shift, low << shift, high << shift)
+    return None
 
 
 def _assembled(code: Code) -> "Array[c_int64]":
@@ -141,6 +185,8 @@ class _Parser:
             return [*self._operand(), (PEEK, _PEEKS[token.lower()])]
         if token[0] in "$#0123456789":
             return [(NUMBER, self._number(token.lower()))]
+        if len(token) == 3 and token[0] == '"' and token[1] not in self._labels:
+            return [(NUMBER, ord(token[1]))]
         if not re.search(r"\w", token):
             self._fail(f"{token!r} is out of place")
         return self._name(token)

@@ -35,8 +35,8 @@ class Hit(NamedTuple):
     """What stopped a run."""
 
     breakpoint: Breakpoint
-    kind: str  # "execute", "line", "read", "write", "in" or "out"
-    address: int  # or the port, or the BASIC line
+    kind: str  # "execute", "line", "read", "write", "in", "out", "leave" or "interrupt"
+    address: int  # or the port, the BASIC line, or where PC has gone
     value: int | None  # read or written
     old: int | None  # what a write to memory replaced
     pc: int | None  # the instruction that did it; None for a block loaded from tape in no time

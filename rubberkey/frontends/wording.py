@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rubberkey.errors import UsageError
+from rubberkey.errors import Error, UsageError
+from rubberkey_media.wording import decoded, printable
 
 if TYPE_CHECKING:
     from rubberkey.debug.backwards import Write
     from rubberkey.debug.calling import Call
+    from rubberkey.debug.profiling import Profile
     from rubberkey.engine.stop import Hit
     from rubberkey.engine.symbols import Symbols
 
@@ -30,14 +34,16 @@ def register_name(text: str) -> str:
     return name
 
 
-def assignments(words: Iterable[str]) -> dict[str, str]:
+def assignments(words: Iterable[str], with_flags: bool = False) -> dict[str, str]:
     """Such as hl=5."""
+    from rubberkey.engine.expressions import FLAGS
+
     found = {}
     for word in words:
         name, equals, value = word.partition("=")
         if not equals:
             raise UsageError(f"{word!r} is not REGISTER=VALUE")
-        found[register_name(name)] = value
+        found[name.lower() if with_flags and name.lower() in FLAGS else register_name(name)] = value
     return found
 
 
@@ -62,6 +68,9 @@ def call(result: Call) -> str:
 def hit(seen: Hit, symbols: Symbols) -> str:
     """What a watchpoint saw."""
     who = "the tape" if seen.pc is None else symbols.describe(seen.pc)
+    if seen.value is None:
+        went = "went" if seen.kind == "leave" else "was interrupted, and went"
+        return f"{who} {went} to {symbols.describe(seen.address)}"
     what = {
         "read": f"read ${seen.value:02X} from {symbols.describe(seen.address)}",
         "write": f"wrote ${seen.value:02X} over ${seen.old or 0:02X} at {symbols.describe(seen.address)}",
@@ -72,12 +81,44 @@ def hit(seen: Hit, symbols: Symbols) -> str:
 
 
 def write(found: Write, symbols: Symbols) -> str:
+    from rubberkey.engine.symbols import Address
+
+    at = symbols.describe(Address.of(found.pc, found.bank))
     who = _WRITERS.get(found.by) or f"{found.instruction} at"
     line = "" if found.line is None or found.pc >= 0x4000 or found.by == "poke" else f", in line {found.line}"
     return (
-        f"${found.value:02X} was written over ${found.old:02X} by {who} {symbols.describe(found.pc)}{line}, "
+        f"${found.value:02X} was written over ${found.old:02X} by {who} {at}{line}, "
         f"in frame {found.frame}, T-state {found.frame_tstate}"
     )
+
+
+def short_path(file: str) -> str:
+    path = Path(file)
+    return printable(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
+
+
+def source_rows(file: str) -> list[str]:
+    """None of them, if it cannot be read."""
+    from rubberkey import files
+
+    with suppress(Error):
+        if Path(file).is_file():
+            rows = decoded(files.read_bytes(file)).split("\n")
+            return [printable(row.rstrip().expandtabs()) for row in rows]
+    return []
+
+
+def chart(kind: str, path: str, budget: int | None = None) -> Callable[[Profile], str]:
+    """What makes the text of a "flame" or a "plot" for this file."""
+    match kind, Path(path).suffix.lower():
+        case "flame", ".svg":
+            return lambda profile: profile.flame_graph()
+        case "flame", ".json":
+            return lambda profile: profile.speedscope()
+        case "plot", ".svg":
+            return lambda profile: profile.plot(budget)
+    how = "a plot is saved as .svg" if kind == "plot" else "a flame graph is .svg, or .json for speedscope"
+    raise UsageError(f"{path}: {how}")
 
 
 def dump(address: int, data: bytes) -> str:

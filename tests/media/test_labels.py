@@ -7,7 +7,7 @@ from tests.rubberkey.debug.assembly import assemble
 
 def test_pasmo():
     _, symbols = assemble(" org 40000\nstart: nop\na_very_long_name.part: ret\nFIVE equ 5\n")
-    found = {label.name: label.value for label in labels.read(symbols)}
+    found = {label.name: label.value for label in labels.read(symbols).labels}
     assert found == {"start": 40000, "a_very_long_name.part": 40001, "FIVE": 5}
 
 
@@ -26,7 +26,8 @@ def test_pasmo():
     ],
 )
 def test_sjasmplus_and_z88dk(row, label):
-    assert labels.read(f"; a remark\n\nPUBLIC start\n{row}\n".encode()) == [label]
+    found = labels.read(f"; a remark\n\nPUBLIC start\n{row}\n".encode()).labels
+    assert [each[:3] for each in found] == [label]
 
 
 @pytest.mark.parametrize(

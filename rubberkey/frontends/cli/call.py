@@ -12,9 +12,15 @@ _JSON_VERSION = 1
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a tape, a snapshot, or raw machine code with --address")
+    add("file", metavar="FILE", help="a tape, a snapshot, an .ihx, or raw machine code with --address")
     add("routine", metavar="ROUTINE", help="its address or label")
-    add("registers", nargs="*", default=[], metavar="REGISTER=VALUE", help="such as hl=5 or de=buffer")
+    add(
+        "registers",
+        nargs="*",
+        default=[],
+        metavar="REGISTER=VALUE",
+        help="such as hl=-5, de=buffer or carry=1",
+    )
     add_code_options(parser, with_start=False)
     add(
         "--poke",
@@ -27,6 +33,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--frame-tstate", type=number(), default=0, metavar="N", help="when in the frame to start (default 0)"
     )
+    add(
+        "--stack",
+        action="append",
+        default=[],
+        metavar="WORD",
+        help="an argument on the stack; the first is nearest",
+    )
     add("--interrupts", action="store_true", help="leave interrupts on")
     add("--json", action="store_true", help="print the result as JSON")
     add_machine_options(parser)
@@ -36,13 +49,16 @@ def execute(args: argparse.Namespace) -> int:
     from rubberkey.frontends import wording
 
     labels = read_labels(args)
-    registers = {name: labels.resolve(value) for name, value in wording.assignments(args.registers).items()}
+    registers = {
+        name: labels.resolve(value)
+        for name, value in wording.assignments(args.registers, with_flags=True).items()
+    }
     pokes = [resolve_poke(poke, labels) for poke in args.poke]
     zx, _ = start_with_code(args, labels, args.routine)
     for address, value in pokes:
         zx.memory[address] = value
     options = {"frame_tstate": args.frame_tstate, "interrupts": args.interrupts, "timeout": args.timeout}
-    result = zx.call(args.routine, **options, **registers)
+    result = zx.call(args.routine, stack=args.stack, **options, **registers)
     if args.json:
         fields = {"version": _JSON_VERSION, "tstates": result.tstates, "contended": result.contended}
         print(

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_labels_option(parser: argparse.ArgumentParser) -> None:
-    summary = "a label file from pasmo, sjasmplus or z88dk; labels then work as addresses"
+    summary = "symbols from pasmo, sjasmplus, z88dk, SDCC or Boriel BASIC; labels then work as addresses"
     parser.add_argument("--labels", action="append", default=[], metavar="FILE", help=summary)
 
 
@@ -41,8 +41,8 @@ def start_with_code(
     """A machine with FILE loaded and, if there is code to enter, that address."""
     from rubberkey import files
     from rubberkey.api.handle import engine_of
-    from rubberkey.engine import loading
-    from rubberkey.frontends.cli import launching
+    from rubberkey.engine import code_files, loading
+    from rubberkey.frontends import launching
 
     entry = entry or args.address
     address = None if entry is None else labels.address(entry)
@@ -51,7 +51,10 @@ def start_with_code(
         if args.file is None:
             raise UsageError("--address needs a FILE")
         origin = labels.address(args.address, lowest=0x4000)
-        blocks = [(origin, files.read_code(args.file, origin))]
+        blocks = code_files.read(args.file, origin)
+    elif code_files.is_intel_hex(args.file):
+        blocks = code_files.read(args.file, None)
+        address = launching.usual_entry(blocks, labels) if address is None else address
     elif args.file is not None:
         launching.refuse_raw_code(args.file)
         if address is not None:

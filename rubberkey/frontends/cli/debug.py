@@ -1,25 +1,52 @@
 """`rubberkey debug`: the monitor."""
 
+from __future__ import annotations
+
 import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
 from rubberkey.frontends.cli.options import add_machine_options, number
 
+if TYPE_CHECKING:
+    from rubberkey.api.spectrum import Spectrum
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Type `help` at the prompt. Commands can also come on a pipe, one to a line."
+    parser.epilog = (
+        "Type `help` at the prompt. Commands can also come on a pipe, one to a line.\n"
+        "Without --labels, a symbol file that lies beside FILE and has its name is used."
+    )
     add = parser.add_argument
     add("file", nargs="?", metavar="FILE", help="a tape, snapshot, listing, bundled game, or raw code")
     add_code_options(parser, with_start=True)
     add("--history", type=number(), default=64, metavar="MB", help="memory for going backwards (default 64)")
+    add("--window", action="store_true", help="show the machine in a window, where it runs at its own speed")
     add_machine_options(parser)
 
 
+def start(args: argparse.Namespace) -> Spectrum:
+    """A machine that is about to begin the program, with its symbols and a history."""
+    from rubberkey.frontends import launching
+
+    labels = read_labels(args)
+    if args.file and not args.labels:
+        labels = labels.plus_beside(Path(args.file))
+    zx, entry = start_with_code(args, labels, args.start)
+    if entry is not None:
+        launching.enter(zx, entry)
+    zx.keep_history(args.history)
+    return zx
+
+
 def execute(args: argparse.Namespace) -> int:
-    zx, entry = start_with_code(args, read_labels(args), args.start)
+    zx = start(args)
     from rubberkey.frontends.monitor.shell import Shell
 
-    if entry is not None:
-        zx.registers.pc = zx.registers.bc = entry  # as USR leaves them
-    zx.keep_history(args.history)
-    return Shell(zx, args.timeout).run()
+    if not args.window:
+        return Shell(zx, args.timeout).run()
+    from rubberkey.frontends.window.debugging import DebugWindow
+
+    with DebugWindow(zx) as window:
+        return Shell(zx, args.timeout, window.while_reading).run()

@@ -7,16 +7,31 @@ from rubberkey.errors import UsageError
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
 from rubberkey.frontends.cli.options import add_machine_options, number
 from rubberkey.frontends.cli.run import add_steps, resolved_steps, take_steps
+from rubberkey.terminal import complain
+from rubberkey_media.wording import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a tape, snapshot, listing, bundled game, or raw code with --address")
     add_code_options(parser, with_start=True)
-    add("--by", choices=("label", "line", "address"), help="the default is the first of these to have any")
+    add(
+        "--by",
+        choices=("label", "line", "address", "function", "source"),
+        help="the default is the first of these to have any",
+    )
     add("--top", type=number(), default=20, metavar="N", help="how many rows (default 20)")
     add("--json", action="store_true", help="print all of the profile as JSON, in place of the table")
-    add("--lcov", metavar="PATH", help="write the line coverage of a BASIC listing")
+    add("--lcov", metavar="PATH", help="write the line coverage of BASIC, assembly or C")
+    add(
+        "--flame",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="write a flame graph: .svg, or .json for speedscope",
+    )
+    add("--plot", metavar="PATH", help="draw how busy each frame was, as .svg")
+    add("--budget", type=number(), metavar="TSTATES", help="fail if any frame is busy for longer")
     add_steps(parser, "With none, the program runs until it returns or settles.")
     add_machine_options(parser)
 
@@ -25,18 +40,24 @@ def execute(args: argparse.Namespace) -> int:
     from rubberkey import files
     from rubberkey.api.handle import engine_of
     from rubberkey.engine.settle import settle
+    from rubberkey.frontends import launching, wording
 
+    wanted = [("flame", path) for path in args.flame] + [("plot", args.plot)] * (args.plot is not None)
+    charts = {path: wording.chart(kind, path, args.budget) for kind, path in wanted}
     labels = read_labels(args)
     steps = resolved_steps(args, labels)
     zx, entry = start_with_code(args, labels, args.start)
     coverage = zx.coverage()
     if args.lcov:
         if not coverage.counts:
-            raise UsageError(f"{args.file}: --lcov needs a BASIC listing or a bundled game")
+            raise UsageError(
+                f"{args.file}: --lcov needs a BASIC listing, a bundled game, or --labels with source lines"
+            )
+        coverage.lcov()  # so that a name which it cannot hold is refused before the run
         if any(files.is_same_file(args.lcov, Path(source)) for source in coverage.counts):
             raise UsageError(f"{args.lcov}: that is the listing itself, so it is not overwritten")
     if entry is not None:
-        zx.registers.pc = zx.registers.bc = entry  # as USR leaves them
+        launching.enter(zx, entry)
     status = 0
     with zx.profile() as profile:
         if any(name != "font" for name, _ in steps):
@@ -52,4 +73,14 @@ def execute(args: argparse.Namespace) -> int:
     print(profile.json() if args.json else profile.table(by, args.top))
     if args.lcov:
         files.write_atomically(args.lcov, coverage.lcov().encode())
+    for path, chart in charts.items():
+        files.write_atomically(path, chart(profile).encode())
+    busy = profile.busy
+    if args.budget is not None and (over := sum(tstates > args.budget for tstates in busy)):
+        worst = profile.first_frame + busy.index(max(busy))
+        complain(
+            f"{over:,} of {plural(len(busy), 'frame')} went over the budget of {args.budget:,} T-states; "
+            f"frame {worst} took {max(busy):,}"
+        )
+        return 1
     return status

@@ -1,1 +1,1 @@
-"""`rubberkey debug`. shell.py reads the lines, and the other modules hold the commands by topic."""
+"""`rubberkey debug`. shell.py reads the lines, commands.py obeys them, and the rest are the commands."""

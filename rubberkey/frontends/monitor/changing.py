@@ -1,6 +1,7 @@
 """Changing things"""
 
 from rubberkey.engine.registers import HIGHEST
+from rubberkey.engine.symbols import Address
 from rubberkey.frontends import wording
 from rubberkey.frontends.monitor.session import Monitor, command
 from rubberkey.frontends.wording import typed
@@ -17,7 +18,7 @@ def set_registers(monitor: Monitor, first: str, *others: str) -> None:
 
 @command("poke", "ADDRESS BYTE...")
 def poke(monitor: Monitor, address: str, first: str, *others: str) -> None:
-    """Change memory."""
+    """Change memory. A byte can be a character, as in "A"."""
     start, data = monitor.address(address), [monitor.value(text) for text in (first, *others)]
     monitor.zx.memory[start : start + len(data)] = data
 
@@ -82,9 +83,10 @@ def labels(monitor: Monitor, path: str = "") -> None:
     if path:
         monitor.zx.load_labels(path)
     else:
-        rows = [
-            f"${value:04X}  {name}" for name, value in sorted(monitor.zx.labels.items(), key=lambda i: i[1])
-        ]
+        known = sorted(
+            monitor.engine.symbols.labels.values(), key=lambda label: (label.value, label.bank or 0)
+        )
+        rows = [f"{Address.of(label.value, label.bank).text}  {label.name}" for label in known]
         print("\n".join(rows) or "There are no labels.")
 
 

@@ -1,5 +1,6 @@
 """Looking"""
 
+from rubberkey.engine import banks
 from rubberkey.frontends import wording
 from rubberkey.frontends.monitor.session import Monitor, command
 
@@ -21,7 +22,7 @@ def memory(monitor: Monitor, address: str, length: str = "64") -> None:
     start = monitor.address(address)
     print(
         wording.dump(
-            start, monitor.engine.machine.read(start, monitor.number("the length", length, 0x10000, 1))
+            start, banks.read(monitor.engine.machine, start, monitor.number("the length", length, 0x10000, 1))
         )
     )
 
@@ -29,11 +30,12 @@ def memory(monitor: Monitor, address: str, length: str = "64") -> None:
 @command("disassemble d", "[ADDRESS] [COUNT]")
 def disassemble(monitor: Monitor, address: str = "@pc", count: str = "10") -> None:
     """Show instructions."""
-    zx = monitor.zx
-    for instruction in zx.disassemble(monitor.address(address), monitor.value(count)):
-        if name := monitor.engine.symbols.names.get(instruction.address):
+    zx, start = monitor.zx, monitor.address(address)
+    is_paged_in = banks.locate(monitor.engine.machine, start) == monitor.engine.machine.locate(start)
+    for instruction in zx.disassemble(start, monitor.value(count)):
+        if name := monitor.symbols_at(start).names.get(instruction.address):
             print(f"{name}:")
-        print(f"{'>' if instruction.address == zx.registers.pc else ' '} {instruction}")
+        print(f"{'>' if is_paged_in and instruction.address == zx.registers.pc else ' '} {instruction}")
 
 
 @command("stack", "[COUNT]")
@@ -41,14 +43,14 @@ def stack(monitor: Monitor, count: str = "8") -> None:
     """Show the words on the stack."""
     zx = monitor.zx
     for level, word in enumerate(monitor.engine.machine.stack(monitor.number("the count", count, 0x8000))):
-        print(f"${zx.registers.sp + 2 * level & 0xFFFF:04X}  {monitor.engine.symbols.describe(word)}")
+        print(f"${zx.registers.sp + 2 * level & 0xFFFF:04X}  {monitor.symbols.describe(word)}")
 
 
 @command("print p", "EXPRESSION", whole_line=True)
 def evaluate(monitor: Monitor, expression: str) -> None:
     """Work out an expression; see `help expressions`."""
-    value = monitor.value(expression)
-    print(f"{value} = {monitor.engine.symbols.describe(value)}" if 0 <= value <= 0xFFFF else value)
+    value = monitor.engine.symbols.banked(expression, monitor.value)
+    print(f"{value} = {monitor.symbols.describe(value)}" if 0 <= value <= 0xFFFF else value)
 
 
 @command("screen")

@@ -9,7 +9,9 @@ _EXPRESSIONS = """\
 Any number can be an expression. Except in `print` and after `if`, write it without spaces.
 
 numbers    10 is decimal; $8000, #8000, 0x8000 and 8000h are hexadecimal; 0b101 is binary
+characters "A" is 65
 labels     table, table+2
+addresses  also 3:$C000 for a bank's, and game.asm:12 for a line's
 registers  a f b c d e h l af bc de hl af_ bc_ de_ hl_ ix iy sp pc i r im iff1 iff2 memptr
 flags      carry zero sign parity
 machine    frame_tstate, line (of BASIC), and the 128K's bank and rom

@@ -1,5 +1,6 @@
 """Running, forwards and backwards"""
 
+from rubberkey.debug import points
 from rubberkey.debug.backwards import Replay
 from rubberkey.debug.debugger import debugger_of
 from rubberkey.errors import UsageError
@@ -57,7 +58,7 @@ def step_back(monitor: Monitor, count: str = "1") -> None:
 
     Going forward again replays the same keys and pokes, until you change something.
     """
-    _need_history(monitor)
+    monitor.need_history()
     monitor.report(monitor.zx.step_back(monitor.value(count)))
 
 
@@ -67,14 +68,32 @@ def run_back(monitor: Monitor) -> None:
 
     It stops just before the instruction, so a watched byte still has its old value.
     """
-    _need_history(monitor)
+    monitor.need_history()
     monitor.report(monitor.zx.run_back())
+
+
+@command("left", "[ADDRESS LENGTH]")
+def left(monitor: Monitor, address: str = "", length: str = "") -> None:
+    """Go back to where PC last left your code, as after a crash.
+
+    Your code is from the first label or source line in RAM to the last, or else all of RAM.
+    """
+    monitor.need_history()
+    if address and not length:
+        raise UsageError("give the range's length after its address")
+    start, size = (
+        (monitor.address(address), monitor.value(length)) if address else monitor.engine.symbols.extent
+    )
+    trigger = points.on_leaving(start, size, None, monitor.engine)
+    if not (stop := Replay(debugger_of(monitor.engine)).run_back_to(trigger)):
+        raise UsageError(f"nothing in the history would {trigger.title}")
+    monitor.report(stop)
 
 
 @command("who", "ADDRESS")
 def last_write(monitor: Monitor, address: str) -> None:
     """Show what last wrote a byte."""
-    _need_history(monitor)
+    monitor.need_history()
     found = monitor.zx.last_write(monitor.address(address))
     print(wording.write(found, monitor.engine.symbols) if found else "Nothing in the history wrote it.")
 
@@ -82,12 +101,7 @@ def last_write(monitor: Monitor, address: str) -> None:
 @command("trace t", "[COUNT]")
 def trace(monitor: Monitor, count: str = "10") -> None:
     """Show the last 10 steps, or COUNT, each with the registers before it."""
-    _need_history(monitor)
+    monitor.need_history()
     steps = monitor.number("the count", count, 10_000_000, lowest=1)
     for traced in Replay(debugger_of(monitor.engine)).latest_steps(steps):
         print(traced)
-
-
-def _need_history(monitor: Monitor) -> None:
-    if not monitor.engine.timeline:
-        raise UsageError("there is no history, since --history is 0")

@@ -10,10 +10,13 @@ from typing import NamedTuple, TypeVar
 from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.arguments import UNBOUNDED, whole_number
+from rubberkey.debug import basic_lines
+from rubberkey.debug.debugger import debugger_of
 from rubberkey.debug.profiling import Profile
-from rubberkey.engine import expressions
+from rubberkey.engine import banks, expressions
 from rubberkey.engine.stop import Breakpoint, Stop
-from rubberkey.errors import Error
+from rubberkey.engine.symbols import Address, Symbols
+from rubberkey.errors import Error, UsageError
 from rubberkey.frontends import wording
 
 Function = TypeVar("Function", bound=Callable[..., None])
@@ -49,34 +52,53 @@ class Monitor:
         self.profile: Profile | None = None
         self.profiling = ExitStack()
         self.finished = False
+        debugger_of(self.engine).users += 1  # so that every call is seen
+
+    @property
+    def symbols(self) -> Symbols:
+        """Those of the banks that are paged in."""
+        return banks.visible(self.engine)
+
+    def symbols_at(self, address: int) -> Symbols:
+        return banks.visible(self.engine, address)
+
+    def need_history(self) -> None:
+        if not self.engine.timeline:
+            raise UsageError("there is no history, since --history is 0")
 
     def value(self, text: str) -> int:
-        return expressions.value_now(text, self.zx.labels, self.engine.machine.core)
+        return expressions.value_now(text, self.engine.symbols.values, self.engine.machine.core)
 
     def number(self, what: str, text: str, highest: int = UNBOUNDED, lowest: int = 0) -> int:
         return whole_number(what, self.value(text), highest, lowest)
 
-    def address(self, text: str) -> int:
-        return self.number("the address", text, 0xFFFF)
+    def address(self, text: str) -> Address:
+        return self.engine.symbols.address(text, evaluate=self.value)
 
     def add(self, point: Breakpoint) -> None:
         self.numbers[point] = len(self.numbers) + 1
         print(f"{self.numbers[point]}: {point}")
 
-    def report(self, stop: Stop | None) -> None:
+    def report(self, stop: Stop | None, with_line: bool = False) -> None:
         if stop and stop.hit:
-            print(f"Stopped by {self.numbers[stop.hit.breakpoint]}: {stop.hit.breakpoint}")
-            if stop.hit.value is not None:
-                print(wording.hit(stop.hit, self.engine.symbols))
+            number = self.numbers.get(stop.hit.breakpoint)
+            print(f"Stopped by {f'{number}: ' if number else ''}{stop.hit.breakpoint}")
+            if stop.hit.kind not in ("execute", "line"):
+                print(wording.hit(stop.hit, self.symbols))
             elif stop.hit.kind == "line":
                 print(self.lines().get(stop.hit.address, ""))
         elif stop and stop.reason == "start":
             print("This is the start of the history.")
+        elif with_line and basic_lines.is_running(debugger_of(self.engine)):
+            print(self.lines().get(self.zx.basic.line or 0, ""))
         self.show_place()
 
     def show_place(self) -> None:
         zx = self.zx
-        notes = [self.engine.symbols.near(zx.registers.pc), f"frame {zx.frames}, T-state {zx.frame_tstate}"]
+        if line := self.symbols.line_at(zx.registers.pc):
+            text = "".join(wording.source_rows(line.file)[line.number - 1 : line.number]).strip()
+            print(f"{wording.short_path(line.file)}:{line.number}  {text}".rstrip())
+        notes = [self.symbols.near(zx.registers.pc), f"frame {zx.frames}, T-state {zx.frame_tstate}"]
         if self.engine.machine.core.halted:
             notes.append("halted")
         if zx.basic.report:

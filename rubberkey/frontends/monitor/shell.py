@@ -1,33 +1,28 @@
 """Reads the monitor's commands from a terminal or a pipe."""
 
-import inspect
-import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from itertools import count
 
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.errors import Error, UsageError
+from rubberkey.errors import Error
+from rubberkey.frontends.monitor import completion
+from rubberkey.frontends.monitor.commands import obey
 from rubberkey.frontends.monitor.session import Monitor
 from rubberkey.terminal import complain
 
-# Each adds its commands, and this is their order in the help.
-for _topic in ("running", "stopping", "looking", "searching", "changing", "measuring"):
-    import_module(f"rubberkey.frontends.monitor.{_topic}")
-
-from rubberkey.frontends.monitor import completion, manual  # noqa: E402
-
 PROMPT = "(zx) "
-_REPEATED = ("step", "next", "out", "continue", "back", "reverse")
+_REPEATED = ("step", "next", "out", "continue", "back", "reverse", "stepline", "nextline", "backline")
 _HISTORY_LENGTH = 1000
-_WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
+
+
+Waiting = Callable[[Callable[[], str]], str]  # reads a line, and may keep a window alive meanwhile
 
 
 class Shell:
-    def __init__(self, zx: Spectrum, timeout: int) -> None:
-        self._session = Monitor(zx, timeout)
+    def __init__(self, zx: Spectrum, timeout: int, waiting: Waiting = lambda read: read()) -> None:
+        self._session, self._waiting = Monitor(zx, timeout), waiting
 
     def run(self) -> int:
         """Gives the exit status."""
@@ -36,9 +31,9 @@ class Shell:
     def _obey_pipe(self) -> int:
         """A script ends at its first failure, since the rest would not find the machine that it expects."""
         for number in count(1):
-            line = sys.stdin.buffer.readline().decode("utf-8-sig", "replace")
+            line = self._waiting(lambda: sys.stdin.buffer.readline().decode("utf-8-sig", "replace"))
             try:
-                self._obey(line)
+                obey(self._session, line)
             except (Error, TimeoutError) as error:
                 complain(f"line {number}: {error}")
                 return 2 if isinstance(error, Error) else 1
@@ -54,7 +49,7 @@ class Shell:
         with self._line_editing():
             while not self._session.finished:
                 try:
-                    line = input(PROMPT).strip() or again
+                    line = self._waiting(lambda: input(PROMPT)).strip() or again
                 except KeyboardInterrupt:
                     print()
                     continue
@@ -63,30 +58,13 @@ class Shell:
                     break
                 again = ""
                 try:
-                    again = line if self._obey(line) in _REPEATED else ""
+                    again = line if obey(self._session, line) in _REPEATED else ""
                 except (Error, TimeoutError) as error:
                     print(error, file=sys.stderr)
                 except KeyboardInterrupt:
                     print("\nInterrupted.")
                     self._session.show_place()
         return 0
-
-    def _obey(self, line: str) -> str | None:
-        """Gives the command's full name."""
-        name, rest = [*line.split(None, 1), "", ""][:2]
-        if not name or name.startswith(("#", ";")):
-            return None
-        found, rest = manual.find(name), rest.strip()
-        options = {}
-        if "CONDITION" in found.usage and (clause := re.search(r"(?<!\S)if\b(.*)", rest)):
-            rest, options["condition"] = rest[: clause.start()], clause[1].strip()
-        words = [rest] if found.whole_line and rest else [a or b for a, b in _WORD.findall(rest)]
-        try:
-            inspect.signature(found.function).bind(self._session, *words, **options)
-        except TypeError:
-            raise UsageError(f"usage: {found.names[0]} {found.usage}".strip()) from None
-        found.function(self._session, *words, **options)
-        return found.names[0]
 
     @contextmanager
     def _line_editing(self) -> Iterator[None]:

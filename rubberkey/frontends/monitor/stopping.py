@@ -1,5 +1,6 @@
 """Breakpoints and watchpoints"""
 
+from rubberkey.engine.symbols import source_line
 from rubberkey.errors import UsageError
 from rubberkey.frontends.monitor.session import Monitor, command
 from rubberkey_media.wording import plural
@@ -7,13 +8,41 @@ from rubberkey_media.wording import plural
 DIRECTIONS = ("read", "write", "access")
 
 
-@command("break b", "ADDRESS [if CONDITION]")
-def break_at(monitor: Monitor, address: str, *, condition: str | None = None) -> None:
-    """Stop before an instruction.
+@command("break b", "ADDRESS [LENGTH] [if CONDITION]")
+def break_at(monitor: Monitor, address: str, length: str = "1", *, condition: str | None = None) -> None:
+    """Stop before an instruction or a source line, or anywhere in LENGTH bytes.
 
+    break game.asm:12
+    break 3:$C000
     break loop if b == 1 and peek(hl) > 3
     """
-    monitor.add(monitor.zx.break_at(monitor.address(address), condition))
+    place = address if source_line(address) else monitor.address(address)
+    monitor.add(monitor.zx.break_at(place, condition, length=monitor.value(length)))
+
+
+@command("leave", "ADDRESS LENGTH [if CONDITION]")
+def break_on_leaving(monitor: Monitor, address: str, length: str, *, condition: str | None = None) -> None:
+    """Stop when PC leaves these bytes, other than for an interrupt.
+
+    In the condition, address is where it has gone:
+    leave start end-start if address != $10
+    """
+    monitor.add(
+        monitor.zx.break_on_leaving(monitor.address(address), condition, length=monitor.value(length))
+    )
+
+
+@command("interrupt", "[if CONDITION]")
+def break_on_interrupt(monitor: Monitor, *, condition: str | None = None) -> None:
+    """Stop when an interrupt has been taken."""
+    monitor.add(monitor.zx.break_on_interrupt(condition))
+
+
+@command("bounds", "LOWEST [HIGHEST] [if CONDITION]")
+def break_on_stack(monitor: Monitor, lowest: str, highest: str = "", *, condition: str | None = None) -> None:
+    """Stop when a push takes SP below LOWEST, or a pop above HIGHEST."""
+    top = monitor.address(highest) if highest else None
+    monitor.add(monitor.zx.break_on_stack(monitor.address(lowest), top, condition))
 
 
 @command("line", "LINE[:STATEMENT] [if CONDITION]")
@@ -62,14 +91,16 @@ def _parts(words: tuple[str, ...], usual: str) -> tuple[str, str, str]:
 @command("points")
 def points(monitor: Monitor) -> None:
     """List them."""
-    rows = [f"{monitor.numbers[p]}: {p}; {plural(p.hits, 'hit')}" for p in monitor.zx.breakpoints]
+    rows = [f"{monitor.numbers.get(p, '-')}: {p}; {plural(p.hits, 'hit')}" for p in monitor.zx.breakpoints]
     print("\n".join(rows) or "There are no breakpoints or watchpoints.")
 
 
 @command("delete", "[NUMBER...]")
 def delete(monitor: Monitor, *numbers: str) -> None:
     """Remove some, or all."""
-    current = {str(monitor.numbers[point]): point for point in monitor.zx.breakpoints}
+    current = {
+        str(monitor.numbers[point]): point for point in monitor.zx.breakpoints if point in monitor.numbers
+    }
     for number in numbers:
         if number not in current:
             raise UsageError(f"there is no point {number}")

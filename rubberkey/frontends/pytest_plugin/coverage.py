@@ -1,65 +1,72 @@
-"""`--basic-coverage`: a plugin of its own, registered only when the option is given."""
+"""`--basic-coverage` and `--source-coverage`: a plugin of its own, registered only when one is given."""
 
 from __future__ import annotations
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from rubberkey import files
+from rubberkey.api.debugging import every_labels_hooks
 from rubberkey.debug.coverage import LineCounts
 from rubberkey.debug.debugger import debugger_of
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import Error, blaming
+from rubberkey_media.wording import printable
 
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
 
-_COUNTS = "rubberkey_basic_coverage"  # in what a pytest-xdist worker hands back
-
 
 class BasicCoverage:
-    def __init__(self, config: pytest.Config, path: str) -> None:
+    def __init__(self, config: pytest.Config, path: str, with_code: bool = False) -> None:
         self._config, self._path = config, config.invocation_params.dir / path
         self._coverage = LineCounts()
+        self._coverage.counts_code = with_code
+        self._option = (
+            "--source-coverage" if with_code else "--basic-coverage"
+        )  # also its key in a worker's output
         self._summary: list[str] = []
         try:
             _prepare(self._path)
         except Error as error:
-            raise pytest.UsageError(f"--basic-coverage {error}") from None
+            raise pytest.UsageError(f"{self._option} {error}") from None
         # Tests and wider fixtures make machines of their own, so the `spectrum` fixture is not enough.
-        Engine.every_load_hooks.append(self._watch)
-        config.add_cleanup(lambda: Engine.every_load_hooks.remove(self._watch))
+        for hooks in Engine.every_load_hooks, every_labels_hooks:
+            hooks.append(self._watch)
+            config.add_cleanup(partial(hooks.remove, self._watch))
 
     def _watch(self, engine: Engine) -> None:
-        if engine.listing:
+        if engine.listing or (self._coverage.counts_code and engine.symbols.lines.all):
             debugger_of(engine).cover(self._coverage)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
-        self._coverage.merge(json.loads(getattr(node, "workeroutput", {}).pop(_COUNTS, "{}")))
+        self._coverage.merge(json.loads(getattr(node, "workeroutput", {}).pop(self._option, "{}")))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         counts = self._coverage.counts
         if hasattr(self._config, "workeroutput"):
-            self._config.workeroutput[_COUNTS] = json.dumps(counts)
+            self._config.workeroutput[self._option] = json.dumps(counts)
             return
         portable = LineCounts()
         portable.merge({self._from_root(Path(path)): lines for path, lines in counts.items()})
-        self._summary = [_describe(*each) for each in portable.counts.items()] or ["no .bas file was loaded"]
+        nothing = "no .bas file was loaded" + ", and no source lines" * self._coverage.counts_code
+        self._summary = [_describe(*each) for each in portable.counts.items()] or [nothing]
         try:
-            files.write_atomically(self._path, portable.lcov().encode(errors="surrogateescape"))
+            files.write_atomically(self._path, portable.lcov().encode())
             self._summary.append(f"written to {self._path}")
         except Error as error:
             self._summary.append(f"not written: {error}")
             session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
-        terminalreporter.section("BASIC coverage")
+        terminalreporter.section("source coverage" if self._coverage.counts_code else "BASIC coverage")
         for line in self._summary:
-            terminalreporter.line(line)
+            terminalreporter.line(printable(line))
 
     def _from_root(self, path: Path) -> str:
         root = self._config.rootpath.resolve()

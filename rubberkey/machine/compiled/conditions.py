@@ -1,4 +1,4 @@
-"""Works out a breakpoint's condition without a return to Python. rubberkey/debug/expressions.py writes it.
+"""Works out a breakpoint's condition without a return to Python. engine/expressions.py writes it.
 
 A condition is pairs of an operation and its argument, in postfix order, up to END.
 """
@@ -6,7 +6,7 @@ A condition is pairs of an operation and its argument, in postfix order, up to E
 from typing import Any
 
 from rubberkey.machine.compiled.bus import Bus
-from rubberkey.machine.compiled.probe import Access
+from rubberkey.machine.compiled.probe import NOWHERE, Access, Guard
 
 END, NUMBER, VARIABLE, PEEK, BINARY = range(5)
 OR, AND, EQUAL, UNEQUAL, LESS, AT_MOST, MORE, AT_LEAST = range(8)
@@ -16,6 +16,14 @@ VARIABLES = (
     *("af", "bc", "de", "hl", "ix", "iy", "sp", "pc", "af_", "bc_", "de_", "hl_", "memptr", "i", "r", "im"),
     *("iff1", "iff2", "frame_tstate", "paging", "rom", "address", "value", "old"),
 )
+
+
+def allows(core: Bus, guard: Guard, access: Access) -> bool:
+    term = 0 if guard.variable == NOWHERE else _variable(core, access, guard.variable)
+    if guard.offset != NOWHERE:
+        term += guard.offset
+        term = core.peek(term & 0xFFFF) | core.peek(term + 1 & 0xFFFF) << 8
+    return guard.low <= term & guard.mask <= guard.high
 
 
 def evaluate(core: Bus, code: Any, stack: Any, access: Access) -> int:

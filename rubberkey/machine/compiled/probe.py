@@ -1,24 +1,25 @@
 """What the instrumented cores look for, and what they find."""
 
-from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint16
+from ctypes import POINTER, Structure, c_int32, c_int64, c_uint8, c_uint16
 
 from rubberkey.machine.compiled.bus import Probe
+from rubberkey.machine.compiled.calls import NOWHERE, CallStack
+from rubberkey_ula.paging import MEMORY_SIZE
 
-__all__ = ["Probe"]
+__all__ = ["NOWHERE", "Probe"]
 
 STOPPED = 64  # a reason for a run to end, beside those in traps.py
 
-# Kinds of point and of access. All but LINE are also bits in `marks`.
-EXECUTE, READ, WRITE, IN, OUT, GOAL, LINE = 1, 2, 4, 8, 16, 32, 64
+# Kinds of point and of access. Up to LEAVE, which marks what lies outside a range, they are bits in `marks`.
+EXECUTE, READ, WRITE, IN, OUT, GOAL, LEAVE, LINE, INTERRUPTED = (1 << bit for bit in range(9))
 # Kinds of step. A WAIT is the time in HALT, up to the end of the frame.
 INSTRUCTION, INTERRUPT, NMI, WAIT = range(4)
-# What ends a routine. Only where its stack is known from the start can JP (HL) be told from a jump.
-BY_RET, BY_RET_OR_JUMP = 1, 2
 
 NO_LINE = 0x4000  # past every line number: a direct command, or no program running
-NOWHERE = -1
 STACK_DEPTH = 32
 MOST_ACCESSES = 16  # in one step
+FRAME_RING = 4096
+USR_RETURN = 0x2D2B  # STACK-BC, to which USR's machine code returns
 
 
 class Spent(Structure):
@@ -40,6 +41,22 @@ class Access(Structure):
     )
 
 
+class Guard(Structure):
+    """A quick test that a condition cannot hold without: `low <= term & mask <= high`."""
+
+    _fields_ = (
+        ("variable", c_int64),  # as conditions.py numbers them, or NOWHERE
+        ("offset", c_int64),  # NOWHERE, or else the term is the word at this plus the variable
+        ("mask", c_int64),
+        ("low", c_int64),
+        ("high", c_int64),
+    )
+
+
+class FrameUse(Structure):
+    _fields_ = (("busy", c_int32), ("interrupts", c_int32))
+
+
 class Point(Structure):
     """A breakpoint or watchpoint."""
 
@@ -48,7 +65,8 @@ class Point(Structure):
         ("mask", c_int64),
         ("first", c_int64),
         ("last", c_int64),
-        ("place", c_int64),  # NOWHERE, unless only one bank's byte counts
+        ("place", c_int64),  # NOWHERE, or that of `first` if only one bank counts
+        ("guard", Guard),
         ("condition", POINTER(c_int64)),  # as conditions.py reads it
         ("fired", c_int64),
         ("access", Access),  # the latest that fired it
@@ -62,18 +80,22 @@ class Traced(Structure):
         ("clock", c_int64),
         *((name, c_uint16) for name in ("pc", "af", "bc", "de", "hl", "ix", "iy", "sp")),
         ("kind", c_uint8),
-        ("code", c_uint8 * 7),
+        ("code", c_uint8 * 5),
+        ("page", c_uint16),  # PC's, in the memory array
     )
 
 
 Probe._fields_ = (
     ("at", c_int64),  # where the current step began
+    ("place", c_int64),
     ("since", c_int64),  # and when, in this frame
     ("contended", c_int64),
     ("nmi_due", c_int64),
     # Points
     ("points", POINTER(Point)),
     ("point_count", c_int64),
+    ("point_kinds", c_int64),
+    ("resumed", c_int64),  # `fetches` at the last return from an interrupt
     ("passed", c_int64),  # the `moment` whose breakpoints have been dealt with
     ("passing", c_int64),  # note what fires, and go on
     ("fired", c_int64),
@@ -86,10 +108,12 @@ Probe._fields_ = (
     ("steps", c_int64),  # counted only while stepping
     ("last_step", c_int64),  # the value of `steps` at which to stop
     ("step_kind", c_int64),
-    ("goal", c_int64),
-    ("returning", c_int64),
-    ("floor", c_int64),  # a return must take SP above this
-    ("nested_at", c_int64),  # SP inside a further call, or NOWHERE
+    ("goal_depth", c_int64),  # a goal counts in no more calls than this
+    ("goal_interrupts", c_int64),  # and inside no more interrupts
+    ("goal_before", c_int64),  # while passing, the latest arrival before this clock is noted
+    ("goal_passed", c_int64),
+    ("out_depth", c_int64),  # of the routine whose return is awaited, or NOWHERE
+    ("floor", c_int64),  # if its call was not seen, a RET that takes SP above this will do
     # A ring of the latest steps
     ("trace", POINTER(Traced)),
     ("trace_length", c_int64),
@@ -101,6 +125,11 @@ Probe._fields_ = (
     ("covering", c_int64),
     ("covered", POINTER(LineCount)),  # shared with forks
     ("marks", c_uint8 * 0x10000),  # by address and by port
-    ("costs", Spent * 0x10000),
+    ("goals", c_int64 * 0x10000),  # by address, a bit for each 16K of the memory array in which it counts
+    ("costs", Spent * MEMORY_SIZE),  # by place, as are the next two
+    ("waits", c_int64 * MEMORY_SIZE),  # the part that was spent in HALT
+    ("addresses", c_uint16 * MEMORY_SIZE),  # at which it last ran
+    ("frames", FrameUse * FRAME_RING),
+    ("calls", CallStack),
     ("line_costs", Spent * (NO_LINE + 1)),
 )

@@ -5,16 +5,18 @@ code they only count and take notes. Whatever needs thought is done between two 
 """
 
 from rubberkey.compiler.hints import outlined, rarely
-from rubberkey.machine.compiled import traps
-from rubberkey.machine.compiled.conditions import evaluate
+from rubberkey.machine.compiled import calls, traps
+from rubberkey.machine.compiled.conditions import allows, evaluate
 from rubberkey.machine.compiled.cores import CORES, named_class
 from rubberkey.machine.compiled.probe import (
-    BY_RET_OR_JUMP,
     EXECUTE,
+    FRAME_RING,
     GOAL,
     IN,
     INSTRUCTION,
     INTERRUPT,
+    INTERRUPTED,
+    LEAVE,
     LINE,
     MOST_ACCESSES,
     NMI,
@@ -23,9 +25,11 @@ from rubberkey.machine.compiled.probe import (
     OUT,
     READ,
     STOPPED,
+    USR_RETURN,
     WAIT,
     WRITE,
     Access,
+    Point,
 )
 from rubberkey.machine.compiled.spectrum import Core
 from rubberkey_z80 import interrupts
@@ -34,15 +38,16 @@ from rubberkey_z80 import interrupts
 _run, _execute, _take_interrupt, _stay_halted = Core.run, Core.execute, Core.take_interrupt, Core.stay_halted
 _read, _write, _read_port, _write_port = Core.read, Core.write, Core.read_port, Core.write_port
 
-_CALL, _RET = 0xCD, 0xC9
+_RET = 0xC9
 
 
 class Probed(Core):
     SHORTCUTS = TRANSLATES = False
+    RECONSIDERS = True
 
     def run(self) -> int:
         probe = self.probe[0]
-        probe.line_since = self.clock()
+        probe.line_since = probe.calls.since = self.clock()
         if probe.nmi_due:
             probe.nmi_due = 0
             self.begin_step(NMI)
@@ -50,6 +55,7 @@ class Probed(Core):
             self.end_interrupt()
         reason = _run(self)
         self.enter_line(probe.line)
+        calls.settle(probe.calls, self.clock())
         return STOPPED if self.must_stop() else reason
 
     def must_stop(self) -> bool:
@@ -67,11 +73,85 @@ class Probed(Core):
 
     def proceeds(self) -> bool:
         probe = self.probe[0]
-        cost = probe.costs[probe.at]
+        cost = probe.costs[probe.place]
         cost.tstates += self.t - probe.since
         cost.hits += 1
-        probe.at, probe.since = self.pc, self.t
-        return self.t < self.deadline and not rarely(probe.marks[self.pc] & (EXECUTE | GOAL) != 0)
+        if rarely(self.t >= self.deadline or probe.marks[self.pc] & (EXECUTE | GOAL | LEAVE) != 0):
+            return False
+        self.begin_instruction()
+        return True
+
+    def begin_instruction(self) -> None:
+        probe, place = self.probe[0], self.locate(self.pc)
+        probe.at, probe.place, probe.since = self.pc, place, self.t
+        probe.addresses[place] = self.pc
+
+    def goes_on(self) -> bool:
+        """Past a mark that will stop nothing, as with a condition that does not hold."""
+        probe, number = self.probe[0], 0
+        marks, access = probe.marks[self.pc], probe.accesses[MOST_ACCESSES - 1]
+        if rarely(self.t >= self.deadline or (marks & GOAL != 0 and self.is_at_goal())):
+            return False
+        access.address = self.pc
+        access.value = access.old = 0
+        while number < probe.point_count:
+            point = probe.points[number]
+            number += 1
+            if point.kinds == EXECUTE:
+                if rarely(self.holds(point, access) and self.covers(point, self.pc, self.locate(self.pc))):
+                    return False
+            elif point.kinds == LEAVE and self.has_left(point):
+                return False
+        self.begin_instruction()
+        return True
+
+    def called(self) -> None:
+        probe = self.probe[0]
+        stack, back = probe.calls, self.word(self.sp)
+        if rarely(calls.rise(self.sp, stack.active[stack.depth].sp) >= 0 and stack.depth != 0):
+            self.unwind(calls.depth_before_call(stack, self.sp + 2, probe.at))
+        if back != self.pc:  # else it only wants to know where it is
+            self.enter(calls.BY_CALL, back)
+
+    def returned(self) -> None:
+        probe = self.probe[0]
+        if rarely(probe.calls.depth == probe.out_depth) and calls.rise(self.sp, probe.floor) > 0:
+            probe.arrived = 1
+            self.deadline = 0
+        self.jumped()
+        if rarely(self.pc == self.bc) and self.word(self.sp) == USR_RETURN:
+            self.enter(calls.BY_USR, USR_RETURN)
+
+    def jumped(self) -> None:
+        self.unwind(calls.depth_after_return(self.probe[0].calls, self.sp, self.pc))
+
+    def enter(self, kind: int, back: int) -> None:
+        probe = self.probe[0]
+        stack = probe.calls
+        if stack.depth < calls.DEEPEST:
+            calls.settle(stack, self.clock())
+            caller, call = stack.active[stack.depth], stack.active[stack.depth + 1]
+            call.sp, call.back, call.kind = self.sp, back, kind
+            call.site, call.site_place = probe.at, probe.place
+            call.entry, call.entry_place = self.pc, self.locate(self.pc)
+            call.interrupts = caller.interrupts + (1 if kind == calls.BY_INTERRUPT else 0)
+            stack.depth += 1
+            if stack.timing:
+                calls.count_call(stack)
+
+    def unwind(self, depth: int) -> None:
+        probe = self.probe[0]
+        stack = probe.calls
+        calls.settle(stack, self.clock())
+        if rarely(stack.active[depth].interrupts != stack.active[stack.depth].interrupts):
+            probe.resumed = self.fetches
+        stack.depth = depth
+        if rarely(depth < probe.out_depth):
+            probe.arrived = 1
+            self.deadline = 0
+
+    def word(self, address: int) -> int:
+        return self.peek(address) | self.peek(address + 1 & 0xFFFF) << 8
 
     def wait(self, tstates: int) -> None:
         self.t += tstates
@@ -111,22 +191,23 @@ class Probed(Core):
         probe = self.probe[0]
         # A tape trap and the RET that it leaves to come are one step: no clock tells them apart.
         after_tape = self.trapped_at == self.fetches and self.peek(self.pc) == _RET
-        if probe.marks[self.pc] & EXECUTE and probe.passed != self.moment() and not after_tape:
+        marked = probe.marks[self.pc] & EXECUTE or probe.point_kinds & LINE
+        if marked and probe.passed != self.moment() and not after_tape:
             probe.passed = self.moment()
             if self.breaks():
                 self.until = 0
                 return
         self.follow_basic()
         self.begin_step(INSTRUCTION)
-        opcode, sp, fetches = self.peek(self.pc), self.sp, self.fetches
-        if opcode == 0xED or opcode | 0x20 == 0xFD:
-            following = self.peek(self.pc + 1 & 0xFFFF)
-            opcode = following if opcode != 0xED else _RET if following & 0xC7 == 0x45 else 0
+        start, fetches = self.t, self.fetches
         if probe.stepping or after_tape:
             self.deadline = 0
         _execute(self)
         if self.fetches != fetches:  # else a trap came first
-            self.end_step(opcode, sp)
+            self.count_busy(start)
+            if probe.marks[self.pc] & LEAVE:
+                self.check_step(LEAVE)
+            self.end_step()
 
     def run_stretch(self) -> None:
         self.execute()
@@ -134,12 +215,21 @@ class Probed(Core):
     def take_interrupt(self) -> None:
         self.begin_step(INTERRUPT)
         _take_interrupt(self)
+        self.probe[0].frames[self.ula.frame & FRAME_RING - 1].interrupts += 1
         self.end_interrupt()
 
+    @outlined
     def end_interrupt(self) -> None:
-        probe = self.probe[0]
-        probe.costs[self.pc].tstates += self.t - probe.since
-        self.end_step(_CALL, self.sp + 2)
+        probe, place, now = self.probe[0], self.locate(self.pc), self.t
+        probe.costs[place].tstates += now - probe.since
+        probe.addresses[place] = self.pc
+        self.count_busy(probe.since)
+        self.t = probe.since  # the time to take it is the handler's
+        self.enter(calls.BY_INTERRUPT, probe.at)
+        self.t = now
+        if probe.point_kinds & INTERRUPTED:
+            self.check_step(INTERRUPTED)
+        self.end_step()
 
     def stay_halted(self) -> None:
         probe, frame = self.probe[0], self.ula.timing.frame
@@ -147,15 +237,27 @@ class Probed(Core):
             self.deadline = self.until if self.until < frame else frame
         self.begin_step(WAIT)
         _stay_halted(self)
-        probe.costs[self.pc - 1 & 0xFFFF].tstates += self.t - probe.since
-        self.end_step(0, self.sp)
+        place, waited, stack = self.locate(self.pc - 1 & 0xFFFF), self.t - probe.since, probe.calls
+        probe.addresses[place] = self.pc - 1
+        probe.costs[place].tstates += waited
+        probe.waits[place] += waited
+        if stack.timing:
+            stack.nodes[stack.active[stack.depth].node].halted += waited
+        self.end_step()
+
+    def count_busy(self, start: int) -> None:
+        frames, frame, over = self.probe[0].frames, self.ula.frame, self.t - self.ula.timing.frame
+        over = over if over > 0 else 0
+        frames[frame & FRAME_RING - 1].busy += self.t - start - over
+        frames[frame + 1 & FRAME_RING - 1].busy += over
 
     def begin_step(self, kind: int) -> None:
         probe = self.probe[0]
-        probe.at, probe.since, probe.step_kind = self.pc, self.t, kind
+        self.begin_instruction()
+        probe.step_kind = kind
         if probe.trace_length:
             entry = probe.trace[probe.traced & probe.trace_length - 1]
-            entry.clock, entry.kind = self.clock(), kind
+            entry.clock, entry.kind, entry.page = self.clock(), kind, probe.place >> 14
             entry.pc, entry.sp = self.pc, self.sp
             entry.af, entry.bc = self.af, self.bc
             entry.de, entry.hl = self.de, self.hl
@@ -166,32 +268,31 @@ class Probed(Core):
                 offset += 1
 
     @outlined
-    def end_step(self, opcode: int, sp: int) -> None:
+    def end_step(self) -> None:
         probe = self.probe[0]
         if probe.access_count:
             self.check_accesses()
         if probe.stepping:
             probe.steps += 1
             probe.traced += 1
-            if probe.steps == probe.last_step or (probe.returning and self.has_returned(opcode, sp)):
+            if probe.steps == probe.last_step:
                 probe.arrived = 1
-        if self.pc == probe.goal and not self.halted:
-            probe.arrived = 1
+        if probe.marks[self.pc] & GOAL and self.is_at_goal() and not self.halted:
+            if not probe.passing:
+                probe.arrived = 1
+            elif self.clock() < probe.goal_before:
+                probe.goal_passed = self.clock()
         if self.must_stop():
             self.until = 0
 
-    def has_returned(self, opcode: int, sp: int) -> bool:
-        """`sp` is from before the step. Further calls are followed, since a routine may POP before one."""
-        probe, moved = self.probe[0], _rise(self.sp, sp)
-        if probe.nested_at != NOWHERE:
-            if _rise(self.sp, probe.nested_at) > 0:
-                probe.nested_at = NOWHERE
-            return False
-        if moved == -2 and (opcode == _CALL or opcode & 0xC7 == 0xC4 or opcode & 0xC7 == 0xC7):
-            probe.nested_at = self.sp
-        is_return = moved == 2 and (opcode == _RET or opcode & 0xC7 == 0xC0)
-        is_jump = opcode == 0xE9 and probe.returning == BY_RET_OR_JUMP
-        return (is_return or is_jump) and _rise(self.sp, probe.floor) > 0
+    def is_at_goal(self) -> bool:
+        probe = self.probe[0]
+        depth = probe.calls.depth
+        return (
+            depth <= probe.goal_depth
+            and probe.calls.active[depth].interrupts <= probe.goal_interrupts
+            and probe.goals[self.pc] >> (self.locate(self.pc) >> 14) & 1 != 0
+        )
 
     # Points
 
@@ -208,6 +309,32 @@ class Probed(Core):
             self.check(access)
         return self.must_stop()
 
+    def check_step(self, kind: int) -> None:
+        """Where the step that has just ended has taken PC."""
+        probe = self.probe[0]
+        access = probe.accesses[MOST_ACCESSES - 1]
+        access.kind, access.address = kind, self.pc
+        access.pc, access.clock = probe.at, self.clock() - self.t + probe.since
+        access.value = access.old = 0
+        self.check(access)
+
+    def covers(self, point: Point, address: int, place: int) -> bool:
+        if point.place != NOWHERE:
+            return 0 <= place - point.place <= point.last - point.first
+        return point.first <= address & point.mask <= point.last
+
+    def has_left(self, point: Point) -> bool:
+        probe = self.probe[0]
+        return (
+            self.covers(point, probe.at, probe.place)
+            and not self.covers(point, self.pc, self.locate(self.pc))
+            and probe.resumed != self.fetches
+        )
+
+    def holds(self, point: Point, access: Access) -> bool:
+        stack = self.probe[0].stack
+        return allows(self, point.guard, access) and evaluate(self, point.condition, stack, access) != 0
+
     def check_accesses(self) -> None:
         probe, number = self.probe[0], 0
         while number < probe.access_count:
@@ -223,12 +350,13 @@ class Probed(Core):
         while number < probe.point_count:
             point = probe.points[number]
             number += 1
-            if (
-                point.kinds & access.kind
-                and point.first <= access.address & point.mask <= point.last
-                and (point.place == NOWHERE or point.place == self.locate(access.address))
-                and evaluate(self, point.condition, probe.stack, access)
-            ):
+            if not point.kinds & access.kind:
+                continue
+            if access.kind == LEAVE:
+                is_there = self.has_left(point)
+            else:
+                is_there = self.covers(point, access.address, self.locate(access.address & 0xFFFF))
+            if is_there and self.holds(point, access):
                 kept = point.access
                 kept.kind, kept.address, kept.pc = access.kind, access.address, access.pc
                 kept.value, kept.old, kept.clock = access.value, access.old, access.clock
@@ -268,10 +396,6 @@ class Probed(Core):
         probe = self.probe[0]
         probe.line_costs[probe.line].tstates += self.clock() - probe.line_since
         probe.line, probe.line_since = line, self.clock()
-
-
-def _rise(sp: int, earlier: int) -> int:
-    return (sp - earlier + 0x8000 & 0xFFFF) - 0x8000
 
 
 PROBED = {

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from rubberkey import files
 from rubberkey.api.handle import engine_of
-from rubberkey.engine.inputs import StartCounting
+from rubberkey.engine import code_files
+from rubberkey.engine.code_files import Code
 from rubberkey.errors import Error
 from rubberkey_media.tape.block import CODE
 from rubberkey_media.tape.tape import Tape
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
-
-Code = tuple[int, bytes]  # an address, and what belongs there
+    from rubberkey.engine.symbols import Symbols
 
 _LOWEST_CLEAR, _USUAL_CLEAR = 24000, 65367
 _LANDING = 0x3FFE  # where nothing else goes
@@ -51,6 +51,18 @@ def install(zx: Spectrum, blocks: list[Code]) -> None:
         if not zx.run(frames=_PATIENCE).hit:
             raise Error("this ROM did not come to USR, so the code cannot be started")
     zx.tape.eject()
-    for start, data in blocks:
-        engine_of(zx).write(start, data)
-    engine_of(zx).apply(StartCounting())
+    code_files.install(engine_of(zx), blocks)
+
+
+def usual_entry(blocks: list[Code], labels: Symbols) -> int:
+    """The first byte; but C that was linked with no start-up code begins with any of its functions."""
+    first = blocks[0][0]
+    is_bare_c = "_main" in labels.values and labels.names.get(first, "").startswith("_")
+    return labels.address("_main") if is_bare_c else first
+
+
+def enter(zx: Spectrum, entry: int) -> None:
+    """With its bank paged in, and the registers as USR leaves them."""
+    from rubberkey.debug import calling
+
+    calling.enter(engine_of(zx), entry)

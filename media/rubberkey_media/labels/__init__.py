@@ -1,0 +1,35 @@
+"""The labels and source lines of pasmo, sjasmplus, z88dk, SDCC and Boriel BASIC, told apart by content."""
+
+import codecs
+import re
+
+from rubberkey_media.errors import MediaError
+from rubberkey_media.labels import equates, listing, sdcc, sld
+from rubberkey_media.labels.table import SymbolTable
+from rubberkey_media.wording import decoded, printable
+
+_LONGEST_ROW = 2000
+_READERS = (
+    (r"\|SLD\.data\.version\|", sld.read),
+    (r"# file opened: |\d+[+ ]+[0-9A-F]{4}  ", listing.read),
+    (r"ASxxxx Linker", sdcc.read_map),
+    (r"ASxxxx Assembler", sdcc.refuse_unlinked),
+    (r"DEF \S+ 0x|LASTFILELOADED", sdcc.read_noice),
+    (r"M:\S+$", sdcc.read_cdb),
+    (r"", equates.read),
+)
+
+
+def read(data: bytes) -> SymbolTable:
+    if b"\0" in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise MediaError("not a label file: it is not text")
+    text = data.decode() if data.isascii() else decoded(data)
+    rows = [
+        printable(row[:_LONGEST_ROW].replace("\f", "").expandtabs().replace("\xa0", " ")).rstrip()
+        for row in re.split(r"\r*\n|\r", text.rstrip("\x1a"))
+    ]
+    first = next((row.strip() for row in rows if row), "")
+    table = next(reader for start, reader in _READERS if re.match(start, first))(rows)
+    if not (table.labels or table.lines):
+        raise MediaError("there are no labels in it")
+    return table

@@ -1,0 +1,36 @@
+"""What a toolchain says about a program."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+ASSEMBLY_REACH, C_REACH = 4, 0x400  # the most bytes of code that one record of a line stands for
+
+
+class Label(NamedTuple):
+    name: str
+    value: int
+    constant: bool = False  # known not to be a place in the program
+    bank: int | None = None
+    local: bool = False  # known to lie inside another label's routine
+    module: str = ""  # tells it from another of the same name
+
+
+class SourceLine(NamedTuple):
+    file: str
+    number: int
+    address: int
+    bank: int | None = None
+    reach: int = ASSEMBLY_REACH
+
+
+@dataclass
+class SymbolTable:
+    labels: list[Label] = field(default_factory=list)
+    lines: list[SourceLine] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    in_capitals: bool = False  # the file does not keep the names' case
+
+
+def banked(value: int) -> tuple[int, int | None]:
+    """Linkers keep a bank's number above the address."""
+    return value & 0xFFFF, value >> 16 or None

@@ -1,0 +1,54 @@
+"""How busy each frame has been, gathered from the probe's ring."""
+
+import ctypes
+from typing import NamedTuple
+
+from rubberkey.machine.compiled.probe import FRAME_RING, Probe
+from rubberkey.machine.machine import Machine
+
+LONGEST_RUN = FRAME_RING // 2  # frames, between two gatherings
+
+
+class LoggedFrame(NamedTuple):
+    number: int  # as `zx.frames` was during it
+    busy: int
+    missed: bool  # its interrupt came while it was watched, and was not taken
+
+
+class FrameLog:
+    def __init__(self, probe: Probe, machine: Machine) -> None:
+        self._ring, self._machine = probe.frames, machine
+        self.ended: list[LoggedFrame] = []
+        self.begin()
+
+    def begin(self) -> None:
+        """Here, after any jump in time."""
+        ctypes.memset(self._ring, 0, ctypes.sizeof(self._ring))
+        self._frame = self._machine.ula.frame
+        self._ring[self._frame % FRAME_RING].interrupts = self._is_past_interrupt
+
+    @property
+    def _is_past_interrupt(self) -> bool:
+        return self._machine.core.t >= self._machine.model.timing.interrupt
+
+    def gather(self) -> None:
+        now = self._machine.ula.frame
+        if not 0 <= now - self._frame < FRAME_RING:
+            self.begin()
+        for frame in range(self._frame, now):
+            self.ended.append(self._logged(frame))
+            use = self._ring[frame % FRAME_RING]
+            use.busy = use.interrupts = 0
+        self._frame = now
+
+    def unfinished(self) -> LoggedFrame | None:
+        """A run that ends with a frame overshoots a little, which does not make another."""
+        return self._logged(self._frame) if self._is_past_interrupt else None
+
+    @property
+    def busy_so_far(self) -> int:
+        return self._ring[self._frame % FRAME_RING].busy
+
+    def _logged(self, frame: int) -> LoggedFrame:
+        use = self._ring[frame % FRAME_RING]
+        return LoggedFrame(frame - self._machine.first_frame, use.busy, not use.interrupts)

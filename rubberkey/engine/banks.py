@@ -1,0 +1,69 @@
+"""Addresses that may name a bank, on a particular machine."""
+
+from rubberkey.engine.engine import Engine
+from rubberkey.engine.inputs import Poke
+from rubberkey.engine.symbols import ANY_PAGING, Address, Paging, Symbols, with_bank
+from rubberkey.errors import UsageError
+from rubberkey.machine.machine import Location, Machine
+from rubberkey_ula.models import Model
+from rubberkey_ula.paging import BASIC_BANKS, PAGE
+
+
+def bank_of(model: Model, address: int) -> int | None:
+    """None for whatever is paged in. A label's bank means nothing to a machine that pages none."""
+    if not isinstance(address, Address) or address.bank is None:
+        return None
+    if address.is_explicit and address.bank not in model.banks:
+        raise UsageError(f"the {model.title} has no bank {address.bank}")
+    return address.bank if (model.is_paged or address.is_explicit) and address.bank in model.banks else None
+
+
+def locate(machine: Machine, address: int) -> Location:
+    bank = bank_of(machine.model, address)
+    return machine.locate(address) if bank is None else Location(bank, address % PAGE)
+
+
+def read(machine: Machine, address: int, length: int) -> bytes:
+    """Past the end of the bank it goes on as the CPU sees things."""
+    if (bank := bank_of(machine.model, address)) is None:
+        return machine.read(address, length)
+    first = bytes(machine.bank(bank)[address % PAGE :][:length])
+    return first + machine.read(address + len(first) & 0xFFFF, length - len(first))
+
+
+def write(engine: Engine, address: int, data: bytes) -> None:
+    size = 0
+    if data and (bank := bank_of(engine.machine.model, address)) is not None:
+        size = PAGE - address % PAGE
+        engine.apply(Poke(Location(bank, address % PAGE), data[:size]))
+    engine.write(address + size, data[size:])
+
+
+def at_place(model: Model, address: int, place: int) -> Address:
+    """The address at which a place in the memory array was seen."""
+    banks = (bank for bank, start in model.bank_places.items() if start <= place < start + PAGE)
+    return Address.of(address, next(banks, None) if model.is_paged else None)
+
+
+def here(machine: Machine, address: int) -> Address:
+    """With the bank that is paged in there now."""
+    return at_place(machine.model, address, machine.core.locate(address))
+
+
+def visible(engine: Engine, address: int = 0) -> Symbols:
+    """The symbols of what is paged in, or would be if this address's bank were."""
+    machine, paging = engine.machine, ANY_PAGING
+    if machine.model.is_paged and (engine.symbols.labels or engine.symbols.lines.all):
+        paging = tuple(here(machine, start).bank for start in range(0, 0x10000, PAGE))
+        if (bank := bank_of(machine.model, address)) is not None:
+            paging = with_bank(paging, address, bank)
+    return engine.symbols.under(paging)
+
+
+def usual_paging(address: Address) -> Paging:
+    """For a moment of which only this address's bank is known."""
+    return (
+        ANY_PAGING
+        if address.bank is None
+        else with_bank((None, *BASIC_BANKS[:2], None), address, address.bank)
+    )
