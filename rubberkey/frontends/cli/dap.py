@@ -1,0 +1,38 @@
+"""`rubberkey dap`: the Debug Adapter Protocol on standard input and output."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from typing import TYPE_CHECKING, NoReturn
+
+from rubberkey.errors import UsageError
+from rubberkey.frontends.cli import debug
+
+if TYPE_CHECKING:
+    from rubberkey.api.spectrum import Spectrum
+
+
+class _LaunchParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message.removeprefix("argument --"))
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "An editor starts this, and names the program in its launch request."
+
+
+def _start(words: list[str]) -> Spectrum:
+    debug.configure(parser := _LaunchParser())
+    return debug.start(parser.parse_args(words))
+
+
+def execute(args: argparse.Namespace) -> int:
+    from rubberkey.frontends.dap.adapter import Adapter
+    from rubberkey.frontends.dap.wire import Wire
+
+    # The input stays open for the thread that waits on it. What libraries print goes to standard error.
+    with open(os.dup(1), "wb") as outgoing:
+        os.dup2(2, 1)
+        Adapter(Wire(open(os.dup(0), "rb"), outgoing), _start).serve()  # noqa: SIM115
+    return 0

@@ -1,0 +1,67 @@
+"""The debug console, which takes the monitor's commands, and watches and hovers."""
+
+import io
+from contextlib import redirect_stdout
+from functools import partial
+
+from rubberkey.errors import UsageError
+from rubberkey.frontends.dap import variables
+from rubberkey.frontends.dap.session import Interrupted, Session, request
+from rubberkey.frontends.dap.wire import Arguments, Body
+from rubberkey.frontends.monitor import completion
+from rubberkey.frontends.monitor.commands import obey
+from rubberkey.frontends.monitor.session import COMMANDS
+
+# These neither run the machine nor replace it, so they can be obeyed between two frames of a run.
+_WHILE_RUNNING = """break line watch port leave interrupt bounds points delete registers memory disassemble
+stack print screen list variables search where source set poke hold release labels save
+profile coverage help"""
+
+
+@request("evaluate")
+def evaluate(session: Session, arguments: Arguments) -> Body:
+    text = arguments.get("expression", str)
+    found = COMMANDS.get("".join(text.lower().split()[:1]))
+    if arguments.get("context", str, "repl") != "repl" or not found or _is_a_register(text):
+        shown = variables.evaluated(session, text)
+        return {"result": shown.pop("value")} | {
+            key: shown[key] for key in shown.keys() - {"name", "evaluateName"}
+        }
+    if found.names[0] == "quit":
+        raise UsageError("use the editor's button to stop")
+    printed, monitor = io.StringIO(), session.monitor
+    with redirect_stdout(printed):
+        if found.names[0] in _WHILE_RUNNING.split():
+            obey(monitor, text)
+            session.after_response.append(
+                partial(session.event, "invalidated", areas=["variables", "stacks"])
+            )
+        else:
+            _run(session, text)
+    return {"result": printed.getvalue().rstrip("\n"), "variablesReference": 0}
+
+
+def _is_a_register(text: str) -> bool:
+    """Alone, these letters mean the register or a variable, and not a command's short name."""
+    return text.strip().lower() in tuple("bcdlr")
+
+
+def _run(session: Session, text: str) -> None:
+    session.need_stop()
+    session.is_running, why = True, ("step",)
+    try:
+        obey(session.monitor, text)
+    except Interrupted as interruption:
+        why = interruption.args
+    finally:
+        session.is_running = session.wants_pause = False
+        session.after_response.append(partial(session.stopped, *why))
+
+
+@request("completions")
+def completions(session: Session, arguments: Arguments) -> Body:
+    before, space, word = arguments.get("text", str)[: max(arguments.get("column", int) - 1, 0)].rpartition(
+        " "
+    )
+    choices = completion.choices(session.monitor, before + space, word)
+    return {"targets": [{"label": choice, "length": len(word)} for choice in choices]}

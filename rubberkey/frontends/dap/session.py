@@ -1,0 +1,101 @@
+"""What the requests share, and the table of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any, Protocol
+
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.debug.debugger import Debugger, debugger_of
+from rubberkey.engine import banks
+from rubberkey.engine.engine import Engine
+from rubberkey.engine.stop import Breakpoint, Stop
+from rubberkey.engine.symbols import Address
+from rubberkey.errors import UsageError
+from rubberkey.frontends.dap.wire import Arguments, Body, Wire
+from rubberkey.frontends.monitor.session import Monitor
+
+Answer = Callable[["Session", Arguments], Body | None]
+Starter = Callable[[list[str]], Spectrum]  # from the words of a `rubberkey debug` command
+
+THREAD = 1
+FOREVER = 1 << 30  # frames; the user has a button to pause
+REQUESTS: dict[str, Answer] = {}
+
+
+def request(name: str) -> Callable[[Answer], Answer]:
+    return lambda answer: REQUESTS.setdefault(name, answer)
+
+
+class Glancing(Protocol):
+    def glance(self) -> None: ...
+
+
+class Interrupted(Exception):
+    """Ends a run between two frames, with the reason for the `stopped` event and its text."""
+
+
+class Session:
+    def __init__(self, wire: Wire, starter: Starter) -> None:
+        self.wire, self.starter, self.closing = wire, starter, ExitStack()
+        self.window: Glancing | None = None
+        self.launched: Monitor | None = None
+        self.next_run: Callable[[], Stop] | None = None
+        self.after_response: list[Callable[[], None]] = []
+        self.is_running = self.is_over = self.wants_pause = False
+        self.client_sees_it_run = False
+        self.first_line = 1  # as the client counts
+        self.stops_on_entry, self.stops_on_errors, self.is_debugging = False, True, True
+        self.points: dict[str, list[Breakpoint]] = {}  # by the source or the kind that they are set for
+        self.ids: dict[Breakpoint, tuple[int, str]] = {}  # and the reason with which each stops
+        self.children: list[Callable[[], list[Body]]] = []  # by variablesReference, until the machine moves
+
+    @property
+    def monitor(self) -> Monitor:
+        if self.launched is None:
+            raise UsageError("no program has been launched")
+        return self.launched
+
+    @property
+    def zx(self) -> Spectrum:
+        return self.monitor.zx
+
+    @property
+    def engine(self) -> Engine:
+        return self.monitor.engine
+
+    @property
+    def debugger(self) -> Debugger:
+        return debugger_of(self.engine)
+
+    def event(self, name: str, **body: Any) -> None:
+        self.wire.send("event", event=name, body=body)
+
+    def say(self, text: object, category: str = "console") -> None:
+        self.event("output", category=category, output=f"{text}\n")
+
+    def stopped(self, reason: str, text: str = "", ids: list[int] | None = None) -> None:
+        self.client_sees_it_run = False
+        self.children.clear()
+        details = ({"text": text} if text else {}) | ({"hitBreakpointIds": ids} if ids else {})
+        self.event("stopped", reason=reason, threadId=THREAD, allThreadsStopped=True, **details)
+
+    def need_stop(self) -> None:
+        if self.is_running or self.next_run:
+            raise UsageError("the machine is running: pause it first")
+
+    def reference(self, address: int) -> str:
+        """A byte that is not paged in has its bank, plus one, above its address."""
+        machine = self.engine.machine
+        location = banks.locate(machine, address)
+        return f"0x{address | (location.bank + 1 << 16) * (location != machine.locate(address)):04X}"
+
+    def referred_to(self, reference: str, offset: int = 0) -> Address:
+        """It may lie outside memory."""
+        try:
+            bank, address = divmod(int(reference, 0), 0x10000)
+        except ValueError:
+            raise UsageError(f"{reference!r} is not a reference to memory") from None
+        is_in_bank = bank > 0 and (address + offset) >> 14 == address >> 14
+        return Address.of(address + offset, bank - 1 if is_in_bank else None, is_explicit=True)
