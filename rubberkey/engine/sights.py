@@ -31,7 +31,7 @@ _OK, _STOP, _DIRECT_LINE = 0, 9, 0xFFFE
 _SCREEN, _VARS = 0x4000, 0x5C4B
 _END_OF_VARIABLES = 0x80
 _PAPER, _ABOVE_REPORT = (slice(24, -24), slice(32, -32)), (slice(24, -40), slice(32, -32))
-_LISTENING_FRAMES = 12
+_LOOK_AWAY = 60  # frames; the ROM is deaf for a second after an edge, such as that at a tape's end
 _GLIMPSES = (1, 2, 4, 8, 16, 19, 25, 25, 25, 25)  # frames apart; uneven, so that no rhythm goes unseen
 
 
@@ -91,16 +91,14 @@ def awaits_tape(engine: Engine) -> bool:
     state = twin.machine.ula.deck
     if state.playing:
         return True
+    twin.run_frames(_LOOK_AWAY)
     twin.apply(InsertTape(_silence()))
     twin.apply(LoadFast(False))
-    # The ROM looks away for a second after an edge, such as the one with which a tape ends.
-    heard = 0
-    for _ in range(6 * _LISTENING_FRAMES):
-        twin.run_frames(1)
-        heard = heard + 1 if state.playing and not state.unheard_frames else 0
-        if heard == _LISTENING_FRAMES:
-            return True
-    return False
+    twin.run_frames(2)
+    if not state.playing:
+        return False
+    twin.run_frames(_LOOK_AWAY)
+    return bool(state.playing and not state.unheard_frames)
 
 
 @cache
