@@ -18,8 +18,10 @@ from rubberkey.engine.choosing import Choice, Wishes
 from rubberkey.frontends.batch import waiting
 from rubberkey.frontends.batch.finding import Collection
 from rubberkey.frontends.batch.jobs import BatchOptions
+from rubberkey.frontends.batch.unrunnable import kind_of
 from rubberkey.machine import boards
 from rubberkey_media.errors import MediaError
+from rubberkey_media.formats import TAPE_WRITERS
 from rubberkey_media.tape.block import CODE
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS
@@ -28,13 +30,15 @@ WAITS = BatchOptions(None, None, 3, True, None, timeout=3000, load_timeout=90_00
 
 
 def tapes(folders: list[str]) -> Iterator[files.Opened]:
-    """Each only once, and no listing."""
+    """Each only once."""
     seen = set()
     for path, read in Collection(folders, excluded=Path(__file__)):
+        if kind_of(path) not in TAPE_WRITERS:
+            continue
         with suppress(Error, MediaError, OSError):
             digest = hashlib.sha256(data := read()).digest()
             opened = files.open_media(data, name=path)
-            if digest not in seen and isinstance(opened.value, Tape) and opened.format != ".bas":
+            if digest not in seen and isinstance(opened.value, Tape):
                 seen.add(digest)
                 loading.command_for(opened.value)
                 yield opened

@@ -98,6 +98,8 @@ def _later_fault(engine: Engine, limit: int) -> Fault | None:
     machine = engine.machine
     for _ in range(_MOST_PARTS):
         if not any(_loads_after(engine, key) for key in _KEYS):
+            if machine.model.has_menu and sights.has_more_tape(machine):
+                _run_on(engine, limit, _TO_SHOW_ITSELF)  # a crash on the way back to BASIC takes its time
             is_suspect = machine.model.has_menu and sights.has_reset(machine)  # of upsetting 128 BASIC
             return Fault(_RESET_AT_A_KEY, "resets at a key") if is_suspect else None
         _run_on(engine, limit, _TO_SHOW_ITSELF)
