@@ -110,9 +110,7 @@ def read(data: bytes) -> Recording:
         if number == MOST_BLOCKS:
             raise MediaError(f"the recording has more than {MOST_BLOCKS:,} blocks")
         if kind == _CREATOR:
-            name, major, minor = body.take(20).partition(b"\0")[0], *body.fields("HH")
-            words = one_line(name).strip()
-            recording.creator = words if words[-1:].isdigit() else f"{words} {major}.{minor}"
+            recording.creator = _creator(body)
         elif kind == _SNAPSHOT:
             snapshot = _snapshot(body)
             unpacked += len(snapshot.unpack())
@@ -140,6 +138,13 @@ def _blocks(cursor: Cursor, may_have_asides: bool) -> Iterator[tuple[int, Cursor
             body, asides = body[:start], body[start : -_ASIDES.size]
         yield kind, Cursor(body, what="a block of the recording")
         yield from _blocks(Cursor(asides, what=cursor.what), may_have_asides=False) if asides else ()
+
+
+def _creator(body: Cursor) -> str:
+    name, (major, minor) = one_line(body.take(20).partition(b"\0")[0]).strip(), body.fields("HH")
+    if name == "Fuse":  # it puts two numbers in each field
+        major, minor = divmod(major, 256)
+    return name if name[-1:].isdigit() else f"{name} {major}.{minor}"
 
 
 def _snapshot(body: Cursor) -> StoredSnapshot:

@@ -138,26 +138,38 @@ def test_skoolkit_plays_it_to_the_same_end(recorded):
     assert their_ram == ram
 
 
-def test_fuse_plays_it_to_the_same_end(recorded):
-    _, last, path = recorded
+def fuse(folder, stop, shown, *words):
+    """Gives the value of `shown` at the breakpoint `stop`."""
     command = [program("fuse-sdl"), "--no-sound", "--speed", "20000", "--rate", "1000"]
     pages = roms.genuine(MODELS["48k"].roms) + roms.genuine(MODELS["128k"].roms)
     for number, option in enumerate(["--rom-48", "--rom-128-0", "--rom-128-1"]):
-        (rom := path.with_name(f"{number}.rom")).write_bytes(pages[number * roms.PAGE :][: roms.PAGE])
+        (rom := folder / f"{number}.rom").write_bytes(pages[number * roms.PAGE :][: roms.PAGE])
         command += [option, rom]
+    command += ["--debugger-command", f"break {stop}\ncommands 1\nprint {shown}\nexit 0\nend", *words]
+    environment = os.environ | {"SDL_VIDEODRIVER": "dummy", "HOME": str(folder)}
+    return int(subprocess.check_output(command, env=environment, timeout=60).split()[-1], 16)
+
+
+def test_fuse_plays_it_to_the_same_end(recorded):
+    _, last, path = recorded
     # At the end, as at any loss of step, it waits in a dialogue. So it is stopped a moment sooner.
     wanted = {f"z80:{name}": getattr(last.registers, name) for name in NAMES}
     wanted |= {f"[{address}]": last.memory[address] for address in (23672, 23673, 40000)}  # FRAMES, a poke
     condition = " && ".join(f"({name} == {value})" for name, value in wanted.items())
-    script = [f"break {last.registers.pc} if {condition}", "commands 1", "print z80:r", "exit 42", "end"]
-    done = subprocess.run(
-        [*command, "--debugger-command", "\n".join(script), "--playback", path],
-        env=os.environ | {"SDL_VIDEODRIVER": "dummy", "HOME": str(path.parent)},
-        timeout=60,
-        capture_output=True,
-        check=False,
-    )
-    assert (done.returncode, int(done.stdout.split()[-1], 16) & 0x7F) == (42, last.registers.r & 0x7F)
+    r = fuse(path.parent, f"{last.registers.pc} if {condition}", "z80:r", "--playback", path)
+    assert r & 0x7F == last.registers.r & 0x7F
+
+
+def test_we_play_what_fuse_records_even_if_it_does_not_say_so(tmp_path):
+    zx, path = Spectrum(), tmp_path / "a.rzx"
+    awkward(zx)
+    zx.run(tstates=5000)
+    zx.save(tmp_path / "a.szx")
+    stop = "time 300 if spectrum:frames >= 600"  # after two of its automatic snapshots
+    fuse(tmp_path, stop, "z80:hl", "--record", path, tmp_path / "a.szx")
+    zx.run(frames=600)
+    for data in path.read_bytes(), path.read_bytes().replace(b"Fuse", b"Anon", 1):
+        assert state_of(replayed(data))[0] == state_of(zx)[0]
 
 
 def test_going_back_cuts_the_mistake_out(tmp_path):
