@@ -166,10 +166,10 @@ def test_we_play_what_fuse_records_even_if_it_does_not_say_so(tmp_path):
     zx.run(tstates=5000)
     zx.save(tmp_path / "a.szx")
     stop = "time 300 if spectrum:frames >= 600"  # after two of its automatic snapshots
-    fuse(tmp_path, stop, "z80:hl", "--record", path, tmp_path / "a.szx")
-    zx.run(frames=600)
+    total = fuse(tmp_path, stop, "z80:hl", "--record", path, tmp_path / "a.szx")
     for data in path.read_bytes(), path.read_bytes().replace(b"Fuse", b"Anon", 1):
-        assert state_of(replayed(data))[0] == state_of(zx)[0]
+        again = replayed(data)
+        assert (again.registers.hl, again.frames) == (total, 600)
 
 
 def test_going_back_cuts_the_mistake_out(tmp_path):
