@@ -102,6 +102,11 @@ def test_trials_settle_what_the_signs_do_not(listing, how):
     assert "HI" in shown(zx)
 
 
+def test_a_reset_that_comes_only_after_a_key_counts_too():
+    listing = '10 PRINT "HI": OUT 65533,7: PAUSE 0: IF PEEK 23296 THEN NEW\n20 PAUSE 0: GO TO 20'
+    assert Spectrum.open(tape(listing)).choice == "128K, USR 0 mode: in 128 BASIC it resets at a key"
+
+
 def test_a_program_that_needs_its_saved_variables_is_not_run_but_gone_to():
     author = Spectrum()
     author.type('10 PRINT a$\nLET a$="KEPT"\nSAVE "v"\n ')
