@@ -41,6 +41,11 @@ def _lettering(text: str, pixels: int, colour: Colour) -> Surface:
     return pygame.transform.smoothscale(large, (round(large.width / _FINER), round(large.height / _FINER)))
 
 
+@lru_cache(maxsize=4096)
+def _length(text: str, pixels: int) -> float:
+    return _font(pixels).size(text)[0] / _FINER
+
+
 @lru_cache(maxsize=128)
 def _disc(radius: int, colour: Colour) -> Surface:
     large = Surface((8 * radius, 8 * radius), pygame.SRCALPHA)
@@ -95,7 +100,7 @@ class Canvas:
             self.polygon([(left, foot), (left + lean, y), (right + lean, y), (right, foot)], colour)
 
     def width(self, text: str, size: float) -> float:
-        return _font(round(size * self.scale)).size(text)[0] / _FINER / self.scale
+        return _length(text, round(size * self.scale)) / self.scale
 
     def text(
         self, text: str, x: float, y: float, size: float, colour: Colour = TEXT, align: float = 0

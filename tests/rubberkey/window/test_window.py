@@ -109,7 +109,7 @@ def test_every_view_opens_and_the_keyboard_can_be_clicked(play):
     window = play("--basic", "--scale", 3)
     for number, key in enumerate(["F1", "F2", "F3", "F4", "F10", "shift+F11"]):
         window.key(key)
-        window.until(lambda x=197 + 104 * number: tuple(window.pixels[17, x]) == (44, 188, 232))  # its tab
+        window.until(lambda x=240 + 104 * number: tuple(window.pixels[5, x]) == (44, 188, 232))  # its tab
     window.click(240, 17)
     window.click(860, 550)  # PRINT
     window.click(722, 654)  # PI
