@@ -63,6 +63,16 @@ def test_hi_res_takes_its_columns_from_each_screen_in_turn():
     assert colours(zx.screen.full_pixels[[0, -1], 0]) == [magenta] * 2  # outside its short frame
 
 
+def test_the_ts2068s_last_frame_stays_as_it_was_drawn():
+    zx = bare("ts2068")
+    out(zx, 0xFE, 2)
+    drawn(zx)
+    before = zx.screen.full_pixels
+    out(zx, 0xFE, 4)
+    for _ in range(2):
+        assert np.array_equal(zx.screen.full_pixels, before)
+
+
 def test_a_write_to_the_second_screen_shows_only_ahead_of_the_beam():
     zx = bare("tc2048")
     out(zx, 0xFF, 2)

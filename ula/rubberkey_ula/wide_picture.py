@@ -50,7 +50,7 @@ def tint(beam: Beam, tints: Tints, at: int, attribute: int) -> None:
 def sample_frame(beam: Beam, ula: Ula) -> None:
     cells, tints = ula.cells[beam.half], ula.tints[beam.half]
     since = ula.sampled_until[beam.half] if ula.sampled_until[beam.half] else NEVER
-    row = ROWS
+    row = ROWS if since < ula.timing.frame else 0  # the TS2068's last rows lie past its frame's end
     while row:
         row -= 1
         start, y, column = picture.row_start(ula, row), row - BORDER_ROWS, COLUMNS

@@ -65,7 +65,8 @@ def read(data: bytes) -> Snapshot:
     contents = read_chunks(data)
     if contents.cpu is None:
         raise MediaError("the snapshot holds no registers")
-    settings = settings_for(model, contents.settings) | {"late": bool(flags & 1) and model in _MAY_BE_LATE}
+    settings = settings_for(model, contents.settings)
+    settings["late"] = bool(flags & 1) and model in _MAY_BE_LATE
     settings["frame_tstate"] %= FRAME_TSTATES[model]  # the last instruction may have run into the next frame
     if contents.dock and "port_f4" in KINDS[model].ports:
         settings["dock"] = tuple((slot, *chunk) for slot, chunk in sorted(contents.dock.items()))
