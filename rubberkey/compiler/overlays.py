@@ -14,7 +14,7 @@ from typing import Any
 
 from rubberkey.compiler import cache, child, symbols
 from rubberkey.compiler.native import ENTRY, key, link, native
-from rubberkey.compiler.sites import Site, hottest, marks, share
+from rubberkey.compiler.sites import Site, covered, hottest, shares
 from rubberkey.compiler.survey import SLOTS, Survey
 
 _COMPILER = "rubberkey.compiler.translation"
@@ -75,12 +75,11 @@ class Shelf:
     def files(self) -> list[Path]:
         return cache.recent(cache.TRANSLATION, self._key)[:_MOST_TRIED]
 
-    def best(self, sites: list[Site], least: float) -> Translation | None:
-        """The one that covers most of `sites`, if that share is over `least`."""
-        covered, path = max(
-            ((share(sites, _marks_in(path)), path) for path in self.files()), default=(0, None)
-        )
-        stored = cache.use(path) if path and covered > least else b""
+    def best(self, running: dict[int, float], least: float) -> Translation | None:
+        """The one that covers most of what is running, if that share is over `least`."""
+        offers = ((covered(running, _marks_in(path)), path) for path in self.files())
+        share, path = max(offers, default=(0, None))
+        stored = cache.use(path) if path and share > least else b""
         return self.load(stored) if stored else None
 
     def load(self, stored: bytes) -> Translation:
@@ -92,7 +91,7 @@ class Shelf:
         def build() -> bytes:
             job = self._layout.__module__, self._layout.__name__, [(*site,) for site in sites], self._fixed
             (code,) = child.object_code("a translation", _COMPILER, [job], idle=idle)
-            return marshal.dumps((marks(sites), zlib.compress(code, 1)))
+            return marshal.dumps(([*shares(sites)], zlib.compress(code, 1)))
 
         content = repr(sorted(site[:4] for site in sites)).encode()
         stored = cache.fetch(cache.TRANSLATION, self._key + _digest(content), build)

@@ -1,6 +1,5 @@
 """The instructions that are worth translating, as plain values."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from rubberkey.compiler.survey import Survey
@@ -34,12 +33,12 @@ def hottest(survey: Survey) -> list[Site]:
     return found[:_MOST]
 
 
-def marks(sites: Iterable[Site]) -> list[int]:
-    """A number for each, which is the same wherever the same opcode is in the same place."""
-    return [(site.place << 16 | site.address) << 8 | site.code & 0xFF for site in sites]
+def shares(sites: list[Site]) -> dict[int, float]:
+    """Of all that ran, by a mark that is the same wherever the same opcode is in the same place."""
+    total = sum(site.hits for site in sites)
+    return {(site.place << 16 | site.address) << 8 | site.code & 0xFF: site.hits / total for site in sites}
 
 
-def share(sites: list[Site], translated: frozenset[int]) -> float:
-    """Of what ran at `sites`, how much has its mark in `translated`."""
-    met = sum(site.hits for site, mark in zip(sites, marks(sites), strict=True) if mark in translated)
-    return met / max(sum(site.hits for site in sites), 1)
+def covered(running: dict[int, float], marks: frozenset[int]) -> float:
+    """How much of those `shares` a translation with these marks has."""
+    return sum(map(running.__getitem__, marks.intersection(running)))

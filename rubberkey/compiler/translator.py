@@ -117,7 +117,7 @@ class Translator:
     def _conclude(self, surveying: Surveying) -> bool:
         """Gives whether there is more to wait for."""
         from rubberkey.compiler.overlays import Shelf
-        from rubberkey.compiler.sites import share
+        from rubberkey.compiler.sites import covered, shares
 
         shelf, sites = Shelf(self._layout, self._roms()), surveying.sites()
         self.use(self.translation)
@@ -125,11 +125,12 @@ class Translator:
             self._compile_at = 2 * self._busy  # so that compiling never takes longer than running has
             self._compiling = shelf.compile_meanwhile(sites)
             return self._compiling is not None
-        covered = share(sites, self.translation.marks) if self.translation else 0
-        if covered < 1 - _BETTER and (better := shelf.best(sites, covered + _BETTER)):
+        running = shares(sites)
+        share = covered(running, self.translation.marks) if self.translation else 0
+        if share < 1 - _BETTER and (better := shelf.best(running, share + _BETTER)):
             self.use(better)
-            covered = share(sites, better.marks)
-        if covered < _ENOUGH and self._may_compile():
+            share = covered(running, better.marks)
+        if share < _ENOUGH and self._may_compile():
             self.survey(_THOROUGH)
         return self._surveying is not None
 
