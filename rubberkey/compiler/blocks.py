@@ -40,10 +40,10 @@ class Instruction:
         """None if the program changes it."""
         return None if self.site.changed >> 8 * offset & 0xFF else self.site.code >> 8 * offset & 0xFF
 
-    def key_of(self, address: int) -> Key | None:
-        """Of another address, if that is in the same page."""
+    def key_of(self, address: int) -> Key:
+        """Of another address. Outside this page, its place is not known."""
         site = self.site
-        return (address, site.place + address - site.address) if address ^ site.address < PAGE else None
+        return address, site.place + address - site.address if address ^ site.address < PAGE else -1
 
     def longest(self) -> tuple[int, int]:
         """The most T-states and opcode fetches from its start to any end of its block."""
@@ -61,12 +61,12 @@ class Instruction:
 def plan(machine: type[Cpu], sites: Sequence[Site], fixed: Sequence[range]) -> list[Instruction]:
     """The root of each block, the hottest first. `fixed` are the places of ROM."""
     found = {(site.address, site.place): each for site in sites if (each := _usable(machine, site, fixed))}
-    main_ways: dict[Instruction, Instruction] = {}
+    main_ways: dict[Instruction, Instruction] = {}  # to each from the one before it
     for each in found.values():
         _count_exits(each, found)
         for address, count in each.exits.items():
-            follower = found.get(each.key_of(address) or (-1, -1))
-            if follower and count >= _MAIN_WAY * follower.site.hits and not each.uses_port:
+            follower = found.get(each.key_of(address))
+            if follower and count >= _MAIN_WAY * follower.site.hits and _may_follow(follower, each):
                 main_ways[follower] = each
 
     roots: list[Instruction] = []
@@ -74,25 +74,15 @@ def plan(machine: type[Cpu], sites: Sequence[Site], fixed: Sequence[range]) -> l
 
     def grow(each: Instruction, depth: int) -> None:
         placed.add(each)
-        for address in each.exits:
-            follower = found.get(each.key_of(address) or (-1, -1))
+        for address in each.exits if depth < _DEEPEST else ():
+            follower = found.get(each.key_of(address))
             if follower and follower not in placed and main_ways.get(follower) is each:
-                if depth < _DEEPEST:
-                    each.followers[address] = follower
-                    grow(follower, depth + 1)
-                else:
-                    waiting.append(follower)
+                each.followers[address] = follower
+                grow(follower, depth + 1)
 
-    # What is left after the obvious roots are loops that nearly all arrivals come round.
-    waiting = [*(each for _, each in sorted(found.items(), reverse=True))]
-    waiting += [
-        each for each in found.values() if each not in main_ways or _is_entered(each, main_ways[each])
-    ]
-    placed.update(waiting[len(found) :])
-    obvious = set(placed)
-    while waiting:
-        if (root := waiting.pop()) not in placed or root in obvious:
-            obvious.discard(root)
+    # Those that follow nothing come first. Of the rest, only what lay too deep is still unplaced.
+    for root in sorted(found.values(), key=lambda each: (each in main_ways, each.site.place)):
+        if root not in placed:
             roots.append(root)
             grow(root, 1)
     seldom = _SELDOM * sum(site.hits for site in sites)
@@ -106,9 +96,10 @@ def _is_scrap(root: Instruction) -> bool:
     return len(run) <= _SCRAP and run[-1].effects.writes_port and not any(each.effects.jumps for each in run)
 
 
-def _is_entered(each: Instruction, before: Instruction) -> bool:
-    """Whether it starts a loop, which a block must do for the interpreter to find its way back in."""
-    return before.effects.jumps and each.site.address <= before.site.address < each.site.address + 0x80
+def _may_follow(each: Instruction, before: Instruction) -> bool:
+    """A loop starts a block, so that the interpreter finds its way back in."""
+    loops = before.effects.jumps and 0 <= before.site.address - each.site.address < 0x80
+    return not (loops or before.uses_port)
 
 
 def _usable(machine: type[Cpu], site: Site, fixed: Sequence[range]) -> Instruction | None:
@@ -128,7 +119,7 @@ def _usable(machine: type[Cpu], site: Site, fixed: Sequence[range]) -> Instructi
 def _count_exits(each: Instruction, found: dict[Key, Instruction]) -> None:
     effects, hits, onward = each.effects, each.site.hits, 0
     if effects.goes_on:
-        follower = found.get(each.key_of(each.onward) or (-1, -1))
+        follower = found.get(each.key_of(each.onward))
         onward = hits if not effects.jumps else follower.site.arrivals[effects.length] if follower else 0
         each.exits[each.onward] = onward = min(onward, hits)
     if effects.target is not None and None not in map(each.byte, effects.operands):

@@ -40,7 +40,7 @@ def object_code(title: str, module: str, jobs: Sequence[Sequence[Any]], *, idle:
             running.enter_context(child)
             running.callback(child.kill)
             children.append((child, complaints))
-            data = marshal.dumps(job)
+            data = marshal.dumps(tuple(job))
             with suppress(OSError), open(os.dup(child.stdin.fileno()), "wb") as pipe:  # type: ignore[union-attr]
                 if idle and sys.platform != "win32":
                     os.setpriority(os.PRIO_PROCESS, child.pid, 19)

@@ -238,7 +238,7 @@ class _Blocks:
             self._emit(follower, registers, checked=address == each.onward and not each.effects.writes)
             return
         # After a port cycle, any page may be there.
-        same_page = None if each.effects.writes_port else self._by_key.get(each.key_of(address) or (-1, -1))
+        same_page = None if each.effects.writes_port else self._by_key.get(each.key_of(address))
         root = same_page or next(iter(self._at.get(address, ())), None)
         jump(self._builder, self._functions[root] if root else self._interpret, registers)
 
