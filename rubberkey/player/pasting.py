@@ -40,7 +40,8 @@ def paste(
     before, listing, after = _parts(text)
     is_asking = session.editor.in_use and typist.is_in_input(machine)
     if not listings.has_lines(listing) or (is_asking and len(text.strip().splitlines()) == 1):
-        return _type(session, notices, typist.lines_of(text))
+        _type(session, notices, typist.lines_of(text))
+        return None
     if is_asking or not session.editor.in_use:
         return _playable(listing, dialect)
     with blaming(_TITLE):
