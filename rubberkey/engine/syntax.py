@@ -16,12 +16,12 @@ from rubberkey_media.basic.variables import END
 from rubberkey_ula.models import Board
 from rubberkey_ula.paging import PAGE
 
-_ERR_SP, _K_CUR, _X_PTR, _UDG = 0x5C3D, 0x5C5B, 0x5C5F, 0x5C7B
+_ERR_SP, _K_CUR, _X_PTR, _UDG, _RAMTOP = 0x5C3D, 0x5C5B, 0x5C5F, 0x5C7B, 0x5CB2
 # LINE-SCAN starts by clearing the running flag and reading the line's number, and soon zeroes SUBPPC.
 _LINE_SCAN = re.compile(rb"\xfd\xcb\x01\xbe[\xcd\xef].{2,16}?\xaf\x32\x47\x5c\x3d\x32\x3a\x5c", re.DOTALL)
 _DI_HALT = b"\xf3\x76"
 _LINE_NUMBER = b"1 "
-_SPARE = 200  # bytes between the line and the machine's stack
+_SPARE = 200  # bytes below RAMTOP, where most models keep the machine's stack
 _TOO_LONG = Rejection(0, "No room for line")
 _SLICE, _MOST_SLICES = 50_000, 40_000  # T-states, and more of them than the longest line needs
 
@@ -63,7 +63,7 @@ class _Scanner:
         self._set(stack, halt)
         machine.core.sp, machine.core.pc = stack, entry
         self._start, self._line = machine.checkpoint(), machine.word(E_LINE)
-        self._room = stack - self._line - _SPARE
+        self._room = machine.word(_RAMTOP) - self._line - _SPARE
 
     def scan(self, keys: bytes) -> Rejection | None:
         machine, line = self._machine, _LINE_NUMBER + keys + bytes([ENTER, END])

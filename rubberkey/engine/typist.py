@@ -91,6 +91,10 @@ def has_unfinished_line(machine: Machine) -> bool:
     return _is_editing(machine) and held[0] != ENTER and held != b'""\r'
 
 
+def has_timex_keywords(machine: Machine) -> bool:
+    return b"STIC\xcb" in machine.board.rom  # a ROM's table sets the top bit of each word's last letter
+
+
 def _is_editing(machine: Machine) -> bool:
     return not _editor_returns(machine.board.rom).isdisjoint(machine.stack(6))
 
@@ -181,7 +185,9 @@ class _Typist:
         from rubberkey_media.basic.keystrokes import keystrokes
 
         try:
-            return tokens or keystrokes(line, statement_start=not in_input)
+            return tokens or keystrokes(
+                line, statement_start=not in_input, is_timex=has_timex_keywords(machine)
+            )
         except MediaError:
             return None
 

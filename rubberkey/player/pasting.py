@@ -79,14 +79,16 @@ def _typed(line: ReadLine) -> typist.Typed:
 
 
 def _why_not_typed(reading: Reading, lines: list[typist.Typed], machine: Machine) -> str | None:
+    from rubberkey_media.basic.timex import DELETE
     from rubberkey_media.basic.tokens import KEYWORDS_128
 
     head = reading.source.headers
     if head.variables or head.tail or head.verbatim:
         return "its header lines cannot be typed"
+    controls = set(range(ord(" "))) - ({DELETE} if typist.has_timex_keywords(machine) else set())
     for line, typed in zip(reading.lines, lines, strict=True):
         has_lone_token = not machine.in_48_basic and max(typed.letters) >= min(KEYWORDS_128)
-        if line.line.number == 0 or min(typed.letters) < ord(" ") or has_lone_token:
+        if line.line.number == 0 or not controls.isdisjoint(typed.letters) or has_lone_token:
             return f"line {line.line.place}: the editor has no way to type this line"
     return None
 

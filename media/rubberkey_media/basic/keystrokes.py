@@ -9,7 +9,7 @@ from rubberkey_media.basic.words import Names
 _LINE_NUMBER = re.compile(r" *([0-9]+) *(?=[A-Za-z])")
 
 
-def keystrokes(text: str, *, statement_start: bool = True) -> bytes:
+def keystrokes(text: str, *, statement_start: bool = True, is_timex: bool = False) -> bytes:
     """The character or token of each key press on a 48K, for spelt-out text.
 
     A numbered line loses its spare spaces, as in a listing. Other text, which may be the answer to an
@@ -18,7 +18,9 @@ def keystrokes(text: str, *, statement_start: bool = True) -> bytes:
     text = escapes.resolve(charset.without_typography(text), "plain")
     numbered = _LINE_NUMBER.match(text) if statement_start else None
     number, text = (numbered[1], text[numbered.end() :]) if numbered else ("", text)
-    line = Tokeniser(text, Names([text]), statement_start=statement_start, keep_spaces=not numbered)
+    line = Tokeniser(
+        text, Names([text], is_timex=is_timex), statement_start=statement_start, keep_spaces=not numbered
+    )
     return number.encode() + bytes(line.keys)
 
 

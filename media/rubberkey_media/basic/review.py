@@ -16,7 +16,7 @@ _HIDDEN_NUMBERS = re.compile(rb'("[^"]*"|\xea.*|[\x10-\x15].|[\x16\x17]..)|\x0e.
 
 
 class Rejection(NamedTuple):
-    index: int  # of the key at which the ROM puts its question mark
+    at: int  # the index of the key at which the ROM puts its question mark
     report: str  # such as "Nonsense in BASIC"
 
 
@@ -71,13 +71,13 @@ class _Judge:
             self._statement(line, keys, start, end, fault)
         if not faults:
             too_many = "; a line has at most 127 statements" * (code.count(b":") + code.count(b"\xcb") >= 127)
-            self._note(line, line.scanned.origin(whole.index), whole.report + too_many)
+            self._note(line, line.scanned.origin(whole.at), whole.report + too_many)
 
     def _statement(self, line: ReadLine, keys: bytes, start: int, end: int, fault: Rejection) -> None:
         origin, code = line.scanned.origin, tokens.masked(keys[start:end])
-        first, at = origin(start), origin(start + fault.index)
+        first, at = origin(start), origin(start + fault.at)
         # The ROM has taken one more key by the time that it finds a statement's first to be no command.
-        head = start + code.rfind(b"\xcb", 0, fault.index) + 1
+        head = start + code.rfind(b"\xcb", 0, fault.at) + 1
         while keys[head : head + 1] == b" ":
             head += 1
         command = keys[head] if head < end else tokens.CODES["REM"]

@@ -4,7 +4,7 @@ They take the codes of DELETE, {, |, }, ~ and ©, which mean nothing outside a s
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from rubberkey_media.basic.program import LINE_LIMIT
 from rubberkey_media.basic.tokens import masked
@@ -42,10 +42,11 @@ def starts_statement(text: str) -> bool:
     return not is_prose and bool(re.match(_STATEMENT, text, re.IGNORECASE))
 
 
-def is_spelt_in(lines: Iterable[str]) -> bool:
+def is_spelt_in(lines: Sequence[str]) -> bool:
     """Whether any of these lines can only be the 2068's."""
-    likely = (line for line in lines if any(map(line.upper().__contains__, ("ERR", *_CODES))))
-    return any(re.search(_SPELT, re.sub(_STRING_OR_REM, "", line)) for line in likely)
+    outside_strings = "".join("".join(line.split('"')[::2]) for line in lines).upper().replace(" ", "")
+    is_likely = any(word in outside_strings for word in _CODES if word != "FREE")
+    return is_likely and any(re.search(_SPELT, re.sub(_STRING_OR_REM, "", line)) for line in lines)
 
 
 def keyword_in(body: bytes) -> str | None:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from enum import Enum, auto
+from functools import lru_cache
 
 from rubberkey_media.basic import numbers, timex, tokens
 from rubberkey_media.basic.escapes import OWN_NUMBER, RESOLVED_SPACE, VERBATIM, as_bytes
@@ -230,6 +231,7 @@ def no_command(text: str, at: int) -> str:
     return f"{NO_COMMAND}{shown}, which is no command{hint}"
 
 
+@lru_cache(maxsize=1024)
 def hidden_number(digits: str) -> bytes:
     """The five bytes for a decimal literal, or for BIN's digits after 0b or 0x."""
     if digits[:2].lower() in ("0b", "0x"):

@@ -9,6 +9,7 @@ WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 
 _SPELLINGS = {word.replace(" ", ""): code for word, code in tokens.CODES.items() if word[0].isalpha()}
 _SPELLINGS["RANDOMISE"] = tokens.CODES["RANDOMIZE"]
+_BEGINNINGS = {word[:2] for word in _SPELLINGS}
 _LONGEST = max(map(len, _SPELLINGS))
 _TWO_PARTS = re.compile(r"GO\s+(?:TO|SUB)|DEF\s+FN|(?:OPEN|CLOSE)\s+#", re.IGNORECASE)
 _NUMBER = re.compile(numbers.LITERAL)
@@ -25,6 +26,8 @@ def keywords_at(text: str, start: int) -> list[tuple[int, int]]:
     if parts := _TWO_PARTS.match(text, start):
         return [(_SPELLINGS["".join(parts[0].upper().split())], parts.end())]
     ahead = text[start : start + _LONGEST].upper()
+    if ahead[:2] not in _BEGINNINGS:
+        return []
     lengths = range(len(ahead), 1, -1)
     return [
         (_SPELLINGS[ahead[:n]], start + n) for n in lengths if ahead[:n] in _SPELLINGS and ahead[:n].isascii()

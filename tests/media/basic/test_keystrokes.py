@@ -32,3 +32,8 @@ def test_keywords_within_a_statement():
 def test_a_character_that_the_spectrum_lacks():
     with pytest.raises(MediaError, match="no character €"):
         keystrokes("PRINT €")
+
+
+def test_free_is_a_keyword_on_a_timex():
+    assert keystrokes("10 PRINT FREE", is_timex=True) == b"10\xf5~"
+    assert keystrokes("10 PRINT FREE") == b"10\xf5FREE"

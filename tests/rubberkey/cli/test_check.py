@@ -7,6 +7,7 @@ from rubberkey.files import save_media
 from rubberkey.frontends.cli import main
 from rubberkey_media.basic import text
 from rubberkey_media.tape.tape import Tape
+from tests.family import NEW_MODELS, need_rom
 
 SET = '1 LET a=1: LET b=2: LET a$=""\n'
 TIMEX = "10 CLS\n20 ON ERR GO TO 100\n30 SOUND 7,62;8,15\n40 PRINT STICK (1,1);FREE\n50 DELETE 10,20\n"
@@ -111,6 +112,13 @@ def test_udgs_that_are_never_printed(printed, is_lost, check):
 def test_the_model_decides(check):
     assert "needs 128 BASIC" in check('10 PLAY "c"')[1]
     assert check('10 PLAY "c"', "--model", "128k") == (0, "")
+
+
+@pytest.mark.parametrize("model", NEW_MODELS)
+def test_every_model_judges_by_its_own_rom(model, check):
+    need_rom(model)
+    expected = ["2:4: error"] * (model != "ts2068") + ["6:8: error"]
+    assert places(check(TIMEX + "60 CLS 1", "--model", model)[1]) == expected
 
 
 def test_a_timex_program_on_a_spectrum(check, tmp_path, capsys):
