@@ -43,9 +43,7 @@ def compiles(monkeypatch, tmp_path):
     monkeypatch.setattr(translator, "process_time", lambda: 1000)
     monkeypatch.setattr(translator, "_BRIEF", 1000)
     monkeypatch.setattr(translator, "_THOROUGH", 5000)
-    monkeypatch.setattr(
-        child, "object_code", lambda *job, idle: started.append(idle) or real(*job, idle=idle)
-    )
+    monkeypatch.setattr(child, "object_code", lambda *job, idle: started.append(idle) or real(*job))
     return started
 
 
