@@ -11,12 +11,12 @@ from typing import Any
 from rubberkey.engine import fonts
 from rubberkey.engine.fonts import ALL_INK, Glyphs, shapes
 from rubberkey.engine.ram import all_ram, bank_and_address, banks_in_order
-from rubberkey.engine.symbols import Symbols
+from rubberkey.engine.symbols import Address, Symbols
 from rubberkey.errors import UsageError
-from rubberkey.machine.machine import Location, Machine
+from rubberkey.machine.machine import Machine
 from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.basic.charset import CHARACTERS, FIRST_BLOCK, FIRST_UDG, UDG_COUNT
-from rubberkey_ula.paging import BITMAP_SIZE
+from rubberkey_ula.paging import BITMAP_SIZE, PAGE
 
 _CHARS, _UDG = 0x5C36, 0x5C7B  # system variables
 _FONT_SIZE = 96 * 8
@@ -29,14 +29,13 @@ _SEARCH_EVERY = 25  # frames of a wait
 _MANY_UNKNOWN = 8
 
 
-class FoundFont(int):
+class FoundFont(Address):
     """The address of the likeliest font in RAM. It holds the glyphs of all that were found."""
 
-    bank: int
     fonts: tuple[Glyphs, ...]
 
 
-Font = FoundFont | int | Location | bytes | str | None  # the only text is AUTO
+Font = Address | bytes | str | None  # the only text is AUTO
 
 
 class Reading:
@@ -139,12 +138,14 @@ def _named(machine: Machine, font: Font) -> tuple[Glyphs | bytes, ...]:
         return ()
     if isinstance(font, FoundFont):
         return font.fonts
-    if isinstance(font, Location):
-        has_bank = font.bank in machine.model.banks  # a snapshot may have brought another model
-        return (
-            bytes(machine.bank(font.bank)[font.offset :][:_FONT_SIZE]).ljust(_FONT_SIZE, b"\0"),
-        ) * has_bank
-    return (font if isinstance(font, bytes) else machine.read(int(font), _FONT_SIZE),)
+    if isinstance(font, bytes):
+        return (font,)
+    assert isinstance(font, Address)
+    if font.bank in machine.model.banks and font.bank != machine.locate(font).bank:
+        return (bytes(machine.bank(font.bank)[font % PAGE :][:_FONT_SIZE]).ljust(_FONT_SIZE, b"\0"),)
+    if font.is_explicit and font.bank not in machine.model.banks:
+        raise UsageError(f"the font is at {font.text}, but the {machine.model.title} has no bank {font.bank}")
+    return (machine.read(font, _FONT_SIZE),)
 
 
 @lru_cache(maxsize=4)  # a wait asks every frame, and mostly nothing has changed

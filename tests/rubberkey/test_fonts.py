@@ -88,6 +88,13 @@ def test_finding_in_a_bank_that_is_paged_out():
     zx.memory.banks[4][0x1200:0x1500] = font
     assert zx.screen.find_font() == 0xD200
     assert zx.screen.font.bank == 4 and line(zx) == TEXT
+    zx.screen.font = 0xD200
+    assert line(zx) != TEXT
+    zx.screen.font = "4:0xD200"
+    assert line(pickle.loads(pickle.dumps(zx))) == TEXT
+    (zx := Spectrum()).screen.font = "4:0xD200"
+    with pytest.raises(rubberkey.Error, match="no bank 4"):
+        line(zx)
 
 
 def test_of_two_fonts_the_one_on_the_screen_is_likelier():
