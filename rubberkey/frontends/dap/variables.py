@@ -7,6 +7,7 @@ from typing import Any
 
 from rubberkey.arguments import whole_number
 from rubberkey.debug.beam import beam_at
+from rubberkey.debug.coverage import basic_rows
 from rubberkey.engine import banks
 from rubberkey.engine.expressions import FLAGS
 from rubberkey.engine.registers import HIGHEST, PAIRS
@@ -153,7 +154,7 @@ _SCOPES: dict[int, tuple[str, Callable[[Session], list[Body]]]] = {
 @request("scopes")
 def scopes(session: Session, arguments: Arguments) -> Body:
     has = {
-        _OF_BASIC: session.engine.listing or _basic_variables(session),
+        _OF_BASIC: basic_rows(session.engine.listing)[0] or _basic_variables(session),
         _OF_DATA: session.engine.symbols.labels,
     }
     shown = [(number, name) for number, (name, _) in _SCOPES.items() if has.get(number, True)]

@@ -5,13 +5,11 @@ import re
 from importlib import import_module
 
 from rubberkey.errors import UsageError
-from rubberkey.frontends.monitor.session import Monitor
+from rubberkey.frontends.monitor import manual
+from rubberkey.frontends.monitor.session import TOPICS, Monitor
 
-# Each adds its commands, and this is their order in the help.
-for _topic in ("running", "source", "stopping", "looking", "searching", "changing", "measuring"):
+for _topic in TOPICS:
     import_module(f"rubberkey.frontends.monitor.{_topic}")
-
-from rubberkey.frontends.monitor import manual  # noqa: E402
 
 _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 

@@ -3,7 +3,7 @@
 import sys
 
 from rubberkey.errors import UsageError
-from rubberkey.frontends.monitor.session import COMMANDS, Command, Monitor, command
+from rubberkey.frontends.monitor.session import COMMANDS, TOPICS, Command, Monitor, command
 
 _EXPRESSIONS = """\
 Any number can be an expression. Except in `print` and after `if`, write it without spaces.
@@ -34,13 +34,11 @@ def show_help(monitor: Monitor, topic: str = "") -> None:
         found = find(topic)
         print(f"{_heading(found)}\n\n{found.help}")
     else:
-        module = None
-        for name, each in COMMANDS.items():
-            if name == each.names[0]:
-                if each.function.__module__ != module:
-                    module = each.function.__module__
-                    print(f"{sys.modules[module].__doc__}:")
-                print(f"  {', '.join(each.names):<16}{each.help.splitlines()[0]}")
+        for module in (f"{__package__}.{name}" for name in TOPICS):
+            print(f"{sys.modules[module].__doc__}:")
+            for name, each in COMMANDS.items():
+                if name == each.names[0] and each.function.__module__ == module:
+                    print(f"  {', '.join(each.names):<16}{each.help.splitlines()[0]}")
         print("`help COMMAND` gives its arguments.")
 
 

@@ -34,6 +34,8 @@ class Command(NamedTuple):
 
 
 COMMANDS: dict[str, Command] = {}
+# The modules that add them, in the order of the help.
+TOPICS = ("running", "source", "stopping", "looking", "searching", "changing", "measuring", "manual")
 
 
 def command(names: str, usage: str = "", *, whole_line: bool = False) -> Callable[[Function], Function]:

@@ -52,7 +52,7 @@ def test_no_return(capsys):
         ("call game.tap times", "no labels are loaded"),
         ("call game.tap 32768 hl", "not REGISTER=VALUE"),
         ("call game.tap 32768 timeout=1", "no register"),
-        ("call game.tap 32768 a=256", "from 0 to 255"),
+        ("call game.tap 32768 a=256", "from -128 to 255"),
         ("call game.tap 32768 --labels game.tap", "game.tap: not a label file"),
         ("run --labels game.sym --poke ROUNDS,1", "from 16384"),
     ],
