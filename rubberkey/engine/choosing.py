@@ -97,7 +97,9 @@ def _for_snapshot(snapshot: Snapshot, host: Board, wishes: Wishes) -> Choice:
 
 
 def _with_add_on(board: Board, fitting: Fitting, wishes: Wishes) -> Board | None:
-    name, value = fitting.add_on or ("", None)
+    if fitting.add_on is None:
+        return None
+    name, value = fitting.add_on
     is_possible = name in board.model.add_ons and getattr(wishes, name) is None
     return board._replace(**{name: value}) if is_possible else None
 

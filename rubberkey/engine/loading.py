@@ -46,7 +46,7 @@ BY_THE_BOOK = Procedure()
 def checked_loader(name: object) -> str | None:
     if name is not None and name not in LOADERS:
         raise UsageError(f"unknown loader {name!r}: use {', '.join(LOADERS)}")
-    return name  # type: ignore[return-value]
+    return name
 
 
 @lru_cache(maxsize=8)

@@ -22,7 +22,7 @@ class Cassette:
         self.pulses = tape.signal.words
         self.starts = tape.signal.offsets  # for each step of the playing order
         self._audible = [step for step, index in enumerate(tape.order) if not tape.blocks[index].silent]
-        self._pointer = ctypes.pointer(ctypes.c_uint32.from_buffer(self.pulses.obj))  # type: ignore[arg-type]
+        self._pointer = ctypes.pointer(ctypes.c_uint32.from_buffer(self.pulses.obj))
 
     def __reduce__(self) -> tuple[type, tuple[Tape, bool]]:
         return Cassette, (self.tape, self.winds_back)
