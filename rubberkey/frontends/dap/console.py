@@ -29,15 +29,13 @@ def evaluate(session: Session, arguments: Arguments) -> Body:
         }
     if found.names[0] == "quit":
         raise UsageError("use the editor's button to stop")
-    printed, monitor = io.StringIO(), session.monitor
+    printed, place = io.StringIO(), _place(session)
     with redirect_stdout(printed):
         if found.names[0] in _WHILE_RUNNING.split():
-            obey(monitor, text)
-            session.after_response.append(
-                partial(session.event, "invalidated", areas=["variables", "stacks"])
-            )
+            obey(session.monitor, text)
+            session.after_response.append(partial(_refresh, session, place, "goto"))
         else:
-            _run(session, text)
+            _run(session, text, place)
     return {"result": printed.getvalue().rstrip("\n"), "variablesReference": 0}
 
 
@@ -46,7 +44,19 @@ def _is_a_register(text: str) -> bool:
     return text.strip().lower() in tuple("bcdlr")
 
 
-def _run(session: Session, text: str) -> None:
+def _place(session: Session) -> object:
+    return session.engine.machine.clock, session.zx.registers.pc
+
+
+def _refresh(session: Session, place: object, reason: str, text: str = "") -> None:
+    """A `stopped` event takes the editor's focus from the console, so it is kept for a real move."""
+    if not session.is_running and (session.client_sees_it_run or _place(session) != place):
+        session.stopped(reason, text)
+    else:
+        session.event("invalidated", areas=["variables"])
+
+
+def _run(session: Session, text: str, place: object) -> None:
     session.need_stop()
     session.is_running, why = True, ("step",)
     try:
@@ -55,7 +65,7 @@ def _run(session: Session, text: str) -> None:
         why = interruption.args
     finally:
         session.is_running = session.wants_pause = False
-        session.after_response.append(partial(session.stopped, *why))
+        session.after_response.append(partial(_refresh, session, place, *why))
 
 
 @request("completions")
