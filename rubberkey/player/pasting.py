@@ -38,11 +38,12 @@ def paste(
 
     machine = session.machine
     before, listing, after = _parts(text)
-    is_asking = session.editor.in_use and typist.is_in_input(machine)
+    takes_keys = session.editor.in_use or machine.awaits_key  # the first is known only after a frame
+    is_asking = takes_keys and typist.is_in_input(machine)
     if not listings.has_lines(listing) or (is_asking and len(text.strip().splitlines()) == 1):
         _type(session, notices, typist.lines_of(text))
         return None
-    if is_asking or not session.editor.in_use:
+    if is_asking or not takes_keys:
         return _playable(listing, dialect)
     with blaming(_TITLE):
         reading = listings.examine(listing, dialect)

@@ -62,6 +62,7 @@ def test_a_line_that_cannot_be_typed_never_replaces_a_program(player, paste):
     assert player.zx.basic.listing == '10 PRINT "\\{INK 2}red"\n'
 
 
+@pytest.mark.filterwarnings("ignore::rubberkey.MediaWarning")
 def test_findings_are_shown_while_the_program_runs(player):
     player.run('10 PRINT "it runs": STOP\n20 PRNT 1\n30 GO TO 1O')
     player.shows("it runs")
