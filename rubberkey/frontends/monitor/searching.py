@@ -25,7 +25,8 @@ def search(monitor: Monitor, verb: str, argument: str = "") -> None:
         raise UsageError(f"begin with `search equal N`, or `search new` and any one of {', '.join(KINDS)}")
     found = _searches[monitor]
     if verb == "list":
-        print(*found[: monitor.number("the count", argument or "100")] or [found], sep="\n")
+        shown = found[: monitor.number("the count", argument or "100", lowest=1)]
+        print("\n".join(map(repr, shown)) or found)
     elif verb == "new":
         print(found)
     elif verb in ("equal", "up", "down") and argument:
