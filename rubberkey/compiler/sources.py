@@ -28,7 +28,8 @@ def sources(layout: type, compiler: str) -> dict[str, bytes]:
 
 
 def _homes(ctype: Any) -> Iterator[str]:
-    if issubclass(ctype, ctypes.Array | ctypes._Pointer):
+    """A pointer's target may be given its fields later, and whatever uses them has imported them."""
+    if issubclass(ctype, ctypes.Array):
         yield from _homes(ctype._type_)
     elif issubclass(ctype, ctypes.Structure):
         for base in ctype.__mro__:

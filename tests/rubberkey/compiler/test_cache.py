@@ -70,6 +70,17 @@ def test_a_damaged_file_is_made_again(damage, folder):
     assert cache.fetch("Core", "key", unwanted) == b"new code"
 
 
+def test_a_core_has_the_same_key_once_the_debugger_is_imported():
+    script = """
+from rubberkey.compiler.sources import sources
+from rubberkey.machine.compiled.cores import Core_48k
+before = sources(Core_48k, "rubberkey.compiler.build")
+import rubberkey.machine.compiled.probed
+assert sources(Core_48k, "rubberkey.compiler.build") == before
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
 def test_a_folder_that_cannot_be_written_only_costs_time(folder):
     folder.write_text("a file is in the way")
     assert cache.fetch("Core", "key", lambda: b"code") == b"code"
