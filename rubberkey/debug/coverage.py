@@ -127,14 +127,16 @@ class Tally:
         return cls(path, rows) if path else None
 
 
-def basic_rows(listing: Listing | None) -> tuple[str | None, dict[int, int]]:
+def basic_rows(listing: Listing | None, *, idle_too: bool = False) -> tuple[str | None, dict[int, int]]:
     """Its file, and the row there of each line that does something. Bytes or part of an archive have none."""
     if listing:
         name, dialect = listing
         path = Path(games.__file__).with_name(f"{name}.bas") if name in games.GAMES else Path(name)
         with suppress(OSError, MediaError):
             if text.is_listing(data := path.read_bytes()):
-                return str(path), _rows(data, dialect)
+                return str(path), text.source_lines(data, dialect=dialect) if idle_too else _rows(
+                    data, dialect
+                )
     return None, {}
 
 

@@ -38,7 +38,7 @@ def stack_trace(session: Session, arguments: Arguments) -> Body:
 
 
 def _basic_frames(session: Session, lines: list[int]) -> list[Body]:
-    path, rows = basic_rows(session.engine.listing)
+    path, rows = basic_rows(session.engine.listing, idle_too=True)  # a step stops at a REM as well
     if not path:
         rows = {line: row for row, line in enumerate(session.monitor.lines(), 1)}
     in_memory = {"source": {"name": "program.bas", "sourceReference": IN_MEMORY}}

@@ -29,7 +29,8 @@ def test_machine_code(capsys, file):
 
 def test_the_table_for_raw_code_is_by_address(capsys):
     rows = profile(capsys, "game.bin --address 32768 --top 2")[1].splitlines()
-    assert rows[1].endswith("3  $800A  HALT") and rows[2].endswith("2,301  $8034  LDIR") and len(rows) == 5
+    assert rows[1].endswith("2,301  $8034  LDIR") and rows[3].endswith("the rest")
+    assert rows[4].endswith("(waiting in HALT)")
 
 
 @pytest.mark.parametrize(("steps", "last"), [("", 0), ("--press x --frames 5", 1)])

@@ -67,7 +67,7 @@ const sessions = {
 
   async basic() {
     const program = path.join(fs.realpathSync("."), "game.bas");
-    fs.writeFileSync(program, '10 DIM a(2): LET n$="Z"\n\n20 GO SUB 50\n30 GO SUB 50\n40 PRINT 1/0\n50 LET a(2)=a(2)+1\n60 RETURN\n');
+    fs.writeFileSync(program, '10 DIM a(2): LET n$="Z"\n\n20 GO SUB 50\n30 GO SUB 50\n40 PRINT 1/0\n50 REM count\n60 LET a(2)=a(2)+1: RETURN\n');
     await Promise.all([
       client.configurationSequence(),
       client.launch({ program, window: false, stopOnEntry: true }),
