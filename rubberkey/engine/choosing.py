@@ -23,7 +23,7 @@ from rubberkey_ula.models import DEFAULT_MODEL, MODELS, Board
 _LONGEST_TRIAL = 90_000  # frames
 _MOST_TRIALS, _MOST_COMMANDS = 20, 3
 _PLEA = trial.Fault(10, "asks for another model")
-_MENU_MODEL = "128k"
+_MENU_MODEL, _AMSTRAD_MODEL = "128k", "plus2a"
 _ADD_ONS = {"ulaplus": "ULAplus", "ay": "a Melodik"}
 _PLAIN, _ASKED = "it needs no more", "as asked"
 
@@ -233,5 +233,8 @@ class _Search:
             yield self._choice(model.name, "usr0", f"in 128 BASIC it {faults[0].words}", like=choice)
         way = " in USR 0 mode" if loader == "usr0" else ""
         reason = f"on a {model.title}{way} it {faults[0].words}"
-        for other in filter(self._may_be, (DEFAULT_MODEL, _MENU_MODEL)):
+        others = [DEFAULT_MODEL, _MENU_MODEL]
+        if faults[0] == trial.RESET and any(signs.models_for(self._tape, self._opened.name)):
+            others.append(_AMSTRAD_MODEL)  # it wants more than a 48K, and may want those ROMs
+        for other in filter(self._may_be, others):
             yield self._choice(other, None if loader == "usr0" else loader, reason, like=choice)

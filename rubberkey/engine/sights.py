@@ -32,6 +32,7 @@ _SCREEN, _VARS = 0x4000, 0x5C4B
 _END_OF_VARIABLES = 0x80
 _PAPER, _ABOVE_REPORT = (slice(24, -24), slice(32, -32)), (slice(24, -40), slice(32, -32))
 _LOOK_AWAY = 60  # frames; the ROM is deaf for a second after an edge, such as that at a tape's end
+_INTENT = 200  # reads in most of a frame; a loader makes four times as many, and a menu a few
 _GLIMPSES = (1, 2, 4, 8, 16, 19, 25, 25, 25, 25)  # frames apart; uneven, so that no rhythm goes unseen
 
 
@@ -98,7 +99,8 @@ def awaits_tape(engine: Engine) -> bool:
     if not state.playing:
         return False
     twin.run_frames(_LOOK_AWAY)
-    return bool(state.playing and not state.unheard_frames)
+    twin.run_until(twin.machine.clock + twin.machine.frame_length * 3 // 4)
+    return bool(state.playing and state.listens >= _INTENT)
 
 
 @cache

@@ -13,7 +13,7 @@ from rubberkey_media.tape.block import CODE, PROGRAM
 
 GOOD_ENDINGS = ("0", "9")  # OK and STOP
 # The harm of each fault. Going without hardware ranks among the lesser ones.
-_RESET, _ERROR, _STALL, _BLANK = 90, 80, 60, 50
+_ERROR, _STALL, _BLANK = 80, 60, 50
 _RESET_LATER, _RESET_AT_A_KEY, _HUNG, _UNSEEN = 25, 8, 5, 4
 
 _STRIDE = 25
@@ -32,7 +32,7 @@ class Fault(NamedTuple):
     words: str  # to follow "it"
 
 
-UNSTARTED = Fault(40, "does not start")
+RESET, UNSTARTED = Fault(90, "resets"), Fault(40, "does not start")
 
 
 class Verdict(NamedTuple):
@@ -120,7 +120,7 @@ def _loads_after(engine: Engine, key: str) -> bool:
 def _fault(engine: Engine) -> Fault | None:
     machine = engine.machine
     if sights.has_reset(machine):
-        return Fault(_RESET, "resets")
+        return RESET
     if report := Basic(machine).report:
         if report.code not in GOOD_ENDINGS:
             return Fault(_ERROR, f"stops with {report}")
