@@ -162,7 +162,8 @@ class Profile:
     def by_line(self) -> dict[int, Cost]:
         """A BASIC line has the time from each of its statements to the next one. Hits are of its first."""
         lines = self._counters().lines
-        return _summed((line, *lines[line].tolist()) for line in np.flatnonzero(lines.any(axis=1)).tolist())
+        used = np.flatnonzero(lines.any(axis=1))
+        return _summed(zip(used.tolist(), lines[used, 0].tolist(), lines[used, 1].tolist(), strict=True))
 
     @property
     def by_label(self) -> dict[str, Cost]:
