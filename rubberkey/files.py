@@ -44,6 +44,14 @@ class Fetched:
     inner: str  # the name of the file, or of the archive's member
 
     @property
+    def is_disk(self) -> bool:
+        if isinstance(self.data, str):
+            return False
+        return (
+            formats.recognise(self.data, self.inner) or formats.extension_of(self.inner)
+        ) in formats.DISK_WRITERS
+
+    @property
     def is_listing(self) -> bool:
         return isinstance(self.data, str) or _is_listing(self.data, self.inner)
 

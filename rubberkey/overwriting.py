@@ -78,6 +78,8 @@ def _kind_by_name(name: str) -> str | None:
         return None
     if extension in formats.TAPE_WRITERS:
         return "a tape"
+    if extension in formats.DISK_WRITERS:
+        return "a disk"
     if extension in formats.SNAPSHOT_WRITERS:
         return "a snapshot"
     return (

@@ -1,10 +1,12 @@
-"""The BASIC program in a tape or snapshot."""
+"""The BASIC program in a tape, disk or snapshot."""
 
 from rubberkey.errors import blaming, warn
 from rubberkey.files import Opened
 from rubberkey_media.basic import timex
 from rubberkey_media.basic.memory import program_in_ram
 from rubberkey_media.basic.program import NAME_LENGTH, NO_AUTOSTART, Program
+from rubberkey_media.disk import catalogue
+from rubberkey_media.disk.disk import Disk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.rzx import Recording
 from rubberkey_media.snapshot.state import MODEL_BANKS, Snapshot
@@ -21,6 +23,8 @@ def program_in(opened: Opened, block: int | None = None) -> Program:
             raise MediaError("a recording holds no listing; convert it to a snapshot first")
         if isinstance(value, Tape):
             program = _on_tape(value, block)
+        elif isinstance(value, Disk):
+            program = catalogue.program_on(value, block)
         elif not isinstance(value, Snapshot):
             raise MediaError("a picture holds no BASIC program")
         elif block is not None:

@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+from rubberkey_media.disk import catalogue
+from rubberkey_media.disk.disk import Disk
 from rubberkey_media.formats import Value
 from rubberkey_media.rzx import Recording
 from rubberkey_media.snapshot.state import Snapshot
@@ -21,6 +23,8 @@ def facts_of(value: Value) -> dict[str, Any]:
         facts = {"type": "tape", "seconds": round(value.tstates / CLOCK, 3), "blocks": blocks}
     elif isinstance(value, Recording):
         facts = value.facts()
+    elif isinstance(value, Disk):
+        facts = catalogue.facts(value)
     elif isinstance(value, Snapshot):
         facts = _snapshot(value)
     else:

@@ -6,6 +6,8 @@ from pathlib import PurePath
 from typing import Any
 
 from rubberkey_media import plus3dos, rzx, still
+from rubberkey_media.disk import dsk, trdos
+from rubberkey_media.disk.disk import TR_DOS, Disk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.snapshot import cartridge, sna, szx, z80
 from rubberkey_media.snapshot.state import Snapshot
@@ -14,7 +16,7 @@ from rubberkey_media.tape import csw, pzx, tap, tzx, tzx_writer, wav
 from rubberkey_media.tape.block import code_blocks
 from rubberkey_media.tape.tape import Tape
 
-Value = Tape | Snapshot | Still | rzx.Recording
+Value = Tape | Snapshot | Still | Disk | rzx.Recording
 Writer = Callable[[Any], tuple[bytes, list[str]]]
 
 READERS: dict[str, Callable[[bytes], Value]] = {
@@ -27,6 +29,9 @@ READERS: dict[str, Callable[[bytes], Value]] = {
     ".sna": sna.read,
     ".szx": szx.read,
     ".scr": still.read,
+    ".dsk": dsk.read,
+    ".trd": trdos.read_trd,
+    ".scl": trdos.read_scl,
     ".rom": cartridge.read_rom,
     ".dck": cartridge.read_dck,
     ".plus3dos": plus3dos.read,
@@ -40,23 +45,27 @@ TAPE_WRITERS: dict[str, Writer] = {
     ".wav": wav.write,
 }
 SNAPSHOT_WRITERS: dict[str, Writer] = {".z80": z80.write, ".sna": sna.write, ".szx": szx.write}
+DISK_WRITERS: dict[str, Writer] = {".dsk": dsk.write, ".trd": trdos.write_trd, ".scl": trdos.write_scl}
 STILL_WRITERS: dict[str, Writer] = {
     ".scr": lambda picture: (picture.stored(), []),
     ".png": lambda picture: (still.png(picture.pixels()), ["FLASH is lost"] * picture.flashes),
 }
 
-_SIGNATURES = {
+_SIGNATURES: dict[str, bytes | tuple[bytes, ...]] = {
     ".plus3dos": plus3dos.SIGNATURE,
     ".tzx": tzx.SIGNATURE,
     ".pzx": pzx.SIGNATURE,
     ".csw": csw.SIGNATURE,
     ".szx": szx.SIGNATURE,
+    ".rzx": rzx.SIGNATURE,
+    ".dsk": dsk.SIGNATURES,
 }
-_SIGNATURES[".rzx"] = rzx.SIGNATURE
 # Formats with no signature, the surest test first.
 _GUESSES: dict[str, Callable[[bytes], bool]] = {
     ".dck": cartridge.looks_like_dck,
     ".tap": tap.looks_like,
+    ".scl": trdos.looks_like_scl,
+    ".trd": trdos.looks_like,
     ".z80": z80.looks_like,
     ".sna": sna.looks_like,
     ".scr": lambda data: len(data) == still.SCREEN_BYTES and not _is_text(data),
@@ -65,7 +74,6 @@ _STRANGERS = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|!--)": "a web page",
     rb"\x89PNG|GIF8[79]a|\xff\xd8\xff[\xe0\xe1\xdb]": "a picture",
     rb"%PDF-": "a PDF document",
-    rb"MV - CPC|EXTENDED CPC|SINCLAIR": "a disk image",
     rb"C64-TAPE": "a Commodore 64 tape",
     rb"\x16{3,}\x24": "an Oric tape",
     rb"Rar!\x1a|7z\xbc\xaf": "an archive that must be unpacked first",
@@ -133,6 +141,11 @@ def write(value: Value, extension: str) -> tuple[bytes, list[str]]:
         raise MediaError("an input recording must be played before it can be saved as anything else")
     if isinstance(value, Tape):
         what, writers = "a tape", TAPE_WRITERS
+    elif isinstance(value, Disk):
+        what = "a TR-DOS disk" if value.model == TR_DOS else "a +3 disk"
+        writers = {
+            name: DISK_WRITERS[name] for name in ((".trd", ".scl") if value.model == TR_DOS else (".dsk",))
+        }
     elif isinstance(value, Snapshot):
         what, writers = "a snapshot", SNAPSHOT_WRITERS | STILL_WRITERS
         if extension in STILL_WRITERS:

@@ -11,6 +11,7 @@ from typing import Any, Self
 import rubberkey_roms as roms
 from rubberkey import files
 from rubberkey.api.debugging import Debugging
+from rubberkey.api.disk import DiskDrive
 from rubberkey.api.handle import around, engine_of
 from rubberkey.api.labels import Labels
 from rubberkey.api.memory import Memory
@@ -29,7 +30,7 @@ from rubberkey.errors import Error, UsageError
 from rubberkey.machine import boards, keys, output, snapshots
 from rubberkey.machine.turns import all_in_turn
 from rubberkey_media.arrays import NDArray, np
-from rubberkey_media.formats import TAPE_WRITERS
+from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS
 from rubberkey_ula.paging import PAGE
 from rubberkey_ula.sound import STEREO
 
@@ -46,6 +47,7 @@ class Spectrum(Debugging):
 
     choice: str | None = None  # what `open` chose and why, in one line
     basic: Basic
+    disk: DiskDrive
     labels: Labels
     memory: Memory
     registers: Registers
@@ -100,6 +102,7 @@ class Spectrum(Debugging):
     def __setstate__(self, engine: Engine) -> None:
         self._engine, self._machine, self.replay = engine, engine.machine, Replay(engine)
         engine.leave_trail()
+        self.disk = DiskDrive(engine)
         self.labels, self.memory, self.registers = Labels(engine), Memory(engine), Registers(engine)
         self.screen, self.tape, self.basic = Screen(engine), TapeDeck(engine), Basic(engine.machine)
 
@@ -196,13 +199,15 @@ class Spectrum(Debugging):
         self._engine.refuse_to_overwrite(path)
         if extension in (".png", ".scr"):
             self.screen.save(path)
+        elif extension in DISK_WRITERS:
+            self.disk.save(path)
         elif extension in TAPE_WRITERS:
             self.tape.save(path)
         else:
             files.save_media(path, snapshots.take(self._machine, private=extension == ".szx"))
 
     def record(self, path: files.Target) -> AbstractContextManager[None]:
-        """Record every frame of a `with` block as .gif, .wav, .mp4, numbered .png files, or .rzx to replay."""
+        """Record a `with` block as .gif, .wav, .mp4 or numbered .png files, or as .rzx to replay."""
         from rubberkey.engine.recording import recording
 
         return recording(self._engine, path)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import rubberkey_roms as roms
 from rubberkey import files
 from rubberkey.arguments import UNBOUNDED
-from rubberkey.engine import loading, signs, trial
+from rubberkey.engine import disk_start, loading, signs, trial
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.fittings import Fitting
 from rubberkey.engine.loading import Procedure
@@ -76,6 +76,10 @@ def choose(opened: files.Opened, wishes: Wishes, limit: int = UNBOUNDED) -> Choi
         if isinstance(value, Tape):
             return _Search(opened, value, wishes, min(limit, _LONGEST_TRIAL)).best()
         host = _board(wishes, wishes.model or boards.host_for(getattr(value, "model", None) or DEFAULT_MODEL))
+        if isinstance(value, Disk):
+            board = boards.for_disk(value, host)
+            disks.rom_for(value, board.model)
+            return Choice(board, None, f"it is a disk, which starts by {disk_start.how(value)}")
         if isinstance(value, Snapshot):
             return _for_snapshot(value, host, wishes)
         if getattr(value, "palette", b"") and wishes.ulaplus is None:

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from rubberkey.machine import keys
+from rubberkey.machine import disks, keys
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import replaying
 from rubberkey.machine.machine import Location, Machine
+from rubberkey_media.disk.disk import Disk
 from rubberkey_ula import deck
 
 
@@ -50,6 +51,14 @@ class InsertTape(NamedTuple):
 
     def apply(self, machine: Machine) -> None:
         machine.insert(self.cassette)
+
+
+class InsertDisk(NamedTuple):
+    disk: Disk | None
+    rom: bytes = b""  # TR-DOS, which comes with the first disk that needs it
+
+    def apply(self, machine: Machine) -> None:
+        disks.insert(machine, self.disk, self.rom)
 
 
 class WindTape(NamedTuple):
@@ -115,6 +124,7 @@ Input = (
     | SetCpu
     | Out
     | InsertTape
+    | InsertDisk
     | WindTape
     | PlayTape
     | StopTape

@@ -11,11 +11,12 @@ from rubberkey.engine.engine import TIMEOUT, Engine, Script
 from rubberkey.engine.inputs import WindTape
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import UsageError, blaming, warn
-from rubberkey.machine import boards, keys, snapshots, stills
+from rubberkey.machine import boards, disks, keys, snapshots, stills
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled import traps
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey_media.basic.memory import E_LINE
+from rubberkey_media.disk.disk import Disk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.rzx import Recording
 from rubberkey_media.snapshot.state import Snapshot
@@ -77,11 +78,12 @@ def switch_on(board: Board) -> Engine:
 
 
 def reset(engine: Engine, *, afresh: bool = False) -> None:
-    """The tape stays where it is. `afresh` goes back to the board that was chosen, with the deck empty."""
+    """Tape and disk stay where they are. `afresh` goes back to the board that was chosen, with neither."""
     machine = engine.machine
     spare = switch_on(engine.board if afresh else machine.board)
     spare.machine.fast = machine.fast
     if not afresh:
+        disks.carry(machine, spare.machine)
         spare.machine.insert(machine.cassette)
         spare.apply(WindTape(machine.tape_index))
     _take_over(engine, spare.machine)
@@ -105,6 +107,9 @@ def load(
             _draw(machine)
         elif isinstance(value, Recording):
             machine = replay.started(opened, board)
+        elif isinstance(value, Disk):
+            machine = _started_from(value, boards.for_disk(value, board))
+            engine.sources |= {opened.path} if opened.path else set()
         elif isinstance(value, Snapshot):
             machine, warnings = snapshots.revive(value, boards.for_snapshot(value, board))
             warn(opened.name, warnings)
@@ -162,6 +167,21 @@ def _take_over(engine: Engine, machine: Machine, listing: tuple[str, str | None]
 def _draw(machine: Machine) -> None:
     Engine(machine).run_frames(2 if machine.core.t > 100 else 1)  # so that the picture has it
     machine.start_counting()
+
+
+def _started_from(disk: Disk, board: Board) -> Machine:
+    from rubberkey.engine import disk_start
+
+    rom = disks.rom_for(disk, board.model)
+    if disk_start.how(disk).startswith("RUN"):  # most programs for TR-DOS expect USR 0 mode
+        engine = _listening(board, disk_start.tr_dos_starter(disk), True, Procedure("usr0"))
+        _to_first_statement(engine, _LONGEST_PRELUDE)
+        engine.machine.insert(None)
+    else:
+        engine = switch_on(board)
+    disks.insert(engine.machine, disk, rom)
+    disk_start.start(engine, disk)
+    return engine.machine
 
 
 def command_for(tape: Tape) -> str:

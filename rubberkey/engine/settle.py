@@ -11,7 +11,7 @@ _STRIDE = 25  # frames between looks while the tape plays, or into the future
 
 
 def settle(engine: Engine, timeout: int) -> bool:
-    """Until BASIC has reported, or the deck is idle and the screen unchanged. False if time ran out."""
+    """Until BASIC has reported, or deck, drive and screen are all still. False if time ran out."""
     machine = engine.machine
     if replay.is_following(machine):  # a recording has an end of its own
         engine.run_replay()
@@ -22,7 +22,7 @@ def settle(engine: Engine, timeout: int) -> bool:
         nonlocal seen, still
         if machine.report:
             return 0
-        now = machine.screen, machine.ula.deck.index
+        now = machine.screen, machine.ula.deck.index, machine.ula.drive.transfers
         seen, still = now, still + 1 if now == seen and not machine.ula.deck.playing else 0
         if still >= STILL_FRAMES:
             return _lull_in_loading(engine, timeout)

@@ -3,6 +3,7 @@
 import rubberkey_roms as roms
 from rubberkey.arguments import whole_number
 from rubberkey.errors import UsageError, blaming
+from rubberkey_media.disk.disk import Disk
 from rubberkey_media.snapshot.state import Snapshot
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS, Board, Model
 from rubberkey_ula.paging import PAGE
@@ -72,6 +73,13 @@ def for_snapshot(snapshot: Snapshot, chosen: Board) -> Board:
         snapshot.cartridge,
         snapshot.dock,
     )
+
+
+def for_disk(disk: Disk, chosen: Board) -> Board:
+    """A disk brings its model, as a snapshot does."""
+    model = MODELS[disk.model]
+    rom = chosen.rom if model.roms == chosen.model.roms else roms.genuine(model.roms)
+    return Board(model, rom, chosen.issue, chosen.kempston, ulaplus=chosen.ulaplus)
 
 
 def rom_warnings(board: Board) -> list[str]:

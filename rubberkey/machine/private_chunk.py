@@ -9,7 +9,7 @@ import zlib
 from base64 import b64decode, b64encode
 from typing import Any
 
-from rubberkey.machine import output
+from rubberkey.machine import disks, output
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.machine import Machine
 from rubberkey_media import formats, limits
@@ -40,6 +40,7 @@ def write(machine: Machine) -> bytes:
         "last_contended": ula.last_contended,
         "pictures": [_picture(machine, (ula.frame - age) & 1) for age in range(2)],
         "sound": [_sound(machine, (ula.frame + offset) & 3) for offset in _SOUND_FRAMES],
+        "drive": disks.stored(machine),
         "deck": _deck(machine, machine.cassette) if machine.cassette else None,
     }
     packed = zlib.compress(json.dumps(state).encode())
@@ -92,8 +93,10 @@ def read(machine: Machine, chunk: bytes) -> list[str]:
         packed, tape = chunk[_HEAD.size :][:length], chunk[_HEAD.size + length :]
         state = json.loads(limits.inflate(packed, _JSON_LIMIT, "the private chunk"))
         _restore(machine, state)
+        if state.get("drive"):
+            disks.restore(machine, state["drive"])
         if state["deck"] is not None:
-            source = limits.inflate(tape, limits.RECORDING_BYTES, "the tape in the snapshot")
+            source = limits.inflate(tape, 2 * limits.FILE_BYTES, "the tape in the snapshot")
             _restore_deck(
                 machine,
                 Cassette(formats.read_tape(source), bool(state["deck"].get("winds_back"))),

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from rubberkey.machine.compiled.bus import Bus
+from rubberkey_ula.drive import Drive
 from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.paging import PAGE
 from rubberkey_ula.state import LOG_LENGTH, Cells, Change, Tints, Ula
@@ -19,7 +20,9 @@ _MEMORY, _CELLS, _CHANGES, _SOUND = (
 )
 _CELLS_SIZE, _CHANGE_SIZE, _EVENT_SIZE = ctypes.sizeof(Cells), ctypes.sizeof(Change), 4
 _TINTS, _TINTS_SIZE = Bus.ula.offset + Ula.tints.offset, ctypes.sizeof(Tints)
-_DEVICES = Bus.ula.offset + ctypes.sizeof(Ula), ctypes.sizeof(Hardware) - ctypes.sizeof(Ula)
+_AFTER_ULA = Bus.ula.offset + ctypes.sizeof(Ula)
+_DISK = Bus.ula.offset + Hardware.drive.offset + Drive.tracks.offset
+_DEVICES = _AFTER_ULA, _DISK - _AFTER_ULA
 
 
 def allocate(layout: type[Layout]) -> Layout:
@@ -36,6 +39,8 @@ def _fixed_spans(used_pages: int) -> tuple[tuple[int, int], ...]:
 def _spans(core: Bus) -> list[tuple[int, int]]:
     ula = core.ula
     spans = [*_fixed_spans(ula.used_pages)]
+    if size := ula.drive.size:
+        spans.append((_DISK, Drive.data.offset - Drive.tracks.offset + size))
     for half in range(2):
         if ula.sampled_until[half]:
             spans.append((_CELLS + half * _CELLS_SIZE, _CELLS_SIZE))

@@ -214,6 +214,12 @@ class Controls:
 
     def swap_tape(self, source: str) -> None:
         self.notices.forget_trouble()
+        if files.fetch(source).is_disk:
+            self.session.zx.disk.insert(source)
+            self.session.saves.change_disk(self.session.machine)
+            self.view = None
+            self.notices.say(f"{Path(source).name} is in the drive")
+            return
         self.session.zx.tape.insert(source, dialect=self._dialect)
         self.view = None if self.view == "offer" else "tape"
         self.notices.say(f"{Path(source).name} is in the deck")

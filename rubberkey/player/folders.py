@@ -22,6 +22,10 @@ def tapes() -> Path:
     return _data() / "tapes"
 
 
+def disks() -> Path:
+    return _data() / "disks"
+
+
 def downloads() -> Path:
     return platformdirs.user_downloads_path()
 

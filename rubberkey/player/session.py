@@ -52,6 +52,7 @@ class Session:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
+        self.saves.change_disk(self.machine)
         self.editor, self._deck_watch = Editor(), DeckWatch()
         self.picture.forget()
         self.is_starting = False  # a command such as RUN is yet to be typed for the player
@@ -83,6 +84,7 @@ class Session:
         blocks, self._blocks_seen = machine.saved[self._blocks_seen :], len(machine.saved)
         for block in blocks:
             self.saves.add(block, self.program.title, self._frames)
+        self.saves.follow_disk(machine, self.program.title, self._frames)
 
     def _follow_editor(self, polled: bool) -> None:
         machine = self.machine

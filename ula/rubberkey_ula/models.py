@@ -128,7 +128,7 @@ _PENTAGON = Model(
     banks=tuple(range(8)),
     contended_banks=(),
     roms=_128K.roms,
-    devices=("port_fe", "kempston", "paging_pentagon", "ay"),
+    devices=("beta", "port_fe", "kempston", "paging_pentagon", "ay"),
     basic_rom=1,
 )
 _TC2048 = Model(
@@ -147,7 +147,9 @@ _RECORDS = (
     _128K,
     replace(_128K, name="plus2", title="+2", roms=("plus2-0.rom", "plus2-1.rom")),
     _PLUS_2A,
-    replace(_PLUS_2A, name="plus3", title="+3"),
+    replace(
+        _PLUS_2A, name="plus3", title="+3", devices=("port_fe", "kempston", "ay", "upd765", "gate_array")
+    ),
     _PENTAGON,
     _TC2048,
     replace(

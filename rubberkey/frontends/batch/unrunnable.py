@@ -3,7 +3,7 @@
 from rubberkey_media import archives, formats
 
 _KINDS = {
-    "a disk image": ".dsk .trd .scl .fdi .udi .td0 .mgt .opd .opu .d40 .d80",
+    "a disk image of another kind": ".fdi .udi .td0 .mgt .opd .opu .d40 .d80",
     "a single file from a TR-DOS disk": ".$b .$c",
     "a Microdrive cartridge": ".mdr .mdv",
     "a Timex cartridge": ".dck",

@@ -21,7 +21,11 @@ _LISTING = ".bas"
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("source", metavar="IN", help="a tape, snapshot, screen, listing or bundled game")
-    add("target", metavar="OUT", help=".tap .tzx .pzx .csw .wav, .szx .z80 .sna, .scr .png or .bas")
+    add(
+        "target",
+        metavar="OUT",
+        help=".tap .tzx .pzx .csw .wav, .szx .z80 .sna, .dsk .trd .scl, .scr .png or .bas",
+    )
     add("--block", type=number(lowest=1), metavar="N", help="only the program or screen at this block")
     add("--name", type=_tape_name, help="the program's or screen's name on tape")
     add = parser.add_mutually_exclusive_group().add_argument
@@ -43,12 +47,19 @@ def execute(args: argparse.Namespace) -> int:
     from rubberkey import files
     from rubberkey_media import formats
     from rubberkey_media.basic import text
+    from rubberkey_media.disk.disk import Disk
     from rubberkey_media.snapshot.state import Snapshot
     from rubberkey_media.still import Still
     from rubberkey_media.tape.tape import Tape
 
     extension = formats.extension_of(args.target)
-    known = [*formats.TAPE_WRITERS, *formats.SNAPSHOT_WRITERS, *formats.STILL_WRITERS, _LISTING]
+    known = [
+        *formats.TAPE_WRITERS,
+        *formats.SNAPSHOT_WRITERS,
+        *formats.DISK_WRITERS,
+        *formats.STILL_WRITERS,
+        _LISTING,
+    ]
     if extension not in known:
         raise UsageError(f"{args.target}: the name must end in one of {', '.join(known)}")
     opened = files.open_media(args.source, dialect=args.dialect)
@@ -64,7 +75,7 @@ def execute(args: argparse.Namespace) -> int:
         value = picture
     elif isinstance(value, Still) and to_tape and not (restarted or args.block):
         value = formats.screen_tape(value, args.name or Path(args.source).stem.encode("ascii", "replace"))
-    elif restarted or args.block or args.name or (isinstance(value, Snapshot) and to_tape):
+    elif restarted or args.block or args.name or (isinstance(value, Snapshot | Disk) and to_tape):
         value = Tape.of(_program(opened, args).tape_blocks())
 
     if opened.format == ".rzx" and to_tape:
@@ -73,7 +84,7 @@ def execute(args: argparse.Namespace) -> int:
         )
     if (
         opened.format == ".rzx"
-        or (isinstance(value, Tape) and not to_tape)
+        or (isinstance(value, Tape | Disk) and (to_snapshot or extension in formats.STILL_WRITERS))
         or (isinstance(value, Still) and to_snapshot)
     ):
         _run_and_save(replace(opened, value=value), args)
@@ -85,12 +96,14 @@ def execute(args: argparse.Namespace) -> int:
 def _program(opened: Opened, args: argparse.Namespace) -> Program:
     """One BASIC program, changed as the options say."""
     from rubberkey.programs import program_in
+    from rubberkey_media.formats import DISK_WRITERS
     from rubberkey_media.tape.tape import Tape
     from rubberkey_media.wording import plural
 
     program = program_in(opened, args.block)
     if not isinstance(opened.value, Tape):
-        warn(args.target, ["only the BASIC program and its variables are kept; the rest of memory is lost"])
+        rest = "the disk" if opened.format in DISK_WRITERS else "memory"
+        warn(args.target, [f"only the BASIC program and its variables are kept; the rest of {rest} is lost"])
     elif (others := sum(bool(block.data) for block in opened.value.blocks) - 2) > 0:
         warn(
             args.target,

@@ -26,9 +26,13 @@ def execute(args: argparse.Namespace) -> int:
 
     opened = open_media(args.file, dialect=args.dialect)
     facts = {"file": opened.name, "format": opened.format.lstrip("."), **facts_of(opened.value)}
-    describe = {"tape": _tape, "snapshot": _snapshot, "screen": _screen, "recording": replaying.describe}[
-        facts["type"]
-    ]
+    describe = {
+        "tape": _tape,
+        "disk": _disk,
+        "snapshot": _snapshot,
+        "screen": _screen,
+        "recording": replaying.describe,
+    }[facts["type"]]
     print(json.dumps(facts, indent=2) if args.json else "\n".join(describe(facts)))
     return 0
 
@@ -54,6 +58,20 @@ def _tape(facts: Facts) -> Iterator[str]:
             _minutes(block["seconds"]) if block["seconds"] else "",
             block["description"],
         )
+
+
+def _disk(facts: Facts) -> Iterator[str]:
+    from rubberkey_media.wording import plural
+
+    shape = f"{plural(facts['cylinders'], 'cylinder')}, {plural(facts['sides'], 'side')}"
+    holds = plural(len(facts["files"]), "file") + " and a boot sector" * facts["boot_sector"]
+    yield f"{facts['file']}: .{facts['format']} disk for {facts['system']}, {shape}, {holds}"
+    row = "{:>4}  {:<12}  {:<15} {:>7}  {}".format
+    if facts["files"]:
+        yield row("File", "Name", "Kind", "Bytes", "Start")
+    for file in facts["files"]:
+        start = "" if file["start"] is None else "LINE " * (file["kind"] == "program") + str(file["start"])
+        yield row(file["number"], file["name"], file["kind"], file["length"], start).rstrip()
 
 
 def _snapshot(facts: Facts) -> Iterator[str]:

@@ -239,7 +239,7 @@ class OpenView(RowsView):
 
 
 class SwapView(OpenView):
-    _ADVICE = "Choose a tape to put in the deck. The Spectrum is not reset."
+    _ADVICE = "Choose a tape for the deck, or a disk for the drive. The Spectrum is not reset."
 
     def _first(self) -> list[Item]:
         return library.saved_tapes()[: 2 * self.columns]

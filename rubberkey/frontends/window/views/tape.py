@@ -85,7 +85,9 @@ class TapeView(RowsView):
         }
         for number, (label, action) in enumerate(buttons.items()):
             canvas.button((_LEFT + 79 * number, 264, 72, 34), label, action, label == "Play" and deck.playing)
-        advice = "The tape starts by itself when a program asks for it. Click a block to wind to it."
+        advice = (
+            "A tape starts by itself when it is asked for. Click a block to wind to it. Swap takes disks."
+        )
         canvas.paragraph(advice, _LEFT, 322, _WIDTH)
         self.draw_rows(canvas)
         if not count:

@@ -1,0 +1,67 @@
+"""Starts what is on a disk, as its owner would."""
+
+from rubberkey.engine import typist
+from rubberkey.engine.driver import Driver
+from rubberkey.engine.engine import Engine
+from rubberkey.engine.stop import Stop
+from rubberkey.machine.compiled import traps
+from rubberkey_media.basic.program import Program
+from rubberkey_media.basic.tokens import CODES
+from rubberkey_media.disk import catalogue, plus3dos
+from rubberkey_media.disk.disk import TR_DOS, Disk
+from rubberkey_media.errors import MediaError
+from rubberkey_media.tape.tape import Tape
+from rubberkey_media.wording import some, spectrum_name
+
+_PATIENCE = 1500  # frames until the program has loaded
+
+
+def how(disk: Disk) -> str:
+    """Such as `RUN "boot"`. Refuses a disk with nothing to start."""
+    program = catalogue.first_program(disk)
+    if disk.model != TR_DOS and (plus3dos.is_bootable(disk) or (program and program.name == b"DISK")):
+        return "Loader"
+    if program is None:
+        names = some([spectrum_name(file.name) for file in catalogue.files_on(disk)])
+        raise MediaError(f"the disk has no BASIC program to start with; it holds {names or 'no files'}")
+    return f'{"RUN" if disk.model == TR_DOS else "LOAD"} "{spectrum_name(program.name)}"'
+
+
+def tr_dos_starter(disk: Disk) -> Tape:
+    """RANDOMIZE USR VAL "15619": REM : RUN "name", as a tape, since a name may hold what no key can type."""
+    program = catalogue.first_program(disk)
+    assert program
+    call = bytes(CODES[word] for word in ("RANDOMIZE", "USR", "VAL"))
+    name = program.name.replace(b'"', b'""')
+    line = b'%s"15619":%c:%c"%s"\r' % (call, CODES["REM"], CODES["RUN"], name)
+    return Tape.of(Program(b"\0\1" + len(line).to_bytes(2, "little") + line, autostart=1).tape_blocks())
+
+
+class _ToProgram(Driver):
+    def run(self, clock: int) -> Stop | None:
+        machine = self.machine
+        reason = machine.run_until(clock, traps.STATEMENT | traps.REPORT)
+        has_begun = reason == traps.STATEMENT and machine.ula.drive.transfers
+        return Stop("step", machine.core.pc) if has_begun or reason == traps.REPORT else None
+
+
+def start(engine: Engine, disk: Disk) -> None:
+    """From the +3's menu, or from the starter's line, to the first of the disk's own code."""
+    machine, plain, way = engine.machine, engine.driver, how(disk)
+    engine.driver = _ToProgram(machine)
+    if disk.model != TR_DOS:
+        engine.perform(typist.typing(engine, "\n" if way == "Loader" else f"{way}\n"))
+        engine.drop_scripts()
+
+    def is_loading() -> bool:
+        return not (machine.ula.drive.transfers and machine.core.pc >= 0x6000)  # past the DOS's own RAM
+
+    if not (machine.ula.drive.transfers and machine.core.trapped_at == machine.core.fetches):
+        engine.wait(is_loading, _PATIENCE)
+    engine.driver = plain
+    if machine.report:
+        engine.run_frames(2)  # so that the picture has it
+        if machine.report[0] == 0 and way.startswith("LOAD"):  # it has no line to start itself at
+            engine.perform(typist.typing(engine, " "))  # 128 BASIC shows its report until a key is pressed
+            engine.perform(typist.typing(engine, "RUN\n"))
+    machine.start_counting()

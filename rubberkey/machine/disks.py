@@ -1,0 +1,113 @@
+"""Between a `Disk` and the drive, which holds all of it."""
+
+import ctypes
+from base64 import b64decode, b64encode
+from dataclasses import replace
+from typing import Any
+
+import rubberkey_roms as roms
+from rubberkey.machine.machine import Machine
+from rubberkey_media.disk import dsk
+from rubberkey_media.disk.disk import PLUS_3, TR_DOS, Disk, Sector, Tracks
+from rubberkey_media.errors import MediaError
+from rubberkey_ula.devices import beta
+from rubberkey_ula.drive import Drive, SectorEntry
+from rubberkey_ula.models import MODELS, Model
+from rubberkey_ula.paging import PAGE, rom_place
+
+_CONTROLLERS = {"upd765": PLUS_3, "beta": TR_DOS}
+_FIRST_BYTE = 256  # so that even an unformatted disk has a size
+
+
+def _controller(model: Model) -> str | None:
+    return next((name for name in _CONTROLLERS if name in model.devices), None)
+
+
+def has_drive(model: Model) -> bool:
+    return _controller(model) is not None
+
+
+def rom_for(disk: Disk, model: Model) -> bytes:
+    """Whatever ROM the disk needs beyond the model's own. Refuses a disk that does not fit."""
+    if _CONTROLLERS.get(_controller(model) or "") != disk.model:
+        raise MediaError(f"this disk is for the {MODELS[disk.model].title}, not the {model.title}")
+    return roms.genuine(("trdos.rom",)) if disk.model == TR_DOS else b""
+
+
+def insert(machine: Machine, disk: Disk | None, rom: bytes = b"") -> None:
+    drive = machine.ula.drive
+    drive.size = 0
+    if rom:
+        beta.fit_rom(machine.ula, rom)
+    if disk is None:
+        return
+    ctypes.memset(ctypes.addressof(drive) + Drive.tracks.offset, 0, Drive.tracks.size)
+    data = bytearray(_FIRST_BYTE)
+    for (cylinder, side), sectors in disk.tracks.items():
+        track = drive.tracks[2 * cylinder + side]
+        track.count = len(sectors)
+        for index, sector in enumerate(sectors):
+            track.sectors[index] = SectorEntry(*sector[:4], sector.faults, len(data), len(sector.data))
+            data += sector.data
+    memoryview(drive.data).cast("B")[: len(data)] = data
+    drive.size = len(data)
+
+
+def in_drive(machine: Machine) -> Disk | None:
+    """As it is now, with whatever has been written."""
+    drive, controller = machine.ula.drive, _controller(machine.model)
+    if not (drive.size and controller):
+        return None
+    data = memoryview(drive.data).cast("B")
+    tracks: Tracks = {
+        divmod(number, 2): tuple(
+            Sector(s.c, s.h, s.r, s.n, bytes(data[s.start :][: s.length]), s.faults)
+            for s in track.sectors[: track.count]
+        )
+        for number, track in enumerate(drive.tracks)
+        if track.count
+    }
+    return Disk(_CONTROLLERS[controller], tracks)
+
+
+def carry(source: Machine, target: Machine) -> None:
+    """A disk stays in the drive through a reset."""
+    rom = bytes(source.memory[rom_place(beta.ROM) :][:PAGE]) if source.ula.beta.has_rom else b""
+    insert(target, in_drive(source), rom)
+    target.ula.drive.writes = source.ula.drive.writes
+
+
+def stored(machine: Machine) -> dict[str, Any] | None:
+    """The disk and the controller, for a snapshot's private data."""
+    name, ula, disk = _controller(machine.model), machine.ula, in_drive(machine)
+    if name is None:
+        return None
+    chip = getattr(ula, name)
+    values = {field: getattr(chip, field) for field, _ in type(chip)._fields_}
+    return {
+        "image": disk and b64encode(dsk.write(disk)[0]).decode(),
+        "head": [ula.drive.cylinder, ula.drive.next_sector],
+        "buffer": b64encode(ula.drive.buffer if disk else b"").decode(),
+        "paged_in": bool(ula.overlay),
+        "controller": {
+            field: value if isinstance(value, int) else [*value] for field, value in values.items()
+        },
+    }
+
+
+def restore(machine: Machine, state: dict[str, Any]) -> None:
+    """The controllers mask every index, so any numbers are safe."""
+    name, ula, values = _controller(machine.model), machine.ula, state["controller"]
+    if name is None:
+        raise ValueError("there is no drive")
+    disk = state["image"] and replace(dsk.read(b64decode(state["image"])), model=_CONTROLLERS[name])
+    has_rom = name == "beta" and values["has_rom"]
+    insert(machine, disk or None, roms.genuine(("trdos.rom",)) if has_rom else b"")
+    if has_rom:
+        beta.page(ula, bool(state["paged_in"]))
+    if disk:
+        ula.drive.buffer[:] = b64decode(state["buffer"])
+    ula.drive.cylinder, ula.drive.next_sector = state["head"]
+    chip = getattr(ula, name)
+    for field, kind in type(chip)._fields_:
+        setattr(chip, field, kind(*values[field]) if issubclass(kind, ctypes.Array) else values[field])
