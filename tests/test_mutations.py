@@ -19,6 +19,7 @@ from rubberkey.engine import loading
 from rubberkey_media import formats, pok
 from rubberkey_media.errors import MediaError
 from rubberkey_media.facts import facts_of
+from tests.disk_images import blank_plus3, extended, scl
 from tests.support import PROJECT
 
 ROUNDS, RUN_EVERY = 240, 8
@@ -35,6 +36,9 @@ def seeds():
             found[path.suffix.lower()].append(path.read_bytes())
     sound, _ = formats.write(formats.read(found[".pzx"][0]), ".wav")
     found[".wav"] += [sound[:44] + sound[-150_000:]]
+    found[".dsk"] += [blank_plus3()[:10_000], extended((0, 0, 1, 2, 0, 0, b"\3" + bytes(511)))]
+    found[".scl"] += [scl((b"boot", b"B", 6, 6, b"\0\1\2\0\xfb\r"), (b"code", b"C", 0, 300, bytes(300)))]
+    found[".trd"] += [formats.write(formats.read(found[".scl"][0]), ".trd")[0][:5000]]
     found[".gz"] += [gzip.compress(data, mtime=0) for data in found[".tzx"]]
     found[".bas"] += [games.listing("twenty-one")[:900]]
     found[".pok"] += [b"NLives\r\nM 8 35136 0 53\r\nZ 3 49152 256 0\r\nY\r\n"]

@@ -15,7 +15,8 @@ from rubberkey.engine.engine import Engine
 from rubberkey.engine.fittings import Fitting
 from rubberkey.engine.loading import Procedure
 from rubberkey.errors import blaming
-from rubberkey.machine import boards, snapshots
+from rubberkey.machine import boards, disks, snapshots
+from rubberkey_media.disk.disk import Disk
 from rubberkey_media.snapshot.state import Snapshot
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS, Board

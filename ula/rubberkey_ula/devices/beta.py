@@ -109,7 +109,8 @@ def write(ula: Ula, t: int, port: int, value: int) -> None:
     if port & 0x80:
         chip.system = value
         if not value & NOT_RESET:
-            chip.size, chip.sector = 0, 1
+            chip.size = 0
+            chip.sector = 1
             _obey(ula, now, 0x03)  # as the chip does when it is let go
     elif register == STATUS:
         if value & 0xF0 == ABORT or not chip.size:
@@ -207,7 +208,8 @@ def _next_byte(ula: Ula, now: int) -> None:
 
 def _end(chip: Beta, status: int) -> None:
     chip.status |= status
-    chip.size, chip.finished = 0, 1
+    chip.size = 0
+    chip.finished = 1
 
 
 # Whole tracks
