@@ -18,6 +18,10 @@ PARTS = (
     "start",
     "memory",
     "debugger",
+    "call_stack",
+    "check",
+    "replay",
+    "learning",
     "release",
     "translation",
 )

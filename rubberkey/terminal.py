@@ -65,7 +65,7 @@ def outlets() -> Iterator[Outlet]:
             is_ours_to_choose = not stream.isatty() and "PYTHONIOENCODING" not in os.environ
             stream.reconfigure(encoding="utf-8" if is_ours_to_choose else None, errors="replace")
     results, remarks = Outlet(sys.stdout), Outlet(sys.stderr)
-    with redirect_stdout(results), redirect_stderr(remarks):  # type: ignore[type-var]
+    with redirect_stdout(results), redirect_stderr(remarks):
         try:
             yield results
         finally:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 _HERE = Path(__file__).parent
-_PACKAGES = ("z80==1.2.0", "skoolkit==10.1")
+_PACKAGES = ("z80==1.2.0", "skoolkit==10.1", "ale-py==0.12.1")
 
 
 @cache
@@ -21,7 +21,7 @@ def programs() -> Path:
     home = _HERE.parent / ".peers"
     folder = home / ("Scripts" if os.name == "nt" else "bin")
     if not folder.exists():
-        print(f"installing {' and '.join(_PACKAGES)} in {home}", file=sys.stderr)
+        print(f"installing {', '.join(_PACKAGES)} in {home}", file=sys.stderr)
         venv.create(home, with_pip=True)
     install = [str(folder / "python"), "-Im", "pip", "install", "-qq", "--disable-pip-version-check"]
     subprocess.run([*install, *_PACKAGES], check=True)

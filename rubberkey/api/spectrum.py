@@ -21,10 +21,10 @@ from rubberkey.api.screen import Screen
 from rubberkey.api.search import Search
 from rubberkey.api.tape import TapeDeck
 from rubberkey.arguments import whole_number
-from rubberkey.engine import loading, reading, typist
+from rubberkey.engine import code_files, loading, reading, typist
 from rubberkey.engine.basic import Basic
 from rubberkey.engine.engine import MET, TIMEOUT, Engine, State
-from rubberkey.engine.inputs import Nmi, StartCounting
+from rubberkey.engine.inputs import Nmi
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import Error, UsageError
 from rubberkey.machine import boards, keys, output, snapshots
@@ -184,10 +184,9 @@ class Spectrum(Debugging):
         With `address`, the bytes are put there just as they are.
         """
         seed = None if seed is None else whole_number("the seed", seed, 0xFFFF)
-        if address is not None:
-            start = self._engine.symbols.address(address, lowest=PAGE)
-            self._engine.write(start, files.read_code(source, start))
-            self._engine.apply(StartCounting())
+        if address is not None or code_files.is_intel_hex(source):
+            start = None if address is None else self._engine.symbols.address(address, lowest=PAGE)
+            code_files.install(self._engine, code_files.read(source, start))
         else:
             procedure = loading.Procedure(loading.checked_loader(loader))
             loading.load(self._engine, files.open_media(source, dialect=dialect), fast, procedure=procedure)

@@ -65,7 +65,7 @@ def _remember_operators() -> None:
             known[question] = function, resolve(function, context, args, kws)
         return known[question][1]
 
-    types.Function.get_call_type = get_call_type
+    types.Function.get_call_type = get_call_type  # type: ignore[method-assign, assignment]
 
 
 class Frontend:

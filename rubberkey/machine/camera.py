@@ -23,7 +23,7 @@ PAPER_SIZE = 256, 192
 
 _CELLS, _CELLS_SIZE = Bus.ula.offset + Ula.cells.offset, ctypes.sizeof(Cells)
 _BITMAP, _ATTRIBUTES = Cells.bitmap.offset, Cells.attributes.offset
-_WORD = {name: getattr(Darkroom, name).offset // 8 for name, *_ in Darkroom._fields_}
+_WORD = {name: getattr(Darkroom, name).offset // 8 for name in (field[0] for field in Darkroom._fields_)}
 _LANES = 4  # of 16 bits in a word
 _view: Any = ctypes.c_char.from_buffer  # the quickest way to an array's address
 

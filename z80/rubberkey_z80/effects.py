@@ -32,6 +32,8 @@ class Effects(NamedTuple):
 
 
 class _Rehearsal(Cpu):
+    t: int
+
     def __init__(self, machine: type[Cpu], code: bytes, address: int, flags: int, bc: int, data: int) -> None:
         pointers = {"hl": HL_AT, "sp": SP_AT, "ix": INDEX_AT, "iy": INDEX_AT}
         super().__init__(pc=address, f=flags, bc=bc, **{name: at + data for name, at in pointers.items()})

@@ -28,6 +28,7 @@ COMMANDS = {
     "profile": "show where the T-states go",
     "roms": "show which ROMs are found, or keep more with `roms add PATH`",
     "debug": "open the monitor",
+    "dap": "serve an editor's debugger, by the Debug Adapter Protocol",
     "compile": "compile everything ahead of time, for images and CI",
 }
 _KEEPING_STATE = ("play", "dap")  # these go back to their own snapshots, and then save over them

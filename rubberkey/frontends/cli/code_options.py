@@ -45,7 +45,7 @@ def start_with_code(
     from rubberkey.frontends import launching
 
     entry = entry or args.address
-    address = None if entry is None else labels.address(entry)
+    address: int | None = None if entry is None else labels.address(entry)
     blocks = []
     if args.address is not None:
         if args.file is None:

@@ -23,6 +23,7 @@ _running: list[RunningTest] = []  # more than one only when a test runs pytest
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("rubberkey", "ZX Spectrum").addoption
     add("--update-screens", action="store_true", help="write the golden frames that are missing or differ")
+    add("--source-coverage", metavar="PATH", help="write LCOV for the BASIC, assembly and C that they run")
     add("--basic-coverage", metavar="PATH", help="write LCOV for the .bas files that the tests load")
 
 
@@ -32,10 +33,11 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers",
         "spectrum(model='48k', rom=None, issue=3, kempston=True): the machine of the `spectrum` fixture",
     )
-    if (path := config.getoption("basic_coverage")) is not None:
-        from rubberkey.frontends.pytest_plugin.coverage import BasicCoverage
+    for option, with_code in ("basic_coverage", False), ("source_coverage", True):
+        if (path := config.getoption(option)) is not None:
+            from rubberkey.frontends.pytest_plugin.coverage import CoveragePlugin
 
-        config.pluginmanager.register(BasicCoverage(config, path))
+            config.pluginmanager.register(CoveragePlugin(config, path, with_code))
 
 
 @pytest.hookimpl(wrapper=True)

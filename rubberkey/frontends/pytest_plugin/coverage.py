@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
 
 
-class BasicCoverage:
+class CoveragePlugin:
     def __init__(self, config: pytest.Config, path: str, with_code: bool = False) -> None:
         self._config, self._path = config, config.invocation_params.dir / path
         self._coverage = LineCounts()
