@@ -1,6 +1,7 @@
 """Outside data and programs that some tests need, and a way to run the command."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -56,9 +57,10 @@ def module(name):
 def rubberkey(*words, **options):
     """Run the command in a process of its own."""
     command = [sys.executable, "-m", "rubberkey", *map(str, words)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, check=False, **options)
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, check=False, **options)
+    done.stderr = re.sub(r".*later starts come from the cache\n", "", done.stderr)  # for whoever comes first
+    return done
 
 
 def complaints(capsys):
-    """The lines on standard error, less any note that something had to be compiled first."""
-    return [line for line in capsys.readouterr().err.splitlines() if "later starts come from" not in line]
+    return capsys.readouterr().err.splitlines()

@@ -3,8 +3,10 @@
 The seeds are the suite's own sample files, so a format that comes later is met as soon as it has one.
 """
 
+import bz2
 import contextlib
 import gzip
+import lzma
 import random
 import warnings
 import zlib
@@ -16,16 +18,17 @@ import pytest
 from rubberkey import Error, Spectrum, files, games
 from rubberkey.api.handle import engine_of
 from rubberkey.engine import loading
-from rubberkey_media import formats, pok
+from rubberkey_media import formats, intel_hex, pok
 from rubberkey_media.errors import MediaError
 from rubberkey_media.facts import facts_of
 from tests.disk_images import blank_plus3, extended, scl
+from tests.rubberkey.replay.making import REPEAT, STORING, embedded, inputs, rzx, snapshot
 from tests.support import PROJECT
 
 ROUNDS, RUN_EVERY = 240, 8
 AWKWARD = b"\0", b"\xff", b"\x80", b"\xff\xff", b"\0\0\0\0", b"\xff\xff\xff\x7f", b"\n", b"\x1b", b'"', b"\\"
 LABELS = (".sym", ".map", ".sld", ".lst", ".l", ".noi", ".cdb")
-KINDS = (*formats.READERS, ".bas", ".zip", ".gz")
+KINDS = (*formats.READERS, ".bas", ".plus3dos", ".zip", ".gz", ".bz2", ".xz")
 
 
 @cache
@@ -39,7 +42,13 @@ def seeds():
     found[".dsk"] += [blank_plus3()[:10_000], extended((0, 0, 1, 2, 0, 0, b"\3" + bytes(511)))]
     found[".scl"] += [scl((b"boot", b"B", 6, 6, b"\0\1\2\0\xfb\r"), (b"code", b"C", 0, 300, bytes(300)))]
     found[".trd"] += [formats.write(formats.read(found[".scl"][0]), ".trd")[0][:5000]]
+    found[".rom"] += [b"\xf3\x3e\x04\xd3\xfe\x18\xfe".ljust(8192, b"\0")]
+    found[".dck"] += [bytes([0, 2, 0, 0, 0, 1, 0, 0, 0]) + found[".rom"][0]]
+    start, frames = embedded(snapshot(STORING, "fbc9")), [(9, b"\1\2"), (8, REPEAT), (0, b""), (4, b"\3")]
+    found[".rzx"] += [rzx(start, inputs(*frames, flags=flags), start, inputs(*frames)) for flags in (0, 2)]
     found[".gz"] += [gzip.compress(data, mtime=0) for data in found[".tzx"]]
+    found[".bz2"] += [bz2.compress(data) for data in found[".tzx"][:5]]
+    found[".xz"] += [lzma.compress(data, preset=0) for data in found[".tzx"][:5]]
     found[".bas"] += [games.listing("twenty-one")[:900]]
     found[".pok"] += [b"NLives\r\nM 8 35136 0 53\r\nZ 3 49152 256 0\r\nY\r\n"]
     found[".sym"] += [b"main EQU 08000H\nloop: equ 0x8003\n03:0010 far\n_c = $8010 ; addr, public\n"]
@@ -94,7 +103,7 @@ def test_programs(kind):
                 loading.load(engine_of(zx), opened, limit=30)
                 zx.run(frames=2)
                 assert zx.screen.pixels.shape == (240, 320, 3) and len(zx.sound)
-    assert 0 < len(refusals) < ROUNDS
+    assert 0 < len(refusals) < ROUNDS + (kind == ".bz2")  # whose checksums notice every change
 
 
 def test_symbols():
@@ -104,6 +113,14 @@ def test_symbols():
             zx = Spectrum()
             zx.load_labels(data)
             assert all(isinstance(value, int) for value in zx.labels.values())
+    assert 0 < len(refusals) < ROUNDS
+
+
+def test_intel_hex():
+    refusals = []
+    for data in variants(".ihx"):
+        with a_value_or_one_line(refusals):
+            assert all(0 <= start <= 0x10000 - len(code) for start, code in intel_hex.read(data))
     assert 0 < len(refusals) < ROUNDS
 
 

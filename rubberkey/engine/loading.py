@@ -109,7 +109,6 @@ def load(
             machine = replay.started(opened, board)
         elif isinstance(value, Disk):
             machine = _started_from(value, boards.for_disk(value, board))
-            engine.sources |= {opened.path} if opened.path else set()
         elif isinstance(value, Snapshot):
             machine, warnings = snapshots.revive(value, boards.for_snapshot(value, board))
             warn(opened.name, warnings)
@@ -117,10 +116,13 @@ def load(
         else:
             spare = _listening(board, value, fast, procedure)
             machine, in_time = spare.machine, _to_program(spare, procedure.commands, limit)
-            engine.sources |= {opened.path} if opened.path else set()
+    if opened.path and not isinstance(value, Still | Snapshot):  # which may be saved over by their like
+        engine.sources |= {opened.path}
     listing = (str(opened.path or opened.name), opened.dialect) if opened.format == ".bas" else None
+    if isinstance(value, Still) or (machine.reel and replay.shares_program(machine, engine.machine)):
+        listing = engine.listing
     engine.board = board
-    _take_over(engine, machine, engine.listing if isinstance(value, Still) else listing)
+    _take_over(engine, machine, listing)
     return in_time
 
 

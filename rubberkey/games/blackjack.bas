@@ -14,8 +14,10 @@
 20 POKE 23560,0: POKE 23675,88: BORDER 4: PAPER 4: INK 0: CLS: PRINT AT 10,11;"BLACKJACK"
 30 FOR n=USR "a" TO USR "d"+7: READ x: POKE n,x: NEXT n
 40 PRINT AT 12,12; INK 2;"\a   \d";AT 12,14; INK 0;"\b";AT 12,18;"\c"
-45 FOR n=USR "e" TO USR "u"+7: READ x: POKE n,x: NEXT n: PRINT AT 14,11;"Shuffling"
-50 DIM d(52): FOR n=1 TO 52: LET d(n)=n: NEXT n
+# Something is printed every second or so, lest `rubberkey run` take the game for settled.
+44 FOR n=USR "e" TO USR "l"+7: READ x: POKE n,x: NEXT n: PRINT AT 14,10;"Shuffling";
+46 FOR n=USR "m" TO USR "u"+7: READ x: POKE n,x: NEXT n: PRINT ".";
+50 DIM d(52): FOR n=1 TO 52: LET d(n)=n: NEXT n: PRINT ".";
 60 GO TO 1000
 
 # A Fisher-Yates shuffle, one step for each card dealt, so nobody waits for it.
@@ -80,7 +82,7 @@
 # r$() and l() are the ranks' names and their lengths, and s$() the suits' names.
 # p$() has each suit's four rows of pips; o() and m() pick a rank's outer and middle.
 1030 DIM r$(13,5): DIM l(13): DIM s$(4,8): DIM p$(4,4,3): DIM o(10): DIM m(10): DIM k(2,12)
-1040 FOR n=1 TO 13: READ m$: LET r$(n)=m$: LET l(n)=LEN m$: NEXT n
+1040 FOR n=1 TO 13: READ m$: LET r$(n)=m$: LET l(n)=LEN m$: NEXT n: PRINT ".";
 1050 FOR n=1 TO 4: READ s$(n),p$(n,2),p$(n,3),p$(n,4): NEXT n
 1060 FOR n=1 TO 10: READ o(n),m(n): NEXT n
 

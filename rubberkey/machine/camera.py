@@ -23,7 +23,7 @@ PAPER_SIZE = 256, 192
 
 _CELLS, _CELLS_SIZE = Bus.ula.offset + Ula.cells.offset, ctypes.sizeof(Cells)
 _BITMAP, _ATTRIBUTES = Cells.bitmap.offset, Cells.attributes.offset
-_WORD = {name: getattr(Darkroom, name).offset // 8 for name in (field[0] for field in Darkroom._fields_)}
+_WORD = {name: getattr(Darkroom, name).offset // 8 for name, *_ in Darkroom._fields_}
 _LANES = 4  # of 16 bits in a word
 _view: Any = ctypes.c_char.from_buffer  # the quickest way to an array's address
 
@@ -31,7 +31,7 @@ _view: Any = ctypes.c_char.from_buffer  # the quickest way to an array's address
 @cache
 def _colours(flash: int) -> tuple[NDArray[np.uint64], NDArray[np.int16]]:
     """The darkroom's `shades` and `greys`."""
-    greys, attributes = np.array([luminance(*colour) for colour in PALETTE.tolist()]), np.arange(256)
+    greys, attributes = np.array([luminance(*rgb) for rgb in np.array(PALETTE, int)]), np.arange(256)
     ink, paper = (greys[attributes >> shift & 7 | attributes >> 3 & 8] for shift in (0, 3))
     ink, paper = np.where(attributes & flash << 7, (paper, ink), (ink, paper))
     shades = np.stack((paper, ink ^ paper), 1).astype(np.uint8).repeat(8, 1).view(np.uint64)

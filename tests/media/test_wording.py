@@ -17,7 +17,9 @@ def test_a_note_in_neither_keeps_what_can_be_read():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
 def test_a_label_file_with_an_accent(encoding):
-    assert labels.read("año EQU 08000H\r\n".encode(encoding)) == [("año", 0x8000, False)]
+    assert [label[:2] for label in labels.read("año EQU 08000H\r\n".encode(encoding)).labels] == [
+        ("año", 0x8000)
+    ]
 
 
 def test_only_the_notes_that_are_shown_are_decoded():

@@ -38,7 +38,7 @@ def test_the_original_b_jack_plays(model):
         frames.append(zx._machine.ula.frame)
         assert zx.basic.line == 10
         zx.wait_for("D-DEAL"), zx.press("d"), zx.wait_for("S-STICK")
-    assert frames[0] < 150 < 1200 < frames[1]
+    assert frames[0] < 300 < 1200 < frames[1]  # a +3 looks for a disk first
 
 
 def test_a_tape_put_in_while_the_rom_waits_loads_at_once_whenever_that_is():
@@ -57,12 +57,30 @@ def test_typing_reports_variables_and_save(model, tmp_path):
     zx.type("10 LET a=6*7: PRINT a: PRINT b\nRUN\n")
     zx.wait_for(lambda zx: zx.basic.report)
     assert (str(zx.basic.report), zx.basic.variables) == ("2 Variable not found, 10:3", {"a": 42})
-    zx.type('SAVE "x"\n')
+    zx.type('SAVE "t:": ' * (model == "plus3") + 'SAVE "x"\n')  # a +3 saves to disk unless it is told
     zx.run(frames=20), zx.press("enter"), zx.run(frames=100)
     zx.save(tmp_path / "x.tap")
     twin = Spectrum()
     twin.load(tmp_path / "x.tap")
     assert twin.basic.listing == zx.basic.listing == "10 LET a=6*7: PRINT a: PRINT b\n"
+
+
+@pytest.mark.parametrize(
+    ("model", "command"),
+    [
+        ("plus2", 'PLAY "z"'),
+        ("plus3", 'PLAY "z"'),
+        ("plus3", 'LOAD "q:x"'),
+        ("plus3", 'LOAD "m:x"'),
+        ("plus3", 'MOVE "m:a" TO "+z"'),
+        ("plus2a", 'FORMAT "a:"'),
+    ],
+)
+def test_a_report_reads_as_the_rom_prints_it(model, command):
+    zx = booted(model)
+    zx.type(f"{command}\n")
+    zx.run(frames=50)
+    assert str(zx.basic.report) == zx.screen.text.splitlines()[-1]
 
 
 @EVERY_NEW_MODEL

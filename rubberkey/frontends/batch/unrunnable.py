@@ -6,7 +6,6 @@ _KINDS = {
     "a disk image of another kind": ".fdi .udi .td0 .mgt .opd .opu .d40 .d80",
     "a single file from a TR-DOS disk": ".$b .$c",
     "a Microdrive cartridge": ".mdr .mdv",
-    "a Timex cartridge": ".dck",
     "a snapshot in another emulator's own format": ".sp .slt .zx .zxs .zsf .snp .frz .ach .sem .sit",
     "a tape in another emulator's own format": ".ltp .spc .sta .blk .itm .pan .voc",
     "a program for the Spectrum Next": ".nex .snx",
@@ -15,12 +14,7 @@ _KINDS = {
     "music ripped from a program": ".ay",
     "an archive that must be unpacked first": ".7z .rar .lzh .lha",
 }
-UNRUNNABLE = {
-    extension: words
-    for words, extensions in _KINDS.items()
-    for extension in extensions.split()
-    if extension not in formats.READERS
-}
+UNRUNNABLE = {extension: words for words, extensions in _KINDS.items() for extension in extensions.split()}
 
 
 def kind_of(name: str) -> str:

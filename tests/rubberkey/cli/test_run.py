@@ -15,7 +15,7 @@ def run(capsys, *words):
     except SystemExit as refusal:
         status = refusal.code
     shown = capsys.readouterr()
-    return status, shown.out, [line for line in shown.err.splitlines() if "compiling" not in line]
+    return status, shown.out, shown.err.splitlines()
 
 
 def test_a_hand_of_b_jack_from_another_folder(tmp_path):
@@ -108,7 +108,7 @@ def test_a_damaged_tape_warns_and_plays_as_far_as_it_goes(capsys):
         ("--type é", "cannot type"),
         ("--png absent/a.png", "absent/a.png: "),
         ("--save a.doc", "a.doc: "),
-        ("--model 16k", "invalid choice"),
+        ("--model 64k", "invalid choice"),
     ],
 )
 def test_bad_input_gets_one_line(words, cause, capsys, tmp_path, monkeypatch):
