@@ -50,7 +50,9 @@ def starts(opened: files.Opened, choice: Choice) -> bool:
     choosing.start(engine, opened, choice, limit=WAITS.load_timeout)
     waiting.wait(around(engine, Spectrum), WAITS, engine.machine.ula.frame)
     lacks = any(fitting.harm for fitting in fittings.missed(engine.machine))
-    return sights.sight(engine) in (sights.TITLE, sights.ANIMATION) and not lacks
+    is_shown = sights.sight(engine) in (sights.TITLE, sights.ANIMATION)
+    engine.run_frames(WAITS.timeout)  # a crash can pass for a picture while it lasts
+    return is_shown and not lacks and not sights.has_reset(engine.machine)
 
 
 def every_choice(opened: files.Opened) -> Iterator[Choice]:

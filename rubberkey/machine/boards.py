@@ -37,7 +37,7 @@ def build(
     if ay is not None and ay not in AY_ADD_ONS:
         raise UsageError(f"unknown AY add-on {ay!r}: use {' or '.join(AY_ADD_ONS)}")
     if ay and "ay" not in model.add_ons:
-        raise UsageError(f"a Melodik is for the 16K and 48K, and does not fit the {model.title}")
+        raise UsageError(f"a Melodik is for the 16K, 48K and TC2048, and does not fit the {model.title}")
     with blaming("the ROM"):
         image = roms.find(model.roms, rom)
     issue = whole_number("the issue", issue, 3, lowest=2)

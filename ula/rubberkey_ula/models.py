@@ -140,6 +140,7 @@ _TC2048 = Model(
     contended_banks=(5,),
     roms=("tc2048.rom",),
     devices=("scld", "kempston_tc2048"),
+    add_ons=("ulaplus", "ay"),
 )
 _RECORDS = (
     replace(_48K, name="16k", title="16K", banks=(5,), circuit="family"),
@@ -159,6 +160,7 @@ _RECORDS = (
         timing=Timing(clock=3_528_000, line=224, frame=224 * 262, interrupt=32, first_pixel=9169),
         roms=("tc2068-0.rom", "tc2068-1.rom"),
         devices=("scld", "kempston", "ay_2068"),
+        add_ons=("ulaplus",),
     ),
 )
 MODELS = {model.name: model for model in _RECORDS}

@@ -29,7 +29,7 @@ def banks_for(model: str, stored: dict[int, bytes]) -> dict[int, bytes]:
 def settings_for(model: str, settings: dict[str, Any]) -> dict[str, Any]:
     """Without the fields that mean nothing on this model, which files fill with anything."""
     has = set(KINDS[model].ports)
-    melodik = bool(settings.get("melodik")) and model in ("16k", "48k")
+    melodik = bool(settings.get("melodik")) and model in ("16k", "48k", "tc2048")
     has |= {"ay_selected", "ay_registers"} if melodik else set()
     return {name: value for name, value in settings.items() if name not in _OPTIONAL - has} | {
         "melodik": melodik

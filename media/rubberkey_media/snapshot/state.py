@@ -82,7 +82,7 @@ class Snapshot:
     port_f4: int = 0
     port_ff: int = 0
     late: bool = False
-    melodik: bool = False  # an AY on a 16K or 48K
+    melodik: bool = False  # an AY on a 16K, 48K or TC2048
     palette: bytes = b""  # ULAplus's, if that is fitted
     palette_mode: int = 0
     palette_selected: int = 0

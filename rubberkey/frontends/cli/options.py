@@ -46,7 +46,7 @@ def add_machine_options(parser: argparse.ArgumentParser, *, guesses: bool = Fals
     add("--rom", action="append", metavar="FILE", help="another ROM; for the 128K one 32K file, or twice")
     add("--issue", type=int, choices=(2, 3), default=3, help="the 48K's board (default 3)")
     add("--late", action="store_true", help="late timings, on a 16K, 48K, 128K or +2")
-    add("--ay", type=str.lower, choices=("melodik",), help="a sound chip for the 16K or 48K")
+    add("--ay", type=str.lower, choices=("melodik",), help="a sound chip for the 16K, 48K or TC2048")
     add("--ulaplus", action="store_true", help="add the ULAplus palette")
     add("--stereo", type=str.lower, choices=("abc", "acb"), help="the AY's channels, from left to right")
     add("--no-kempston", action="store_true", help="leave out the Kempston joystick interface")

@@ -18,7 +18,7 @@ _NOTES = {
     "joystick": "What the arrow keys and any game controller are wired as. Choose the same in the game.",
     "loader": "How a tape is started.",
     "ulaplus": "A palette of 64 colours.",
-    "ay": "The 128K's sound chip, for a 16K or 48K.",
+    "ay": "The 128K's sound chip, for a 16K, 48K or TC2048.",
     "late": "A warm 16K, 48K, 128K or +2 draws one T-state later, and a few demos need that.",
     "loading": "Real time has all the stripes and the noise.",
     "recording": "Shift+F12 starts and stops a recording. An RZX is played again, and rewinding cuts it.",
