@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
-from itertools import count, product
+from itertools import count, product, repeat
 from typing import Any
 
 from rubberkey.engine import fonts
@@ -36,6 +36,7 @@ class FoundFont(Address):
 
 
 Font = Address | bytes | str | None  # the only text is AUTO
+Table = dict[int, str]
 
 
 class Reading:
@@ -153,7 +154,7 @@ def _read(
     bitmap: bytes, named: tuple[Glyphs | bytes, ...], rom_font: bytes, own_font: bytes, udgs: bytes
 ) -> Reading:
     signs, alike = _signs(named, rom_font, own_font, udgs)
-    grid = [signs.get(cell, UNKNOWN) for cell in _cells(bitmap)]
+    grid = [*map(signs.get, _cells(bitmap), repeat(UNKNOWN))]
     if named and UNKNOWN in grid:
         # CHARS and UDG may point at anything, and so many more places give chance matches.
         _read_between_cells(grid, bitmap, _signs(named, rom_font, b"", b"")[0])
@@ -213,23 +214,33 @@ def _block(code: int) -> bytes:
 @lru_cache(maxsize=4)
 def _signs(
     named: tuple[Glyphs | bytes, ...], rom_font: bytes, own_font: bytes, udgs: bytes
-) -> tuple[dict[int, str], dict[int, str]]:
+) -> tuple[Table, Table]:
     """Each shape's sign or mark, and each mark's signs.
 
     Of two fonts with one shape the first wins: UDGs start as copies of the capitals, and must read as those.
     """
-    blocks = b"".join(map(_block, range(16)))
-    signs: dict[int, str] = {}
-    alike: dict[int, str] = {}
-    texts = ((font, 0x20) for font in (*named, rom_font, own_font))
-    for font, first in (blocks, FIRST_BLOCK), *texts, (udgs, FIRST_UDG):
-        meanings: dict[int, str] = {}
-        for code, shape in enumerate(shapes(font), first) if isinstance(font, bytes) else font:
-            if shape not in signs:
-                meanings[shape] = meanings.get(shape, "") + CHARACTERS[code]
-        for shape, all_signs in meanings.items():
-            signs[shape] = all_signs[0]
-            if 1 < len(all_signs) <= _MOST_ALIKE and any(map(_is_letter, all_signs)) and " " not in all_signs:
-                signs[shape] = chr(mark := _FIRST_MARK + len(alike))
-                alike[mark] = all_signs
-    return {shape ^ ALL_INK: sign for shape, sign in signs.items()} | signs, alike
+    signs, inverses, alike = map(dict, _text_signs(named, rom_font, own_font))
+    _add_font(udgs, FIRST_UDG, signs, inverses, alike)
+    return inverses | signs, alike
+
+
+@lru_cache(maxsize=4)  # UDGs change far more often than these
+def _text_signs(named: tuple[Glyphs | bytes, ...], rom_font: bytes, own_font: bytes) -> tuple[Table, ...]:
+    tables: tuple[Table, ...] = {}, {}, {}
+    _add_font(b"".join(map(_block, range(16))), FIRST_BLOCK, *tables)
+    for font in *named, rom_font, own_font:
+        _add_font(font, 0x20, *tables)
+    return tables
+
+
+def _add_font(font: Glyphs | bytes, first: int, signs: Table, inverses: Table, alike: Table) -> None:
+    meanings: Table = {}
+    for code, shape in enumerate(shapes(font), first) if isinstance(font, bytes) else font:
+        if shape not in signs:
+            meanings[shape] = meanings.get(shape, "") + CHARACTERS[code]
+    for shape, all_signs in meanings.items():
+        sign = all_signs[0]
+        if 1 < len(all_signs) <= _MOST_ALIKE and any(map(_is_letter, all_signs)) and " " not in all_signs:
+            sign = chr(mark := _FIRST_MARK + len(alike))
+            alike[mark] = all_signs
+        signs[shape] = inverses[shape ^ ALL_INK] = sign

@@ -1,6 +1,8 @@
 """The `rubberkey` command. Each subcommand is a module with `configure(parser)` and `execute(args)`."""
 
 import argparse
+import atexit
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -32,6 +34,8 @@ COMMANDS = {
     "compile": "compile everything ahead of time, for images and CI",
 }
 _KEEPING_STATE = ("play", "dap")  # these go back to their own snapshots, and then save over them
+
+atexit.register(gc.freeze)  # Python's last collections would take a tenth of a short command's time
 
 
 class _CommandParser(argparse.ArgumentParser):

@@ -116,9 +116,11 @@ def execute(args: argparse.Namespace) -> int:
         steps += [("finish" if zx.replay.frames else "settle", None), ("text", None)]
     status = take_steps(zx, steps, args.timeout)
     if args.file and not args.auto and not zx.replay.frames:
-        from rubberkey.frontends.cli.starting import hint
+        from rubberkey.api.handle import engine_of
+        from rubberkey.engine.advice import advice
 
-        hint(zx, args.file)
+        if hint := advice(engine_of(zx), args.file):
+            complain(hint)
     return status
 
 

@@ -1,11 +1,10 @@
-"""`--auto`, and the hint that a plain run gives in its place."""
+"""`--auto`."""
 
 import argparse
 
-from rubberkey.api.handle import around, engine_of
+from rubberkey.api.handle import around
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.engine import choosing, loading
-from rubberkey.engine.advice import advice
 from rubberkey.files import Opened
 from rubberkey.terminal import complain
 
@@ -30,8 +29,3 @@ def start_chosen(args: argparse.Namespace, opened: Opened) -> Spectrum:
     loading.set_seed(engine, args.seed)
     engine.machine.stereo = args.stereo
     return around(engine, Spectrum)
-
-
-def hint(zx: Spectrum, path: str) -> None:
-    if words := advice(engine_of(zx), path):
-        complain(words)
