@@ -51,6 +51,7 @@ class InsertTape(NamedTuple):
 
     def apply(self, machine: Machine) -> None:
         machine.insert(self.cassette)
+        machine.let_trap_come_first()
 
 
 class InsertDisk(NamedTuple):

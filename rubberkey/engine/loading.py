@@ -217,6 +217,7 @@ def _listening(board: Board, tape: Tape, fast: bool, procedure: Procedure) -> En
             _press(engine, "symbol+p", "symbol+p", "caps+symbol", "i")
         text = (f'LOAD ""{command}' if not has_keywords else "" if command else '""') + "\n"
     engine.perform(typist.typing(engine, text))
+    # A 128K now hears the first header as pulses. Golden frames depend on the time that takes.
     machine.insert(Cassette(tape, procedure.winds_back))
     return engine
 

@@ -266,7 +266,10 @@ class Machine:
         if cassette:
             cassette.connect(state)
         deck.seek(state, 0)
-        # A ROM that is waiting for an edge comes round to the trap within the frame, unless it hears one.
+
+    def let_trap_come_first(self) -> None:
+        """A ROM that waits for an edge comes round to the trap within the frame, unless it hears one."""
+        cassette, state = self.cassette, self.ula.deck
         is_waiting = self.word(self.core.sp) == self.landmarks.load_at + _EDGE_RETURN
         if cassette and self.fast and is_waiting and cassette.loadable_step(0) is not None:
             state.listens = max(state.listens, deck.LISTENING)  # so the tape does not start itself yet

@@ -47,6 +47,22 @@ def test_a_stored_file_runs_as_it_did(release, name, expected):
     assert {"ram": ram, "pixels_and_sound": seen.hexdigest()} == expected
 
 
+@pytest.mark.parametrize(
+    ("model", "fast", "tstate", "r"),
+    [
+        ("48k", True, 47046, 18),
+        ("48k", False, 34884, 52),
+        ("128k", True, 65367, 69),
+        ("128k", False, 41467, 82),
+    ],
+)
+def test_a_tape_starts_at_the_same_t_state(model, fast, tstate, r):
+    """As printed by release a03f2e7. A golden frame of a moving picture depends on it."""
+    zx = Spectrum(model)
+    zx.load(Path(__file__).with_name("a03f2e7") / "saved.tap", fast=fast)
+    assert (zx.frame_tstate, zx.registers.r) == (tstate, r)
+
+
 @each_release
 def test_a_snapshot_in_mid_load_goes_on(release):
     zx = Spectrum()

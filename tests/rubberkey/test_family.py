@@ -38,7 +38,7 @@ def test_the_original_b_jack_plays(model):
         frames.append(zx._machine.ula.frame)
         assert zx.basic.line == 10
         zx.wait_for("D-DEAL"), zx.press("d"), zx.wait_for("S-STICK")
-    assert frames[0] < 300 < 1200 < frames[1]  # a +3 looks for a disk first
+    assert frames[0] < 600 < 1200 < frames[1]  # a +3 looks for a disk, and a header may come as pulses
 
 
 def test_a_tape_put_in_while_the_rom_waits_loads_at_once_whenever_that_is():
