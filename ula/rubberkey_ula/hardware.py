@@ -72,6 +72,12 @@ def writer(circuit: str) -> Write:
     return reduce(_writing, [each for each in _ports(circuit) if each[1].write], _unheard)
 
 
+def ula_writer(circuit: str) -> Write:
+    """The same for a port that ends in 0xFE, which few devices can hear."""
+    ports = [(bit, port) for bit, port in _ports(circuit) if (port.match ^ 0xFE) & port.mask & 0xFF == 0]
+    return reduce(_writing, [each for each in ports if each[1].write], _unheard)
+
+
 def fetch_watcher(circuit: str) -> Fetching:
     watchers = [(_BITS[name], own) for name in _names(circuit) if (own := _DEVICES[name].fetching)]
     return reduce(_watching, watchers, _unwatched)

@@ -52,6 +52,7 @@ class Bus(Cpu):
     # cores.py supplies these for each circuit.
     read_devices: Read
     write_devices: Write
+    write_ula: Write
     SHORTCUTS = True  # whether loops may be skipped
 
     def locate(self, address: int) -> int:
@@ -150,8 +151,11 @@ class Bus(Cpu):
         return value
 
     def write_port(self, port: int, value: int) -> None:
-        if rarely(port & 1 != 0):
-            self.writes_to[addressing.addressee(port, value)] += 1
         self.idle(port, 1)
-        self.write_devices(self.ula, self.t, port, value)
+        if port & 0xFF == 0xFE:  # border effects and beeper music write little else
+            self.write_ula(self.ula, self.t, port, value)
+        else:
+            if rarely(port & 1 != 0):
+                self.writes_to[addressing.addressee(port, value)] += 1
+            self.write_devices(self.ula, self.t, port, value)
         self.finish_port_cycle(port)

@@ -65,6 +65,7 @@ def _core(circuit: str, base: type[Core], title: str) -> type[Core]:
         TITLE=title,
         read_devices=staticmethod(hardware.reader(circuit)),
         write_devices=staticmethod(outlined(hardware.writer(circuit))),
+        write_ula=staticmethod(hardware.ula_writer(circuit)),
         tell_devices=staticmethod(outlined(hardware.fetch_watcher(circuit))),
     )
 

@@ -25,10 +25,13 @@ def latch(ula: Ula, t: int, value: int) -> None:
 
 
 def write(ula: Ula, t: int, port: int, value: int) -> None:
-    if not ula.paging_128.latch & LOCK:
+    old = ula.paging_128.latch
+    if not old & LOCK:
         latch(ula, t, value)
-        choose_rom(ula, value >> ROM_SHIFT & 1)
-        map_page(ula, 3, ula.paging_128.bank_places[value & BANK_BITS])
+        # Some demos switch screens thousands of times in a frame.
+        if (old ^ value) & (1 << ROM_SHIFT | BANK_BITS):
+            choose_rom(ula, value >> ROM_SHIFT & 1)
+            map_page(ula, 3, ula.paging_128.bank_places[value & BANK_BITS])
 
 
 def power_on(ula: Ula, board: Board) -> None:
