@@ -1,5 +1,6 @@
 """Gymnasium environments beside ale-py's Space Invaders: four frames a step, and sticky actions."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -43,7 +44,9 @@ def further_megabytes() -> float:
 
 def main(scratch: Path) -> None:
     zx = workloads.machine("48k", "game.asm")
-    zx.translate()
+    switch = os.environ.pop("RUBBERKEY_TRANSLATE")
+    zx.translate()  # as any long run would
+    os.environ["RUBBERKEY_TRANSLATE"] = switch
     actions = np.random.default_rng(0).integers(6, size=STEPS)
     batches = actions.reshape(-1, ENVS)
     with peers.driver("drive_ale.py") as ask:

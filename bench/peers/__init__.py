@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 _HERE = Path(__file__).parent
-_PACKAGES = ("z80==1.2.0", "skoolkit==10.1", "ale-py==0.12.1")
+_PACKAGES = ("z80==1.2.0", "skoolkit==10.1", "ale-py==0.12.1", "gymnasium>=1.1")
 
 
 @cache

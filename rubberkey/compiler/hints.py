@@ -1,9 +1,11 @@
-"""What compiled code may tell the compiler. Uncompiled, these do nothing."""
+"""What compiled code may tell the compiler. Uncompiled, it is plain Python."""
 
+import ctypes
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # such a call releases the GIL
 
 
 def outlined(function: Function) -> Function:
@@ -15,3 +17,8 @@ def outlined(function: Function) -> Function:
 def rarely(condition: bool) -> bool:
     """Compiled code is laid out to run straight on when the condition is false."""
     return condition
+
+
+def call_native(entry: int, structure: int) -> int:
+    """An entry of another compiled unit. Both are addresses."""
+    return int(ENTRY(entry)(structure))

@@ -1,6 +1,5 @@
 """Gives a structure's compiled methods, from the cache or by compiling them."""
 
-import ctypes
 import hashlib
 import marshal
 import threading
@@ -11,11 +10,11 @@ from types import SimpleNamespace
 from typing import Any
 
 from rubberkey.compiler import cache, sources
+from rubberkey.compiler.hints import ENTRY
 from rubberkey.errors import Error
 from rubberkey.terminal import complain
 from rubberkey_z80.cpu import Cpu
 
-ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # such a call releases the GIL
 _BUILD = "rubberkey.compiler.build"
 _loaded: dict[type, SimpleNamespace] = {}
 _loading = threading.Lock()
@@ -57,8 +56,14 @@ def link(layout: Any, objects: Sequence[bytes]) -> SimpleNamespace:
     for part in objects:
         engine.add_object_file(llvm.ObjectFileRef.from_data(part))
     engine.finalize_object()
-    entries = {name: ENTRY(engine.get_function_address(name)) for name in layout.ENTRIES}
+    entries = {name: entry_at(engine.get_function_address(name)) for name in layout.ENTRIES}
     return SimpleNamespace(**entries, engine=engine, objects=objects)
+
+
+def entry_at(address: int) -> Any:
+    entry: Any = ENTRY(address)
+    entry.address = address
+    return entry
 
 
 def _objects(layout: Any, alongside: Any = None, *, quietly: bool = False) -> list[bytes]:

@@ -13,7 +13,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from rubberkey.compiler import cache, child, symbols
-from rubberkey.compiler.native import ENTRY, key, link, native
+from rubberkey.compiler.hints import ENTRY
+from rubberkey.compiler.native import key, link, native
 from rubberkey.compiler.sites import Site, covered, hottest, shares
 from rubberkey.compiler.survey import SLOTS, Survey
 

@@ -18,7 +18,7 @@ from numba.core import cgutils, imputils
 from numba.core.typing import signature, templates
 from numba.extending import lower_builtin, models, register_model, typeof_impl
 
-from rubberkey.compiler.hints import rarely
+from rubberkey.compiler.hints import call_native, rarely
 
 BYTE_POINTER, INT64 = ir.IntType(8).as_pointer(), ir.IntType(64)
 CType = Any
@@ -193,6 +193,16 @@ def _rarely(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Valu
     return builder.call(expect, [args[0], bit(0)])
 
 
+@templates.infer_global(call_native)
+class _CallNative(templates.ConcreteTemplate):
+    cases = (signature(types.int64, types.int64, types.int64),)
+
+
+@lower_builtin(call_native, types.int64, types.int64)
+def _call_native(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Value:
+    return builder.call(builder.inttoptr(args[0], ir.FunctionType(INT64, [INT64]).as_pointer()), [args[1]])
+
+
 @templates.infer_global(operator.getitem)
 class _GetItem(templates.AbstractTemplate):
     def generic(self, args: Any, kws: Any) -> Any:
@@ -227,7 +237,7 @@ def _set_item(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Va
 
 @typeof_impl.register(FunctionType)
 def _type_of_function(function: FunctionType, context: Any) -> Routine | None:
-    known_to_numba = function is rarely or function.__module__.startswith(("numba", "numpy"))
+    known_to_numba = function in (rarely, call_native) or function.__module__.startswith(("numba", "numpy"))
     return None if known_to_numba else Routine(function)
 
 

@@ -8,7 +8,7 @@ Every build of a core gives the same results, so none of this is part of a machi
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from time import perf_counter, process_time
 from typing import TYPE_CHECKING, Any
 
@@ -50,13 +50,13 @@ class Translator:
     ) -> None:
         """`roms` gives the memory that never changes, by its place."""
         self._layout, self._roms = layout, roms
-        self._run: Callable[[int], int] = native(layout, alongside).run
+        self.entry: Callable[[int], int] = native(layout, alongside).run
         self._last_look = 0.0, perf_counter()
 
     def enter(self, address: int) -> int:
         """The core's `run`."""
         started = perf_counter()
-        result = self._run(address)
+        result = self.entry(address)
         self._busy += perf_counter() - started
         if self._busy > self._look_at:
             self._look()
@@ -64,8 +64,21 @@ class Translator:
 
     def use(self, translation: Translation | None) -> None:
         """It must be for the same core and ROM."""
-        self._run = (translation.build if translation else native(self._layout)).run
+        self.entry = (translation.build if translation else native(self._layout)).run
         self.translation, self._surveying = translation, None
+
+    def lead(self, others: Sequence[Translator], seconds: float) -> None:
+        """Decide for machines that run one program, and have done for so long. None may be running now."""
+        self._busy += seconds
+        if self._busy > self._look_at:
+            self._look()
+        for other in others:
+            Translator._follow(other, self.translation)
+
+    def _follow(self, translation: Translation | None) -> None:
+        self._look_at = float("inf")
+        if translation is not self.translation:
+            self.use(translation)
 
     def translate(self, twin: Translator, run_twin: Callable[[], object]) -> None:
         """Translate what a copy of the machine runs, and use that from now on."""
@@ -83,7 +96,7 @@ class Translator:
         from rubberkey.compiler.overlays import Surveying, linked
 
         surveying = Surveying(linked(self._layout), length)
-        self._run, self._surveying = surveying.build.run, surveying
+        self.entry, self._surveying = surveying.build.run, surveying
         return surveying
 
     def _look(self) -> None:

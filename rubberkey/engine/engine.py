@@ -92,6 +92,12 @@ class Engine:
     def run_frames(self, count: int) -> Stop | None:
         return self.run_until((self.machine.ula.frame + count) * self.machine.frame_length) if count else None
 
+    @property
+    def only_runs(self) -> bool:
+        """Whether a run needs nothing of the engine, so that `Machine.running` may stand for it."""
+        is_followed = self.frame_hooks or self._scripts or self.timeline or self.machine.reel
+        return not is_followed and type(self.driver) is Driver
+
     def wait(self, look: Callable[[], int], timeout: int) -> Stop:
         """`look` gives the frames to run before it is asked again, or 0 to end the wait as MET."""
         while (frames := look()) and timeout > 0:

@@ -4,7 +4,7 @@ import ctypes
 import math
 import threading
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ from rubberkey.compiler.native import native
 from rubberkey.machine import output
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey.machine.compiled.darkroom import LINE_WORDS, RECIPROCAL_BITS, Darkroom, luminance
+from rubberkey.machine.errands import Errand
 from rubberkey_media.still import PALETTE
-from rubberkey_ula.picture import FLASH_FRAMES
 from rubberkey_ula.state import COLUMNS, ROWS, Cells, Ula
 
 Size = tuple[int, int]  # width and height
@@ -50,6 +50,12 @@ def _covers(width: int, small: int) -> NDArray[np.uint64] | None:
     return (pixels @ overlaps).astype(np.uint16).view(np.uint64)
 
 
+class _Scratch(NamedTuple):
+    workspace: output.Workspace
+    words: memoryview  # a Darkroom as plain addresses, which are much quicker to set than its pointer fields
+    address: int
+
+
 class Camera(threading.local):
     """Compiled code runs without the GIL, so each thread has its own scratch memory."""
 
@@ -61,49 +67,50 @@ class Camera(threading.local):
         room.reciprocal, room.unit = (1 << RECIPROCAL_BITS) // (width * height) + 1, math.gcd(width, small[0])
         for x in range(small[0]):
             room.whole[x], room.part[x] = divmod((x + 1) * width, small[0])
-        self._address = ctypes.addressof(room)
-        self._full = np.empty(width * height * channels, np.uint8)
+        self._full, self._rgb = (np.empty(width * height * depth, np.uint8) for depth in (channels, 3))
         self._first_cell = _CELLS + (ROWS - height) // 2 * COLUMNS + (COLUMNS - width // 8) // 2
         self._tables = [[table.ctypes.data for table in _colours(flash)] for flash in range(2)]
-        # The structure as plain addresses, which are much quicker to set than its pointer fields.
-        self._words = words = memoryview(room).cast("B").cast("Q")
+        words = memoryview(room).cast("B").cast("Q")
         words[_WORD["full"]] = words[_WORD["full_cells"]] = self._full.ctypes.data
+        words[_WORD["rgb"]] = self._rgb.ctypes.data
         self._covers = _covers(width, small[0]) if is_grey else None
         if self._covers is not None:
             self._lines = np.empty(height * LINE_WORDS * _LANES, np.uint16)
             words[_WORD["covers"]], words[_WORD["lines"]] = self._covers.ctypes.data, self._lines.ctypes.data
             for column in range(width // 8):
-                words[_WORD["line_words"] + column] = self._lines[
-                    column * 8 * small[0] // width :
-                ].ctypes.data
+                first = column * 8 * small[0] // width
+                words[_WORD["line_words"] + column] = self._lines[first:].ctypes.data
+        self._scratches: list[_Scratch] = []
 
     def take(self, core: Bus, out: NDArray[np.uint8]) -> None:
         """The last completed frame. `out` is contiguous, and of just the right size."""
-        words, address, shrinks = self._words, self._address, self._shrinks
+        for entry, address in self.errands(core, out, core.ula.frame, 0):
+            entry(address)
+
+    def errands(self, core: Bus, out: NDArray[np.uint8], frame: int, place: int) -> list[Errand]:
+        """Those that take it, for when the machine is in that frame. Each `place` holds one such plan."""
+        while len(self._scratches) <= place:
+            room = Darkroom.from_buffer_copy(self._room)
+            words = memoryview(room).cast("B").cast("Q")
+            self._scratches.append(_Scratch(output.Workspace(), words, ctypes.addressof(room)))
+        workspace, words, address = self._scratches[place]
+        errands, flash, shrinks = [workspace.sampling(core)], output.flash_phase(frame), self._shrinks
         words[_WORD["small"]] = ctypes.addressof(_view(out))
         if not shrinks:
             words[_WORD["full"]] = words[_WORD["full_cells"]] = words[_WORD["small"]]
         if not self._is_grey:
-            output.picture(core, self._size, out=self._full if shrinks else out)
+            errands.append(workspace.painting(self._size, flash, 0, self._full if shrinks else out))
         elif output.is_plain(core):
-            self._point_at_cells(core)
+            cells = ctypes.addressof(core) + self._first_cell + (frame - 1 & 1) * _CELLS_SIZE
+            words[_WORD["bitmap"]], words[_WORD["attributes"]] = cells + _BITMAP, cells + _ATTRIBUTES
+            words[_WORD["shades"]], words[_WORD["greys"]] = self._tables[flash]
             if self._covers is not None:
-                native(Darkroom).small_grey_from_cells(address)
-                return
-            native(Darkroom).grey_from_cells(address)
+                return [*errands, (native(Darkroom).small_grey_from_cells, address)]
+            errands.append((native(Darkroom).grey_from_cells, address))
         else:
-            rgb = output.picture(core, self._size)
-            words[_WORD["rgb"]] = ctypes.addressof(_view(rgb))
-            native(Darkroom).grey_from_rgb(address)
-        if shrinks:
-            native(Darkroom).shrink(address)
-
-    def _point_at_cells(self, core: Bus) -> None:
-        words, frame = self._words, core.ula.frame - 1
-        output.settle_picture(core)
-        cells = ctypes.addressof(core) + self._first_cell + (frame & 1) * _CELLS_SIZE
-        words[_WORD["bitmap"]], words[_WORD["attributes"]] = cells + _BITMAP, cells + _ATTRIBUTES
-        words[_WORD["shades"]], words[_WORD["greys"]] = self._tables[max(frame, 0) // FLASH_FRAMES & 1]
+            errands.append(workspace.painting(self._size, flash, 0, self._rgb))
+            errands.append((native(Darkroom).grey_from_rgb, address))
+        return [*errands, (native(Darkroom).shrink, address)] if shrinks else errands
 
 
 @lru_cache(maxsize=8)

@@ -15,6 +15,7 @@ from rubberkey.machine.compiled import traps
 from rubberkey.machine.compiled.cores import CORES
 from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey.machine.compiled.spectrum import Core
+from rubberkey.machine.errands import Errand
 from rubberkey.machine.firmware import Firmware, Landmarks
 from rubberkey.machine.reel import Reel
 from rubberkey_ula import deck, hardware, paging
@@ -164,29 +165,44 @@ class Machine:
 
     def run_until(self, clock: int, stops: int = 0, enter: Callable[[int], int] | None = None) -> int:
         """Gives DEADLINE, or the trap among `stops` that came first. `enter` is another build of the core."""
-        core, ula, enter = self.core, self.ula, enter or self._enter
+        enter = enter or self._enter
         self.due = clock
         try:
             while True:
-                tape, state = self.cassette, ula.deck
-                loading = tape and (tape.winds_back or (self.fast and state.index < state.length))
-                core.stops = stops | traps.SAVE | (traps.LOAD if loading else 0)
-                until = clock - ula.frame * self.frame_length
-                core.until = until if until < _SLICE else _SLICE
+                is_last_slice = self._aim(clock, stops)
                 reason = enter(self._address)
                 if reason == traps.DEADLINE:
-                    if until <= _SLICE:
+                    if is_last_slice:
                         return reason
-                elif reason == traps.LOAD:
-                    tape_traps.load_block(self)
-                elif reason == traps.SAVE:
-                    tape_traps.save_block(self)
-                else:
+                elif not self.serve_trap(reason):
                     self.due = self.clock
                     return reason
         except BaseException:
             self.due = self.clock
             raise
+
+    def running(self, clock: int) -> Errand:
+        """The first stretch of `run_until`, which is mostly all of it. Its result is for `serve_trap`."""
+        self.due = clock
+        self._aim(clock, 0)
+        return self.translator.entry, self._address
+
+    def _aim(self, clock: int, stops: int) -> bool:
+        """False if `clock` is more than a slice away."""
+        core, tape, ula = self.core, self.cassette, self.ula
+        loading = tape and (tape.winds_back or (self.fast and ula.deck.index < ula.deck.length))
+        core.stops = stops | traps.SAVE | (traps.LOAD if loading else 0)
+        until: int = clock - ula.frame * self.frame_length
+        core.until = until if until < _SLICE else _SLICE
+        return until <= _SLICE
+
+    def serve_trap(self, reason: int) -> bool:
+        """False if it is none of the tape's."""
+        if reason == traps.LOAD:
+            tape_traps.load_block(self)
+        elif reason == traps.SAVE:
+            tape_traps.save_block(self)
+        return reason in (traps.LOAD, traps.SAVE)
 
     def nmi(self) -> None:
         interrupts.nmi(self.core)

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from rubberkey.compiler.native import native
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey.machine.compiled.renderer import Renderer, WideRenderer
+from rubberkey.machine.errands import Errand
 from rubberkey_media.arrays import NDArray, np
 from rubberkey_ula.picture import FLASH_FRAMES
 from rubberkey_ula.sound import MONO, MOST_SAMPLES, STEREO
@@ -21,17 +22,21 @@ _address_of = ctypes.addressof
 _view: Any = ctypes.c_char.from_buffer  # the quickest way to an array's address
 
 
-class _Workspace(threading.local):
-    """Scratch memory. Compiled code runs without the GIL, so each thread has its own."""
+_ULA, _NOW = Bus.ula.offset, Bus.t.offset
+
+
+class Workspace:
+    """Scratch memory, and the errands that use it. It serves one machine until those have been run."""
 
     def __init__(self) -> None:
         self.renderer = renderer = Renderer()
         self.address = ctypes.addressof(renderer)
         # The pointer fields as plain addresses, which are much quicker to set.
-        self.ula, self.pixels, self.channels, self.samples = (
+        self.ula, self.now, self.pixels, self.channels, self.samples = (
             ctypes.c_void_p.from_buffer(part, field.offset)
             for part, field in (
                 (renderer, Renderer.ula),
+                (renderer, Renderer.now),
                 (renderer.viewport, type(renderer.viewport).pixels),
                 (renderer.viewport, type(renderer.viewport).channels),
                 (renderer.mixer, type(renderer.mixer).samples),
@@ -39,9 +44,31 @@ class _Workspace(threading.local):
         )
         self.viewport, self.mixer = renderer.viewport, renderer.mixer
 
+    def sampling(self, core: Bus) -> Errand:
+        address = _address_of(core)
+        self.ula.value, self.now.value = address + _ULA, address + _NOW
+        self._entries = native(WideRenderer if core.ula.has_tints else Renderer)
+        return self._entries.sample, self.address
 
-_workspace = _Workspace()
-_ULA = Bus.ula.offset
+    def painting(self, size: tuple[int, int], flash: int, doubled: int, pixels: Pixels) -> Errand:
+        """To follow `sampling`."""
+        self.pixels.value = self.channels.value = _address_of(_view(pixels))
+        viewport = self.viewport
+        viewport.columns, viewport.rows = size[0] // 8, size[1]
+        viewport.doubled, viewport.flash = doubled, flash
+        return self._entries.paint, self.address
+
+
+class _ThreadsOwn(Workspace, threading.local):
+    """Compiled code runs without the GIL."""
+
+
+_workspace = _ThreadsOwn()
+
+
+def flash_phase(frame: int) -> int:
+    """Of the picture that was completed before this frame."""
+    return max(frame - 1, 0) // FLASH_FRAMES & 1
 
 
 def is_plain(core: Bus) -> bool:
@@ -51,10 +78,8 @@ def is_plain(core: Bus) -> bool:
 
 def settle_picture(core: Bus) -> None:
     """Fix what the beam has drawn so far, before the screen is changed from outside."""
-    work = _workspace
-    work.ula.value = _address_of(core) + _ULA
-    work.renderer.now = core.t
-    native(WideRenderer if core.ula.has_tints else Renderer).sample(work.address)
+    sample, address = _workspace.sampling(core)
+    sample(address)
 
 
 def picture(
@@ -79,12 +104,9 @@ def is_hi_res(core: Bus) -> bool:
 
 def _paint(core: Bus, size: tuple[int, int], other_flash_phase: bool, doubled: int, pixels: Pixels) -> Pixels:
     settle_picture(core)
-    work, ula = _workspace, core.ula
-    work.pixels.value = work.channels.value = _address_of(_view(pixels))
-    viewport = work.viewport
-    viewport.columns, viewport.rows, viewport.doubled = size[0] // 8, size[1], doubled
-    viewport.flash = (max(ula.frame - 1, 0) // FLASH_FRAMES + other_flash_phase) & 1
-    native(WideRenderer if ula.has_tints else Renderer).paint(work.address)
+    flash = flash_phase(core.ula.frame) ^ other_flash_phase
+    paint, address = _workspace.painting(size, flash, doubled, pixels)
+    paint(address)
     return pixels
 
 

@@ -34,6 +34,7 @@ def execute(args: argparse.Namespace) -> int:
     from rubberkey.machine import boards
     from rubberkey.machine.compiled.cores import CORES
     from rubberkey.machine.compiled.darkroom import Darkroom
+    from rubberkey.machine.compiled.errands import Errands
     from rubberkey.machine.compiled.flat import FlatComputer
     from rubberkey.machine.compiled.probed import PROBED
     from rubberkey.machine.compiled.renderer import Renderer, WideRenderer
@@ -47,7 +48,14 @@ def execute(args: argparse.Namespace) -> int:
             zx.load(_BASIC)
             programs.append(zx)
     debuggers = (PROBED[CORES[MODELS[name]]] for name in names)
-    for layout in Renderer, WideRenderer, Darkroom, *debuggers, *([] if args.model else [FlatComputer]):
+    for layout in (
+        Renderer,
+        WideRenderer,
+        Darkroom,
+        Errands,
+        *debuggers,
+        *([] if args.model else [FlatComputer]),
+    ):
         native(layout)
     for zx in programs:
         zx.translate(_FRAMES)

@@ -18,6 +18,7 @@ from rubberkey.errors import Error, UsageError
 from rubberkey.frontends.gym.observing import Observer, Sight
 from rubberkey.frontends.gym.rules import Rules, finite
 from rubberkey.frontends.gym.starting import has_system_variables
+from rubberkey.machine.errands import Errand
 from rubberkey.machine.keys import EVERY_KEY
 
 Info = dict[str, Any]
@@ -71,20 +72,48 @@ class Episodes:
         return info
 
     def step(self, out: NDArray[Any], random: np.random.Generator, keys: int) -> Outcome:
-        engine, rules, zx = self._engine, self.rules, self.zx
-        if self.steps is None:
-            raise Error("reset the environment before its first step")
-        if not (rules.sticky and random.random() < rules.sticky):
-            self._keys = keys
-        self.steps += 1
-        engine.set_keys(self._keys, EVERY_KEY)
-        engine.run_frames(rules.frames)
+        self._act(random, keys)
+        self._engine.run_frames(self.rules.frames)
         self._wait()
         self._observer.observe(out, is_first=False)
+        return self._outcome()
+
+    @property
+    def can_plan(self) -> bool:
+        return self._engine.only_runs and "until" not in self.rules.functions
+
+    def plan_step(
+        self, out: NDArray[Any], random: np.random.Generator, keys: int, place: int
+    ) -> list[Errand]:
+        """As `step`, if these are then run and the first one's result is given to `finish_step`."""
+        self._act(random, keys)
+        machine = self._engine.machine
+        frame = machine.ula.frame + self.rules.frames
+        return [machine.running(frame * machine.frame_length), *self._observer.errands(out, frame, place)]
+
+    def finish_step(self, out: NDArray[Any], result: int) -> Outcome:
+        machine = self._engine.machine
+        if machine.serve_trap(result) or machine.clock < machine.due:
+            self._engine.run_until(machine.due)
+            self._observer.observe(out, is_first=False)
+        else:
+            self._observer.complete(out)
+        return self._outcome()
+
+    def _act(self, random: np.random.Generator, keys: int) -> None:
+        if self.steps is None:
+            raise Error("reset the environment before its first step")
+        if not (self.rules.sticky and random.random() < self.rules.sticky):
+            self._keys = keys
+        self.steps += 1
+        self._engine.set_keys(self._keys, EVERY_KEY)
+
+    def _outcome(self) -> Outcome:
+        rules, zx = self.rules, self.zx
         before, self._score = self._score, rules.ask("score", zx, finite, 0.0)
         reward = self._score - before + rules.ask("reward", zx, finite, 0.0)
         terminated = rules.ask("done", zx, bool, False)
-        truncated = rules.max_episode_steps is not None and self.steps >= rules.max_episode_steps
+        truncated = rules.max_episode_steps is not None and (self.steps or 0) >= rules.max_episode_steps
         if terminated or truncated:
             self.end_recording()
         return reward, terminated, truncated, rules.ask("info", zx, dict, {})

@@ -13,6 +13,7 @@ from rubberkey.engine.ram import all_ram
 from rubberkey.errors import UsageError
 from rubberkey.machine import output
 from rubberkey.machine.camera import PAPER_SIZE, camera
+from rubberkey.machine.errands import Errand
 from rubberkey_media.basic.charset import CHARACTERS
 from rubberkey_ula.paging import BITMAP_SIZE, PAGE, SCREEN_SIZE
 
@@ -74,9 +75,20 @@ class Observer:
 
     def observe(self, out: NDArray[Any], is_first: bool) -> None:
         """Into an array of the space's shape, which for text has one object."""
-        stack = self._sight.stack
-        self._look(out[-1] if stack else out)
-        if stack:
+        self._look(out[-1] if self._sight.stack else out)
+        self._stack(out, is_first)
+
+    def errands(self, out: NDArray[Any], frame: int, place: int) -> list[Errand]:
+        """As much of `observe` as compiled code can do, for when the machine is in that frame."""
+        newest = out[-1] if self._sight.stack else out
+        return self._camera.errands(self._engine.machine.core, newest, frame, place) if self._camera else []
+
+    def complete(self, out: NDArray[Any]) -> None:
+        """The rest."""
+        self._stack(out, False) if self._camera else self.observe(out, is_first=False)
+
+    def _stack(self, out: NDArray[Any], is_first: bool) -> None:
+        if stack := self._sight.stack:
             # Copied as bytes, since numpy would hand the GIL over for each copy.
             flat = out.data.cast("B")
             size = len(flat) // stack

@@ -6,6 +6,7 @@ import os
 import pickle
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from time import perf_counter
 from typing import Any
 
 import cloudpickle
@@ -16,14 +17,18 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from rubberkey import files
+from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.arguments import whole_number
 from rubberkey.errors import Error, UsageError
 from rubberkey.frontends.gym.episodes import Info, Outcome, recording_path
 from rubberkey.frontends.gym.observing import blank
 from rubberkey.frontends.gym.single import SpectrumEnv, episodes_of
+from rubberkey.machine.errands import Errand, run_together
 
 _MOST_ENVS = 1 << 16
+_SHARE_EVERY = 0.05  # seconds
+_LARGEST_GROUP = 4  # of machines that run for one release of the GIL
 
 
 class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
@@ -70,6 +75,9 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
         self._randoms = [seeding.np_random()[0] for _ in self._all]
         self._has_ended = [False] * self.num_envs
         self._pool: ThreadPoolExecutor | None = None
+        self._unshared_seconds = 0.0
+        size = max(min(self.num_envs // (2 * self.num_threads), _LARGEST_GROUP), 1)
+        self._groups = [range(self.num_envs)[start:][:size] for start in range(0, self.num_envs, size)][::-1]
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
@@ -110,17 +118,32 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
         keys = [self._keys_of(*pair) for pair in enumerate(self._one_each("actions", actions))]
         out = blank(self.single_observation_space, self.num_envs)
 
+        results: dict[int, int] = {}  # for each machine that has run already
+
+        def run_together_now(indexes: range) -> None:
+            errands: list[Errand] = []
+            firsts = {}
+            for place, index in enumerate(indexes):
+                if not self._has_ended[index] and (episodes := self._all[index]).can_plan:
+                    firsts[index] = len(errands)
+                    errands += episodes.plan_step(out[index], self._randoms[index], keys[index], place)
+            given = run_together(errands) if errands else ()
+            results.update({index: given[first] for index, first in firsts.items()})
+
         def step_one(index: int) -> Outcome:
             episodes, random, own = self._all[index], self._randoms[index], out[index]
             if self._has_ended[index]:
                 return 0.0, False, False, episodes.begin(own, random, None)
-            reward, terminated, truncated, info = episodes.step(own, random, keys[index])
+            if index in results:
+                reward, terminated, truncated, info = episodes.finish_step(own, results[index])
+            else:
+                reward, terminated, truncated, info = episodes.step(own, random, keys[index])
             if (terminated or truncated) and self._mode is AutoresetMode.SAME_STEP:
                 final = {"final_obs": own[0] if own.dtype == object else own.copy(), "final_info": info}
                 info = final | episodes.begin(own, random, None)
             return reward, terminated, truncated, info
 
-        return self._for_all(step_one, out)
+        return self._for_all(step_one, out, run_together_now)
 
     def render(self) -> tuple[Any, ...] | None:
         """Each machine's picture, for "rgb_array"."""
@@ -152,26 +175,32 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
         except UsageError as error:
             raise UsageError(f"environment {index}: {error}") from None
 
-    def _for_all(self, work: Callable[[int], Outcome], out: NDArray[Any]) -> Any:
+    def _for_all(
+        self, work: Callable[[int], Outcome], out: NDArray[Any], prepare: Callable[[range], object] = id
+    ) -> Any:
         outcomes: list[Outcome] = [(0.0, False, True, {})] * self.num_envs
         failures: dict[int, Exception] = {}
-        waiting = [*range(self.num_envs)][::-1]
+        waiting = [*self._groups]
         waits_for_reset = self._mode is not AutoresetMode.SAME_STEP
 
         def take_work() -> None:
             while True:
                 try:
-                    index = waiting.pop()
+                    group = waiting.pop()
                 except IndexError:
                     return
-                try:
-                    outcomes[index] = _, terminated, truncated, _ = work(index)
-                    self._has_ended[index] = waits_for_reset and (terminated or truncated)
-                except Exception as error:
-                    failures[index], self._has_ended[index] = error, True
-                    self._all[index].observe_again(out[index])
+                prepare(group)
+                for index in group:
+                    try:
+                        outcomes[index] = _, terminated, truncated, _ = work(index)
+                        self._has_ended[index] = waits_for_reset and (terminated or truncated)
+                    except Exception as error:
+                        failures[index], self._has_ended[index] = error, True
+                        self._all[index].observe_again(out[index])
 
+        started = perf_counter()
         self._share(take_work, waiting.clear)
+        self._share_translation(perf_counter() - started)
         rewards, terminated, truncated, each_info = zip(*outcomes, strict=True)
         infos: Info = {}
         for index, info in enumerate(each_info):
@@ -186,6 +215,15 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
             vars(failure)["results"] = results
             raise failure from failures[index].__cause__ or failures[index]
         return results
+
+    def _share_translation(self, seconds: float) -> None:
+        """So that one compiler serves all. A function may have loaded something else into any of them."""
+        self._unshared_seconds += seconds
+        if self._unshared_seconds > _SHARE_EVERY:
+            first, *others = (engine_of(zx).machine for zx in self.machines)
+            alike = [other.translator for other in others if other.board == first.board]
+            first.translator.lead(alike, self._unshared_seconds)
+            self._unshared_seconds = 0.0
 
     def _share(self, take_work: Callable[[], None], drop_the_rest: Callable[[], None]) -> None:
         """This thread works too. Each machine runs and draws in compiled code, without the GIL."""

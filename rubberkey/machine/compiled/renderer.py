@@ -12,7 +12,7 @@ class Renderer(Structure):
 
     _fields_ = (
         ("ula", POINTER(Ula)),
-        ("now", c_int64),
+        ("now", POINTER(c_int64)),  # the CPU's T-state
         ("viewport", picture.Viewport),
         ("beam", picture.Beam),
         ("mixer", sound.Mixer),
@@ -20,7 +20,7 @@ class Renderer(Structure):
 
     def sample(self) -> None:
         picture.look(self.beam, self.ula[0])
-        picture.sample(self.beam, self.ula[0], self.now, picture.sample_frame)
+        picture.sample(self.beam, self.ula[0], self.now[0], picture.sample_frame)
 
     def paint(self) -> None:
         ula = self.ula[0]
@@ -36,7 +36,7 @@ class WideRenderer(Renderer):
 
     def sample(self) -> None:
         wide_picture.look(self.beam, self.ula[0])
-        picture.sample(self.beam, self.ula[0], self.now, wide_picture.sample_frame)
+        picture.sample(self.beam, self.ula[0], self.now[0], wide_picture.sample_frame)
 
     def paint(self) -> None:
         ula = self.ula[0]

@@ -63,6 +63,15 @@ def test_a_long_run_compiles_once_and_the_next_finds_it_by_content(compiles):
     assert not Rig(LOOP).run(4)
 
 
+def test_machines_that_are_led_share_one_compiler(compiles):
+    leader, follower = Rig(LOOP), Rig(LOOP)
+    for _ in range(12):
+        leader.translator.lead([follower.translator], 0)
+        leader.run(1), follower.run(1)
+    assert compiles == [True]
+    assert leader.translator.translation and follower.translator.translation is leader.translator.translation
+
+
 def test_neither_play_nor_a_worker_nor_a_switched_off_run_compiles(compiles, monkeypatch):
     Rig(LOOP).run(12, idling=20)
     with monkeypatch.context() as patch:

@@ -96,3 +96,18 @@ def test_one_machine_is_recorded_and_all_are_rendered(game, tmp_path):
     zx = rubberkey.Spectrum.open(tmp_path / "b.rzx")
     zx.replay.finish()
     assert score(zx) == 4
+
+
+@pytest.mark.parametrize("sight", [USUAL, {"obs_type": "rgb"}])
+def test_a_tape_that_is_saved_and_loaded_inside_a_step_changes_no_result(sight):
+    zx = rubberkey.Spectrum()
+    zx.load(b'10 PRINT "A": SAVE "a" CODE 16384,64: PRINT "B": LOAD "": STOP')
+    zx.tape.insert(b'10 PRINT "C": BORDER 2')
+    arguments = {"actions": ["", "enter"], "frames": 20, **sight}
+    ours = SpectrumVectorEnv(zx, 4, 1, **arguments)
+    theirs = SyncVectorEnv([lambda: SpectrumEnv(zx, **arguments)] * 4)
+    assert_same(ours.reset(seed=1), theirs.reset(seed=1))
+    for step in range(10):
+        actions = [int(step == 1 + index) for index in range(4)]
+        assert_same(ours.step(actions), theirs.step(actions))
+    assert all(len(each.tape.saved) == 2 and "C\n" in each.screen.text for each in ours.machines)
