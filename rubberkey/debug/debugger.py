@@ -22,6 +22,7 @@ from rubberkey.engine.stop import Breakpoint, Hit, Stop
 from rubberkey.machine import storage
 from rubberkey.machine.compiled.calls import DEEPEST, OUTERMOST, CallStack, PathCost
 from rubberkey.machine.compiled.probe import (
+    EXECUTE,
     GOAL,
     LEAVE,
     NO_LINE,
@@ -29,6 +30,7 @@ from rubberkey.machine.compiled.probe import (
     STOPPED,
     WRITE,
     Access,
+    Guard,
     Point,
     Probe,
 )
@@ -109,6 +111,8 @@ class Debugger(Driver):
             _mark(marks, point)
         self.points, self._array, self._owners = points, array, [owner for owner, _, _ in parts]
         probe.points, probe.point_count, probe.point_kinds = array, len(parts), kinds
+        guards = [point.guard for point in array if point.kinds == EXECUTE]
+        probe.guard = guards[0] if len(guards) == 1 else Guard()
 
     @contextmanager
     def aiming(self, *, steps: int = 0, goals: Iterable[int] = (), returning: bool = False) -> Iterator[None]:
@@ -188,14 +192,14 @@ class Debugger(Driver):
                 ctypes.memset(stack.nodes, 0, stack.node_count * ctypes.sizeof(PathCost))
             stack.timing, stack.node_count = 1, OUTERMOST + 1
             call_stack.find_nodes(stack)
-            self.frame_log = FrameLog(self.probe, self.machine)
+            self.frame_log, self.probe.counting = FrameLog(self.probe, self.machine), 1
         self.users, self._profiles = self.users + 1, self._profiles + 1
         try:
             yield self.frame_log
         finally:
             self.users, self._profiles = self.users - 1, self._profiles - 1
             if not self._profiles:
-                self.frame_log, stack.timing = None, 0
+                self.frame_log, stack.timing, self.probe.counting = None, 0, bool(self._code_tally)
 
     # Running
 
@@ -305,6 +309,7 @@ class Debugger(Driver):
         wanted = [coverage for coverage in self.coverages if coverage.counts_code]
         lines = self.engine.symbols.lines
         self._code_tally = CodeTally(self.probe, self.machine.model, lines) if wanted and lines.all else None
+        self.probe.counting = bool(self._code_tally or self.frame_log)
         for coverage in wanted if self._code_tally else ():
             self._code_tally.add_to(coverage, self)  # type: ignore[union-attr]
 

@@ -10,7 +10,7 @@ from rubberkey.errors import UsageError
 from rubberkey.machine.compiled import conditions as op
 from rubberkey.machine.compiled.bus import Bus
 from rubberkey.machine.compiled.conditions import BINARY, END, NUMBER, PEEK, VARIABLE, VARIABLES
-from rubberkey.machine.compiled.probe import NOWHERE, STACK_DEPTH, Access, Guard
+from rubberkey.machine.compiled.probe import GUARDED, NOWHERE, STACK_DEPTH, Access, Guard, Term
 from rubberkey.machine.compiled.traps import PPC
 
 Code = list[tuple[int, int]]
@@ -34,7 +34,7 @@ _PEEKS = {"peek": 1, "dpeek": 2}
 _LONGEST = 200  # tokens, which also bounds the parser's recursion
 _DEEPEST = 30  # brackets
 _MIRRORED = {op.LESS: op.MORE, op.MORE: op.LESS, op.AT_MOST: op.AT_LEAST, op.AT_LEAST: op.AT_MOST}
-_MOST_GUARDED = 1 << 32  # above any variable
+_FAR = GUARDED // 4  # beyond any sum of two terms
 FLAGS = {"carry": 0, "parity": 2, "zero": 6, "sign": 7}  # and their bits in F
 
 
@@ -70,7 +70,7 @@ def value_now(text: str, labels: Mapping[str, int], core: Bus) -> int:
 
 def condition(text: str, labels: Mapping[str, int]) -> "tuple[Array[c_int64], Guard]":
     code = _Parser(text, labels, NAMES).parse()
-    return _assembled(code), _guard(code) or Guard(NOWHERE, NOWHERE)
+    return _assembled(code), _guard(code) or Guard()
 
 
 def _operands(code: Code) -> tuple[Code, Code]:
@@ -83,34 +83,40 @@ def _operands(code: Code) -> tuple[Code, Code]:
 
 
 def _guard(code: Code) -> Guard | None:
-    """For a comparison of a register or memory with a number, alone or as a part of an `and`."""
+    """For a comparison of two terms, or of their sum or difference with a number; alone or in an `and`."""
     if code[-1] == (BINARY, op.AND):
         return next(filter(None, map(_guard, _operands(code))), None)
     if code[-1][0] != BINARY or not op.EQUAL <= code[-1][1] <= op.AT_LEAST:
-        return _guard([*code, (NUMBER, 0), (BINARY, op.UNEQUAL)]) if len(code) > 1 else None
+        return _guard([*code, (NUMBER, 0), (BINARY, op.UNEQUAL)])
     (left, right), operator = _operands(code), code[-1][1]
-    if len(left) == 1 and left[0][0] == NUMBER:
+    if left[-1][0] == NUMBER:
         left, right, operator = right, left, _MIRRORED.get(operator, operator)
-    if len(right) > 1 or right[0][0] != NUMBER or not 0 <= (n := right[0][1]) <= _MOST_GUARDED:
+    if right[-1][0] != NUMBER:
+        left, right = [*left, *right, (BINARY, op.SUBTRACT)], [(NUMBER, 0)]
+    sign = {(BINARY, op.ADD): 1, (BINARY, op.SUBTRACT): -1}.get(left[-1], 0)
+    first, second = map(_term, _operands(left) if sign else (left, left))
+    if not (first and second and abs(n := right[0][1]) < _FAR):
         return None
     low, high = {
         op.EQUAL: (n, n),
-        op.UNEQUAL: (n == 0, _MOST_GUARDED),
-        op.LESS: (0, n - 1),
-        op.AT_MOST: (0, n),
-        op.MORE: (n + 1, _MOST_GUARDED),
-        op.AT_LEAST: (n, _MOST_GUARDED),
+        op.UNEQUAL: (n + 1, n - 1 + GUARDED),
+        op.LESS: (-_FAR, n - 1),
+        op.AT_MOST: (-_FAR, n),
+        op.MORE: (n + 1, _FAR),
+        op.AT_LEAST: (n, _FAR),
     }[operator]
-    kinds, numbers = zip(*left, strict=True)
+    return Guard(first, sign, second, low, high - low)
+
+
+def _term(code: Code) -> Term | None:
+    """For a variable, some of its bits, or the memory at a number or a variable."""
+    kinds, numbers = zip(*code, strict=True)
     if kinds == (VARIABLE,):
-        return Guard(numbers[0], NOWHERE, -1, low, high)
+        return Term(numbers[0], NOWHERE, 0, -1)
     if kinds in ((VARIABLE, PEEK), (NUMBER, PEEK)):
         source = (numbers[0], 0) if kinds[0] == VARIABLE else (NOWHERE, numbers[0] & 0xFFFF)
-        return Guard(*source, 0xFFFF if numbers[1] == 2 else 0xFF, low, high)
-    if left in NAMES.values():  # some bits of a variable
-        shift = numbers[1]
-        return Guard(numbers[0], NOWHERE, numbers[3] << shift, low << shift, high << shift)
-    return None
+        return Term(*source, 0, 0xFFFF if numbers[1] == 2 else 0xFF)
+    return Term(numbers[0], NOWHERE, numbers[1], numbers[3]) if code in NAMES.values() else None
 
 
 def _assembled(code: Code) -> "Array[c_int64]":

@@ -5,8 +5,9 @@ A condition is pairs of an operation and its argument, in postfix order, up to E
 
 from typing import Any
 
+from rubberkey.compiler.hints import rarely
 from rubberkey.machine.compiled.bus import Bus
-from rubberkey.machine.compiled.probe import NOWHERE, Access, Guard
+from rubberkey.machine.compiled.probe import GUARDED, NOWHERE, Access, Guard, Term
 
 END, NUMBER, VARIABLE, PEEK, BINARY = range(5)
 OR, AND, EQUAL, UNEQUAL, LESS, AT_MOST, MORE, AT_LEAST = range(8)
@@ -19,11 +20,18 @@ VARIABLES = (
 
 
 def allows(core: Bus, guard: Guard, access: Access) -> bool:
-    term = 0 if guard.variable == NOWHERE else _variable(core, access, guard.variable)
-    if guard.offset != NOWHERE:
-        term += guard.offset
-        term = core.peek(term & 0xFFFF) | core.peek(term + 1 & 0xFFFF) << 8
-    return guard.low <= term & guard.mask <= guard.high
+    total = _term(core, guard.first, access) - guard.low
+    if rarely(guard.sign != 0):
+        total += guard.sign * _term(core, guard.second, access)
+    return total & GUARDED - 1 <= guard.span
+
+
+def _term(core: Bus, term: Term, access: Access) -> int:
+    source = 0 if rarely(term.variable == NOWHERE) else _variable(core, access, term.variable)
+    if rarely(term.offset != NOWHERE):
+        source += term.offset
+        source = core.peek(source & 0xFFFF) | core.peek(source + 1 & 0xFFFF) << 8
+    return source >> (term.shift & 63) & term.mask
 
 
 def evaluate(core: Bus, code: Any, stack: Any, access: Access) -> int:
@@ -69,8 +77,8 @@ def _holds(operator: int, a: int, b: int) -> bool:
 
 
 def _variable(core: Bus, access: Access, n: int) -> int:
-    if n < 4:
-        return core.af if n == 0 else core.bc if n == 1 else core.de if n == 2 else core.hl
+    if not rarely(n >= 4):
+        return (core.af | core.bc << 16 | core.de << 32 | core.hl << 48) >> (16 * n & 63) & 0xFFFF
     if n < 8:
         return core.ix if n == 4 else core.iy if n == 5 else core.sp if n == 6 else core.pc
     if n < 12:

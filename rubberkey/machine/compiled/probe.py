@@ -20,6 +20,7 @@ STACK_DEPTH = 32
 MOST_ACCESSES = 16  # in one step
 FRAME_RING = 4096
 USR_RETURN = 0x2D2B  # STACK-BC, to which USR's machine code returns
+GUARDED = 1 << 32  # far above any variable
 
 
 class Spent(Structure):
@@ -41,16 +42,24 @@ class Access(Structure):
     )
 
 
-class Guard(Structure):
-    """A quick test that a condition cannot hold without: `low <= term & mask <= high`."""
+class Term(Structure):
+    """`source >> shift & mask`."""
 
     _fields_ = (
-        ("variable", c_int64),  # as conditions.py numbers them, or NOWHERE
-        ("offset", c_int64),  # NOWHERE, or else the term is the word at this plus the variable
+        ("variable", c_int64),  # as conditions.py numbers them, or NOWHERE for 0
+        ("offset", c_int64),  # NOWHERE, or else the source is the word at this plus the variable
+        ("shift", c_int64),
         ("mask", c_int64),
-        ("low", c_int64),
-        ("high", c_int64),
     )
+
+
+class Guard(Structure):
+    """A quick test that a condition cannot hold without. An empty one allows all.
+
+    `first + sign * second` is at most `span` above `low`, counting round at GUARDED.
+    """
+
+    _fields_ = (("first", Term), ("sign", c_int64), ("second", Term), ("low", c_int64), ("span", c_int64))
 
 
 class FrameUse(Structure):
@@ -91,10 +100,12 @@ Probe._fields_ = (
     ("since", c_int64),  # and when, in this frame
     ("contended", c_int64),
     ("nmi_due", c_int64),
+    ("counting", c_int64),  # whether `costs` are wanted
     # Points
     ("points", POINTER(Point)),
     ("point_count", c_int64),
     ("point_kinds", c_int64),
+    ("guard", Guard),  # that of the breakpoint, if there is just one
     ("resumed", c_int64),  # `fetches` at the last return from an interrupt
     ("passed", c_int64),  # the `moment` whose breakpoints have been dealt with
     ("passing", c_int64),  # note what fires, and go on

@@ -73,37 +73,45 @@ class Probed(Core):
 
     def proceeds(self) -> bool:
         probe = self.probe[0]
-        cost = probe.costs[probe.place]
-        cost.tstates += self.t - probe.since
-        cost.hits += 1
+        if rarely(probe.counting != 0):
+            cost = probe.costs[probe.place]
+            cost.tstates += self.t - probe.since
+            cost.hits += 1
+            probe.addresses[probe.place] = probe.at
         if rarely(self.t >= self.deadline or probe.marks[self.pc] & (EXECUTE | GOAL | LEAVE) != 0):
             return False
         self.begin_instruction()
         return True
 
     def begin_instruction(self) -> None:
-        probe, place = self.probe[0], self.locate(self.pc)
-        probe.at, probe.place, probe.since = self.pc, place, self.t
-        probe.addresses[place] = self.pc
+        probe = self.probe[0]
+        probe.at, probe.place, probe.since = self.pc, self.locate(self.pc), self.t
 
     def goes_on(self) -> bool:
         """Past a mark that will stop nothing, as with a condition that does not hold."""
-        probe, number = self.probe[0], 0
-        marks, access = probe.marks[self.pc], probe.accesses[MOST_ACCESSES - 1]
-        if rarely(self.t >= self.deadline or (marks & GOAL != 0 and self.is_at_goal())):
-            return False
+        probe = self.probe[0]
+        access = probe.accesses[MOST_ACCESSES - 1]
         access.address = self.pc
         access.value = access.old = 0
+        if rarely(self.t >= self.deadline):
+            return False
+        in_doubt = probe.marks[self.pc] & (GOAL | LEAVE) != 0 or allows(self, probe.guard, access)
+        if rarely(in_doubt) and self.may_stop(access):
+            return False
+        self.begin_instruction()
+        return True
+
+    def may_stop(self, access: Access) -> bool:
+        probe, number = self.probe[0], 0
         while number < probe.point_count:
             point = probe.points[number]
             number += 1
             if point.kinds == EXECUTE:
                 if rarely(self.holds(point, access) and self.covers(point, self.pc, self.locate(self.pc))):
-                    return False
+                    return True
             elif point.kinds == LEAVE and self.has_left(point):
-                return False
-        self.begin_instruction()
-        return True
+                return True
+        return probe.marks[self.pc] & GOAL != 0 and self.is_at_goal()
 
     def called(self) -> None:
         probe = self.probe[0]

@@ -118,6 +118,8 @@ def test_the_stack_passing_a_bound():
         ("3 >= b", 3),
         ("hl > 14", 3),
         ("hl", 5),
+        ("b < hl", 5),
+        ("hl - b == 10", 4),
         ("b != 6 and a == 6", 5),
         ("b < 2 or hl == 14", 4),
         ("dpeek(sp) == told and b < 5", 4),

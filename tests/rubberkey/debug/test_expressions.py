@@ -56,6 +56,21 @@ def test_random_formulas():
         assert holds(zx, f"({text}) == {value}") and not holds(zx, f"({text}) != {value}"), text
 
 
+def test_simple_comparisons_which_take_a_quicker_way():
+    rng, zx = random.Random(8), rig(FOREVER, t=100)
+    registers = ["a", "b", "c", "e", "h", "bc", "de", "hl", "ix"]
+    terms = [*registers, "peek(hl)", "peek(1)"]
+    for _ in range(400):
+        for pair in "af", "bc", "de", "hl", "ix":
+            setattr(zx.registers, pair, rng.choice([0, 1, 0x101, 0xFFFF]))
+        names = {name: getattr(zx.registers, name) for name in registers} | {"peek": zx.memory.__getitem__}
+        left = rng.choice(["{}", "{} + {}", "{} - {}"]).format(*rng.choices(terms, k=2))
+        right = rng.choice([rng.choice(terms), eval(left, names) + rng.randint(-1, 1), 1 << 40])
+        one, other = rng.sample([left, right], 2)
+        text = f"{one} {rng.choice(['==', '!=', '<', '<=', '>', '>='])} {other}"
+        assert holds(zx, text) == eval(text, names), text
+
+
 @pytest.mark.parametrize(
     ("condition", "expected"),
     [
