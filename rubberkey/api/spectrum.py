@@ -26,7 +26,7 @@ from rubberkey.engine.basic import Basic
 from rubberkey.engine.engine import MET, TIMEOUT, Engine, State
 from rubberkey.engine.inputs import Nmi
 from rubberkey.engine.stop import Stop
-from rubberkey.errors import Error, UsageError
+from rubberkey.errors import Error, UsageError, warn
 from rubberkey.machine import boards, keys, output, snapshots
 from rubberkey.machine.turns import all_in_turn
 from rubberkey_media.arrays import NDArray, np
@@ -177,7 +177,7 @@ class Spectrum(Debugging):
         dialect: str | None = None,
         loader: str | None = None,
     ) -> None:
-        """Load a tape, snapshot, .rzx, screen or BASIC listing from a path, bytes or a bundled name.
+        """Load a tape, disk, snapshot, .rzx, screen or listing from a path, bytes or a bundled name.
 
         A tape resets the machine, and is loaded by the ROM up to its program's first statement.
         `loader` is "basic" for LOAD "", "code" for LOAD "" CODE, or "usr0" for a 128K's USR 0 mode.
@@ -193,7 +193,7 @@ class Spectrum(Debugging):
         loading.set_seed(self._engine, seed)
 
     def save(self, path: files.Target) -> None:
-        """By extension: a snapshot (.szx, .z80, .sna), the screen (.png, .scr) or SAVEs (.tap, .tzx)."""
+        """By extension: a snapshot (.szx, .z80, .sna), screen (.png, .scr), SAVEs (.tap, .tzx) or disk."""
         extension = files.extension_of(path)
         self._engine.refuse_to_overwrite(path)
         if extension in (".png", ".scr"):
@@ -204,6 +204,8 @@ class Spectrum(Debugging):
             self.tape.save(path)
         else:
             files.save_media(path, snapshots.take(self._machine, private=extension == ".szx"))
+            if extension != ".szx" and self._machine.ula.drive.size:
+                warn(path, ["the disk in the drive is lost; .szx keeps it"])
 
     def record(self, path: files.Target) -> AbstractContextManager[None]:
         """Record a `with` block as .gif, .wav, .mp4 or numbered .png files, or as .rzx to replay."""

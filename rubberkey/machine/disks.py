@@ -53,6 +53,16 @@ def insert(machine: Machine, disk: Disk | None, rom: bytes = b"") -> None:
     drive.size = len(data)
 
 
+def fit_tr_dos(machine: Machine, paged_in: bool) -> list[str]:
+    """For a snapshot. Gives any warning."""
+    try:
+        beta.fit_rom(machine.ula, roms.genuine(("trdos.rom",)))
+    except roms.RomError:
+        return ["TR-DOS's ROM was not found, so the Beta 128 is left out; see `rubberkey roms`"]
+    beta.page(machine.ula, paged_in)
+    return []
+
+
 def in_drive(machine: Machine) -> Disk | None:
     """As it is now, with whatever has been written."""
     drive, controller = machine.ula.drive, _controller(machine.model)

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from rubberkey.machine import boards, private_chunk
+from rubberkey.machine import boards, disks, private_chunk
 from rubberkey.machine.machine import Machine
 from rubberkey_media.snapshot.state import CpuState, Snapshot
 from rubberkey_ula import hardware
@@ -52,5 +52,6 @@ def revive(snapshot: Snapshot, board: Board) -> tuple[Machine, list[str]]:
     for device in hardware.devices(board):
         device.load(ula, snapshot)
     machine.start_counting()
-    warnings = private_chunk.read(machine, snapshot.private) if snapshot.private else []
+    warnings = disks.fit_tr_dos(machine, snapshot.in_tr_dos) if snapshot.beta else []
+    warnings += private_chunk.read(machine, snapshot.private) if snapshot.private else []
     return machine, boards.rom_warnings(board) + warnings

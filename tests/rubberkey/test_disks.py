@@ -115,6 +115,25 @@ def test_tr_dos_starts_with_or_without_boot(name):
     assert zx.model == "pentagon"
 
 
+@pytest.mark.parametrize("tstates", [0, 300_000], ids=["from BASIC", "from inside TR-DOS"])
+def test_a_recording_goes_through_tr_dos(tmp_path, tstates):
+    need("trdos.rom", packaged=False)
+    lines = text.read(b'10 RANDOMIZE USR 15619: REM \\{58}\\{247}"next"').lines
+    zx = Spectrum.open(scl(basic_file(b"boot", lines), basic_file(b"next", HELLO)))
+    zx.run(tstates=tstates)
+    assert (bytes(zx.memory[:0x4000]) == roms.genuine(("trdos.rom",))) == bool(tstates)
+    with zx.record(tmp_path / "a.rzx"):
+        zx.wait_for("from the disk")
+    again = Spectrum.open(tmp_path / "a.rzx")
+    again.replay.finish()
+    assert bytes(again.memory) == bytes(zx.memory)
+
+
+def test_a_snapshot_that_cannot_hold_the_disk_says_so(written, tmp_path):
+    with pytest.warns(MediaWarning, match="the disk in the drive is lost"):
+        Spectrum.open(written).save(tmp_path / "a.z80")
+
+
 def test_tr_dos_saves(tmp_path):
     need("trdos.rom", packaged=False)
     lines = text.read(

@@ -198,7 +198,10 @@ def with_tone(model, channel, ports=(0xFFFD, 0xBFFD), **options):
 
 @pytest.mark.parametrize(
     ("model", "ports", "options", "hertz"),
-    [("48k", (0xFFFD, 0xBFFD), {"ay": "melodik"}, 437.5), ("ts2068", (0xF5, 0xF6), {}, 441)],
+    [
+        *((model, (0xFFFD, 0xBFFD), {"ay": "melodik"}, 437.5) for model in ("48k", "tc2048")),
+        ("ts2068", (0xF5, 0xF6), {}, 441),
+    ],
 )
 def test_the_ay_of_a_melodik_and_of_the_ts2068(model, ports, options, hertz):
     zx = with_tone(model, 0, ports, **options)

@@ -60,6 +60,7 @@ def simplified(snapshot: Snapshot) -> tuple[CpuState, list[str]]:
         (snapshot.palette, "ULAplus"),
         (snapshot.rom, "the ROM, which is not the model's usual one,"),
         (snapshot.cartridge or snapshot.dock, "the cartridge"),
+        (snapshot.beta, "the disk interface"),
     ):
         if has:
             losses.append(f"{what} is lost; .szx keeps it")

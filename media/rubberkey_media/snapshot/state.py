@@ -89,6 +89,8 @@ class Snapshot:
     rom: bytes = b""  # in place of the model's own
     cartridge: bytes = b""  # in an Interface 2
     dock: tuple[tuple[int, bool, bytes], ...] = ()  # a Timex's: each 8K's slot, whether it is RAM, and bytes
+    beta: bytes = b""  # a Pentagon's disk interface, if in use: system, track, sector, data and status
+    in_tr_dos: bool = False  # whether its ROM is paged in
     private: bytes = b""  # our own part of a .szx, which only the machine interprets
     warnings: tuple[str, ...] = ()
 

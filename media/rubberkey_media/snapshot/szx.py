@@ -38,6 +38,7 @@ _AFTER_EI, _HALTED, _FLAGS_SET = 1, 2, 4
 _KEMPSTON, _NO_JOYSTICK = 0, 8
 _FULLER, _MELODIK = 1, 2  # in the AY chunk
 _PACKED, _DOCK_RAM, _IN_DOCK = 1, 2, 4
+_BETA_FITTED, _BETA_OWN_ROM, _BETA_PAGED_IN = 1, 2, 4
 _MAY_BE_LATE = ("16k", "48k", "128k", "plus2")
 _MOST_CHUNKS = 1000
 _HALT = 0x76
@@ -72,6 +73,9 @@ def read(data: bytes) -> Snapshot:
         settings["dock"] = tuple((slot, *chunk) for slot, chunk in sorted(contents.dock.items()))
     elif contents.dock:
         warnings.append("the snapshot's Timex cartridge does not fit its machine, and is left out")
+    if model != "pentagon" and settings.pop("beta", b""):
+        del settings["in_tr_dos"]
+        warnings.append("the snapshot's Beta 128 disk interface is emulated only on the Pentagon")
     if len(settings.get("rom", b"")) not in (0, KINDS[model].rom_size):
         del settings["rom"]
         warnings.append("the snapshot's own ROM does not fit its machine, and is not used")
@@ -134,6 +138,10 @@ def _read_add_on(contents: Contents, name: bytes, body: Cursor) -> None:
     elif name == b"PLTT":
         settings["palette_mode"], settings["palette_selected"] = body.fields("BB")
         settings["palette"] = body.take(PALETTE_SIZE)
+    elif name == b"B128":
+        if (flags := body.number(4)) & _BETA_FITTED:
+            settings["beta"], settings["in_tr_dos"] = body.take(6)[1:], bool(flags & _BETA_PAGED_IN)
+            contents.warnings += ["the snapshot's own TR-DOS ROM is not used"] * bool(flags & _BETA_OWN_ROM)
     elif name == b"DOCK" and (head := body.fields("HB"))[0] & _IN_DOCK:
         contents.dock[head[1]] = (
             bool(head[0] & _DOCK_RAM),
@@ -218,6 +226,9 @@ def _add_ons(snapshot: Snapshot) -> Iterator[bytes]:
         yield chunk(b"PLTT", bytes([snapshot.palette_mode, snapshot.palette_selected]) + snapshot.palette)
     if snapshot.rom:
         yield chunk(b"ROM\0", struct.pack("<HI", _PACKED, len(snapshot.rom)) + zlib.compress(snapshot.rom))
+    if snapshot.beta:
+        flags = _BETA_FITTED | _BETA_PAGED_IN * snapshot.in_tr_dos
+        yield chunk(b"B128", struct.pack("<IB", flags, 1) + snapshot.beta)
     if snapshot.cartridge:
         yield chunk(b"IF2R", counted(4, zlib.compress(snapshot.cartridge)))
     for slot, is_ram, data in snapshot.dock:

@@ -5,7 +5,6 @@ from rubberkey_media.wording import one_line
 # Each chunk's hardware, and the bits of its first byte that say it is fitted; 0 if the chunk alone does.
 _FITTED = {
     b"AMXM": ("mouse", 3),
-    b"B128": ("Beta 128 disk interface", 1),
     b"COVX": ("Covox", 0),
     b"DIDE": ("DivIDE", 0),
     b"DMMC": ("DivMMC", 0),

@@ -21,7 +21,7 @@ COMMANDS = {
     "play": "play in a window (the default); B-Jack when no file is given",
     "run": "run headless; steps run in the order given",
     "cpm": "run a CP/M test program such as zexdoc.com",
-    "info": "show what a tape or snapshot holds",
+    "info": "show what a tape, disk or snapshot holds",
     "list": "print a file's BASIC program as text",
     "check": "find the faults in a BASIC listing, with the ROM's own syntax checker",
     "convert": "convert between formats, by extension",

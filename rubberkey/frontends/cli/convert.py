@@ -20,7 +20,7 @@ _LISTING = ".bas"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("source", metavar="IN", help="a tape, snapshot, screen, listing or bundled game")
+    add("source", metavar="IN", help="a tape, disk, snapshot, screen, listing or bundled game")
     add(
         "target",
         metavar="OUT",

@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "Without --labels, a symbol file that lies beside FILE and has its name is used."
     )
     add = parser.add_argument
-    add("file", nargs="?", metavar="FILE", help="a tape, snapshot, listing, bundled game, or raw code")
+    add("file", nargs="?", metavar="FILE", help="a tape, disk, snapshot, listing, bundled game, or raw code")
     add_code_options(parser, with_start=True)
     add("--history", type=number(), default=64, metavar="MB", help="memory for going backwards (default 64)")
     add("--window", action="store_true", help="show the machine in a window, where it runs at its own speed")

@@ -13,7 +13,9 @@ _REGISTER_ROWS = (("af", "bc", "de", "hl"), ("af_", "bc_", "de_", "hl_"), ("ix",
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a tape, snapshot, screen, listing or bundled game")
+    parser.add_argument(
+        "file", metavar="FILE", help="a tape, disk, snapshot, screen, listing or bundled game"
+    )
     parser.add_argument("--json", action="store_true", help="print the facts as JSON")
     parser.add_argument("--dialect", choices=DIALECTS, help="the notation of a listing (default: detect it)")
 

@@ -7,7 +7,7 @@ from rubberkey_media.basic.escapes import DIALECTS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a tape, snapshot, listing or bundled game")
+    parser.add_argument("file", metavar="FILE", help="a tape, disk, snapshot, listing or bundled game")
     parser.add_argument(
         "--block",
         type=int,

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a tape, snapshot, listing or bundled game")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a tape, disk, snapshot, listing or bundled game"
+    )
     add = parser.add_argument_group("window", "F1 in the window shows the keys.").add_argument
     add("--basic", action="store_true", help="start in BASIC with no program")
     add("--resume", action="store_true", help="carry on from when the window was last closed, or FILE was")

@@ -13,7 +13,11 @@ from rubberkey_media.wording import plural
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a tape, snapshot, listing, bundled game, or raw code with --address")
+    add(
+        "file",
+        metavar="FILE",
+        help="a tape, disk, snapshot, listing, bundled game, or raw code with --address",
+    )
     add_code_options(parser, with_start=True)
     add(
         "--by",

@@ -78,7 +78,9 @@ class _AddFont(argparse.Action):
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a tape, snapshot, listing or bundled game")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a tape, disk, snapshot, listing or bundled game"
+    )
     add_labels_option(parser)
     add_steps(parser, "With none, the program settles and its screen is printed.")
     add_machine_options(parser)

@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 
+from rubberkey import files
 from rubberkey.machine import boards
+from rubberkey_media.disk import catalogue
 from rubberkey_ula.models import MODELS
+from tests.disk_images import blank_plus3
 from tests.family import need_rom
-from tests.rubberkey.window.test_controls import frames_in
+from tests.rubberkey.window.test_controls import DATA, frames_in
 
 # A tone on the sound chip's channel A alone.
 TONE = "10 OUT 65533,0: OUT 49149,200: OUT 65533,7: OUT 49149,62: OUT 65533,8: OUT 49149,15: PRINT 1: PAUSE 0"
@@ -34,6 +37,20 @@ def test_add_ons_are_kept_until_a_model_cannot_have_them(player):
     assert player.session.machine.board[4:6] == (True, "melodik")
     player.tap("shift+f10")
     assert (player.zx.model, *player.session.machine.board[4:6]) == ("128k", True, None)
+
+
+def test_a_disk_is_swapped_in_and_what_is_written_goes_to_a_copy(player):
+    (player.home / "mine.dsk").write_bytes(blank_plus3())
+    switch_to(player, "plus3")
+    player.tap("f3")
+    player.drop(player.home / "mine.dsk")
+    assert "mine.dsk is in the drive" in player.said
+    player.zx.type('10 REM kept\nSAVE "work"\n')
+    player.shows("0 OK")
+    player.until(lambda: "Saved to" in player.said)
+    (copy,) = (player.home / DATA / "disks").iterdir()
+    assert [file.name for file in catalogue.files_on(files.open_media(copy).value)] == [b"WORK"]
+    assert (player.home / "mine.dsk").read_bytes() == blank_plus3()
 
 
 def test_abc_stereo_puts_channel_a_on_the_left(player, monkeypatch):

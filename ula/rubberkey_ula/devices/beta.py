@@ -1,6 +1,7 @@
 """The Beta 128: TR-DOS's ROM, which a fetch pages in, and a WD1793 that answers only while it is."""
 
 from ctypes import Structure, c_int64, c_uint8, c_uint16
+from typing import Any
 
 from rubberkey_ula import drive, slots
 from rubberkey_ula.devices import UNANSWERED, Device, Port
@@ -23,6 +24,7 @@ ID_MARK, DATA_MARK, DELETED_DATA_MARK, SYNC, WRITE_SYNC = 0xFE, 0xFB, 0xF8, 0xA1
 
 DELAY, PATIENCE = 600, 20_000  # T-states before a command takes effect, and that a byte waits for the CPU
 TURNS_A_SECOND = 5
+_STORED = "system", "track", "sector", "data", "status"
 
 
 class Beta(Structure):
@@ -283,4 +285,15 @@ def _format(ula: Ula) -> None:
             at += size
 
 
-DEVICE = Device(Beta, (Port(0x1F, 0x1F, read, write),), fetching=fetching)
+def save(ula: Ula) -> dict[str, Any]:
+    registers = bytes(getattr(ula.beta, name) for name in _STORED)
+    return {"beta": registers, "in_tr_dos": bool(ula.overlay)} if ula.beta.has_rom else {}
+
+
+def load(ula: Ula, snapshot: Any) -> None:
+    """The machine finds its ROM."""
+    for name, value in zip(_STORED, snapshot.beta, strict=False):
+        setattr(ula.beta, name, value)
+
+
+DEVICE = Device(Beta, (Port(0x1F, 0x1F, read, write),), save=save, load=load, fetching=fetching)
