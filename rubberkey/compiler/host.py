@@ -38,11 +38,10 @@ def target_machine(*, self_contained: bool = False) -> llvm.TargetMachine:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     triple, cpu, features = description()
-    relocation, model = (
-        "static" if triple.startswith("x86") else "default",
-        "jitdefault",
-    )  # as LLVM's loader needs
+    relocation = "static" if triple.startswith("x86") else "default"  # as LLVM's loader needs
+    model = "jitdefault"
     if self_contained and triple.startswith("x86_64"):
         relocation, model = "pic", "small"
+        triple += "-elf" * ("windows" in triple)  # as llvmlite makes all else there, and they cannot be mixed
     target = llvm.Target.from_triple(triple)
     return target.create_target_machine(cpu, features, reloc=relocation, codemodel=model, jit=True)
