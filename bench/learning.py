@@ -14,6 +14,7 @@ from bench.memory import megabytes
 from rubberkey.gym import SpectrumEnv, SpectrumVectorEnv
 
 ROUNDS, STEPS, ENVS, MORE_ENVS = 21, 320, 16, 200
+LONGER = 10  # times, so that the system has time to give each thread a core
 GAME = {"score": lambda zx: zx.memory[0x9000], "done": lambda zx: zx.memory[0xA000], "sticky": 0.25}
 USUAL = {"obs_type": "grayscale", "size": (84, 84), "stack": 4}
 
@@ -61,7 +62,9 @@ def main(scratch: Path) -> None:
         for threads, ours in vectors.items():
             work = f"{ENVS} environments, 4 x 84 x 84, {threads} thread{'s' * (threads > 1)}"
             compare(work, ours, None, ENVS, threads, batches.tolist())
-    speed_row(work, "ours, on 1 thread", alternate(vectors[2], vectors[1], ROUNDS), STEPS, "steps/s")
+    batches = np.tile(batches, (LONGER, 1))
+    two, one = (stepping(SpectrumVectorEnv(zx, ENVS, n, **GAME, **USUAL), batches) for n in (2, 1))
+    speed_row(work, "ours, on 1 thread", alternate(two, one, ROUNDS), LONGER * STEPS, "steps/s")
     if Path("/proc/self/status").exists():
         each = float(subprocess.check_output([sys.executable, "-m", "bench.learning"]))
         row("Each further environment", "", "", ours=f"{each:.2f} MB")

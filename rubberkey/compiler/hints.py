@@ -22,3 +22,15 @@ def rarely(condition: bool) -> bool:
 def call_native(entry: int, structure: int) -> int:
     """An entry of another compiled unit. Both are addresses."""
     return int(ENTRY(entry)(structure))
+
+
+def seen(word: Any) -> int:
+    """The first of an array that threads share. Compiled, it comes with all that its writer did before."""
+    return int(word[0])
+
+
+def swapped(word: Any, old: int, new: int) -> bool:
+    """Whether it was `old`, and so is now `new`. Compiled, that is one indivisible step."""
+    if was_old := bool(word[0] == old):
+        word[0] = new
+    return was_old

@@ -18,10 +18,11 @@ from numba.core import cgutils, imputils
 from numba.core.typing import signature, templates
 from numba.extending import lower_builtin, models, register_model, typeof_impl
 
-from rubberkey.compiler.hints import call_native, rarely
+from rubberkey.compiler.hints import call_native, rarely, seen, swapped
 
 BYTE_POINTER, INT64 = ir.IntType(8).as_pointer(), ir.IntType(64)
 CType = Any
+_HINTS = rarely, call_native, seen, swapped
 
 
 class Struct(types.Type):
@@ -203,6 +204,27 @@ def _call_native(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir
     return builder.call(builder.inttoptr(args[0], ir.FunctionType(INT64, [INT64]).as_pointer()), [args[1]])
 
 
+@templates.infer_global(seen)
+class _Seen(templates.ConcreteTemplate):
+    cases = (signature(types.int64, Pointer(ctypes.c_int64)),)
+
+
+@lower_builtin(seen, Pointer)
+def _seen(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Value:
+    return builder.load_atomic(builder.bitcast(args[0], INT64.as_pointer()), "acquire", 8)
+
+
+@templates.infer_global(swapped)
+class _Swapped(templates.ConcreteTemplate):
+    cases = (signature(types.boolean, Pointer(ctypes.c_int64), types.int64, types.int64),)
+
+
+@lower_builtin(swapped, Pointer, types.int64, types.int64)
+def _swapped(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Value:
+    word = builder.bitcast(args[0], INT64.as_pointer())
+    return builder.extract_value(builder.cmpxchg(word, args[1], args[2], "seq_cst"), 1)
+
+
 @templates.infer_global(operator.getitem)
 class _GetItem(templates.AbstractTemplate):
     def generic(self, args: Any, kws: Any) -> Any:
@@ -237,7 +259,7 @@ def _set_item(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Va
 
 @typeof_impl.register(FunctionType)
 def _type_of_function(function: FunctionType, context: Any) -> Routine | None:
-    known_to_numba = function in (rarely, call_native) or function.__module__.startswith(("numba", "numpy"))
+    known_to_numba = function in _HINTS or function.__module__.startswith(("numba", "numpy"))
     return None if known_to_numba else Routine(function)
 
 

@@ -4,7 +4,7 @@ import ctypes
 import math
 import threading
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,7 @@ def _colours(flash: int) -> tuple[NDArray[np.uint64], NDArray[np.int16]]:
     return shades, np.stack((paper, ink - paper), 1).astype(np.int16)
 
 
+@lru_cache(maxsize=8)
 def _covers(width: int, small: int) -> NDArray[np.uint64] | None:
     """The darkroom's, or None if a cell's small pixels do not fit a word."""
     unit = math.gcd(width, small)
@@ -50,14 +51,8 @@ def _covers(width: int, small: int) -> NDArray[np.uint64] | None:
     return (pixels @ overlaps).astype(np.uint16).view(np.uint64)
 
 
-class _Scratch(NamedTuple):
-    workspace: output.Workspace
-    words: memoryview  # a Darkroom as plain addresses, which are much quicker to set than its pointer fields
-    address: int
-
-
-class Camera(threading.local):
-    """Compiled code runs without the GIL, so each thread has its own scratch memory."""
+class Camera:
+    """Scratch memory, and the errands that use it. It serves one machine until those have been run."""
 
     def __init__(self, size: Size, small: Size, is_grey: bool) -> None:
         (width, height), channels = size, 1 if is_grey else 3
@@ -70,7 +65,9 @@ class Camera(threading.local):
         self._full, self._rgb = (np.empty(width * height * depth, np.uint8) for depth in (channels, 3))
         self._first_cell = _CELLS + (ROWS - height) // 2 * COLUMNS + (COLUMNS - width // 8) // 2
         self._tables = [[table.ctypes.data for table in _colours(flash)] for flash in range(2)]
-        words = memoryview(room).cast("B").cast("Q")
+        self._workspace, self._address = output.Workspace(), ctypes.addressof(room)
+        # The structure as plain addresses, which are much quicker to set than its pointer fields.
+        self._words = words = memoryview(room).cast("B").cast("Q")
         words[_WORD["full"]] = words[_WORD["full_cells"]] = self._full.ctypes.data
         words[_WORD["rgb"]] = self._rgb.ctypes.data
         self._covers = _covers(width, small[0]) if is_grey else None
@@ -80,20 +77,15 @@ class Camera(threading.local):
             for column in range(width // 8):
                 first = column * 8 * small[0] // width
                 words[_WORD["line_words"] + column] = self._lines[first:].ctypes.data
-        self._scratches: list[_Scratch] = []
 
     def take(self, core: Bus, out: NDArray[np.uint8]) -> None:
         """The last completed frame. `out` is contiguous, and of just the right size."""
-        for entry, address in self.errands(core, out, core.ula.frame, 0):
+        for entry, address in self.errands(core, out, core.ula.frame):
             entry(address)
 
-    def errands(self, core: Bus, out: NDArray[np.uint8], frame: int, place: int) -> list[Errand]:
-        """Those that take it, for when the machine is in that frame. Each `place` holds one such plan."""
-        while len(self._scratches) <= place:
-            room = Darkroom.from_buffer_copy(self._room)
-            words = memoryview(room).cast("B").cast("Q")
-            self._scratches.append(_Scratch(output.Workspace(), words, ctypes.addressof(room)))
-        workspace, words, address = self._scratches[place]
+    def errands(self, core: Bus, out: NDArray[np.uint8], frame: int) -> list[Errand]:
+        """Those that take it, for when the machine is in that frame."""
+        workspace, words, address = self._workspace, self._words, self._address
         errands, flash, shrinks = [workspace.sampling(core)], output.flash_phase(frame), self._shrinks
         words[_WORD["small"]] = ctypes.addressof(_view(out))
         if not shrinks:
@@ -113,7 +105,11 @@ class Camera(threading.local):
         return [*errands, (native(Darkroom).shrink, address)] if shrinks else errands
 
 
+class _ThreadsOwn(Camera, threading.local):
+    """Compiled code runs without the GIL."""
+
+
 @lru_cache(maxsize=8)
 def camera(size: Size, small: Size, is_grey: bool) -> Camera:
     """One serves many machines, so that its memory stays in the CPU's cache. `small` is within `size`."""
-    return Camera(size, small, is_grey)
+    return _ThreadsOwn(size, small, is_grey)

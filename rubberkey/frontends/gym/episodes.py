@@ -18,6 +18,7 @@ from rubberkey.errors import Error, UsageError
 from rubberkey.frontends.gym.observing import Observer, Sight
 from rubberkey.frontends.gym.rules import Rules, finite
 from rubberkey.frontends.gym.starting import has_system_variables
+from rubberkey.machine.camera import Camera
 from rubberkey.machine.errands import Errand
 from rubberkey.machine.keys import EVERY_KEY
 
@@ -82,14 +83,17 @@ class Episodes:
     def can_plan(self) -> bool:
         return self._engine.only_runs and "until" not in self.rules.functions
 
+    def new_camera(self) -> Camera | None:
+        return self._observer.new_camera()
+
     def plan_step(
-        self, out: NDArray[Any], random: np.random.Generator, keys: int, place: int
+        self, out: NDArray[Any], random: np.random.Generator, keys: int, camera: Camera | None
     ) -> list[Errand]:
         """As `step`, if these are then run and the first one's result is given to `finish_step`."""
         self._act(random, keys)
         machine = self._engine.machine
         frame = machine.ula.frame + self.rules.frames
-        return [machine.running(frame * machine.frame_length), *self._observer.errands(out, frame, place)]
+        return [machine.running(frame * machine.frame_length), *self._observer.errands(out, frame, camera)]
 
     def finish_step(self, out: NDArray[Any], result: int) -> Outcome:
         machine = self._engine.machine

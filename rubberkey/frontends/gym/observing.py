@@ -12,7 +12,7 @@ from rubberkey.engine.engine import Engine
 from rubberkey.engine.ram import all_ram
 from rubberkey.errors import UsageError
 from rubberkey.machine import output
-from rubberkey.machine.camera import PAPER_SIZE, camera
+from rubberkey.machine.camera import PAPER_SIZE, Camera, camera
 from rubberkey.machine.errands import Errand
 from rubberkey_media.basic.charset import CHARACTERS
 from rubberkey_ula.paging import BITMAP_SIZE, PAGE, SCREEN_SIZE
@@ -78,10 +78,14 @@ class Observer:
         self._look(out[-1] if self._sight.stack else out)
         self._stack(out, is_first)
 
-    def errands(self, out: NDArray[Any], frame: int, place: int) -> list[Errand]:
+    def new_camera(self) -> Camera | None:
+        sight = self._sight
+        return Camera(sight.view, sight.size, sight.obs_type != "rgb") if self._camera else None
+
+    def errands(self, out: NDArray[Any], frame: int, own: Camera | None) -> list[Errand]:
         """As much of `observe` as compiled code can do, for when the machine is in that frame."""
         newest = out[-1] if self._sight.stack else out
-        return self._camera.errands(self._engine.machine.core, newest, frame, place) if self._camera else []
+        return own.errands(self._engine.machine.core, newest, frame) if own else []
 
     def complete(self, out: NDArray[Any]) -> None:
         """The rest."""

@@ -23,12 +23,13 @@ from rubberkey.arguments import whole_number
 from rubberkey.errors import Error, UsageError
 from rubberkey.frontends.gym.episodes import Info, Outcome, recording_path
 from rubberkey.frontends.gym.observing import blank
+from rubberkey.frontends.gym.pipeline import Pipeline
 from rubberkey.frontends.gym.single import SpectrumEnv, episodes_of
-from rubberkey.machine.errands import Errand, run_together
+from rubberkey.machine.camera import Camera
+from rubberkey.machine.errands import Errand
 
 _MOST_ENVS = 1 << 16
 _SHARE_EVERY = 0.05  # seconds
-_LARGEST_GROUP = 4  # of machines that run for one release of the GIL
 
 
 class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
@@ -75,9 +76,8 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
         self._randoms = [seeding.np_random()[0] for _ in self._all]
         self._has_ended = [False] * self.num_envs
         self._pool: ThreadPoolExecutor | None = None
+        self._pipeline: Pipeline | None = None
         self._unshared_seconds = 0.0
-        size = max(min(self.num_envs // (2 * self.num_threads), _LARGEST_GROUP), 1)
-        self._groups = [range(self.num_envs)[start:][:size] for start in range(0, self.num_envs, size)][::-1]
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
@@ -108,7 +108,7 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
             self._all[index].observe_again(out[index])
             return 0.0, self._has_ended[index], False, {}
 
-        observations, *_, infos = self._for_all(reset_one, out)
+        observations, *_, infos = self._for_all(reset_one, out, self.num_threads)
         return observations, infos
 
     def step(
@@ -118,24 +118,21 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
         keys = [self._keys_of(*pair) for pair in enumerate(self._one_each("actions", actions))]
         out = blank(self.single_observation_space, self.num_envs)
 
-        results: dict[int, int] = {}  # for each machine that has run already
+        pipeline = self._pipeline or Pipeline(self.num_threads - 1, self._all[0].new_camera)
+        self._pipeline, is_planned = pipeline, all(episodes.can_plan for episodes in self._all)
 
-        def run_together_now(indexes: range) -> None:
-            errands: list[Errand] = []
-            firsts = {}
-            for place, index in enumerate(indexes):
-                if not self._has_ended[index] and (episodes := self._all[index]).can_plan:
-                    firsts[index] = len(errands)
-                    errands += episodes.plan_step(out[index], self._randoms[index], keys[index], place)
-            given = run_together(errands) if errands else ()
-            results.update({index: given[first] for index, first in firsts.items()})
+        def plan(index: int, camera: Camera | None) -> list[Errand]:
+            if self._has_ended[index]:
+                return []
+            return self._all[index].plan_step(out[index], self._randoms[index], keys[index], camera)
 
         def step_one(index: int) -> Outcome:
             episodes, random, own = self._all[index], self._randoms[index], out[index]
+            result = pipeline.collect(index) if is_planned else 0
             if self._has_ended[index]:
                 return 0.0, False, False, episodes.begin(own, random, None)
-            if index in results:
-                reward, terminated, truncated, info = episodes.finish_step(own, results[index])
+            if is_planned:
+                reward, terminated, truncated, info = episodes.finish_step(own, result)
             else:
                 reward, terminated, truncated, info = episodes.step(own, random, keys[index])
             if (terminated or truncated) and self._mode is AutoresetMode.SAME_STEP:
@@ -143,7 +140,13 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
                 info = final | episodes.begin(own, random, None)
             return reward, terminated, truncated, info
 
-        return self._for_all(step_one, out, run_together_now)
+        if not is_planned:
+            return self._for_all(step_one, out, self.num_threads)
+        try:
+            pipeline.begin(self.num_envs, plan, self._threads)
+            return self._for_all(step_one, out, 1)
+        finally:
+            pipeline.end()
 
     def render(self) -> tuple[Any, ...] | None:
         """Each machine's picture, for "rgb_array"."""
@@ -175,31 +178,27 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
         except UsageError as error:
             raise UsageError(f"environment {index}: {error}") from None
 
-    def _for_all(
-        self, work: Callable[[int], Outcome], out: NDArray[Any], prepare: Callable[[range], object] = id
-    ) -> Any:
+    def _for_all(self, work: Callable[[int], Outcome], out: NDArray[Any], threads: int) -> Any:
         outcomes: list[Outcome] = [(0.0, False, True, {})] * self.num_envs
         failures: dict[int, Exception] = {}
-        waiting = [*self._groups]
+        waiting = [*reversed(range(self.num_envs))]
         waits_for_reset = self._mode is not AutoresetMode.SAME_STEP
 
         def take_work() -> None:
             while True:
                 try:
-                    group = waiting.pop()
+                    index = waiting.pop()
                 except IndexError:
                     return
-                prepare(group)
-                for index in group:
-                    try:
-                        outcomes[index] = _, terminated, truncated, _ = work(index)
-                        self._has_ended[index] = waits_for_reset and (terminated or truncated)
-                    except Exception as error:
-                        failures[index], self._has_ended[index] = error, True
-                        self._all[index].observe_again(out[index])
+                try:
+                    outcomes[index] = _, terminated, truncated, _ = work(index)
+                    self._has_ended[index] = waits_for_reset and (terminated or truncated)
+                except Exception as error:
+                    failures[index], self._has_ended[index] = error, True
+                    self._all[index].observe_again(out[index])
 
         started = perf_counter()
-        self._share(take_work, waiting.clear)
+        self._share(take_work, waiting.clear, threads)
         self._share_translation(perf_counter() - started)
         rewards, terminated, truncated, each_info = zip(*outcomes, strict=True)
         infos: Info = {}
@@ -225,13 +224,16 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
             first.translator.lead(alike, self._unshared_seconds)
             self._unshared_seconds = 0.0
 
-    def _share(self, take_work: Callable[[], None], drop_the_rest: Callable[[], None]) -> None:
+    @property
+    def _threads(self) -> ThreadPoolExecutor:
+        self._pool = self._pool or ThreadPoolExecutor(max(self.num_threads - 1, 1), "rubberkey-gym")
+        return self._pool
+
+    def _share(self, take_work: Callable[[], None], drop_the_rest: Callable[[], None], threads: int) -> None:
         """This thread works too. Each machine runs and draws in compiled code, without the GIL."""
         helpers = []
         try:
-            if self.num_threads > 1:
-                self._pool = self._pool or ThreadPoolExecutor(self.num_threads - 1, "rubberkey-gym")
-                helpers = [self._pool.submit(take_work) for _ in range(self.num_threads - 1)]
+            helpers = [self._threads.submit(take_work) for _ in range(threads - 1)]
             take_work()
         finally:
             drop_the_rest()  # after Ctrl-C
@@ -241,7 +243,7 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
 
     def __getstate__(self) -> bytes:
         """By cloudpickle, so that the functions can be lambdas."""
-        return cloudpickle.dumps(vars(self) | {"_pool": None})
+        return cloudpickle.dumps(vars(self) | {"_pool": None, "_pipeline": None})
 
     def __setstate__(self, state: bytes) -> None:
         vars(self).update(pickle.loads(state))

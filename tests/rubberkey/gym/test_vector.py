@@ -111,3 +111,21 @@ def test_a_tape_that_is_saved_and_loaded_inside_a_step_changes_no_result(sight):
         actions = [int(step == 1 + index) for index in range(4)]
         assert_same(ours.step(actions), theirs.step(actions))
     assert all(len(each.tape.saved) == 2 and "C\n" in each.screen.text for each in ours.machines)
+
+
+def test_after_ctrl_c_in_mid_step_a_reset_gives_the_usual_results(game):
+    interruptions = [KeyboardInterrupt]
+
+    def reward(zx):
+        if interruptions:
+            raise interruptions.pop()
+        return 0
+
+    ours = SpectrumVectorEnv(game, 24, 3, reward=reward, **GAME, **USUAL)
+    ours.reset()
+    with pytest.raises(KeyboardInterrupt):
+        ours.step([1] * 24)
+    theirs = SyncVectorEnv([lambda: SpectrumEnv(game, **GAME, **USUAL)] * 24)
+    assert_same(ours.reset(seed=3), theirs.reset(seed=3))
+    for actions in np.random.default_rng(2).integers(3, size=(30, 24)):
+        assert_same(ours.step(actions), theirs.step(actions))
