@@ -44,6 +44,7 @@ def test_a_reader_that_has_seen_enough_is_no_failure(words):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+@posix_only
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="this system has no /dev/full")
 @pytest.mark.parametrize(
     ("words", "status", "cause"),

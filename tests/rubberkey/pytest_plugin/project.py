@@ -14,6 +14,7 @@ def write(folder, contents):
 
 def run_pytest(folder, *words):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    environment["PYTHONIOENCODING"] = "utf-8"
     command = [sys.executable, "-B", "-m", "pytest", "-p", "no:cacheprovider", "--strict-markers", *words]
     return subprocess.run(
         command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", timeout=300, check=False

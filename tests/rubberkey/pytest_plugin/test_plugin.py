@@ -68,7 +68,7 @@ def test_the_life_of_a_golden_frame(tmp_path, words):
 
     done = run_pytest(tmp_path, *words, "--update-screens")
     assert done.returncode == 0
-    assert re.search(r"golden frames written: 2 =+\n.*level/two\.png\n.*one\.png\n", done.stdout)
+    assert re.search(r"golden frames written: 2 =+\n.*level.two\.png\n.*one\.png\n", done.stdout)
     assert not left_in(tmp_path)
     stored = (screens / "one.png").read_bytes()
 

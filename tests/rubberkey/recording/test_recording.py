@@ -227,5 +227,5 @@ def test_the_record_step_runs_from_there_to_the_end_even_when_a_wait_fails(tmp_p
 def test_a_bad_path_is_one_line(tmp_path, name):
     done = rubberkey("run", "--record", name, "--frames", 1, cwd=tmp_path)
     assert done.returncode == 2
-    assert re.fullmatch(rf"rubberkey: {name}: .+\n", done.stderr)
+    assert re.fullmatch(rf"rubberkey: {name.replace('/', '.')}: .+\n", done.stderr)
     assert not list(tmp_path.iterdir())

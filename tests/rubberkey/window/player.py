@@ -149,5 +149,6 @@ class Player:
 
     def close(self):
         self.thumbnails.close()
+        self.display.window.destroy()  # else collecting it would destroy a later one at the same address
         controller.quit()  # which pygame.quit forgets
         pygame.quit()

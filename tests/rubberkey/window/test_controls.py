@@ -258,6 +258,7 @@ def test_a_later_releases_settings_are_read_and_left_whole(player):
 def test_any_file_name_can_be_shown_played_and_saved_under(player, name):
     try:
         (player.home / f"{name}.bas").touch()
+        (player.home / f"{name}.bas").resolve()
     except (OSError, UnicodeError):
         pytest.skip("this file system does not allow that name")
     player.run(COUNTER, name)
