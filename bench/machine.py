@@ -1,24 +1,17 @@
 """Whole machines with contention on, against SkoolKit and Fuse, from the same snapshot to the same state."""
 
-import os
 import shutil
-import subprocess
-import time
 import zlib
-from contextlib import suppress
 from pathlib import Path
 
-import rubberkey_roms as roms
 from bench import peers, workloads
 from bench.measure import alternate, require_same, row, seconds, speed_row
+from bench.peers import fuse
 from rubberkey import Spectrum
-from rubberkey_ula.models import MODELS
 
 FRAMES, ROUNDS = 3000, 15
 FUSE_FRAMES, FUSE_ROUNDS = 10_000, 7
-FUSE_TRIES = 3  # now and then it hangs or crashes
 FRAME_LENGTHS = {"48k": 69_888, "128k": 70_908}
-MID_FRAME = 30_000  # where every run stops, since no interrupt is due there
 
 
 def resumed(snapshot: Path) -> Spectrum:
@@ -29,7 +22,7 @@ def resumed(snapshot: Path) -> Spectrum:
 
 def run_to_mid_frame(zx: Spectrum, frames: int) -> None:
     zx.run(frames=frames)
-    zx.run(tstates=MID_FRAME)
+    zx.run(tstates=fuse.MID_FRAME)
 
 
 def against_skoolkit(work: str, snapshot: Path, translated: bool = False) -> None:
@@ -48,47 +41,24 @@ def against_skoolkit(work: str, snapshot: Path, translated: bool = False) -> Non
     speed_row(work, "SkoolKit CCMIOSimulator", pairs, FRAMES, "frames/s")
 
 
-def against_fuse(work: str, snapshot: Path, fuse: str) -> None:
-    model = resumed(snapshot).model
-    command = [fuse, "--machine", model[:-1], "--no-sound", "--speed", "1000000", "--rate", "1000"]
-    for page, option in enumerate(["--rom-48"] if model == "48k" else ["--rom-128-0", "--rom-128-1"]):
-        rom = snapshot.with_name(f"{page}.rom")
-        rom.write_bytes(roms.genuine(MODELS[model].roms)[page * roms.PAGE :][: roms.PAGE])
-        command += [option, str(rom)]
-    environment = os.environ | {"SDL_VIDEODRIVER": "dummy", "HOME": str(snapshot.parent)}
-    names, states = ("pc", "sp", "bc", "de", "hl", "ix"), {}
+def against_fuse(work: str, zx: Spectrum, snapshot: Path, program: str) -> None:
+    states: dict[str, list[int]] = {}
 
     def ours() -> float:
-        zx = resumed(snapshot)
-        taken = seconds(lambda: run_to_mid_frame(zx, FUSE_FRAMES))
-        states["ours"] = [getattr(zx.registers, name) for name in names]
-        return taken
-
-    def run_fuse(frames: int) -> float:
-        stop = f"break time {MID_FRAME} if spectrum:frames >= {frames}"
-        script = "\n".join([stop, "commands 1", *(f"print z80:{name}" for name in names), "exit 0", "end"])
-        words = [*command, "--debugger-command", script, str(snapshot)]
-        for _ in range(FUSE_TRIES):
-            with suppress(subprocess.SubprocessError):
-                started = time.perf_counter()
-                printed = subprocess.check_output(
-                    words, env=environment, stderr=subprocess.STDOUT, timeout=30
-                )
-                states["theirs"] = [int(word, 16) for word in printed.split() if word.startswith(b"0x")]
-                return time.perf_counter() - started
-        raise SystemExit(f"{work}: Fuse failed {FUSE_TRIES} times")
+        zx.load(snapshot)
+        return seconds(lambda: states.update(ours=fuse.own_registers_after(zx, FUSE_FRAMES)))
 
     def theirs() -> float:
-        start_up = run_fuse(1)
-        taken = run_fuse(FUSE_FRAMES) - start_up
-        require_same(work, states["ours"], states["theirs"])
-        return taken
+        _, start_up = fuse.timed_run(program, zx, snapshot, 1)
+        registers, taken = fuse.timed_run(program, zx, snapshot, FUSE_FRAMES)
+        require_same(work, states["ours"], registers)
+        return taken - start_up
 
     speed_row(work, "Fuse", alternate(ours, theirs, FUSE_ROUNDS), FUSE_FRAMES, "frames/s")
 
 
 def main(scratch: Path) -> None:
-    fuse, snapshot = shutil.which("fuse-sdl"), scratch / "work.z80"
+    program, snapshot = shutil.which("fuse-sdl"), scratch / "work.z80"
     for model in "48k", "128k":
         for name, source in workloads.MACHINE_PROGRAMS.items():
             work = f"{model.upper()}: busy {name}"
@@ -96,7 +66,7 @@ def main(scratch: Path) -> None:
             run_to_mid_frame(zx, 1)  # Fuse would miss an interrupt that is due as it loads
             zx.save(snapshot)
             against_skoolkit(work, snapshot)
-            if fuse:
-                against_fuse(work, snapshot, fuse)
+            if program:
+                against_fuse(work, zx, snapshot, program)
             else:
                 row(work, "Fuse", "", ours="fuse-sdl not found")

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -16,7 +17,7 @@ from rubberkey_ula.paging import PAGE
 
 REGISTERS = ("pc", "sp", "bc", "de", "hl", "ix")
 MID_FRAME = 30_000  # where every run stops, since no interrupt is due there
-_TRIES = 3  # now and then it hangs or crashes
+_TRIES = 8  # now and then it hangs or crashes
 
 
 def _rom_options(zx: Spectrum, folder: Path) -> Iterator[str]:
@@ -27,8 +28,13 @@ def _rom_options(zx: Spectrum, folder: Path) -> Iterator[str]:
         yield from (f"--rom-{name}-{number}" if len(image) > PAGE else f"--rom-{name}", str(path))
 
 
-def registers_after(fuse: str, zx: Spectrum, snapshot: Path, frames: int, timeout: float = 30) -> list[int]:
-    """`zx` lends its ROMs. A snapshot that stops Fuse at an error box ends in a timeout."""
+def timed_run(
+    fuse: str, zx: Spectrum, snapshot: Path, frames: int, timeout: float = 30
+) -> tuple[list[int], float]:
+    """The registers, and the seconds of the try that worked.
+
+    `zx` lends its ROMs. A snapshot that stops Fuse at an error box ends in a timeout.
+    """
     stop = f"break time {MID_FRAME} if spectrum:frames >= {frames}"
     script = "\n".join([stop, "commands 1", *(f"print z80:{name}" for name in REGISTERS), "exit 0", "end"])
     machine = {"16k": "16", "48k": "48", "128k": "128", "tc2048": "2048"}.get(zx.model, zx.model)
@@ -37,10 +43,12 @@ def registers_after(fuse: str, zx: Spectrum, snapshot: Path, frames: int, timeou
     environment = os.environ | {"SDL_VIDEODRIVER": "dummy", "HOME": str(snapshot.parent)}
     for _ in range(_TRIES):
         with suppress(subprocess.SubprocessError):
+            started = time.perf_counter()
             printed = subprocess.check_output(
                 words, env=environment, stderr=subprocess.STDOUT, timeout=timeout
             )
-            return [int(word, 16) for word in printed.split() if word.startswith(b"0x")]
+            taken = time.perf_counter() - started
+            return [int(word, 16) for word in printed.split() if word.startswith(b"0x")], taken
     raise RuntimeError(f"Fuse failed {_TRIES} times on {snapshot.name}")
 
 

@@ -126,9 +126,8 @@ def test_fuse_opens_our_snapshots_and_keeps_in_step(model, options, extension, t
             out(zx, 0x7FFD, 0x17), out(zx, 0x1FFD if "plus3" in MODELS[model].roms[0] else 0xFFFF, 4)
         start(zx, CONTENDED, t=500, at=0x7000, sp=0x7F00, bc=0x40FE, hl=0xC000, i=0x40, im=1)
         zx.save(path := tmp_path / f"a{extension}")
-        assert fuse.registers_after(program("fuse-sdl"), zx, path, 300, 10) == fuse.own_registers_after(
-            zx, 300
-        )
+        registers, _ = fuse.timed_run(program("fuse-sdl"), zx, path, 300, 10)
+        assert registers == fuse.own_registers_after(zx, 300)
 
 
 @pytest.mark.parametrize("model", ["16k", "plus2a", "plus3", "pentagon", "ts2068"])
