@@ -17,7 +17,7 @@ from rubberkey_ula.paging import PAGE
 
 REGISTERS = ("pc", "sp", "bc", "de", "hl", "ix")
 MID_FRAME = 30_000  # where every run stops, since no interrupt is due there
-_TRIES = 8  # now and then it hangs or crashes
+_TRIES = 8  # now and then it hangs, crashes or stops at the breakpoint again and again
 
 
 def _rom_options(zx: Spectrum, folder: Path) -> Iterator[str]:
@@ -48,7 +48,9 @@ def timed_run(
                 words, env=environment, stderr=subprocess.STDOUT, timeout=timeout
             )
             taken = time.perf_counter() - started
-            return [int(word, 16) for word in printed.split() if word.startswith(b"0x")], taken
+            registers = [int(word, 16) for word in printed.split() if word.startswith(b"0x")]
+            if len(registers) == len(REGISTERS):
+                return registers, taken
     raise RuntimeError(f"Fuse failed {_TRIES} times on {snapshot.name}")
 
 
