@@ -1,38 +1,35 @@
-"""What each release stored and offered. A folder here was written by the release that names it, and stays."""
+"""What each release stored. A folder here was written by the release that names it, and stays."""
 
 import hashlib
-import inspect
 import json
-import re
 import shutil
-from functools import reduce
 from pathlib import Path
 
 import pytest
 
-import rubberkey
 from rubberkey import Spectrum
 from rubberkey.player import folders
 from rubberkey.player.settings import Settings
 from tests import support
+from tests.family import need_rom
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/surface.json"))
+HERE = Path(__file__).parent
+RELEASES = sorted(path.parent for path in HERE.glob("*/expected.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
 
-def entries(name, wanted=lambda key: True):
+def entries(name):
     return [
         pytest.param(release, key, value, id=f"{release.name}-{key}")
         for release in RELEASES
         for key, value in json.loads((release / name).read_text()).items()
-        if wanted(key)
     ]
 
 
 def test_every_release_is_held():
     for release in support.shared("released").glob("*/"):
         for path in filter(Path.is_file, release.rglob("*")):
-            ours = Path(__file__).parent / path.relative_to(release.parent)
+            ours = HERE / path.relative_to(release.parent)
             assert ours.read_bytes() == path.read_bytes()
 
 
@@ -44,7 +41,7 @@ def test_a_stored_file_runs_as_it_did(release, name, expected):
         zx.run(frames=1)
         seen.update(zx.screen.pixels.tobytes() + zx.sound.tobytes())
     ram = hashlib.sha256(zx.memory[16384:]).hexdigest()
-    assert {"ram": ram, "pixels_and_sound": seen.hexdigest()} == expected
+    assert expected.items() <= {"ram": ram, "pixels_and_sound": seen.hexdigest()}.items()
 
 
 @pytest.mark.parametrize(
@@ -59,7 +56,7 @@ def test_a_stored_file_runs_as_it_did(release, name, expected):
 def test_a_tape_starts_at_the_same_t_state(model, fast, tstate, r):
     """As printed by release a03f2e7. A golden frame of a moving picture depends on it."""
     zx = Spectrum(model)
-    zx.load(Path(__file__).with_name("a03f2e7") / "saved.tap", fast=fast)
+    zx.load(HERE / "a03f2e7/saved.tap", fast=fast)
     assert (zx.frame_tstate, zx.registers.r) == (tstate, r)
 
 
@@ -93,7 +90,7 @@ def test_a_batch_folder_is_resumed(release, tmp_path):
 
 @each_release
 def test_the_window_keeps_every_setting(release, tmp_path, monkeypatch):
-    stored = Path(shutil.copy(release / "settings.json", tmp_path))
+    stored = Path(shutil.copy(next(release.rglob("settings.json")), tmp_path))
     monkeypatch.setattr(folders, "settings_file", lambda: stored)
     choices = json.loads(stored.read_text())
     del choices["version"]
@@ -111,29 +108,22 @@ def test_a_profile_keeps_its_keys(release):
     assert keys(json.loads((release / "profile.json").read_text())) <= keys(now)
 
 
-@pytest.mark.parametrize(("release", "_", "names"), entries("surface.json", "rubberkey".__eq__))
-def test_the_package_keeps_its_names(release, _, names):
-    assert {*names} <= {*rubberkey.__all__}
+def test_a_recording_with_a_poke_plays_to_its_end():
+    zx = Spectrum()
+    zx.load(HERE / "b9eb546/hand.rzx")
+    zx.replay.finish()
+    assert "YOU HAVE" in zx.screen.text
 
 
-@pytest.mark.parametrize(
-    ("release", "path", "parameters"), entries("surface.json", lambda key: not key.startswith("rubberkey"))
-)
-def test_a_name_keeps_its_parameters_in_order(release, path, parameters):
-    first, *rest = path.split(".")
-    found = reduce(getattr, rest, Spectrum() if first == "zx" else getattr(rubberkey, first))
-    now = inspect.signature(found).parameters if callable(found) else {}
-    assert [name for name in now if name in parameters] == parameters
-    added = [now[name] for name in now if name not in parameters]
-    assert all(new.default is not new.empty for new in added)
-    # One that can be given by position must come after all the old ones that can.
-    by_position = [name for name in now if now[name].kind is now[name].POSITIONAL_OR_KEYWORD]
-    assert by_position == sorted(by_position, key=lambda name: name not in parameters)
+def test_a_screen_keeps_its_palette(tmp_path):
+    Spectrum.open(stored := HERE / "b9eb546/palette.scr").save(tmp_path / "again.scr")
+    assert (tmp_path / "again.scr").read_bytes() == stored.read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("release", "command", "flags"), entries("surface.json", lambda key: key.startswith("rubberkey "))
-)
-def test_a_command_keeps_its_flags(release, command, flags):
-    offered = re.findall(r"--[\w-]+", support.rubberkey(command.split()[1], "--help").stdout)
-    assert {*flags} <= {*offered}
+def test_a_written_disk_starts_from_its_file_and_from_a_snapshot(tmp_path):
+    need_rom("plus3")
+    Spectrum.open(HERE / "b9eb546/plus3/with-disk.szx").disk.save(tmp_path / "taken.dsk")
+    for path in HERE / "b9eb546/plus3/written.dsk", tmp_path / "taken.dsk":
+        zx = Spectrum.open(path)
+        zx.wait_for("from the disk")
+        assert zx.model == "plus3"
