@@ -38,6 +38,8 @@ class Moment(NamedTuple):
 class State:
     """A machine at one moment, for `Spectrum.restore`. It never changes, so it can be used again."""
 
+    memory_shown_at: int | None = None
+
     def __init__(self, checkpoint: Checkpoint, listing: Listing | None, reports_seen: int) -> None:
         self.checkpoint, self.listing, self.reports_seen = checkpoint, listing, reports_seen
 
@@ -50,6 +52,7 @@ class Engine:
     trail: Journal | None = None  # the one among them that is kept in case a test fails
     _stops_with_replay = False
     font: Any = None  # in which the screen is read; see reading.py
+    memory_shown_at: int | None = None  # the clock at the last wait, poke or load
 
     def __init__(self, machine: Machine) -> None:
         self.machine, self.driver = machine, Driver(machine)
@@ -98,10 +101,21 @@ class Engine:
         is_followed = self.frame_hooks or self._scripts or self.timeline or self.machine.reel
         return not is_followed and type(self.driver) is Driver
 
+    @property
+    def shows_memory(self) -> bool:
+        """Whether a picture shows the screen's memory as it is now. A run ends that by moving the clock."""
+        return self.memory_shown_at == self.machine.clock
+
+    def show_memory(self) -> None:
+        self.memory_shown_at = self.machine.clock
+
     def wait(self, look: Callable[[], int], timeout: int) -> Stop:
         """`look` gives the frames to run before it is asked again, or 0 to end the wait as MET."""
+        self.show_memory()
         while (frames := look()) and timeout > 0:
-            if stop := self.run_frames(min(frames, timeout)):
+            stop = self.run_frames(min(frames, timeout))
+            self.show_memory()
+            if stop:
                 return stop
             timeout -= frames
         return Stop(TIMEOUT if frames else MET, self.machine.core.pc)
@@ -156,6 +170,8 @@ class Engine:
             self.driver.nmi(stoppable=False)
         else:
             given.apply(machine)
+        if isinstance(given, Poke):
+            self.show_memory()
         if self.timeline:
             self.timeline.append(Entry(clock, given))
             self.position += 1
@@ -317,6 +333,7 @@ class Engine:
         self.drop_scripts()
         self._begin_era(checkpoint)
         self.listing, self.reports_seen = listing, 0
+        self.show_memory()
         for hook in self.load_hooks:
             hook()
         for general in self.every_load_hooks:
@@ -338,19 +355,22 @@ class Engine:
             self.journals += (self.trail,)
 
     def checkpoint(self) -> State:
-        return State(self.machine.checkpoint(), self.listing, self.reports_seen)
+        state = State(self.machine.checkpoint(), self.listing, self.reports_seen)
+        state.memory_shown_at = self.memory_shown_at
+        return state
 
     def restore(self, state: State) -> None:
         if not isinstance(state, State):
             raise UsageError(f"restore takes what checkpoint() gave, not {type(state).__name__}")
         self.restart(state.checkpoint, state.listing)
-        self.reports_seen = state.reports_seen
+        self.reports_seen, self.memory_shown_at = state.reports_seen, state.memory_shown_at
 
     def bare_fork(self) -> Engine:
         """With the plain driver, and no hooks or history."""
         twin = Engine(self.machine.fork())
         twin.board, twin.symbols, twin.sources = self.board, self.symbols, self.sources
         twin.listing, twin.reports_seen, twin.font = self.listing, self.reports_seen, self.font
+        twin.memory_shown_at = self.memory_shown_at
         return twin
 
     def fork(self) -> Engine:
@@ -365,7 +385,7 @@ class Engine:
     def __getstate__(self) -> dict[str, Any]:
         return {
             name: getattr(self, name)
-            for name in ("machine", "board", "symbols", "sources", "reports_seen", "font")
+            for name in ("machine", "board", "symbols", "sources", "reports_seen", "font", "memory_shown_at")
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
