@@ -8,7 +8,8 @@ from rubberkey import files
 from rubberkey.engine import reading
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import UsageError
-from rubberkey.machine import output, stills
+from rubberkey.machine import output, present, stills
+from rubberkey.machine.compiled.bus import Bus
 from rubberkey.machine.turns import all_in_turn
 from rubberkey_media import still
 from rubberkey_media.arrays import NDArray, np
@@ -30,7 +31,7 @@ class Screen:
     def font(self) -> int | str | bytes | None:
         """A further font for `text` and `wait_for`: an address, a label or 768 bytes, from the space onwards.
 
-        "auto" looks for fonts whenever there are unknown cells.
+        A wait that has had to find the game's own font leaves it here. With "auto", `text` looks for one too.
         """
         return self._engine.font
 
@@ -47,18 +48,24 @@ class Screen:
 
     @property
     def pixels(self) -> NDArray[np.uint8]:
-        """A copy of the last completed frame: RGB, 240 x 320 x 3."""
-        return output.picture(self._machine.core)
+        """A copy of the picture: RGB, 240 x 320 x 3.
+
+        After a wait, poke or load it shows what `text` says. After a run it is the last completed frame.
+        """
+        return output.picture(self._pictured())
 
     @property
     def full_pixels(self) -> NDArray[np.uint8]:
         """The same with all of the border: 288 x 352 x 3."""
-        return output.picture(self._machine.core, output.FULL_SIZE)
+        return output.picture(self._pictured(), output.FULL_SIZE)
 
     @property
     def wide_pixels(self) -> NDArray[np.uint8]:
         """`pixels` with twice as many across, as the Timex's hi-res mode has: 240 x 640 x 3."""
-        return output.wide_picture(self._machine.core)
+        return output.wide_picture(self._pictured())
+
+    def _pictured(self) -> Bus:
+        return present.pictured(self._machine, self._engine.shows_memory)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `pixels` as a .png, or the displayed memory as a .scr."""

@@ -111,6 +111,7 @@ def test_a_poke_changes_nothing_that_the_beam_has_passed():
     before = zx.screen.pixels
     zx.run(tstates=14336 + 4 * 224 - 50)
     zx.memory[0x5800] = 0x10
+    zx.run(tstates=20)
     assert (zx.screen.pixels == before).all()
     zx.run(frames=1)
     assert [colour(paper(zx), y, 0) for y in range(8)] == [WHITE] * 4 + [RED] * 4
