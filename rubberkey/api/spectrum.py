@@ -247,11 +247,9 @@ class Spectrum(Debugging):
             raise UsageError(f"wait_for takes text, a compiled regex or a function, not {condition!r}")
         engine, started = self._engine, self.frames
 
-        is_met = (
-            reading.watcher(self._machine, engine.font, condition)
-            if isinstance(condition, str | re.Pattern)
-            else partial(condition, self)
-        )
+        watch = None if callable(condition) else reading.TextWatch(self._machine, engine.font, condition)
+        is_met = partial(condition, self) if callable(condition) else watch
+        assert is_met
 
         def has_failed() -> object:
             core = self._machine.core
@@ -263,8 +261,13 @@ class Spectrum(Debugging):
         finally:
             engine.reports_seen = self._machine.core.reports
         if stop.reason == TIMEOUT or (stop.reason == MET and has_failed() and not is_met()):
-            raise TimeoutError(self._describe_failure(condition, self.frames - started))
-        return None if stop.reason == MET else stop
+            if not (watch and watch.last_look()):
+                raise TimeoutError(self._describe_failure(condition, self.frames - started))
+        elif stop.reason != MET:
+            return stop
+        if watch:
+            engine.font = watch.font
+        return None
 
     def _describe_failure(self, condition: object, waited: int) -> str:
         wanted = repr(getattr(condition, "pattern", getattr(condition, "__name__", condition)))
@@ -276,10 +279,8 @@ class Spectrum(Debugging):
             except Error:
                 lines = []
             message += "".join(f"\n  {line}" for line in lines if line.split()[:1] == [str(report.line)])
-        if isinstance(condition, str | re.Pattern):
-            message += reading.advice(self._machine, self._engine.font)
         rule = "-" * 32
-        return f"{message}\n{rule}\n{self.screen.text}\n{rule}"
+        return f"{message}\n{rule}\n{reading.readable_text(self._machine, self._engine.font)}\n{rule}"
 
     # Keys
 

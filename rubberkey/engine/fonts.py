@@ -16,7 +16,8 @@ ALL_INK = (1 << 64) - 1
 _CAPITALS, _SMALL, _DIGITS = range(0x41, 0x5B), range(0x61, 0x7B), range(0x30, 0x3A)
 _SPACE, _END = 0x20, 0x80
 _MARGIN = 0x1000  # of zeros round the RAM, so that no font's neighbourhood is out of range
-_PEAKS = 32  # places that get a close look
+_PEAKS, _FEW_PEAKS = 32, 8  # places that get a close look
+_PAGE, _FONT_PAGES = 256, 8  # an alphabet with a page for each row spreads furthest
 
 # Likeness runs from 0 to 1. Real games' alphabets have 0.38 to 0.87, and other memory under 0.2.
 _AN_ALPHABET, _LIKELY_HERE, _DIGITS_ANYWHERE = 0.3, 0.2, 0.35
@@ -78,17 +79,41 @@ def find(ram: bytes, rom_font: bytes, cells: set[int], elsewhere: set[int]) -> l
     for peak in _peaks(padded, rom_font):
         if peak.likeness(_CAPITALS.start, rom_font, _CAPITALS) >= _LIKELY_HERE:
             # Blank rows between glyphs leave it open where each one starts.
-            guess = max(
-                (_capitals(peak, rom_font).moved(rows=rows) for rows in (0, -1, 1, -2, 2)), key=evidence
+            guesses = (_capitals(peak, rom_font).moved(rows=rows) for rows in (0, -1, 1, -2, 2))
+            rank, guess = max(
+                ((evidence(each), each) for each in guesses),
+                key=lambda pair: (pair[0][2] >= _AN_ALPHABET, pair[0]),
             )
-            rank = evidence(guess)
             if rank[2] >= _AN_ALPHABET and not _is_a_copy(guess, rom_font):
                 start = guess.moved(_SPACE - _CAPITALS.start).a - _MARGIN
                 ranked[Found(start, guess.a - _MARGIN, _glyphs(guess, rom_font))] = rank
     return sorted(ranked, key=ranked.__getitem__, reverse=True)
 
 
-def _peaks(padded: bytes, rom_font: bytes) -> Iterator[_Alphabet]:
+def near_changes(ram: bytes, earlier: bytes, rom_font: bytes) -> set[Glyphs]:
+    """The likely fonts near what has changed since `earlier`. Far quicker than `find` if little has."""
+    now, before = (np.frombuffer(each, np.uint8).reshape(-1, _PAGE) for each in (ram, earlier))
+    is_near = np.convolve((now != before).any(1), np.ones(2 * _FONT_PAGES + 1), "same") > 0
+    if not is_near.any():
+        return set()
+    padded = bytes(_MARGIN) + now[is_near].tobytes() + bytes(_MARGIN)
+    return {
+        _glyphs(_capitals(peak, rom_font), rom_font)
+        for peak in _peaks(padded, rom_font, _FEW_PEAKS)
+        if peak.likeness(_CAPITALS.start, rom_font, _CAPITALS) >= _LIKELY_HERE
+        and not _is_a_copy(peak, rom_font)
+    }
+
+
+def is_misaligned(glyphs: Glyphs, cells: set[int]) -> bool:
+    """Whether several `cells` start in the middle of its glyphs, as they may if it was found while unused."""
+    own = [shape for _, shape in glyphs]
+    data = struct.pack(f"<{len(own)}Q", *own)
+    shifted = {shape for rows in (1, 2, 6, 7) for shape in shapes(data[rows : rows - 8])}
+    return len((shifted & cells).difference(own, (0, ALL_INK))) > 1
+
+
+def _peaks(padded: bytes, rom_font: bytes, count: int = _PEAKS) -> Iterator[_Alphabet]:
     """A rough correlation with the ROM's capitals, at every byte."""
     ram, size = np.frombuffer(padded, np.uint8), len(padded) - 2 * _MARGIN
     sums = {layout: np.zeros(size, np.int16) for layout in _LAYOUTS}
@@ -98,7 +123,7 @@ def _peaks(padded: bytes, rom_font: bytes) -> Iterator[_Alphabet]:
             total += scores[_MARGIN + letter * layout.glyph + row * layout.row :][:size]
     for layout, total in sums.items():
         np.abs(total, out=total)
-        for _ in range(_PEAKS):
+        for _ in range(count):
             peak = int(total.argmax())
             total[max(peak % layout.row, peak - 3 * layout.row) : peak + 4 * layout.row : layout.row] = 0
             yield _Alphabet(ram, _MARGIN + peak, layout)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import count, product, repeat
+from itertools import product, repeat
 from typing import Any
 
-from rubberkey.engine import fonts
+from rubberkey.engine import fonts, load_messages
 from rubberkey.engine.fonts import ALL_INK, Glyphs, shapes
 from rubberkey.engine.ram import all_ram, bank_and_address, banks_in_order
 from rubberkey.engine.symbols import Address, Symbols
@@ -16,7 +16,7 @@ from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Machine
 from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.basic.charset import CHARACTERS, FIRST_BLOCK, FIRST_UDG, UDG_COUNT
-from rubberkey_ula.paging import BITMAP_SIZE, PAGE
+from rubberkey_ula.paging import BITMAP_SIZE, PAGE, SCREEN_SIZE
 
 _CHARS, _UDG = 0x5C36, 0x5C7B  # system variables
 _FONT_SIZE = 96 * 8
@@ -25,14 +25,14 @@ AUTO = "auto"
 
 _FIRST_MARK = 0xE000  # private characters stand for the shapes that have several meanings
 _MOST_ALIKE = 5  # as in 1, I, i, l and |; a shape that comes more often only fills unused places
-_SEARCH_EVERY = 25  # frames of a wait
-_MANY_UNKNOWN = 8
+_GLANCE = 20  # frames between a wait's closer looks; a text that stays for a second gets two
+_LONGEST_GAP = 2000  # frames between searches that nothing prompts
 
 
 class FoundFont(Address):
     """The address of the likeliest font in RAM. It holds the glyphs of all that were found."""
 
-    fonts: tuple[Glyphs, ...]
+    fonts: tuple[Glyphs | bytes, ...]
 
 
 Font = Address | bytes | str | None  # the only text is AUTO
@@ -43,7 +43,7 @@ class Reading:
     """One screen's text."""
 
     def __init__(self, marked: str, alike: dict[int, str], by_context: bool) -> None:
-        self._marked = marked
+        self._marked, self._by_context = marked, by_context
         self._alike = {mark: signs for mark, signs in alike.items() if chr(mark) in marked}
         self.text = self._in_context if by_context else self._preferring(bool)
 
@@ -59,6 +59,14 @@ class Reading:
         )
         choices = (f"[{re.escape(sign)}{others}]" for sign, others in zip(wanted, marks, strict=True))
         return bool(re.search("".join(choices), self._marked))
+
+    def without(self, spans: Iterable[range]) -> Reading:
+        """With those parts of the text blank."""
+        signs = [*self._marked]
+        for span in spans:
+            signs[span.start : span.stop] = " " * len(span)
+        lines = (line.rstrip(" ") for line in "".join(signs).split("\n"))
+        return Reading("\n".join(lines), self._alike, self._by_context)
 
     def _preferring(self, kind: Callable[[str], bool], text: str | None = None) -> str:
         text = self._marked if text is None else text
@@ -91,33 +99,124 @@ def screen_text(machine: Machine, font: Font = None) -> str:
     return read(machine, font).text
 
 
-def read(machine: Machine, font: Font = None) -> Reading:
+def readable_text(machine: Machine, font: Font) -> str:
+    """The screen's text, with the help of any fonts in RAM if it has unknown cells."""
+    text = screen_text(machine, font)
+    if UNKNOWN in text and font != AUTO and (found := _with_fonts_in_ram(machine, font)) is not None:
+        return screen_text(machine, found)
+    return text
+
+
+def read(machine: Machine, font: Font = None, between_cells: bool = True) -> Reading:
     if isinstance(font, str):
         font = find_font(machine) if UNKNOWN in read(machine).text else None
     own_font = machine.read(machine.word(_CHARS) + 256, _FONT_SIZE)
     udgs = machine.read(machine.word(_UDG), UDG_COUNT * 8)
-    return _read(machine.screen[:BITMAP_SIZE], _named(machine, font), machine.rom_font, own_font, udgs)
+    bitmap = machine.screen[:BITMAP_SIZE]
+    return _read(bitmap, _named(machine, font), machine.rom_font, own_font, udgs, between_cells)
 
 
-def watcher(machine: Machine, font: Font, wanted: str | re.Pattern[str]) -> Callable[[], bool]:
-    """Tells whether the screen shows it. It is asked every frame, which is too often to search for fonts."""
-    looks, found = count(), None
+class TextWatch:
+    """Tells a wait, each frame, whether the screen shows its text, in the given font or one found in RAM.
 
-    def with_found_font() -> bool:
-        nonlocal found
-        if next(looks) % _SEARCH_EVERY == 0 and UNKNOWN in read(machine, found).text:
-            found = find_font(machine)
-        return read(machine, found).shows(wanted)
+    `font` is the one to keep once it does.
+    """
 
-    return with_found_font if font == AUTO else lambda: read(machine, font).shows(wanted)
+    def __init__(self, machine: Machine, font: Font, wanted: str | re.Pattern[str]) -> None:
+        self.font, self._machine, self._wanted = font, machine, wanted
+        self._given = None if font == AUTO else font
+        self._found: FoundFont | None = None
+        self._lookout = _Lookout(machine)
+        self._next_glance = 0
+        self._in_vain: tuple[Reading | None, Reading | None] = None, None  # with each of those fonts
+
+    def __call__(self) -> bool:
+        return self._look(must_search=False)
+
+    def last_look(self) -> bool:
+        """The same, with a search for fonts whenever there are unknown cells."""
+        return self._look(must_search=True)
+
+    def _look(self, must_search: bool) -> bool:
+        machine, (given, found) = self._machine, self._in_vain
+        reading = read(machine, self._given)  # the same object until the screen or a font changes
+        if reading is not given and self._shows(reading):
+            return True
+        self._in_vain = reading, found
+        if UNKNOWN not in reading.text:
+            return False
+        is_glance = must_search or machine.ula.frame >= self._next_glance
+        if is_glance:
+            self._next_glance = machine.ula.frame + _GLANCE
+            if must_search or self._lookout.suggests_search(self._found):
+                self._found = _with_fonts_in_ram(machine, self._given)
+        if self._found is None or (reading is given and not is_glance):
+            return False
+        # Reading between the cells takes many times as long as a frame does.
+        closer = read(machine, self._found, between_cells=is_glance or self.font == AUTO)
+        if closer is found or not (self._shows(closer) and self._shows(read(machine, self._found))):
+            self._in_vain = reading, closer
+            return False
+        if self.font != AUTO:
+            self.font = self._found
+        return True
+
+    def _shows(self, reading: Reading) -> bool:
+        wanted = self._wanted
+        if not reading.shows(wanted):
+            return False
+        return reading.without(load_messages.spans(reading.text, self._machine.cassette, wanted)).shows(
+            wanted
+        )
 
 
-def advice(machine: Machine, font: Font) -> str:
-    """What to add to the message of a wait for text that has failed."""
-    unknown = screen_text(machine, font).count(UNKNOWN) if font is None else 0
-    if unknown < _MANY_UNKNOWN:
-        return ""
-    return f"\n{unknown} cells are in no known font: try zx.screen.find_font(), or --font auto"
+class _Lookout:
+    """Says when a search for fonts, which takes as long as hundreds of frames, is worth its time.
+
+    That is when new shapes stay on the screen and a new font may explain them, and else ever less often.
+    """
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._due, self._gap = 0, _GLANCE
+        self._ram = b""  # as it was when last looked through
+        self._fonts: set[Glyphs] = set()
+        self._cells: set[int] = set()  # at the last glance
+        self._judged: set[int] = set()  # since the last search that was due
+
+    def suggests_search(self, found: FoundFont | None) -> bool:
+        machine = self._machine
+        cells = set(_cells(machine.screen[:BITMAP_SIZE]))
+        new, self._cells = (cells & self._cells) - self._judged, cells
+        if machine.ula.frame >= self._due:
+            self._gap = min(2 * self._gap, _LONGEST_GAP)
+            self._due, self._judged, self._ram = machine.ula.frame + self._gap, set(cells), self._off_screen()
+            return True
+        if not new:
+            return False
+        self._judged |= new
+        if found is not None and any(
+            fonts.is_misaligned(own, new) for own in found.fonts if not isinstance(own, bytes)
+        ):
+            return True
+        earlier, self._ram = self._ram, self._off_screen()
+        if len(earlier) != len(self._ram):  # a recording has brought another model
+            return True
+        arrived = fonts.near_changes(self._ram, earlier, machine.rom_font) - self._fonts
+        self._fonts |= arrived
+        return bool(arrived)
+
+    def _off_screen(self) -> bytes:
+        return all_ram(self._machine)[SCREEN_SIZE:]
+
+
+def _with_fonts_in_ram(machine: Machine, font: Font) -> FoundFont | None:
+    """A font that was named comes before them, and those that were found earlier come after."""
+    if (found := find_font(machine)) is not None:
+        own = _named(machine, font)
+        in_order = found.fonts + own if isinstance(font, FoundFont) else own + found.fonts
+        found.fonts = tuple(dict.fromkeys(in_order))
+    return found
 
 
 def find_font(machine: Machine) -> FoundFont | None:
@@ -151,11 +250,16 @@ def _named(machine: Machine, font: Font) -> tuple[Glyphs | bytes, ...]:
 
 @lru_cache(maxsize=4)  # a wait asks every frame, and mostly nothing has changed
 def _read(
-    bitmap: bytes, named: tuple[Glyphs | bytes, ...], rom_font: bytes, own_font: bytes, udgs: bytes
+    bitmap: bytes,
+    named: tuple[Glyphs | bytes, ...],
+    rom_font: bytes,
+    own_font: bytes,
+    udgs: bytes,
+    between_cells: bool,
 ) -> Reading:
     signs, alike = _signs(named, rom_font, own_font, udgs)
     grid = [*map(signs.get, _cells(bitmap), repeat(UNKNOWN))]
-    if named and UNKNOWN in grid:
+    if named and between_cells and UNKNOWN in grid:
         # CHARS and UDG may point at anything, and so many more places give chance matches.
         _read_between_cells(grid, bitmap, _signs(named, rom_font, b"", b"")[0])
     text = "".join(grid)
@@ -163,6 +267,7 @@ def _read(
     return Reading("\n".join(lines), alike, by_context=bool(named))
 
 
+@lru_cache(maxsize=1)  # one screen is read in several fonts
 def _cells(bitmap: bytes) -> list[int]:
     # The bitmap is stored by third of the screen, then line of the cell, then cell.
     cells = bytearray(BITMAP_SIZE)

@@ -12,8 +12,9 @@ import numpy as np
 
 from rubberkey import files
 from rubberkey.api.handle import engine_of
+from rubberkey.engine.reading import readable_text
 from rubberkey.errors import Error, blaming
-from rubberkey.machine import output
+from rubberkey.machine import output, present
 from rubberkey.machine.output import FULL_SIZE, SIZE
 from rubberkey_media import still
 from rubberkey_media.still import Pixels
@@ -51,7 +52,8 @@ class Difference(NamedTuple):
 def compare(zx: Spectrum, path: str | os.PathLike[str]) -> Difference | None:
     """None if either phase of FLASH matches; else the difference from the nearer one."""
     golden = _read(path)
-    (height, width, _), core = golden.shape, engine_of(zx).machine.core
+    (height, width, _), engine = golden.shape, engine_of(zx)
+    core = present.pictured(engine.machine, engine.shows_memory)
     phases = [Difference(golden, output.picture(core, (width, height), p)) for p in (False, True)]
     nearer = min(phases, key=lambda difference: difference.wrong.sum())
     return nearer if nearer.wrong.any() else None
@@ -71,7 +73,7 @@ def mismatch(zx: Spectrum, path: str | os.PathLike[str]) -> str | None:
 def leave_evidence(zx: Spectrum, folder: Path, name: str, difference: Difference | None) -> str:
     """Save the picture, the difference and a snapshot. Gives the screen as text, and where they are."""
     rule = "-" * 32
-    lines = [rule, zx.screen.text, rule]
+    lines = [rule, readable_text(engine_of(zx).machine, engine_of(zx).font), rule]
     pictures = {"actual": zx.screen.pixels}
     if difference:
         pictures["difference"] = difference.picture()

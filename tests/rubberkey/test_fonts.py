@@ -156,17 +156,18 @@ def test_auto_finds_a_font_that_comes_during_the_wait():
     assert zx.frames > 9 and line(zx) == TEXT
 
 
-def test_a_blind_wait_suggests_finding_the_font(tmp_path, capsys):
+def test_a_wait_finds_the_font_and_keeps_it(tmp_path, capsys):
     zx, font = showing()
     zx.memory[0x9000:0x9300] = font
-    with pytest.raises(TimeoutError, match="find_font"):
-        zx.wait_for("ENGLISH", timeout=1)
-    with pytest.raises(TimeoutError) as failure:
-        Spectrum().wait_for("ENGLISH", timeout=1)
-    assert "font" not in str(failure.value)
-
     zx.save(path := tmp_path / "game.szx")
+    with pytest.raises(TimeoutError, match=TEXT):
+        zx.wait_for("FRENCH", timeout=1)
+    assert zx.screen.font is None
+    zx.wait_for("ENGLISH", timeout=0)
+    assert zx.screen.font == 0x9000 and line(zx) == TEXT
+
+    assert main(["run", str(path), "--frames", "1", "--text"]) == 0 and TEXT in capsys.readouterr().out
     command = ["run", str(path), "--timeout", "2", "--wait", "ENGLISH", "--text"]
-    assert main(command) == 1 and "--font auto" in capsys.readouterr().err
+    assert main(command) == 0 and TEXT in capsys.readouterr().out
     for name in "auto", "0x9000":
         assert main([*command, "--font", name]) == 0 and TEXT in capsys.readouterr().out

@@ -142,6 +142,7 @@ def _take_step(zx: Spectrum, name: str, value: Any, timeout: int) -> str | None:
     """Gives the reason if a wait or comparison fails."""
     from rubberkey import files
     from rubberkey.api.handle import engine_of
+    from rubberkey.engine.reading import readable_text
     from rubberkey.machine import stills
     from rubberkey_media import still
 
@@ -166,7 +167,7 @@ def _take_step(zx: Spectrum, name: str, value: Any, timeout: int) -> str | None:
         case "poke":
             zx.memory[value[0]] = value[1]
         case "text":
-            print(zx.screen.text, flush=True)
+            print(readable_text(engine_of(zx).machine, engine_of(zx).font), flush=True)
         case "png":
             files.write_atomically(value, still.png(zx.screen.pixels))
         case "scr":
