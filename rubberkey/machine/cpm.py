@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Iterator
 
+from rubberkey.arguments import UNBOUNDED
 from rubberkey.compiler.translator import Translator
 from rubberkey.errors import Error
 from rubberkey.machine.compiled.flat import FlatComputer
@@ -17,7 +18,7 @@ class CpmProgram:
     def __init__(self, name: str, code: bytes) -> None:
         if not 0 < len(code) <= BDOS - 2 - PROGRAM_START:
             raise Error(f"{name}: {'too large for a CP/M program' if code else 'the file is empty'}")
-        self._name = name
+        self._name, self.has_ended = name, False
         self._cpu = cpu = FlatComputer()
         cpu.power_on()
         # A HALT hands control back to Python. Programs take the top of memory from the jump at 5.
@@ -32,17 +33,18 @@ class CpmProgram:
     def tstates(self) -> int:
         return self._cpu.t
 
-    def output(self) -> Iterator[bytes]:
-        """Run to the end, giving console output as it comes, and b"" now and then while there is none."""
+    def output(self, limit: int = UNBOUNDED) -> Iterator[bytes]:
+        """Run to the end or for `limit` T-states, giving console output, and b"" while there is none."""
         cpu = self._cpu
-        while True:
-            cpu.deadline = cpu.t + _SLICE
+        while cpu.t < limit:
+            cpu.deadline = min(cpu.t + _SLICE, limit)
             self.translator.enter(ctypes.addressof(cpu))
             if not cpu.halted:
                 yield b""
                 continue
             cpu.halted, place, function = 0, (cpu.pc - 1) & 0xFFFF, cpu.bc & 0xFF
             if place == WARM_BOOT or (place == BDOS and function == RESET):
+                self.has_ended = True
                 return
             if place != BDOS:
                 raise Error(f"{self._name}: halted at 0x{place:04X}, where no interrupt can wake it")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from rubberkey.frontends.cli import main
@@ -45,3 +47,37 @@ def test_what_cannot_run_gets_one_line(code, cause, tmp_path, capsys):
     assert status == 2
     assert "a.com: " in errors.splitlines()[-1]
     assert cause in errors.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("prelim-silent", "without printing anything"),
+        ("prelim-address", "closing line"),
+        ("cut-short", "closing line, 'Tests complete'"),
+        ("endless", "not ended after 1,000,000 T-states; see --timeout"),
+        ("no-errors", None),
+    ],
+)
+def test_a_pass_needs_evidence(name, cause, capsys):
+    path = Path(__file__).parents[2] / "cases" / "answers" / f"{name}.com"
+    assert main(["cpm", str(path), "--timeout", "1000000"]) == bool(cause)
+    assert not cause or cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(b"10 ERRORS", b"1,000 ERRORS", b"ERROR 0", b"0 ERRORS\r\n1 ERROR", b"Tests: 0 Errors: 3"),
+        *(b"CPU HAS FAILED!", b"Test 0 failed", b"11 passed, 1 failed", b"daa: error", b" \r\n"),
+    ],
+)
+def test_words_of_failure(text, tmp_path, capsys):
+    assert cpm(PRINT_AT_010B, text + b"$", tmp_path, capsys)[0] == 1
+
+
+@pytest.mark.parametrize(
+    "text", [b"0 ERRORS", b"NO ERRORS", b"Errors: 0", b"12 passed, 0 failed", b"error flag....  OK", b"42"]
+)
+def test_words_that_are_no_failure(text, tmp_path, capsys):
+    assert cpm(PRINT_AT_010B, text + b"$ERROR$", tmp_path, capsys)[0] == 0
