@@ -60,6 +60,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _obey(words: list[str]) -> int:
+    if words[:1] == ["help"]:
+        topics = [word for word in words[1:] if word not in ("help", "-h", "--help")]
+        if topics and topics[0] not in COMMANDS:
+            complain(f"there is no command {topics[0]!r}: use {', '.join(COMMANDS)}")
+            return 2
+        words = [*topics[:1], "--help"]
     named = bool(words) and words[0] in COMMANDS
     name = words.pop(0) if named else "play"
     parser = _CommandParser(
@@ -96,4 +102,4 @@ def _overview() -> str:
     def table(rows: dict[str, str]) -> str:
         return "\n".join(f"  {name:<12}{summary}" for name, summary in rows.items())
 
-    return f"commands (rubberkey COMMAND --help):\n{table(COMMANDS)}\n\nbundled games:\n{table(GAMES)}"
+    return f"commands (rubberkey help COMMAND):\n{table(COMMANDS)}\n\nbundled games:\n{table(GAMES)}"
