@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from rubberkey.api.handle import Handle, engine_of
 from rubberkey.engine import registers
 from rubberkey.engine.engine import Engine
+from rubberkey.engine.inputs import NoteRegister
 
 
 class _Register:
@@ -17,7 +18,9 @@ class _Register:
         return self if view is None else registers.read(engine_of(view).machine, self._name)
 
     def __set__(self, view: Registers, value: int | str) -> None:
-        registers.write(engine_of(view), {self._name: value})
+        engine = engine_of(view)
+        registers.write(engine, {self._name: value})
+        engine.apply(NoteRegister(self._name, registers.read(engine.machine, self._name)))
 
 
 class Registers(Handle):

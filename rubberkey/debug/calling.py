@@ -6,15 +6,16 @@ from types import SimpleNamespace
 from typing import Any
 
 from rubberkey.arguments import whole_number
-from rubberkey.debug import call_stack
+from rubberkey.debug import call_stack, raw_calls
 from rubberkey.debug.debugger import Debugger, debugger_of
 from rubberkey.engine import banks, registers
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.expressions import FLAGS
-from rubberkey.engine.inputs import Idle, Out, SetCpu
+from rubberkey.engine.inputs import BlockInterrupts, Idle, Out, SetCpu
 from rubberkey.engine.registers import HIGHEST
 from rubberkey.errors import UsageError
 from rubberkey.machine.compiled.probe import NO_LINE
+from rubberkey.machine.machine import Machine
 from rubberkey_ula.devices.paging_128 import BANK_BITS, LOCK
 from rubberkey_ula.paging import PAGE
 
@@ -22,8 +23,8 @@ RETURN_ADDRESS = 0x3FFF  # the last byte of the ROM's font, where no program goe
 _KEPT = (*(name for name in HIGHEST if name not in tuple("afbcdehl")), "halted")
 _JUST_HAPPENED = ("flags_computed_at", "interrupts_deferred_at", "iff2_read_at", "trapped_at")
 
-
-_PAGING_PORT = 0x7FFD
+_PAGING_PORT, _PLUS3_PORT = 0x7FFD, 0x1FFD
+_BASIC_ROM = {_PAGING_PORT: 0x10, _PLUS3_PORT: 0x04}  # the bits that page 48 BASIC in
 
 
 class _Registers(SimpleNamespace):
@@ -61,7 +62,7 @@ def _wrapped(engine: Engine, what: str, value: Any, highest: int) -> int:
     return number % (highest + 1)
 
 
-def _checked(engine: Engine, given: dict[str, Any]) -> dict[str, int]:
+def _checked(engine: Engine, given: dict[str, Any], otherwise: dict[str, int]) -> dict[str, int]:
     for name in given:
         if name in ("pc", "iff1", "iff2"):
             raise UsageError(f"{name} cannot be given: the address and `interrupts` set it")
@@ -72,8 +73,13 @@ def _checked(engine: Engine, given: dict[str, Any]) -> dict[str, int]:
         for name, value in given.items()
         if name not in FLAGS
     }
+    values = {name: value for name, value in otherwise.items() if name not in values} | values
     for name in given.keys() & FLAGS.keys():
-        flags = values.pop("f", values.get("af", engine.machine.core.f) & 0xFF) & ~(1 << FLAGS[name])
+        latest = next(
+            (values[each] for each in reversed(values) if each in ("f", "af")), engine.machine.core.f
+        )
+        flags = latest & 0xFF & ~(1 << FLAGS[name])
+        values.pop("f", None)
         values["f"] = flags | _wrapped(engine, f"the flag {name}", given[name], 1) << FLAGS[name]
     return values
 
@@ -87,6 +93,12 @@ def _stacked(engine: Engine, arguments: Any) -> bytes:
         else _wrapped(engine, "a stack argument", each, 0xFFFF).to_bytes(2, "little")
         for each in arguments
     )
+
+
+def _latches(machine: Machine) -> dict[int, int]:
+    """What each paging port holds."""
+    second = {_PLUS3_PORT: machine.ula.gate_array.latch} if "gate_array" in machine.model.devices else {}
+    return {_PAGING_PORT: machine.ula.paging_128.latch} | second
 
 
 def _latch_for(engine: Engine, start: int) -> int | None:
@@ -114,6 +126,31 @@ def enter(engine: Engine, start: int) -> None:
     debugger.trust_calls()
 
 
+def _run(engine: Engine, end: int, interrupts: bool) -> bool:
+    """False if the routine has not returned by the clock `end`, or waits for what cannot come."""
+    machine = engine.machine
+    try:
+        while machine.clock < end and not (machine.core.halted and not (interrupts and machine.core.iff1)):
+            if not (interrupts or machine.ula.interrupt_blocked):  # a Timex's port 0xFF lifts it
+                engine.apply(BlockInterrupts(True))
+            frame_end = (machine.ula.frame + 1) * machine.frame_length
+            if engine.run_until(min(end, frame_end), with_scripts=False):
+                return True
+        return False
+    finally:
+        if not interrupts:
+            engine.apply(BlockInterrupts(False))
+
+
+def _why_not_back(engine: Engine, start: int, interrupts: bool, timeout: int) -> str:
+    core = engine.machine.core
+    name, at = engine.symbols.describe(start), banks.visible(engine).describe(core.pc)
+    if not core.halted or (interrupts and core.iff1):
+        return f"{name} did not return in {timeout} frames: PC is {at}"
+    advice = "" if interrupts else "; if it waits for one, give --interrupts (interrupts=True in Python)"
+    return f"{name} did not return: it halted with interrupts off, and PC is {at}{advice}"
+
+
 def call(
     debugger: Debugger,
     address: int | str,
@@ -128,20 +165,28 @@ def call(
     start = engine.symbols.address(address)
     frame_tstate = whole_number("the starting T-state", frame_tstate, machine.frame_length - 1)
     timeout = whole_number("the timeout", timeout, lowest=1)
-    values, pushed = _checked(engine, given), RETURN_ADDRESS.to_bytes(2, "little") + _stacked(engine, stack)
+    is_raw = raw_calls.applies(machine)
+    values = _checked(engine, given, raw_calls.starting_registers(machine) if is_raw else {})
+    pushed = RETURN_ADDRESS.to_bytes(2, "little") + _stacked(engine, stack)
+    latch, latches_before = _latch_for(engine, start), _latches(machine)
+    latches = latches_before | ({} if latch is None else {_PAGING_PORT: latch})
+    if is_raw and "sp" not in values:
+        values["sp"] = raw_calls.stack_top(machine, None if latch is None else latch & BANK_BITS, len(pushed))
+    if is_raw and start >= PAGE and machine.model.has_menu and not machine.in_48_basic:
+        latches = {port: value | _BASIC_ROM[port] for port, value in latches.items()}  # as under USR
+    paged = [port for port in latches if latches[port] != latches_before[port]]
     top = values.get("sp", core.sp)
     sp = (top or 0x10000) - len(pushed)
     if sp < PAGE:
         raise UsageError(f"with SP at {top} the return address would be in ROM: give another sp")
-    latch, latch_before = _latch_for(engine, start), machine.ula.paging_128.latch
     calls = call_stack.saved(debugger.calls)
     before = {name: getattr(core, name) for name in _KEPT}
     recent = [name for name in _JUST_HAPPENED if getattr(core, name) == core.fetches]
     had_passed, line = debugger.has_passed, probe.line
 
     engine.apply(Idle(frame_tstate))
-    if latch is not None:
-        engine.apply(Out(_PAGING_PORT, latch))
+    for port in paged:
+        engine.apply(Out(port, latches[port]))
     registers.write(engine, values | {"pc": start, "sp": sp, "iff1": interrupts, "iff2": interrupts})
     engine.apply(SetCpu({"interrupts_deferred_at": core.fetches}))  # so that the routine's own code is first
     engine.write(sp, pushed)
@@ -149,17 +194,15 @@ def call(
     debugger.trust_calls()
     clock, contended, probe.line = machine.clock, probe.contended, NO_LINE
     with debugger.without_points(), debugger.aiming(goals=[RETURN_ADDRESS]):
-        returned = engine.run_until(clock + timeout * machine.frame_length, with_scripts=False)
+        returned = _run(engine, clock + timeout * machine.frame_length, interrupts)
     if not returned:
-        name, at = engine.symbols.describe(start), banks.visible(engine).describe(core.pc)
-        state = "halted with interrupts off, and " if core.halted and not core.iff1 else ""
-        raise TimeoutError(f"{name} did not return in {timeout} frames: {state}PC is {at}")
+        raise TimeoutError(_why_not_back(engine, start, interrupts, timeout))
     left = _Registers(**{name: registers.read(machine, name) for name in HIGHEST})
     result = Call(machine.clock - clock, probe.contended - contended, left)
 
     engine.apply(SetCpu(before | dict.fromkeys(recent, core.fetches)))
-    if latch is not None:
-        engine.apply(Out(_PAGING_PORT, latch_before))
+    for port in paged:
+        engine.apply(Out(port, latches_before[port]))
     call_stack.restore(probe.calls, calls)
     debugger.trust_calls()
     probe.line = line

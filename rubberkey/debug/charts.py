@@ -1,7 +1,7 @@
 """A profile as pictures and for other viewers: a flame graph, speedscope's format, and a plot of frames."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from html import escape
 from zlib import crc32
 
@@ -71,7 +71,12 @@ def speedscope(paths: Paths) -> str:
 
 
 def frame_plot(
-    busy: Sequence[int], missed: Sequence[int], first: int, length: int, budget: int | None
+    busy: Sequence[int],
+    missed: Sequence[int],
+    first: int,
+    length: int,
+    budget: int | None,
+    over: Container[int],
 ) -> str:
     """Where frames are too many for a bar each, a bar shows the worst of its share."""
     room, floor, top = _WIDTH - _PLOT_LEFT - _MARGIN, _PLOT_TOP + _PLOT_HEIGHT, max(length, budget or 0)
@@ -80,7 +85,7 @@ def frame_plot(
     for bar, start in enumerate(range(0, len(busy), group)):
         frames = range(start, min(start + group, len(busy)))
         worst, x = max(frames, key=busy.__getitem__), _PLOT_LEFT + bar * width
-        height, is_over = busy[worst] / top * _PLOT_HEIGHT, budget is not None and busy[worst] > budget
+        height, is_over = busy[worst] / top * _PLOT_HEIGHT, any(first + frame in over for frame in frames)
         tip = f"frame {first + worst}: {busy[worst]:,} T-states"
         parts.append(_box(x, floor - height, width - (width > 4), height, _RED if is_over else _BLUE, tip))
         if (frame := next((frame for frame in frames if frame in lost), None)) is not None:

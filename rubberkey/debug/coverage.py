@@ -16,9 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubberkey import games
+from rubberkey.debug.listings import stored_lines
 from rubberkey.engine.engine import Listing
 from rubberkey.engine.source_lines import SourceLines
-from rubberkey.errors import Error
+from rubberkey.errors import Error, warn
 from rubberkey.machine import storage
 from rubberkey.machine.compiled.probe import NO_LINE, LineCount, Probe
 from rubberkey_media.basic import text
@@ -39,6 +40,7 @@ class LineCounts:
     counts_code = True  # assembly and C, beside BASIC
 
     def __init__(self) -> None:
+        self.uncounted: list[str] = []  # why BASIC programs that were loaded have no counts
         self._totals: dict[str, Counter[int]] = {}
         self._open: list[tuple[weakref.ref[Any], Callable[[], Counts]]] = []
 
@@ -57,14 +59,21 @@ class LineCounts:
             self._totals.setdefault(path, Counter()).update({int(line): n for line, n in lines.items()})
 
     def lcov(self) -> str:
-        """The counts as the text of an LCOV file."""
-        rows = []
-        for path, lines in self.counts.items():
+        """The counts as the text of an LCOV file. If there are none, a warning says why."""
+        rows, counts = [], self.counts
+        if not counts:
+            warn("the coverage is empty", self.uncounted or ["no listing or source lines were loaded"])
+        for path, lines in counts.items():
             if not path.isprintable():
                 raise Error(f"{path}: LCOV cannot hold this name, which is not one line of UTF-8")
             rows += ["TN:", f"SF:{path}", *(f"DA:{line},{count}" for line, count in lines.items())]
             rows += [f"LF:{len(lines)}", f"LH:{sum(map(bool, lines.values()))}", "end_of_record"]
         return "".join(f"{row}\n" for row in rows)
+
+
+def note_uncounted(counts: LineCounts, reason: str | None) -> None:
+    if reason and reason not in counts.uncounted:
+        counts.uncounted.append(reason)
 
 
 def _follow(counts: LineCounts, counter: object, read: Callable[[], Counts]) -> None:
@@ -149,11 +158,9 @@ def _read(path: str, rows: dict[int, int], counts: Any) -> dict[str, dict[int, i
 def _rows(data: bytes, dialect: str | None) -> dict[int, int]:
     """The row of the file for each BASIC line that does something."""
     rows, stored = text.source_lines(data, dialect=dialect), text.read(data, dialect=dialect).lines
-    while len(stored) >= 4:
-        end = 4 + int.from_bytes(stored[2:4], "little")
-        if not _does_something(stored[4:end]):
-            rows.pop(int.from_bytes(stored[:2]), None)
-        stored = stored[end:]
+    for number, body in stored_lines(stored):
+        if not _does_something(body):
+            rows.pop(number, None)
     return rows
 
 

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from rubberkey.compiler.native import native
 from rubberkey.debug import call_stack
-from rubberkey.debug.coverage import CodeTally, LineCounts, Tally
+from rubberkey.debug.coverage import CodeTally, LineCounts, Tally, note_uncounted
 from rubberkey.debug.frame_log import LONGEST_RUN, FrameLog
+from rubberkey.debug.listings import listing_of, why_uncounted
 from rubberkey.debug.points import BY_TAPE, Trigger, hit_of
 from rubberkey.engine import banks
 from rubberkey.engine.basic import Basic
@@ -314,10 +315,13 @@ class Debugger(Driver):
             self._code_tally.add_to(coverage, self)  # type: ignore[union-attr]
 
     def _count_listing(self) -> None:
-        tally = Tally.of(self.engine.listing) if self.engine.listing and self.coverages else None
-        if tally:
-            for coverage in self.coverages:
+        listing = listing_of(self.engine) if self.coverages else None
+        tally = Tally.of(listing) if listing else None
+        for coverage in self.coverages:
+            if tally:
                 tally.add_to(coverage)
+            else:
+                note_uncounted(coverage, why_uncounted(self.engine))
         self.count_in(tally)
 
     def count_in(self, tally: Tally | None) -> None:

@@ -13,6 +13,8 @@ class LoggedFrame(NamedTuple):
     number: int  # as `zx.frames` was during it
     busy: int
     missed: bool  # its interrupt came while it was watched, and was not taken
+    woken_after: int | None  # the part of `busy` before its interrupt ended a HALT, if it did
+    mark: int  # `progress` at that moment
 
 
 class FrameLog:
@@ -38,7 +40,7 @@ class FrameLog:
         for frame in range(self._frame, now):
             self.ended.append(self._logged(frame))
             use = self._ring[frame % FRAME_RING]
-            use.busy = use.interrupts = 0
+            use.busy = use.interrupts = use.woken = 0
         self._frame = now
 
     def unfinished(self) -> LoggedFrame | None:
@@ -51,4 +53,7 @@ class FrameLog:
 
     def _logged(self, frame: int) -> LoggedFrame:
         use = self._ring[frame % FRAME_RING]
-        return LoggedFrame(frame - self._machine.first_frame, use.busy, not use.interrupts)
+        woken_after = use.woken_after if use.woken else None
+        return LoggedFrame(
+            frame - self._machine.first_frame, use.busy, not use.interrupts, woken_after, use.mark
+        )

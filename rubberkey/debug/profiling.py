@@ -17,11 +17,13 @@ from rubberkey.debug.call_tree import CallTree, FunctionCost
 from rubberkey.debug.code import instruction_at
 from rubberkey.debug.debugger import Debugger
 from rubberkey.debug.frame_log import LoggedFrame
+from rubberkey.debug.work import Work, pieces
 from rubberkey.engine import banks
 from rubberkey.engine.basic import Basic
 from rubberkey.engine.symbols import Address, Symbols
 from rubberkey.errors import Error, UsageError
 from rubberkey.machine.compiled.probe import NO_LINE
+from rubberkey.machine.compiled.probed import progress
 from rubberkey_media.wording import plural, printable, some
 from rubberkey_ula.paging import PAGE
 
@@ -55,6 +57,7 @@ class _Counters(NamedTuple):
     contended: int
     nodes: call_tree.Nodes
     frames: list[LoggedFrame]
+    work: list[Work]
 
 
 class Profile:
@@ -103,9 +106,13 @@ class Profile:
         spots.sort(key=lambda spot: (-spot.tstates, spot.address))
         self._log.gather()
         frames = [*self._log.ended[self._first_frame :], *filter(None, [self._log.unfinished()])]
-        frames[:1] = [frame._replace(busy=max(frame.busy - self._busy_before, 0)) for frame in frames[:1]]
+        if frames and (before := self._busy_before):
+            woken = frames[0].woken_after
+            woken = None if woken is None or woken < before else woken - before
+            frames[0] = frames[0]._replace(busy=max(frames[0].busy - before, 0), woken_after=woken)
+        work = pieces(frames, progress(self._engine.machine.core))
         tree = call_tree.read(probe.calls, since=nodes)
-        return _Counters(spots, self._by_line() - lines, probe.contended - contended, tree, frames)
+        return _Counters(spots, self._by_line() - lines, probe.contended - contended, tree, frames, work)
 
     # Totals and frames
 
@@ -128,6 +135,11 @@ class Profile:
     def busy(self) -> list[int]:
         """The T-states of each frame that were not spent in HALT. The first and last may be partial."""
         return [frame.busy for frame in self._counters().frames]
+
+    @property
+    def work(self) -> list[Work]:
+        """What was done from each HALT to the next, without loading. The last may be partial."""
+        return self._counters().work
 
     @property
     def missed_interrupts(self) -> list[int]:
@@ -333,10 +345,12 @@ class Profile:
         return charts.speedscope(self._tree().paths)
 
     def plot(self, budget: int | None = None) -> str:
-        """`busy` as the text of an SVG file, with missed interrupts and any frames over a budget marked."""
+        """`busy` as the text of an SVG file, with missed interrupts and any work over a budget marked."""
         budget = None if budget is None else whole_number("the budget", budget)
         length = self._engine.machine.frame_length
-        return charts.frame_plot(self.busy, self.missed_interrupts, self.first_frame, length, budget)
+        slow = [piece for piece in self.work if budget is not None and piece.tstates > budget]
+        over = {frame for piece in slow for frame in range(piece.first_frame, piece.last_frame + 1)}
+        return charts.frame_plot(self.busy, self.missed_interrupts, self.first_frame, length, budget, over)
 
     def __str__(self) -> str:
         return self.table()

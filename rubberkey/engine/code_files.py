@@ -6,11 +6,12 @@ from pathlib import Path
 from rubberkey import files
 from rubberkey.engine import banks
 from rubberkey.engine.engine import Engine
-from rubberkey.engine.inputs import StartCounting
+from rubberkey.engine.inputs import NoteRawCode, StartCounting
 from rubberkey.errors import Error, blaming
 from rubberkey_ula.paging import PAGE
 
 Code = tuple[int, bytes]  # an address, and what belongs there
+LANDING = 0x3FFE  # in ROM, where nothing else goes: PC waits here for code that is to be entered
 
 
 def is_intel_hex(source: object) -> bool:
@@ -34,6 +35,11 @@ def read(source: files.Source, address: int | None) -> list[Code]:
 
 
 def install(engine: Engine, blocks: list[Code]) -> None:
+    machine, spans = engine.machine, []
     for start, data in blocks:
         banks.write(engine, start, data)
+        for at in start, *range(start - start % PAGE + PAGE, start + len(data), PAGE):
+            place = machine.place(banks.locate(machine, at))
+            spans.append((place, place + min(start + len(data) - at, PAGE - at % PAGE)))
+    engine.apply(NoteRawCode(tuple(spans)))
     engine.apply(StartCounting())

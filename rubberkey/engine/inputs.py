@@ -8,6 +8,7 @@ from rubberkey.machine.compiled import replaying
 from rubberkey.machine.machine import Location, Machine
 from rubberkey_media.disk.disk import Disk
 from rubberkey_ula import deck
+from rubberkey_ula.devices.scld import BLOCK_INTERRUPT
 
 
 class Keys(NamedTuple):
@@ -95,6 +96,33 @@ class StartCounting(NamedTuple):
         machine.start_counting()
 
 
+class NoteRawCode(NamedTuple):
+    spans: tuple[tuple[int, int], ...]  # of places
+
+    def apply(self, machine: Machine) -> None:
+        machine.raw_code = tuple(dict.fromkeys(machine.raw_code + self.spans))
+
+
+class NoteRegister(NamedTuple):
+    """The user has set it."""
+
+    name: str
+    value: int
+
+    def apply(self, machine: Machine) -> None:
+        others = (each for each in machine.set_by_hand if each[0] != self.name)
+        machine.set_by_hand = (*others, (self.name, self.value))
+
+
+class BlockInterrupts(NamedTuple):
+    """Keeps the ULA's interrupt from the CPU, as a Timex can by itself."""
+
+    blocked: bool
+
+    def apply(self, machine: Machine) -> None:
+        machine.ula.interrupt_blocked = self.blocked or machine.ula.scld.control & BLOCK_INTERRUPT
+
+
 class Idle(NamedTuple):
     """Time passes with the CPU stopped, until the frame is next at this T-state."""
 
@@ -131,9 +159,23 @@ Input = (
     | StopTape
     | LoadFast
     | StartCounting
+    | NoteRawCode
+    | NoteRegister
+    | BlockInterrupts
     | Idle
     | Nmi
     | StopReplay
 )
 # A program learns of these only by reading ports, so an input recording needs no snapshot for them.
-SEEN_AT_PORTS = (Keys, InsertTape, WindTape, PlayTape, StopTape, LoadFast, StartCounting, StopReplay)
+SEEN_AT_PORTS = (
+    Keys,
+    InsertTape,
+    WindTape,
+    PlayTape,
+    StopTape,
+    LoadFast,
+    StartCounting,
+    StopReplay,
+    NoteRawCode,
+    NoteRegister,
+)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from rubberkey import files
 from rubberkey.api.handle import engine_of
 from rubberkey.engine import code_files
-from rubberkey.engine.code_files import Code
+from rubberkey.engine.code_files import LANDING, Code
 from rubberkey.errors import Error
 from rubberkey_media.tape.block import CODE
 from rubberkey_media.tape.tape import Tape
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from rubberkey.engine.symbols import Symbols
 
 _LOWEST_CLEAR, _USUAL_CLEAR = 24000, 65367
-_LANDING = 0x3FFE  # where nothing else goes
 _PATIENCE = 100  # frames
 
 
@@ -46,8 +45,8 @@ def install(zx: Spectrum, blocks: list[Code]) -> None:
     top = min(
         (start - 1 for start, _ in blocks if _LOWEST_CLEAR < start <= _USUAL_CLEAR), default=_USUAL_CLEAR
     )
-    zx.load(f"10 CLEAR {top}: RANDOMIZE USR {_LANDING}".encode())
-    with zx.break_at(_LANDING):
+    zx.load(f"10 CLEAR {top}: RANDOMIZE USR {LANDING}".encode())
+    with zx.break_at(LANDING):
         if not zx.run(frames=_PATIENCE).hit:
             raise Error("this ROM did not come to USR, so the code cannot be started")
     zx.tape.eject()

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rubberkey.errors import Error, UsageError
-from rubberkey_media.wording import decoded, printable
+from rubberkey_media.wording import decoded, plural, printable, some
 
 if TYPE_CHECKING:
     from rubberkey.debug.backwards import Write
@@ -23,6 +25,14 @@ _WRITERS = {"interrupt": "an interrupt at", "tape": "the tape, loading at", "pok
 def typed(text: str) -> str:
     r"""Text as it is given to be typed, where \n is ENTER."""
     return "\\".join(part.replace("\\n", "\n") for part in text.split("\\\\"))
+
+
+def unquoted(text: str) -> str:
+    """Without a pair of quotes round all of it. Inside them, a backslash keeps a quote of that kind."""
+    found = re.fullmatch(r"""(["'])((?:\\.|(?!\1)[^\\])*)\1""", text)
+    if not found:
+        return text
+    return re.sub(r"\\(.)", lambda pair: pair[1] if pair[1] == found[1] else pair[0], found[2])
 
 
 def register_name(text: str) -> str:
@@ -63,6 +73,28 @@ def call(result: Call) -> str:
         f"{result.tstates:,} T-states, {result.contended:,} of them ({result.contended_share:.1%}) "
         f"lost to contention\n{registers(result.registers)}"
     )
+
+
+def over_budget(profile: Profile, budget: int) -> str | None:
+    """Why the profile does not meet a budget, if it does not."""
+    if not (work := profile.work):
+        return (
+            f"the program never halts to wait for a frame in these {plural(len(profile.busy), 'frame')}, "
+            "so --budget has no work from HALT to HALT to measure"
+        )
+    worst, over = max(work, key=lambda piece: piece.tstates), sum(piece.tstates > budget for piece in work)
+    if not over:
+        return None
+    return (
+        f"the work from HALT to HALT went over the budget of {budget:,} T-states {plural(over, 'time')} "
+        f"in {len(work):,}; that from frame {worst.first_frame} took {worst.tstates:,}"
+    )
+
+
+def missed_rows(lines: Mapping[int, int]) -> str:
+    """The first few stretches of rows whose count is 0, such as "3, 7-12"."""
+    stretches = [list(rows) for ran, rows in groupby(lines, lambda row: bool(lines[row])) if not ran]
+    return some([f"{rows[0]}-{rows[-1]}" if rows[1:] else rows[0] for rows in stretches])
 
 
 def hit(seen: Hit, symbols: Symbols) -> str:

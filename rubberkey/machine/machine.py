@@ -75,7 +75,19 @@ class Machine:
     fast = True  # load and save standard blocks by trap
     due = 0  # the `clock` at which the last run was to end; its overshoot counts against the next
     first_frame = first_tstate = 0  # where the user's counts start
-    _VALUES = ("board", "cassette", "reel", "saved", "fast", "due", "first_frame", "first_tstate")
+    _VALUES: tuple[str, ...] = (
+        "board",
+        "cassette",
+        "reel",
+        "saved",
+        "fast",
+        "due",
+        "first_frame",
+        "first_tstate",
+    )
+    raw_code: tuple[tuple[int, int], ...] = ()  # the first and end places of bytes loaded with no loader
+    set_by_hand: tuple[tuple[str, int], ...] = ()  # registers and the values given them, the latest last
+    _VALUES += ("raw_code", "set_by_hand")
     # Told the place, the old bytes and the new of every write that the CPU does not make. Not copied.
     on_write: Callable[[int, bytes, bytes], None] | None = None
 

@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="WORD",
         help="an argument on the stack; the first is nearest",
     )
-    add("--interrupts", action="store_true", help="leave interrupts on")
+    add("--interrupts", action="store_true", help="take interrupts, and count their time")
     add("--json", action="store_true", help="print the result as JSON")
     add_machine_options(parser)
 

@@ -8,7 +8,6 @@ from rubberkey.frontends.cli.code_options import add_code_options, read_labels, 
 from rubberkey.frontends.cli.options import add_machine_options, number
 from rubberkey.frontends.cli.run import add_steps, resolved_steps, take_steps
 from rubberkey.terminal import complain
-from rubberkey_media.wording import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +34,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="write a flame graph: .svg, or .json for speedscope",
     )
     add("--plot", metavar="PATH", help="draw how busy each frame was, as .svg")
-    add("--budget", type=number(), metavar="TSTATES", help="fail if any frame is busy for longer")
+    add(
+        "--budget",
+        type=number(),
+        metavar="TSTATES",
+        help="fail if the work from one HALT to the next takes longer",
+    )
     add_steps(parser, "With none, the program runs until it returns or settles.")
     add_machine_options(parser)
 
@@ -54,9 +58,8 @@ def execute(args: argparse.Namespace) -> int:
     coverage = zx.coverage()
     if args.lcov:
         if not coverage.counts:
-            raise UsageError(
-                f"{args.file}: --lcov needs a BASIC listing, a bundled game, or --labels with source lines"
-            )
+            needs = "--lcov needs a BASIC listing, a bundled game, or --labels with source lines"
+            raise UsageError("; ".join([f"{args.file}: {needs}", *coverage.uncounted]))
         coverage.lcov()  # so that a name which it cannot hold is refused before the run
         if any(files.is_same_file(args.lcov, Path(source)) for source in coverage.counts):
             raise UsageError(f"{args.lcov}: that is the listing itself, so it is not overwritten")
@@ -79,12 +82,7 @@ def execute(args: argparse.Namespace) -> int:
         files.write_atomically(args.lcov, coverage.lcov().encode())
     for path, chart in charts.items():
         files.write_atomically(path, chart(profile).encode())
-    busy = profile.busy
-    if args.budget is not None and (over := sum(tstates > args.budget for tstates in busy)):
-        worst = profile.first_frame + busy.index(max(busy))
-        complain(
-            f"{over:,} of {plural(len(busy), 'frame')} went over the budget of {args.budget:,} T-states; "
-            f"frame {worst} took {max(busy):,}"
-        )
+    if args.budget is not None and (fault := wording.over_budget(profile, args.budget)):
+        complain(fault)
         return 1
     return status

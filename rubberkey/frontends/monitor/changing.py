@@ -4,7 +4,7 @@ from rubberkey.engine.registers import HIGHEST
 from rubberkey.engine.symbols import Address
 from rubberkey.frontends import wording
 from rubberkey.frontends.monitor.session import Monitor, command
-from rubberkey.frontends.wording import typed
+from rubberkey.frontends.wording import typed, unquoted
 
 
 @command("set", "REGISTER=VALUE...")
@@ -46,14 +46,14 @@ def release(monitor: Monitor, key: str | None = None) -> None:
 
 @command("type", "TEXT", whole_line=True)
 def type_text(monitor: Monitor, text: str) -> None:
-    r"""Type text; \n is ENTER."""
-    monitor.report(monitor.zx.type(typed(text)))
+    r"""Type text, which may be in quotes; \n is ENTER."""
+    monitor.report(monitor.zx.type(typed(unquoted(text))))
 
 
 @command("wait", "TEXT", whole_line=True)
 def wait(monitor: Monitor, text: str) -> None:
-    """Run until the screen shows TEXT."""
-    monitor.report(monitor.zx.wait_for(text, monitor.timeout))
+    """Run until the screen shows TEXT, which may be in quotes."""
+    monitor.report(monitor.zx.wait_for(unquoted(text), monitor.timeout))
 
 
 @command("nmi")

@@ -57,12 +57,13 @@ def coverage(monitor: Monitor, path: str = "") -> None:
     """Show the lines of source that have not run, or write LCOV."""
     counts = monitor.coverage.counts
     if not counts:
-        raise UsageError("no .bas file or bundled game has been loaded, and no source lines")
+        nothing = "no .bas file or bundled game has been loaded, and no source lines"
+        raise UsageError("; ".join(monitor.coverage.uncounted) or nothing)
     if any(files.is_same_file(path, Path(source)) for source in counts):
         raise UsageError(f"{path}: that is the listing itself, so it is not overwritten")
     if path:
         files.write_atomically(path, monitor.coverage.lcov().encode())
     for source, lines in counts.items():
-        missed = [str(line) for line, count in lines.items() if not count]
-        rest = f"; not yet those at {', '.join(missed)} in the file" if missed else ""
-        print(f"{printable(source)}: {len(lines) - len(missed)} of {len(lines)} lines have run{rest}")
+        missed = wording.missed_rows(lines)
+        rest = f"; not yet those at {missed} in the file" if missed else ""
+        print(f"{printable(source)}: {sum(map(bool, lines.values()))} of {len(lines)} lines have run{rest}")

@@ -11,14 +11,18 @@ import pytest
 
 from rubberkey import files
 from rubberkey.api.debugging import every_labels_hooks
-from rubberkey.debug.coverage import LineCounts
+from rubberkey.debug.coverage import LineCounts, note_uncounted
 from rubberkey.debug.debugger import debugger_of
+from rubberkey.debug.listings import listing_of, why_uncounted
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import Error, blaming
+from rubberkey.frontends.wording import missed_rows
 from rubberkey_media.wording import printable
 
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
+
+_MOST_REASONS = 5
 
 
 class CoveragePlugin:
@@ -40,24 +44,32 @@ class CoveragePlugin:
             config.add_cleanup(partial(hooks.remove, self._watch))
 
     def _watch(self, engine: Engine) -> None:
-        if engine.listing or (self._coverage.counts_code and engine.symbols.lines.all):
+        if listing_of(engine) or (self._coverage.counts_code and engine.symbols.lines.all):
             debugger_of(engine).cover(self._coverage)
+        else:
+            note_uncounted(self._coverage, why_uncounted(engine))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
-        self._coverage.merge(json.loads(getattr(node, "workeroutput", {}).pop(self._option, "{}")))
+        counts, reasons = json.loads(getattr(node, "workeroutput", {}).pop(self._option, "[{}, []]"))
+        self._coverage.merge(counts)
+        for reason in reasons:
+            note_uncounted(self._coverage, reason)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        counts = self._coverage.counts
+        counts, reasons = self._coverage.counts, self._coverage.uncounted
         if hasattr(self._config, "workeroutput"):
-            self._config.workeroutput[self._option] = json.dumps(counts)
+            self._config.workeroutput[self._option] = json.dumps([counts, reasons])
             return
         portable = LineCounts()
         portable.merge({self._from_root(Path(path)): lines for path, lines in counts.items()})
         nothing = "no .bas file was loaded" + ", and no source lines" * self._coverage.counts_code
-        self._summary = [_describe(*each) for each in portable.counts.items()] or [nothing]
+        self._summary = [_describe(*each) for each in portable.counts.items()]
+        self._summary += reasons[:_MOST_REASONS] or [nothing] * (not counts)
+        if reasons[_MOST_REASONS:]:
+            self._summary.append(f"and {len(reasons) - _MOST_REASONS:,} more were not counted")
         try:
-            files.write_atomically(self._path, portable.lcov().encode())
+            files.write_atomically(self._path, portable.lcov().encode() if counts else b"")
             self._summary.append(f"written to {self._path}")
         except Error as error:
             self._summary.append(f"not written: {error}")
@@ -82,6 +94,6 @@ def _prepare(path: Path) -> None:
 
 
 def _describe(path: str, lines: dict[int, int]) -> str:
-    missed = [str(row) for row, count in lines.items() if not count]
-    told = f"{path}: {len(lines) - len(missed)} of {len(lines)} lines ran"
-    return f"{told}; rows of the file that did not: {', '.join(missed)}" if missed else told
+    missed = missed_rows(lines)
+    told = f"{path}: {sum(map(bool, lines.values()))} of {len(lines)} lines ran"
+    return f"{told}; rows of the file that did not: {missed}" if missed else told

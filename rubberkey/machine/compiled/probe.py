@@ -63,7 +63,13 @@ class Guard(Structure):
 
 
 class FrameUse(Structure):
-    _fields_ = (("busy", c_int32), ("interrupts", c_int32))
+    _fields_ = (
+        ("busy", c_int32),
+        ("interrupts", c_int32),
+        ("woken", c_int32),  # whether an interrupt ended a HALT
+        ("woken_after", c_int32),  # `busy` at that moment
+        ("mark", c_int64),  # and `progress`
+    )
 
 
 class Point(Structure):

@@ -41,6 +41,11 @@ _read, _write, _read_port, _write_port = Core.read, Core.write, Core.read_port, 
 _RET = 0xC9
 
 
+def progress(core: Core) -> int:
+    """A number that changes when anything loads from tape or disk, and when BASIC reports."""
+    return core.ula.deck.index + core.ula.drive.transfers + core.reports
+
+
 class Probed(Core):
     SHORTCUTS = TRANSLATES = False
     RECONSIDERS = True
@@ -222,8 +227,11 @@ class Probed(Core):
 
     def take_interrupt(self) -> None:
         self.begin_step(INTERRUPT)
+        use = self.probe[0].frames[self.ula.frame & FRAME_RING - 1]
+        if self.halted and not use.woken:
+            use.woken, use.woken_after, use.mark = 1, use.busy, progress(self)
         _take_interrupt(self)
-        self.probe[0].frames[self.ula.frame & FRAME_RING - 1].interrupts += 1
+        use.interrupts += 1
         self.end_interrupt()
 
     @outlined

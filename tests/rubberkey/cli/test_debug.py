@@ -60,6 +60,8 @@ def monitor(capsys, monkeypatch):
         ("save a.z80 | reset | load a.z80", "LD HL,score"),
         ('load "game.bin" 40000 | # a remark |  | d 40000 1', "LD HL,score"),
         (r"reset | type PRINT 6*7\n | screen", "\n42\n"),
+        (r'reset | type "PRINT \"a\";1\n" | wait "0 OK" | screen', "\na1\n"),
+        (r"""reset | type 'PRINT ' | type "a";"b" | type \n | wait '0 OK' | screen""", "\nab\n"),
         ("load b-jack | line 650 | wait D-DEAL | press d | c | v total | l 650 1", "total = 0\n> 650 BEEP"),
         (
             "load b-jack | wait D-DEAL | hold d | wait S-STICK | release | coverage a.info",

@@ -173,7 +173,7 @@ def test_a_budget(tmp_path, capsys, frames, status):
     assert (
         main(["profile", f"{FILES}/bugs/g3.sna", "--frames", frames, "--budget", "9000", *charts]) == status
     )
-    assert ("frame 200 took 69,88" in capsys.readouterr().err) == status
+    assert ("from frame 200 took " in capsys.readouterr().err) == status
     assert all(ElementTree.parse(path).getroot().tag.endswith("svg") for path in charts[1::2])
 
 
