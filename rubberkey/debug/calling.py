@@ -25,6 +25,7 @@ _JUST_HAPPENED = ("flags_computed_at", "interrupts_deferred_at", "iff2_read_at",
 
 _PAGING_PORT, _PLUS3_PORT = 0x7FFD, 0x1FFD
 _BASIC_ROM = {_PAGING_PORT: 0x10, _PLUS3_PORT: 0x04}  # the bits that page 48 BASIC in
+_COPY_AT = {_PAGING_PORT: 0x5B5C, _PLUS3_PORT: 0x5B67}  # BANKM and BANK678, from which the ROM pages back
 
 
 class _Registers(SimpleNamespace):
@@ -172,7 +173,9 @@ def call(
     latches = latches_before | ({} if latch is None else {_PAGING_PORT: latch})
     if is_raw and "sp" not in values:
         values["sp"] = raw_calls.stack_top(machine, None if latch is None else latch & BANK_BITS, len(pushed))
+    copies: dict[int, bytes] = {}
     if is_raw and start >= PAGE and machine.model.has_menu and not machine.in_48_basic:
+        copies = {port: machine.read(_COPY_AT[port], 1) for port in latches}
         latches = {port: value | _BASIC_ROM[port] for port, value in latches.items()}  # as under USR
     paged = [port for port in latches if latches[port] != latches_before[port]]
     top = values.get("sp", core.sp)
@@ -187,6 +190,8 @@ def call(
     engine.apply(Idle(frame_tstate))
     for port in paged:
         engine.apply(Out(port, latches[port]))
+    for port in copies:
+        engine.write(_COPY_AT[port], bytes([latches[port]]))
     registers.write(engine, values | {"pc": start, "sp": sp, "iff1": interrupts, "iff2": interrupts})
     engine.apply(SetCpu({"interrupts_deferred_at": core.fetches}))  # so that the routine's own code is first
     engine.write(sp, pushed)
@@ -203,6 +208,8 @@ def call(
     engine.apply(SetCpu(before | dict.fromkeys(recent, core.fetches)))
     for port in paged:
         engine.apply(Out(port, latches_before[port]))
+    for port, copy in copies.items():
+        engine.write(_COPY_AT[port], copy)
     call_stack.restore(probe.calls, calls)
     debugger.trust_calls()
     probe.line = line

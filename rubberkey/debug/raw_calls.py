@@ -3,7 +3,6 @@
 import re
 
 from rubberkey.engine import registers
-from rubberkey.engine.code_files import LANDING
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Machine
 from rubberkey_ula.paging import PAGE, is_contended
@@ -22,7 +21,7 @@ def applies(machine: Machine) -> bool:
     core = machine.core
     runs_basic = core.statements and not machine.report
     is_idle = core.pc in machine.firmware.key_waits[machine.ula.rom] and not runs_basic
-    return bool(machine.raw_code) and (is_idle or core.pc == LANDING)
+    return bool(machine.raw_code) and is_idle
 
 
 def starting_registers(machine: Machine) -> dict[str, int]:

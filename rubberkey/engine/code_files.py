@@ -11,7 +11,6 @@ from rubberkey.errors import Error, blaming
 from rubberkey_ula.paging import PAGE
 
 Code = tuple[int, bytes]  # an address, and what belongs there
-LANDING = 0x3FFE  # in ROM, where nothing else goes: PC waits here for code that is to be entered
 
 
 def is_intel_hex(source: object) -> bool:

@@ -9,16 +9,22 @@ from typing import TYPE_CHECKING
 from rubberkey import files
 from rubberkey.api.handle import engine_of
 from rubberkey.engine import code_files
-from rubberkey.engine.code_files import LANDING, Code
+from rubberkey.engine.code_files import Code
+from rubberkey.engine.inputs import NoteRawCode, Out, Poke
 from rubberkey.errors import Error
+from rubberkey.machine.machine import Location
 from rubberkey_media.tape.block import CODE
 from rubberkey_media.tape.tape import Tape
+from rubberkey_ula.devices.paging_128 import BANK_BITS
+from rubberkey_ula.paging import PAGE
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
     from rubberkey.engine.symbols import Symbols
 
 _LOWEST_CLEAR, _USUAL_CLEAR = 24000, 65367
+_LANDING = 0x3FFE  # where nothing else goes
+_PAGING_PORT = 0x7FFD
 _PATIENCE = 100  # frames
 
 
@@ -45,12 +51,29 @@ def install(zx: Spectrum, blocks: list[Code]) -> None:
     top = min(
         (start - 1 for start, _ in blocks if _LOWEST_CLEAR < start <= _USUAL_CLEAR), default=_USUAL_CLEAR
     )
-    zx.load(f"10 CLEAR {top}: RANDOMIZE USR {LANDING}".encode())
-    with zx.break_at(LANDING):
+    zx.load(f"10 CLEAR {top}: RANDOMIZE USR {_LANDING}".encode())
+    with zx.break_at(_LANDING):
         if not zx.run(frames=_PATIENCE).hit:
             raise Error("this ROM did not come to USR, so the code cannot be started")
     zx.tape.eject()
     code_files.install(engine_of(zx), blocks)
+
+
+def as_just_booted(zx: Spectrum) -> None:
+    """Undo all of `install` but the code, since the ROM's routines take other times after CLEAR and USR."""
+    engine = engine_of(zx)
+    machine = engine.machine
+    if spans := machine.raw_code:
+        places, code = machine.model.bank_places, []
+        for first, end in spans:
+            bank = next(bank for bank, start in places.items() if start <= first < start + PAGE)
+            code.append(Poke(Location(bank, first % PAGE), bytes(machine.memory[first:end])))
+        zx.reset()
+        for poke in code:
+            engine.apply(poke)
+        engine.apply(NoteRawCode(spans))
+        if machine.model.has_menu:  # which has bank 7 paged in, where programs have bank 0
+            engine.apply(Out(_PAGING_PORT, machine.ula.paging_128.latch & ~BANK_BITS))
 
 
 def usual_entry(blocks: list[Code], labels: Symbols) -> int:

@@ -46,7 +46,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey.frontends import wording
+    from rubberkey.api.handle import engine_of
+    from rubberkey.engine.loading import set_seed
+    from rubberkey.frontends import launching, wording
 
     labels = read_labels(args)
     registers = {
@@ -55,6 +57,9 @@ def execute(args: argparse.Namespace) -> int:
     }
     pokes = [resolve_poke(poke, labels) for poke in args.poke]
     zx, _ = start_with_code(args, labels, args.routine)
+    if engine_of(zx).machine.raw_code:
+        launching.as_just_booted(zx)  # as Python finds it
+        set_seed(engine_of(zx), args.seed)
     for address, value in pokes:
         zx.memory[address] = value
     options = {"frame_tstate": args.frame_tstate, "interrupts": args.interrupts, "timeout": args.timeout}

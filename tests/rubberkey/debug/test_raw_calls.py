@@ -33,6 +33,15 @@ def test_the_shell_and_python_agree(capsys, model, routine, start, tstates):
     assert zx.call(routine, frame_tstate=start).tstates == tstates
 
 
+@pytest.mark.parametrize("model", ["48k", "128k"])
+def test_they_agree_on_code_that_uses_the_rom(capsys, tmp_path, model):
+    (path := tmp_path / "a.bin").write_bytes(bytes.fromhex("3e41 d7 fb 76 c9"))  # print A, then HALT
+    words = [str(path), "0xC000", "--address", "0xC000", "--interrupts", "--frame-tstate", "100"]
+    assert main(["call", *words, "--model", model, "--json"]) == 0
+    result = raw(path, "0:0xC000", model).call("0:0xC000", interrupts=True, frame_tstate=100)
+    assert json.loads(capsys.readouterr().out)["tstates"] == result.tstates
+
+
 def test_the_rom_is_48_basic_and_the_menu_goes_on():
     zx = raw(bytes.fromhex("3a0100 c9"), model="128k")  # LD A,(1); RET
     assert zx.call(0x8000).registers.a == 0xAF  # 48 BASIC begins DI, XOR A
