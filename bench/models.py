@@ -7,7 +7,7 @@ from bench import workloads
 from bench.machine import against_fuse
 from bench.measure import row
 from bench.peers import fuse
-from rubberkey.machine import boards
+from rubberkey.machine.options import is_available
 from rubberkey_ula.models import MODELS
 
 _CANNOT_RUN = {("16k", "game.asm")}  # it lies above 0x8000
@@ -20,7 +20,7 @@ def main(scratch: Path) -> None:
             work = f"{model.title}: busy {name}"
             if model.name in ("48k", "128k") or (model.name, source) in _CANNOT_RUN:
                 continue
-            if not program or not boards.is_available(model):
+            if not program or not is_available(model):
                 row(work, "Fuse", "", ours="its ROM not found" if program else "fuse-sdl not found")
                 continue
             with fuse.fuses_contention():

@@ -8,16 +8,17 @@ from rubberkey.version import __version__ as __version__
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
     from rubberkey.engine.stop import Stop
-    from rubberkey.errors import Error, MediaWarning
+    from rubberkey.errors import Error, MediaWarning, Timeout
     from rubberkey.frontends.pytest_plugin import assert_screen
 
-__all__ = ["Error", "MediaWarning", "Spectrum", "Stop", "assert_screen"]
+__all__ = ["Error", "MediaWarning", "Spectrum", "Stop", "Timeout", "assert_screen"]
 
 _HOMES = {
     "Error": "errors",
     "MediaWarning": "errors",
     "Spectrum": "api.spectrum",
     "Stop": "engine.stop",
+    "Timeout": "errors",
     "assert_screen": "frontends.pytest_plugin",
 }
 

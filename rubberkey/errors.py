@@ -13,6 +13,7 @@ class Error(Exception):
     """Bad input. The message is one line that names the file, if there is one, and the cause."""
 
     __module__ = "rubberkey"
+    exit_status = 2
 
     def __init__(self, message: object = "", *more: object) -> None:
         super().__init__(printable(message) if isinstance(message, str) else message, *more)
@@ -26,6 +27,22 @@ class WrongType(UsageError, TypeError):
     """An argument of a type that cannot be right."""
 
 
+class Failure(Error):
+    """The input was sound, but the program did not do what it should. A command's status is then 1."""
+
+    exit_status = 1
+
+    def __init__(self, message: str = "") -> None:
+        """The message may go on, after its first line, to show the screen."""
+        Exception.__init__(self, "\n".join(map(printable, message.split("\n"))))
+
+
+class Timeout(Failure, TimeoutError):
+    """A wait has run out of time."""
+
+    __module__ = "rubberkey"
+
+
 class MediaWarning(UserWarning):
     """Damage to a file that can be lived with."""
 
@@ -37,6 +54,8 @@ def blaming(name: object) -> Iterator[None]:
     """Turn a failure to read or write the file called `name` into an `Error`."""
     try:
         yield
+    except Timeout:  # which is an OSError too
+        raise
     except MediaError as error:
         raise Error(f"{name}: {error}") from None
     except RomError as error:

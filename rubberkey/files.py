@@ -107,6 +107,13 @@ def read_code(source: Source, address: int) -> bytes:
     return code
 
 
+def checked(source: Source) -> Source:
+    """Refuses what is neither a path nor bytes."""
+    if not isinstance(source, _BUFFERS):
+        _label(source)
+    return source
+
+
 def extension_of(path: Target) -> str:
     """Of a path that a user has given, which may be no path at all."""
     return formats.extension_of(_label(path))

@@ -3,7 +3,7 @@
 import pytest
 
 from rubberkey import Spectrum
-from rubberkey.machine import boards
+from rubberkey.machine.options import is_available
 from rubberkey_ula.models import MODELS
 from tests.rig import start
 from tests.support import missing
@@ -13,7 +13,7 @@ _ROM_SIZES = {"plus2a": 0x10000, "plus3": 0x10000, "tc2048": 0x4000, "ts2068": 0
 
 
 def need_rom(model):
-    if not boards.is_available(MODELS[model]):
+    if not is_available(MODELS[model]):
         if model == "ts2068":
             pytest.skip("no package carries the TS2068's ROM (rubberkey roms)")
         missing(f"the ROM of the {model} is not installed (rubberkey roms)")

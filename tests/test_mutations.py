@@ -17,7 +17,8 @@ import pytest
 
 from rubberkey import Error, Spectrum, files, games
 from rubberkey.api.handle import engine_of
-from rubberkey.engine import loading
+from rubberkey.loader import LoadOptions, start
+from rubberkey.machine.options import MachineOptions
 from rubberkey_media import formats, intel_hex, pok
 from rubberkey_media.errors import MediaError
 from rubberkey_media.facts import facts_of
@@ -100,7 +101,7 @@ def test_programs(kind):
             assert facts_of(opened.value)["type"]
             if number % RUN_EVERY == 0:
                 zx = Spectrum()
-                loading.load(engine_of(zx), opened, limit=30)
+                start(opened, MachineOptions(), LoadOptions(timeout=30, keeps_failure=True), engine_of(zx))
                 zx.run(frames=2)
                 assert zx.screen.pixels.shape == (240, 320, 3) and len(zx.sound)
     assert 0 < len(refusals) < ROUNDS + (kind == ".bz2")  # whose checksums notice every change

@@ -92,7 +92,7 @@ class Debugging(Handle):
 
         Its bank is paged in, and `stack` lies above its return address, with the first argument nearest.
         Memory keeps what it did, and the registers go back to what they were. Breakpoints do not stop it.
-        After `timeout` frames it raises TimeoutError, and leaves the machine in the routine.
+        After `timeout` frames it raises Timeout, and leaves the machine in the routine.
         """
         from rubberkey.debug.calling import call
 

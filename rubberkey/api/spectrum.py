@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import rubberkey_roms as roms
 from rubberkey import files
 from rubberkey.api.debugging import Debugging
 from rubberkey.api.disk import DiskDrive
-from rubberkey.api.handle import around, engine_of
+from rubberkey.api.handle import around
 from rubberkey.api.labels import Labels
 from rubberkey.api.memory import Memory
 from rubberkey.api.registers import Registers
@@ -21,13 +21,15 @@ from rubberkey.api.screen import Screen
 from rubberkey.api.search import Search
 from rubberkey.api.tape import TapeDeck
 from rubberkey.arguments import whole_number
-from rubberkey.engine import code_files, loading, reading, typist
+from rubberkey.engine import boot, status, typist, waits
 from rubberkey.engine.basic import Basic
-from rubberkey.engine.engine import MET, TIMEOUT, Engine, State
+from rubberkey.engine.engine import LOAD_TIMEOUT, MET, TIMEOUT, Engine, State
 from rubberkey.engine.inputs import Nmi
 from rubberkey.engine.stop import Stop
-from rubberkey.errors import Error, UsageError, warn
-from rubberkey.machine import boards, keys, output, snapshots
+from rubberkey.errors import UsageError, warn
+from rubberkey.loader import LoadOptions, start
+from rubberkey.machine import keys, output, snapshots
+from rubberkey.machine.options import MachineOptions
 from rubberkey.machine.turns import all_in_turn
 from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS
@@ -45,7 +47,7 @@ class Spectrum(Debugging):
     '4'
     """
 
-    choice: str | None = None  # what `open` chose and why, in one line
+    choice: str | None = None  # what `open` chose and why, in one line; after `load`, unless it was the usual
     basic: Basic
     disk: DiskDrive
     labels: Labels
@@ -57,17 +59,20 @@ class Spectrum(Debugging):
 
     def __init__(
         self,
-        model: str = "48k",
+        model: str | None = None,
         rom: roms.RomChoice = None,
-        issue: int = 3,
-        kempston: bool = True,
+        issue: int | None = None,
+        kempston: bool | None = None,
         *,
-        late: bool = False,
-        ay: str | None = None,
-        ulaplus: bool = False,
+        late: bool | None = None,
+        ay: str | Literal[False] | None = None,
+        ulaplus: bool | None = None,
     ) -> None:
-        board = boards.build(model, rom, issue, kempston, late, ay, ulaplus)
-        self.__setstate__(loading.switch_on(board))
+        """What is named holds for every load. With no model it is a 48K, until a file needs another."""
+        options = MachineOptions(model, rom, issue, kempston, late, ay, ulaplus)
+        engine = boot.switch_on(options.board())
+        engine.options = options
+        self.__setstate__(engine)
 
     @classmethod
     def open(
@@ -76,27 +81,27 @@ class Spectrum(Debugging):
         *,
         model: str | None = None,
         rom: roms.RomChoice = None,
-        issue: int = 3,
-        kempston: bool = True,
-        late: bool = False,
-        ay: str | None = None,
+        issue: int | None = None,
+        kempston: bool | None = None,
+        late: bool | None = None,
+        ay: str | Literal[False] | None = None,
         ulaplus: bool | None = None,
         loader: str | None = None,
         seed: int | None = None,
         fast: bool = True,
+        address: int | None = None,
         dialect: str | None = None,
+        load_timeout: int = LOAD_TIMEOUT,
     ) -> Self:
-        """Start any program on the model and in the way that suit it. Given arguments stay fixed."""
-        from rubberkey.engine import choosing
-
-        seed = None if seed is None else whole_number("the seed", seed, 0xFFFF)
-        opened = files.open_media(source, dialect=dialect)
-        choice = choosing.choose(
-            opened, choosing.Wishes(model, rom, issue, kempston, loader, late, ay, ulaplus)
+        """Start any program, on the richest machine that it uses. Given arguments stay fixed."""
+        address = None if address is None else whole_number("the address", address, 0xFFFF, lowest=PAGE)
+        started = start(
+            files.checked(source),
+            MachineOptions(model, rom, issue, kempston, late, ay, ulaplus),
+            LoadOptions(loader, seed, fast, dialect, address, load_timeout, richer=True, starts=True),
         )
-        zx = around(choosing.started(opened, choice, fast), cls)
-        loading.set_seed(engine_of(zx), seed)
-        zx.choice = str(choice)
+        zx = around(started.engine, cls)
+        zx.choice = str(started.choice)
         return zx
 
     def __setstate__(self, engine: Engine) -> None:
@@ -137,6 +142,15 @@ class Spectrum(Debugging):
         return self._machine.ula.border
 
     @property
+    def crash(self) -> str | None:
+        """None, or one line that says what has gone wrong, such as "2 Variable not found, 10:1".
+
+        That is an error report, a reset, DI with HALT, a tape that has ended too soon, or a rejected line.
+        """
+        crash = status.crash(self._engine)
+        return crash and crash.words
+
+    @property
     def sound(self) -> NDArray[np.int16]:
         """The last completed frame's samples: mono, 44,100 Hz."""
         return output.sound(self._machine.core)
@@ -159,7 +173,7 @@ class Spectrum(Debugging):
 
     def reset(self) -> None:
         """Switch off and on, and boot. The tape stays where it is in the deck."""
-        loading.reset(self._engine)
+        boot.reset(self._engine)
 
     def nmi(self) -> None:
         """Take a non-maskable interrupt now."""
@@ -176,21 +190,20 @@ class Spectrum(Debugging):
         address: int | str | None = None,
         dialect: str | None = None,
         loader: str | None = None,
+        load_timeout: int = LOAD_TIMEOUT,
     ) -> None:
         """Load a tape, disk, snapshot, .rzx, screen or listing from a path, bytes or a bundled name.
 
         A tape resets the machine, and is loaded by the ROM up to its program's first statement.
         `loader` is "basic" for LOAD "", "code" for LOAD "" CODE, or "usr0" for a 128K's USR 0 mode.
-        With `address`, the bytes are put there just as they are.
+        With `address`, the bytes are put there just as they are. The tape may play for `load_timeout`
+        frames, here and in each later wait. Raises `Error` if loading fails, with the machine untouched.
         """
-        seed = None if seed is None else whole_number("the seed", seed, 0xFFFF)
-        if address is not None or code_files.is_intel_hex(source):
-            start = None if address is None else self._engine.symbols.address(address, lowest=PAGE)
-            code_files.install(self._engine, code_files.read(source, start))
-        else:
-            procedure = loading.Procedure(loading.checked_loader(loader))
-            loading.load(self._engine, files.open_media(source, dialect=dialect), fast, procedure=procedure)
-        loading.set_seed(self._engine, seed)
+        engine = self._engine
+        origin = None if address is None else engine.symbols.address(address, lowest=PAGE)
+        options = LoadOptions(loader, seed, fast, dialect, origin, load_timeout)
+        choice = start(files.checked(source), engine.options, options, engine).choice
+        self.choice = None if choice.is_usual else str(choice)
 
     def save(self, path: files.Target) -> None:
         """By extension: a snapshot (.szx, .z80, .sna), screen (.png, .scr), SAVEs (.tap, .tzx) or disk."""
@@ -238,49 +251,25 @@ class Spectrum(Debugging):
     ) -> Stop | None:
         """Run until the screen shows a text or matches a regex, or a function of the machine is true.
 
-        Raises TimeoutError after `timeout` frames, or at once if BASIC stops with an error instead.
-        Like `press` and `type`, it gives a Stop only if a breakpoint has cut it short.
+        Raises `Timeout` after `timeout` frames, not counting those of loading, or at once if BASIC stops
+        with an error instead. Like `press` and `type`, it gives a Stop only if a breakpoint has cut it short.
         """
         timeout = whole_number("the timeout", timeout)
-        is_text = isinstance(condition, str | re.Pattern)
-        if not is_text and not callable(condition):
+        if isinstance(condition, str | re.Pattern):
+            return waits.wait_for_text(self._engine, condition, timeout)
+        if not callable(condition):
             raise UsageError(f"wait_for takes text, a compiled regex or a function, not {condition!r}")
-        engine, started = self._engine, self.frames
+        name = getattr(condition, "__name__", condition)
+        return waits.wait_until(self._engine, partial(condition, self), name, timeout)
 
-        watch = None if callable(condition) else reading.TextWatch(self._machine, engine.font, condition)
-        is_met = partial(condition, self) if callable(condition) else watch
-        assert is_met
+    def settle(self, timeout: int = 3000) -> Stop | None:
+        """Run until the program has loaded, and has ended, waits for a key, or only animates.
 
-        def has_failed() -> object:
-            core = self._machine.core
-            return is_text and core.reported and core.report_number and core.reports != seen
-
-        seen = engine.reports_seen
-        try:
-            stop = engine.wait(lambda: not (is_met() or has_failed()), timeout)
-        finally:
-            engine.reports_seen = self._machine.core.reports
-        if stop.reason == TIMEOUT or (stop.reason == MET and has_failed() and not is_met()):
-            if not (watch and watch.last_look()):
-                raise TimeoutError(self._describe_failure(condition, self.frames - started))
-        elif stop.reason != MET:
-            return stop
-        if watch:
-            engine.font = watch.font
-        return None
-
-    def _describe_failure(self, condition: object, waited: int) -> str:
-        wanted = repr(getattr(condition, "pattern", getattr(condition, "__name__", condition)))
-        message = f"{wanted} did not come in {waited} frames"
-        if report := self.basic.report:
-            message += f": BASIC stopped with {report}"
-            try:
-                lines = self.basic.listing.splitlines()
-            except Error:
-                lines = []
-            message += "".join(f"\n  {line}" for line in lines if line.split()[:1] == [str(report.line)])
-        rule = "-" * 32
-        return f"{message}\n{rule}\n{reading.readable_text(self._machine, self._engine.font)}\n{rule}"
+        Raises `Timeout` if BASIC is still computing in silence after `timeout` frames. See `crash` for how
+        it has gone. Gives a Stop only if a breakpoint has cut it short.
+        """
+        stop = waits.settle(self._engine, whole_number("the timeout", timeout))
+        return None if stop.reason in (MET, TIMEOUT) else stop
 
     # Keys
 

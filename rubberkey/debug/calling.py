@@ -13,10 +13,10 @@ from rubberkey.engine.engine import Engine
 from rubberkey.engine.expressions import FLAGS
 from rubberkey.engine.inputs import BlockInterrupts, Idle, Out, SetCpu
 from rubberkey.engine.registers import HIGHEST
-from rubberkey.errors import UsageError
+from rubberkey.errors import Timeout, UsageError
 from rubberkey.machine.compiled.probe import NO_LINE
 from rubberkey.machine.machine import Machine
-from rubberkey_ula.devices.paging_128 import BANK_BITS, LOCK
+from rubberkey_ula.devices.paging_128 import BANK_BITS
 from rubberkey_ula.paging import PAGE
 
 RETURN_ADDRESS = 0x3FFF  # the last byte of the ROM's font, where no program goes by itself
@@ -102,25 +102,9 @@ def _latches(machine: Machine) -> dict[int, int]:
     return {_PAGING_PORT: machine.ula.paging_128.latch} | second
 
 
-def _latch_for(engine: Engine, start: int) -> int | None:
-    """What pages the routine in. None if it is there already."""
-    machine = engine.machine
-    if (location := banks.locate(machine, start)) == machine.locate(start):
-        return None
-    if machine.model.is_paged:
-        twin, latch = machine.fork(), machine.ula.paging_128.latch & ~BANK_BITS | location.bank
-        Out(_PAGING_PORT, latch).apply(twin)
-        if twin.locate(start) == location:
-            return latch
-    cause = "paging is locked" if machine.ula.paging_128.latch & LOCK else "its bank cannot be paged in there"
-    raise UsageError(f"{engine.symbols.describe(start)} cannot be called: {cause}")
-
-
 def enter(engine: Engine, start: int) -> None:
     """Go to a routine for good, whose return address is on the stack already."""
-    if (latch := _latch_for(engine, start)) is not None:
-        engine.apply(Out(_PAGING_PORT, latch))
-    registers.write(engine, {"pc": start, "bc": start})
+    banks.jump(engine, start)
     debugger = debugger_of(engine)
     debugger.probe.calls.depth = 0
     call_stack.begin_routine(debugger.probe.calls, engine.machine)
@@ -169,7 +153,7 @@ def call(
     is_raw = raw_calls.applies(machine)
     values = _checked(engine, given, raw_calls.starting_registers(machine) if is_raw else {})
     pushed = RETURN_ADDRESS.to_bytes(2, "little") + _stacked(engine, stack)
-    latch, latches_before = _latch_for(engine, start), _latches(machine)
+    latch, latches_before = banks.latch_for(engine, start), _latches(machine)
     latches = latches_before | ({} if latch is None else {_PAGING_PORT: latch})
     if is_raw and "sp" not in values:
         values["sp"] = raw_calls.stack_top(machine, None if latch is None else latch & BANK_BITS, len(pushed))
@@ -201,7 +185,7 @@ def call(
     with debugger.without_points(), debugger.aiming(goals=[RETURN_ADDRESS]):
         returned = _run(engine, clock + timeout * machine.frame_length, interrupts)
     if not returned:
-        raise TimeoutError(_why_not_back(engine, start, interrupts, timeout))
+        raise Timeout(_why_not_back(engine, start, interrupts, timeout))
     left = _Registers(**{name: registers.read(machine, name) for name in HIGHEST})
     result = Call(machine.clock - clock, probe.contended - contended, left)
 

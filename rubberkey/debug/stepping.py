@@ -9,6 +9,7 @@ from rubberkey.engine import banks
 from rubberkey.engine.engine import MET, TIMEOUT, Engine
 from rubberkey.engine.stop import Stop
 from rubberkey.engine.symbols import Address
+from rubberkey.errors import Timeout
 from rubberkey.machine.compiled.probe import INSTRUCTION
 
 _REPEATS = ("LDIR", "LDDR", "CPIR", "CPDR", "INIR", "INDR", "OTIR", "OTDR")
@@ -113,9 +114,9 @@ class Stepper:
             raise self._timed_out()
         return stop
 
-    def _timed_out(self) -> TimeoutError:
+    def _timed_out(self) -> Timeout:
         at = banks.visible(self._engine).describe(self._core.pc)
-        return TimeoutError(f"the step did not end in {self._timeout} frames: PC is {at}")
+        return Timeout(f"the step did not end in {self._timeout} frames: PC is {at}")
 
     def _land(self, stop: Stop) -> Stop:
         if not stop.hit:

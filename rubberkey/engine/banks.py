@@ -1,12 +1,16 @@
 """Addresses that may name a bank, on a particular machine."""
 
+from rubberkey.engine import registers
 from rubberkey.engine.engine import Engine
-from rubberkey.engine.inputs import Poke
+from rubberkey.engine.inputs import Out, Poke
 from rubberkey.engine.symbols import ANY_PAGING, Address, Paging, Symbols, with_bank
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Location, Machine
+from rubberkey_ula.devices.paging_128 import BANK_BITS, LOCK
 from rubberkey_ula.models import Model
 from rubberkey_ula.paging import BASIC_BANKS, PAGE
+
+_PAGING_PORT = 0x7FFD
 
 
 def bank_of(model: Model, address: int) -> int | None:
@@ -67,3 +71,24 @@ def usual_paging(address: Address) -> Paging:
         if address.bank is None
         else with_bank((None, *BASIC_BANKS[:2], None), address, address.bank)
     )
+
+
+def latch_for(engine: Engine, start: int) -> int | None:
+    """What pages the routine in. None if it is there already."""
+    machine = engine.machine
+    if (location := locate(machine, start)) == machine.locate(start):
+        return None
+    if machine.model.is_paged:
+        twin, latch = machine.fork(), machine.ula.paging_128.latch & ~BANK_BITS | location.bank
+        Out(_PAGING_PORT, latch).apply(twin)
+        if twin.locate(start) == location:
+            return latch
+    cause = "paging is locked" if machine.ula.paging_128.latch & LOCK else "its bank cannot be paged in there"
+    raise UsageError(f"{engine.symbols.describe(start)} cannot be called: {cause}")
+
+
+def jump(engine: Engine, start: int) -> None:
+    """Go to a routine as USR does, with its bank paged in. Its return address is on the stack already."""
+    if (latch := latch_for(engine, start)) is not None:
+        engine.apply(Out(_PAGING_PORT, latch))
+    registers.write(engine, {"pc": start, "bc": start})

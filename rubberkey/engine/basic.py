@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+from rubberkey.engine.status import last_report
 from rubberkey.errors import Error
 from rubberkey.machine.compiled.traps import PPC
 from rubberkey.machine.machine import Machine
 from rubberkey.machine.turns import all_in_turn
 from rubberkey_media.basic.memory import PROG, program_in_ram
 from rubberkey_media.basic.program import LINE_LIMIT, Program
-from rubberkey_media.basic.reports import Report, report_of
+from rubberkey_media.basic.reports import Report
 from rubberkey_media.errors import MediaError
 from rubberkey_ula.paging import BASIC_BANKS
 
@@ -49,12 +50,7 @@ class Basic:
     @property
     def report(self) -> Report | None:
         """How BASIC last stopped. None while a program runs, and before the first report."""
-        stopped = self._machine.report
-        return (
-            None
-            if stopped is None
-            else report_of(*stopped, "128k" if self._machine.model.has_menu else "48k")
-        )
+        return last_report(self._machine)
 
     def _program(self) -> Program:
         ram = b"".join(map(_between_changes(self._machine).bank, BASIC_BANKS))

@@ -20,12 +20,14 @@ from rubberkey.engine.timeline import SPACING, Entry, Mark, Timeline
 from rubberkey.errors import UsageError
 from rubberkey.machine import keys
 from rubberkey.machine.machine import Checkpoint, Machine
+from rubberkey.machine.options import MachineOptions
 from rubberkey.machine.turns import in_turn
 from rubberkey_ula.paging import SLOT
 
 Script = Generator[int, None, None]  # applies inputs, and yields the frames to run in between
 Listing = tuple[str, str | None]  # a path or a bundled name, and the dialect
 MET, TIMEOUT = "met", "timeout"  # how a wait can end
+LOAD_TIMEOUT = 90_000  # frames, which is half an hour
 _REPLAY_ENDED = "replay"
 _ERAS = count(1)
 
@@ -47,6 +49,9 @@ class State:
 class Engine:
     every_load_hooks: ClassVar[list[Callable[[Engine], None]]] = []  # for all engines in the process
     symbols = Symbols()
+    options = MachineOptions()  # as the user has named them; they hold for every load
+    load_timeout = LOAD_TIMEOUT
+    alarm: tuple[int, Callable[[], None]] | None = None  # a clock, and what to do then
     era = 0  # rises with each reset or load
     journals: tuple[Journal, ...] = ()  # of the input recordings that are being made
     trail: Journal | None = None  # the one among them that is kept in case a test fails
@@ -56,7 +61,6 @@ class Engine:
 
     def __init__(self, machine: Machine) -> None:
         self.machine, self.driver = machine, Driver(machine)
-        self.board = machine.board  # as chosen; a snapshot brings its own until the next tape
         self.sources: frozenset[Path] = frozenset()  # the files that tapes have come from
         self.listing: Listing | None = None  # the one last loaded
         self.reports_seen = 0  # a wait fails only on a report that is newer
@@ -81,6 +85,8 @@ class Engine:
                 limit = min(clock, (frame + 1) * length)
             elif self._scripts and with_scripts:
                 limit = min(clock, max(self._script_frame, frame + 1) * length)
+            if self.alarm:
+                limit = min(limit, self.alarm[0])
             if self.timeline:
                 stop = self._follow(self.timeline, limit)
             else:
@@ -89,6 +95,9 @@ class Engine:
             machine.due = now if stop or now < clock else clock
             if machine.ula.frame != frame:
                 self._end_frame(with_scripts)
+            if self.alarm and now >= self.alarm[0]:
+                ring, self.alarm = self.alarm[1], None
+                ring()
             if stop or now >= clock:
                 return stop
 
@@ -98,7 +107,7 @@ class Engine:
     @property
     def only_runs(self) -> bool:
         """Whether a run needs nothing of the engine, so that `Machine.running` may stand for it."""
-        is_followed = self.frame_hooks or self._scripts or self.timeline or self.machine.reel
+        is_followed = self.frame_hooks or self._scripts or self.timeline or self.machine.reel or self.alarm
         return not is_followed and type(self.driver) is Driver
 
     @property
@@ -368,7 +377,8 @@ class Engine:
     def bare_fork(self) -> Engine:
         """With the plain driver, and no hooks or history."""
         twin = Engine(self.machine.fork())
-        twin.board, twin.symbols, twin.sources = self.board, self.symbols, self.sources
+        twin.options, twin.symbols, twin.sources = self.options, self.symbols, self.sources
+        twin.load_timeout = self.load_timeout
         twin.listing, twin.reports_seen, twin.font = self.listing, self.reports_seen, self.font
         twin.memory_shown_at = self.memory_shown_at
         return twin
@@ -385,7 +395,16 @@ class Engine:
     def __getstate__(self) -> dict[str, Any]:
         return {
             name: getattr(self, name)
-            for name in ("machine", "board", "symbols", "sources", "reports_seen", "font", "memory_shown_at")
+            for name in (
+                "machine",
+                "options",
+                "load_timeout",
+                "symbols",
+                "sources",
+                "reports_seen",
+                "font",
+                "memory_shown_at",
+            )
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -19,6 +19,7 @@ class Keys(NamedTuple):
 
     def apply(self, machine: Machine) -> None:
         keys.set_held(machine.ula, keys.held(machine.ula) & ~self.up | self.down)
+        machine.keys_used |= bool(self.down)
 
 
 class Poke(NamedTuple):

@@ -27,6 +27,7 @@ _FIRST_MARK = 0xE000  # private characters stand for the shapes that have severa
 _MOST_ALIKE = 5  # as in 1, I, i, l and |; a shape that comes more often only fills unused places
 _GLANCE = 20  # frames between a wait's closer looks; a text that stays for a second gets two
 _LONGEST_GAP = 2000  # frames between searches that nothing prompts
+_BASIC_AT_REST = 150  # frames
 
 
 class FoundFont(Address):
@@ -127,7 +128,8 @@ class TextWatch:
         self._given = None if font == AUTO else font
         self._found: FoundFont | None = None
         self._lookout = _Lookout(machine)
-        self._next_glance = 0
+        self._next_glance = self._changed_at = 0
+        self._has_left_rom = False
         self._in_vain: tuple[Reading | None, Reading | None] = None, None  # with each of those fonts
 
     def __call__(self) -> bool:
@@ -143,7 +145,14 @@ class TextWatch:
         if reading is not given and self._shows(reading):
             return True
         self._in_vain = reading, found
+        if reading is not given:
+            self._changed_at = machine.ula.frame
         if UNKNOWN not in reading.text:
+            return False
+        # The ROM prints only in fonts that are known, so BASIC at work is no reason for a search.
+        self._has_left_rom |= machine.core.pc >= machine.landmarks.first_program_byte
+        is_at_rest = machine.ula.frame >= self._changed_at + _BASIC_AT_REST
+        if not (self._has_left_rom or is_at_rest or must_search or self._found or self.font == AUTO):
             return False
         is_glance = must_search or machine.ula.frame >= self._next_glance
         if is_glance:

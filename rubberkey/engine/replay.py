@@ -5,18 +5,18 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from rubberkey import files
-from rubberkey.errors import Error, blaming, warn
-from rubberkey.machine import boards, snapshots
+from rubberkey.errors import Error, Failure, blaming
+from rubberkey.machine import snapshots
 from rubberkey.machine.compiled import replaying
 from rubberkey.machine.compiled.replaying import BETWEEN_FRAMES, OFF, Cue
 from rubberkey.machine.machine import Checkpoint, Machine
+from rubberkey.machine.options import MachineOptions
 from rubberkey.machine.reel import Reel
 from rubberkey_media import formats
 from rubberkey_media.basic.memory import PROG, VARS
 from rubberkey_media.errors import MediaError
 from rubberkey_media.rzx import SNAPSHOT_READERS, Recording, Section, StoredSnapshot
 from rubberkey_media.wording import plural
-from rubberkey_ula.models import Board
 
 _AS_FUSE_READS = (
     replaying.HOLDS_AFTER_EI
@@ -28,20 +28,16 @@ _PROOF = 500  # frames past a loss, after which another reading is believed
 _MOST_READINGS = 24
 
 
-class LostStep(Error):
+class LostStep(Failure):
     """The program no longer does what it did when it was recorded."""
 
-    exit_status = 1
 
-
-def started(opened: files.Opened, chosen: Board) -> Machine:
+def started(opened: files.Opened, options: MachineOptions) -> Machine:
     """A new machine, at the start of the recording that has been opened."""
     recording = opened.value
     assert isinstance(recording, Recording)
     sections = [_with_snapshot(section, opened) for section in recording.sections]
-    machine = at_start(Reel(opened.name, replace(recording, sections=sections), chosen))
-    warn(opened.name, boards.rom_warnings(machine.board))
-    return machine
+    return at_start(Reel(opened.name, replace(recording, sections=sections), options))
 
 
 def shares_program(machine: Machine, other: Machine) -> bool:
@@ -109,7 +105,8 @@ def _revived(reel: Reel, number: int) -> Machine:
     section = reel.recording.sections[number]
     assert section.snapshot
     snapshot = section.snapshot.read()
-    machine = snapshots.revive(replace(snapshot, private=b""), boards.for_snapshot(snapshot, reel.chosen))[0]
+    options = replace(reel.options, model=None) if number else reel.options  # its player may have changed it
+    machine = snapshots.revive(replace(snapshot, private=b""), options.board_for(snapshot))[0]
     if section.tstate is not None:
         machine.core.t = section.tstate % machine.frame_length
     return machine

@@ -3,9 +3,7 @@
 import re
 from functools import lru_cache
 
-from rubberkey.engine import loading, typist
-from rubberkey.engine.driver import Driver
-from rubberkey.engine.stop import Stop
+from rubberkey.engine import boot, typist, waits
 from rubberkey.machine.compiled import traps
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey_media.basic.memory import E_LINE
@@ -26,23 +24,13 @@ _TOO_LONG = Rejection(0, "No room for line")
 _SLICE, _MOST_SLICES = 50_000, 40_000  # T-states, and more of them than the longest line needs
 
 
-class _ToStatement(Driver):
-    reached: Checkpoint | None = None
-
-    def run(self, clock: int) -> Stop | None:
-        if self.machine.run_until(clock, traps.STATEMENT) != traps.STATEMENT:
-            return None
-        self.reached = self.machine.checkpoint()
-        return Stop("step", self.machine.core.pc)
-
-
 @lru_cache(maxsize=4)
 def _interpreting(board: Board) -> Checkpoint | None:
     """At the start of a command, when whichever ROM and RAM the model's BASIC uses are paged in."""
-    engine = loading.switch_on(board)
-    engine.driver = driver = _ToStatement(engine.machine)
-    engine.perform(typist.typing(engine, "CLS\n"))
-    return driver.reached
+    engine = boot.switch_on(board)
+    with waits.stopping_at_statement(engine):
+        has_begun = engine.perform(typist.typing(engine, "CLS\n")) and not engine.machine.report
+        return engine.machine.checkpoint() if has_begun else None
 
 
 def scanner(board: Board) -> Scan | None:

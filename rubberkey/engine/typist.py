@@ -5,12 +5,13 @@ put it: that works for any keyword in any cursor mode. Any other program gets re
 """
 
 import re
+import warnings
 from collections.abc import Generator
 from functools import lru_cache
 from typing import NamedTuple
 
 from rubberkey.engine.engine import Engine, Script
-from rubberkey.errors import Error, UsageError, warn
+from rubberkey.errors import Failure, MediaWarning, UsageError
 from rubberkey.machine import keys
 from rubberkey.machine.compiled.traps import ERR_NR, FLAGS
 from rubberkey.machine.machine import Machine
@@ -42,6 +43,17 @@ CHORDS = (
     | {ord(sign): f"caps+{sign}" for sign in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"}
     | {charset.CODES[sign]: f"symbol+{key}" for sign, key in _SHIFTED.items()}
 )
+
+
+_NEW = re.compile(r"(?i)(^|:) *(NEW|\w+ *USR *0) *$")
+
+
+class RejectedLine(Failure):
+    """The editor would not take a line, so the lines after it were not typed."""
+
+
+class RejectedLastLine(MediaWarning):
+    """The editor would not take the last line that was typed."""
 
 
 class Typed(NamedTuple):
@@ -88,14 +100,15 @@ def is_in_input(machine: Machine) -> bool:
 def has_unfinished_line(machine: Machine) -> bool:
     """Whether 48 BASIC's editor, which also takes INPUT on every model, holds any text."""
     held = machine.read(machine.word(WORKSP if is_in_input(machine) else E_LINE), 3)
-    return _is_editing(machine) and held[0] != ENTER and held != b'""\r'
+    return is_editing(machine) and held[0] != ENTER and held != b'""\r'
 
 
 def has_timex_keywords(machine: Machine) -> bool:
     return b"STIC\xcb" in machine.board.rom  # a ROM's table sets the top bit of each word's last letter
 
 
-def _is_editing(machine: Machine) -> bool:
+def is_editing(machine: Machine) -> bool:
+    """Whether 48 BASIC's line editor is at work."""
     return not _editor_returns(machine.board.rom).isdisjoint(machine.stack(6))
 
 
@@ -121,6 +134,8 @@ class _Typist:
             for code in codes + bytes([ENTER] * (number < len(lines))):
                 yield from self._key(code)
                 self._entered = line if code == ENTER and self._for_rom else ""
+                if self._entered and (new := _NEW.search(line)) and not line.lstrip()[0].isdigit():
+                    self._machine.fresh_at = self._statements + line.count(":", 0, new.end(1)) + 1
         if self._for_rom:
             yield from self._take_effect()
 
@@ -140,7 +155,8 @@ class _Typist:
                 break
             yield 1
         if self._ready() and self._was_rejected():
-            warn("the ROM rejects this line", [printable(self._entered)])
+            self._machine.rejected = line = printable(self._entered)
+            warnings.warn(f"the ROM rejects this line: {line}", RejectedLastLine, stacklevel=2)
         yield 1  # so that the picture shows it too
 
     def _ready(self) -> bool:
@@ -167,7 +183,9 @@ class _Typist:
         machine = self._machine
         self._for_rom = yield from self._attention()
         if self._for_rom and self._was_rejected():
-            raise Error(f"the ROM rejects this line, so no more was typed: {printable(self._entered)}")
+            machine.rejected = printable(self._entered)
+            raise RejectedLine(f"the ROM rejects this line, so no more was typed: {machine.rejected}")
+        machine.keys_used, machine.rejected = True, None
         self._statements, self._reports = machine.core.statements, machine.core.reports
         if self._for_rom or code not in CHORDS:
             self._engine.write(LAST_K, bytes([code]))
@@ -180,7 +198,7 @@ class _Typist:
         """The line with tokens for its keywords, if it is for 48 BASIC and not the text of an INPUT."""
         machine, core = self._machine, self._machine.core
         in_input = is_in_input(machine)
-        if not _is_editing(machine) or (in_input and not core.peek(FLAGS) & NUMERIC):
+        if not is_editing(machine) or (in_input and not core.peek(FLAGS) & NUMERIC):
             return None
         from rubberkey_media.basic.keystrokes import keystrokes
 

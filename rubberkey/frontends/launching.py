@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 from rubberkey import files
 from rubberkey.api.handle import engine_of
-from rubberkey.engine import code_files
+from rubberkey.engine import code_files, waits
 from rubberkey.engine.code_files import Code
 from rubberkey.engine.inputs import NoteRawCode, Out, Poke
 from rubberkey.errors import Error
+from rubberkey.loader import Choice, LoadOptions, start
+from rubberkey.loader.load import Procedure
 from rubberkey.machine.machine import Location
 from rubberkey_media.tape.block import CODE
 from rubberkey_media.tape.tape import Tape
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 _LOWEST_CLEAR, _USUAL_CLEAR = 24000, 65367
 _LANDING = 0x3FFE  # where nothing else goes
 _PAGING_PORT = 0x7FFD
-_PATIENCE = 100  # frames
+_PATIENCE = 20  # frames
 
 
 def refuse_raw_code(path: str) -> None:
@@ -51,10 +53,16 @@ def install(zx: Spectrum, blocks: list[Code]) -> None:
     top = min(
         (start - 1 for start, _ in blocks if _LOWEST_CLEAR < start <= _USUAL_CLEAR), default=_USUAL_CLEAR
     )
-    zx.load(f"10 CLEAR {top}: RANDOMIZE USR {_LANDING}".encode())
-    with zx.break_at(_LANDING):
-        if not zx.run(frames=_PATIENCE).hit:
+    engine, listing = engine_of(zx), f"10 CLEAR {top}: RANDOMIZE USR {_LANDING}".encode()
+    machine, options = engine.machine, LoadOptions(timeout=engine.load_timeout)
+    start(listing, engine.options, options, engine, Choice(machine.board, Procedure("basic")))
+    with waits.stopping_at_statement(engine):
+        engine.run_frames(_PATIENCE)
+    deadline = machine.clock + _PATIENCE * machine.frame_length
+    while machine.core.pc != _LANDING:
+        if machine.clock > deadline:
             raise Error("this ROM did not come to USR, so the code cannot be started")
+        engine.run_until(machine.clock + 1)
     zx.tape.eject()
     code_files.install(engine_of(zx), blocks)
 

@@ -14,7 +14,6 @@
 20 POKE 23560,0: POKE 23675,88: BORDER 4: PAPER 4: INK 0: CLS: PRINT AT 10,11;"BLACKJACK"
 30 FOR n=USR "a" TO USR "d"+7: READ x: POKE n,x: NEXT n
 40 PRINT AT 12,12; INK 2;"\a   \d";AT 12,14; INK 0;"\b";AT 12,18;"\c"
-# Something is printed every second or so, lest `rubberkey run` take the game for settled.
 44 FOR n=USR "e" TO USR "l"+7: READ x: POKE n,x: NEXT n: PRINT AT 14,10;"Shuffling";
 46 FOR n=USR "m" TO USR "u"+7: READ x: POKE n,x: NEXT n: PRINT ".";
 50 DIM d(52): FOR n=1 TO 52: LET d(n)=n: NEXT n: PRINT ".";

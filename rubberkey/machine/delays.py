@@ -18,5 +18,5 @@ def tables(model: Model, late: bool) -> tuple[Any, Any]:
 
 
 def connect(core: Bus, board: Board) -> None:
-    key = board.model, board.is_late
+    key = board.model, board.setting("late")
     core.memory_delays, core.idle_delays = KEPT.get(key) or KEPT.setdefault(key, tables(*key))

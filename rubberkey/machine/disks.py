@@ -58,6 +58,8 @@ def fit_tr_dos(machine: Machine, paged_in: bool) -> list[str]:
     try:
         beta.fit_rom(machine.ula, roms.genuine(("trdos.rom",)))
     except roms.RomError:
+        if paged_in:
+            raise
         return ["TR-DOS's ROM was not found, so the Beta 128 is left out; see `rubberkey roms`"]
     beta.page(machine.ula, paged_in)
     return []

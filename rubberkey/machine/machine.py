@@ -75,19 +75,17 @@ class Machine:
     fast = True  # load and save standard blocks by trap
     due = 0  # the `clock` at which the last run was to end; its overshoot counts against the next
     first_frame = first_tstate = 0  # where the user's counts start
-    _VALUES: tuple[str, ...] = (
-        "board",
-        "cassette",
-        "reel",
-        "saved",
-        "fast",
-        "due",
-        "first_frame",
-        "first_tstate",
-    )
+    frames_loading = 0  # that the tape had played for by then
     raw_code: tuple[tuple[int, int], ...] = ()  # the first and end places of bytes loaded with no loader
     set_by_hand: tuple[tuple[str, int], ...] = ()  # registers and the values given them, the latest last
-    _VALUES += ("raw_code", "set_by_hand")
+    # What tells a crash from what the user has asked for.
+    fresh_at: int | None = 0  # the count of statements at which the ROM's opening screen is no reset
+    keys_used = False
+    rejected: str | None = None  # the last line that was typed, if the editor would not take it
+    _VALUES = (
+        *("board", "cassette", "reel", "saved", "fast", "due", "first_frame", "first_tstate"),
+        *("frames_loading", "raw_code", "set_by_hand", "fresh_at", "keys_used", "rejected"),
+    )
     # Told the place, the old bytes and the new of every write that the CPU does not make. Not copied.
     on_write: Callable[[int, bytes, bytes], None] | None = None
 

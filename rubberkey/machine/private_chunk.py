@@ -34,6 +34,7 @@ def write(machine: Machine) -> bytes:
         "iff2_just_read": core.iff2_read_at == core.fetches,
         "trap_just_taken": core.trapped_at == core.fetches,
         "report": machine.report,
+        "old_error": core.old_error,
         "fast": machine.fast,
         "tape_level": ula.port_fe.tape_level,
         "ay_deselected": ula.ay.selected > 15,
@@ -125,6 +126,7 @@ def _restore(machine: Machine, state: dict[str, Any]) -> None:
     if state["report"] is not None:
         core.reported = 1
         core.report_number, core.report_line, core.report_statement = state["report"]
+    core.old_error = _within(state.get("old_error", 0), 0, 255)
     ula.port_fe.tape_level = _within(state["tape_level"], 0, 1)
     ula.ay.selected |= 16 * bool(state.get("ay_deselected"))
     ula.last_contended = _within(state.get("last_contended", 0), 0, 255)

@@ -4,8 +4,8 @@ import ctypes
 from typing import NamedTuple
 
 from rubberkey.machine.compiled.replaying import Cue
+from rubberkey.machine.options import MachineOptions
 from rubberkey_media.rzx import Recording
-from rubberkey_ula.models import Board
 
 
 class Reel(NamedTuple):
@@ -13,7 +13,7 @@ class Reel(NamedTuple):
 
     name: str  # for messages
     recording: Recording  # with all its snapshots in it
-    chosen: Board  # for those of its model
+    options: MachineOptions
     section: int = 0
     data: bytes = b""
 

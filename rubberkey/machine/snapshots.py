@@ -2,11 +2,13 @@
 
 from dataclasses import fields
 
-from rubberkey.machine import boards, disks, private_chunk
+import rubberkey_roms as roms
+from rubberkey.machine import disks, private_chunk
 from rubberkey.machine.machine import Machine
 from rubberkey_media.snapshot.state import CpuState, Snapshot
 from rubberkey_ula import hardware
 from rubberkey_ula.models import Board
+from rubberkey_ula.paging import PAGE
 
 # A snapshot's yes or no, and the field that holds `fetches` when it is yes.
 _JUST_HAPPENED = {"after_ei": "interrupts_deferred_at", "flags_set": "flags_computed_at"}
@@ -23,11 +25,11 @@ def take(machine: Machine, *, private: bool) -> Snapshot:
         cpu=CpuState(**cpu),
         banks={bank: bytes(machine.bank(bank)) for bank in machine.model.banks},
         frame_tstate=core.t,
-        issue=machine.board.issue,
-        kempston=machine.board.kempston,
-        late=board.is_late,
-        melodik=bool(board.ay) and "ay" in board.model.add_ons,
-        rom=boards.unusual_rom(board),
+        issue=board.setting("issue"),
+        kempston=board.setting("kempston"),
+        late=board.setting("late"),
+        melodik=bool(board.setting("ay")),
+        rom=_unusual_rom(board),
         cartridge=board.cartridge,
         dock=tuple(
             (slot, is_ram, bytes(machine.memory[ula.scld.dock_places[slot] :][: len(data)]))
@@ -36,6 +38,12 @@ def take(machine: Machine, *, private: bool) -> Snapshot:
         private=private_chunk.write(machine) if private else b"",
         **{name: value for each in hardware.devices(board) for name, value in each.save(ula).items()},
     )
+
+
+def _unusual_rom(board: Board) -> bytes:
+    """The ROM, if a snapshot must carry it."""
+    pages = [roms.identify(board.rom[at : at + PAGE]) for at in range(0, len(board.rom), PAGE)]
+    return b"" if pages == [(name, 0) for name in board.model.roms] else board.rom
 
 
 def revive(snapshot: Snapshot, board: Board) -> tuple[Machine, list[str]]:
@@ -54,4 +62,4 @@ def revive(snapshot: Snapshot, board: Board) -> tuple[Machine, list[str]]:
     machine.start_counting()
     warnings = disks.fit_tr_dos(machine, snapshot.in_tr_dos) if snapshot.beta else []
     warnings += private_chunk.read(machine, snapshot.private) if snapshot.private else []
-    return machine, boards.rom_warnings(board) + warnings
+    return machine, warnings

@@ -1,6 +1,8 @@
 """What the settings and the command line choose between: each stored name, and how it is shown."""
 
-from typing import Any
+from typing import Any, NamedTuple
+
+from rubberkey_ula.add_ons import ADD_ONS
 
 KEY_MODES = {"typing": "Typing", "raw": "Raw, by position"}
 JOYSTICKS = {
@@ -18,15 +20,20 @@ ARROWS = {"cursor": "Cursor keys", "joystick": "Joystick"}
 LOADING = {"fast": "Flat out", "real": "Real time"}
 RECORDINGS = {"gif": "GIF", "mp4": "MP4", "wav": "WAV", "rzx": "RZX"}
 
-# Kept for each program, beside its model. None leaves it to the chooser.
-MACHINE: dict[str, tuple[str, dict[Any, str]]] = {
-    "loader": (
-        "Loader",
-        {None: "Automatic", "basic": 'LOAD ""', "code": 'LOAD "" CODE', "usr0": "USR 0 mode"},
-    ),
-    "ulaplus": ("ULAplus", {None: "Automatic", True: "Fitted", False: "Not fitted"}),
-    "ay": ("Melodik", {None: "Automatic", "melodik": "Fitted", False: "Not fitted"}),
-    "late": ("Timings", {False: "Early", True: "Late"}),
+
+class MachineSetting(NamedTuple):
+    """A choice that is kept for each program, beside its model. None leaves it to the chooser."""
+
+    title: str
+    labels: dict[Any, str]
+    note: str
+
+
+_AUTOMATIC: dict[Any, str] = {None: "Automatic"}
+_LOADERS = {"basic": 'LOAD ""', "code": 'LOAD "" CODE', "usr0": "USR 0 mode"}
+MACHINE = {"loader": MachineSetting("Loader", _AUTOMATIC | _LOADERS, "How a tape is started.")} | {
+    name: MachineSetting(row.title, _AUTOMATIC | row.values, f"{row.help[0].upper()}{row.help[1:]}.")
+    for name, row in ADD_ONS.items()
 }
 
 SETTINGS = {

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from rubberkey import files
-from rubberkey.engine.choosing import Wishes
 from rubberkey.errors import Error
+from rubberkey.machine.options import MachineOptions
 from rubberkey.player import choices, folders, library, locker, wiring
 from rubberkey.player.host import Host
 from rubberkey.player.notices import Notices
@@ -19,20 +19,18 @@ from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
 from rubberkey_media.pok import Cheat
 from rubberkey_media.wording import plural, printable
+from rubberkey_ula.add_ons import ADD_ONS
 from rubberkey_ula.models import MODELS, Model
 
 _VOLUME_STEP = 10
 _KEYWORD_HINT = "One key gives a whole keyword: P is PRINT. F1 shows them all"
 
 
-def _given_up(wishes: Wishes, model: Model) -> dict[str, Any]:
+def _given_up(named: dict[str, Any], model: Model) -> dict[str, Any]:
     """The changes that take back whatever that model cannot have."""
-    misfits = {
-        "loader": wishes.loader == "usr0" and not model.has_menu,
-        "ay": wishes.ay and "ay" not in model.add_ons,
-        "late": wishes.late and not model.may_be_late,
-    }
-    return {name: getattr(Wishes(), name) for name, is_misfit in misfits.items() if is_misfit}
+    add_ons = MachineOptions(**{name: named.get(name) for name in ADD_ONS})
+    misfits = [row.name for row in add_ons.misfits(model)]
+    return dict.fromkeys(misfits + ["loader"] * (named.get("loader") == "usr0" and not model.has_menu))
 
 
 class Controls:
@@ -121,7 +119,7 @@ class Controls:
         starter, program = self.session.starter, self.session.program
         program = program if program.is_adaptable else BASIC
         if model := MODELS.get(changes.get("model", "")):
-            changes = _given_up(starter.wishes_for(program), model) | changes
+            changes = _given_up(starter.named_for(program), model) | changes
         self.notices.forget_trouble()
         self._open(program := starter.with_change(program, changes))
         self.notices.say(f"{program.choice and program.choice.how}. Hold F6 to undo that")

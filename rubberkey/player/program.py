@@ -2,15 +2,17 @@
 
 import os
 import random
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
-from rubberkey import files
-from rubberkey.arguments import UNBOUNDED
-from rubberkey.engine import choosing, loading
-from rubberkey.engine.choosing import Choice
+from rubberkey import files, loader
 from rubberkey.engine.engine import Engine
-from rubberkey.errors import blaming, warn
+from rubberkey.errors import MediaWarning, blaming
+from rubberkey.loader import Choice, LoadOptions, Started
+from rubberkey.loader.load import usual_loader
+from rubberkey.loader.seed import set_seed
+from rubberkey.machine.options import MachineOptions
 from rubberkey.player.locker import Locker
 from rubberkey_media.archives import PACKED_EXTENSIONS, PROGRAM_EXTENSIONS
 from rubberkey_media.snapshot.state import Snapshot
@@ -27,7 +29,7 @@ class Playable(NamedTuple):
     source: str | None
     opened: files.Opened | None
     locker: Locker
-    choice: Choice | None = None  # of how to start it; with none it is loaded into the machine as that is
+    choice: Choice | None = None  # of how to start it, once that has been made
 
     @property
     def path(self) -> Path | None:
@@ -41,6 +43,11 @@ class Playable(NamedTuple):
     def model(self) -> str | None:
         """The one that a snapshot brings."""
         return getattr(self.opened and self.opened.value, "model", None)
+
+    @property
+    def is_own_save(self) -> bool:
+        """Whether it is one of the window's own snapshots, which go on as they were left."""
+        return bool(self.path and Locker.holding(self.path))
 
     @property
     def is_adaptable(self) -> bool:
@@ -63,7 +70,7 @@ def read_program(source: str, dialect: str | None) -> Playable:
     opened = files.open_media(source, dialect=dialect)
     if isinstance(opened.value, Tape):
         with blaming(opened.name):
-            loading.command_for(opened.value)
+            usual_loader(opened.value)
     locker = _locker_for(opened, title_of(source))
     return Playable(locker.title, source, opened, locker)
 
@@ -74,21 +81,12 @@ def _locker_for(opened: files.Opened, title: str) -> Locker:
     return Locker.holding(opened.path) or Locker(opened.digest[:20], title)
 
 
-def load(
-    engine: Engine, program: Playable, seed: int | None, fast: bool, limit: int = UNBOUNDED
-) -> int | None:
-    """Gives the seed that was set. A BASIC program from tape gets a fresh one, unless one is given."""
-    if (opened := program.opened) and not (
-        choosing.start(engine, opened, program.choice, fast, limit)
-        if program.choice
-        else loading.load(engine, opened, fast, limit)
-    ):
-        warn(opened.name, [f"no program had loaded after {limit:,} frames; see --load-timeout"])
-    if seed is None and program.tape and engine.machine.core.pc < PAGE:
-        seed = fresh_seed()
-    loading.set_seed(engine, seed)
-    return seed
-
-
-def fresh_seed() -> int:
-    return random.SystemRandom().randrange(0x10000)
+def start(engine: Engine | None, program: Playable, named: MachineOptions, options: LoadOptions) -> Started:
+    """As `loader.start`. A program from tape gets a fresh seed, unless one is given."""
+    started = loader.start(program.opened, named, options, engine, program.choice)
+    if started.overdue:
+        warnings.warn(str(started.overdue), MediaWarning, stacklevel=2)
+    if options.seed is None and program.tape and started.engine.machine.core.pc < PAGE:
+        seed = random.SystemRandom().randrange(0x10000)
+        return started._replace(seed=seed if set_seed(started.engine, seed) else None)
+    return started

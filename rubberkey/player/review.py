@@ -28,7 +28,7 @@ class Review:
 
     def view_after(self, view: str | None) -> str | None:
         """Checks any program that has just been opened, or put on another model. Gives the view to show."""
-        program, board = self._session.program, self._session.engine.board
+        program, board = self._session.program, self._session.machine.board
         if program.opened is not self._opened or board.model is not self._model:
             self._opened, self._model = program.opened, board.model
             self.take(program.title, warn_of_faults(program.opened, board) if program.opened else [])

@@ -2,11 +2,12 @@
 
 from collections import deque
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.engine import loading, typist
+from rubberkey.engine import status, typist
 from rubberkey.engine.engine import Moment
 from rubberkey.engine.inputs import LoadFast
 from rubberkey.engine.replay import LostStep
@@ -15,18 +16,17 @@ from rubberkey.machine import keys
 from rubberkey.machine.compiled.traps import FLAGS
 from rubberkey.machine.machine import Checkpoint
 from rubberkey.player import cheats, folders
-from rubberkey.player.deck_watch import DeckWatch
 from rubberkey.player.matrix import Editor
 from rubberkey.player.notices import Notices
 from rubberkey.player.picture import Picture
-from rubberkey.player.program import BASIC, Playable, fresh_seed, load
+from rubberkey.player.program import BASIC, Playable, start
 from rubberkey.player.saves import Saves
 from rubberkey.player.settings import Settings
 from rubberkey.player.starter import Starter
-from rubberkey_ula.models import Board
 
 _EDITOR_AWAY = 50  # frames that the editor may spend on one key, such as an ENTER that lists the program
 _LOADER_SIZE = 0x100
+_STRANDED = 25  # frames that the ROM listens to nothing before a tape is offered
 FRAMES_APART = 6  # the moments that rewinding stops at
 _MOMENTS = 90 * 50 // FRAMES_APART
 _HISTORY_BYTES = 16 << 20
@@ -40,7 +40,7 @@ class Session:
         self.machine, self.starter = self.engine.machine, starter
         self.engine.keep_history(_HISTORY_BYTES)
         self._seed, self._settings, self._notices = seed, settings, notices
-        self._moments: deque[tuple[Moment, Playable, Board]] = deque(maxlen=_MOMENTS)
+        self._moments: deque[tuple[Moment, Playable]] = deque(maxlen=_MOMENTS)
         self.cheats = cheats.Cheats(self.engine)
         self.saves, self.picture = Saves(notices), Picture(self.machine, settings)
         self.wants_tape = False  # for whoever offers one to clear
@@ -53,7 +53,7 @@ class Session:
 
     def _start_afresh(self) -> None:
         self.saves.change_disk(self.machine)
-        self.editor, self._deck_watch = Editor(), DeckWatch()
+        self.editor, self._frames_stranded = Editor(), 0
         self.picture.forget()
         self.is_starting = False  # a command such as RUN is yet to be typed for the player
         self._editor_away = 0 if self.machine.awaits_key else _EDITOR_AWAY
@@ -80,7 +80,8 @@ class Session:
         self._frames += 1
         self._follow_editor(polled=machine.core.row_reads - row_reads > typist.SCAN_READS)
         self._follow_loader()
-        self.wants_tape |= self._deck_watch.is_stranded(machine)
+        self._frames_stranded = self._frames_stranded + 1 if status.is_stranded(machine) else 0
+        self.wants_tape |= self._frames_stranded == _STRANDED
         blocks, self._blocks_seen = machine.saved[self._blocks_seen :], len(machine.saved)
         for block in blocks:
             self.saves.add(block, self.program.title, self._frames)
@@ -120,12 +121,12 @@ class Session:
     # The past
 
     def remember(self) -> None:
-        self._moments.append((self.engine.now(), self.program, self.engine.board))
+        self._moments.append((self.engine.now(), self.program))
 
     def go_back(self) -> None:
         """To the last moment, which is used up unless it is the only one left."""
         if moments := self._moments:
-            moment, program, self.engine.board = moments.pop() if len(moments) > 1 else moments[0]
+            moment, program = moments.pop() if len(moments) > 1 else moments[0]
             self.engine.return_to(moment)
             if program is not self.program:
                 self._adopt(program)
@@ -151,17 +152,10 @@ class Session:
     def restore(self, program: Playable) -> None:
         """Load it, but go on under the present name."""
         self._leave()
-        choice = program.choice
-        if program.opened is None:
-            self.engine.board = choice.board if choice else self.engine.board
-            loading.reset(self.engine, afresh=True)
-            loading.set_seed(self.engine, self._seed)
-        elif program.tape and choice and choice.procedure and self._settings.loading == "real":
-            loading.begin_loading(self.engine, program.tape, choice.procedure, choice.board)
-            loading.set_seed(self.engine, fresh_seed() if self._seed is None else self._seed)
-        else:
-            seed = self._seed if program.tape or not self._frames else None
-            load(self.engine, program, seed, True, self.starter.limit)
+        named, options = self.starter.options(self.starter.named_for(program))
+        is_watched = self._settings.loading == "real" and bool(program.tape)
+        seed = self._seed if program.tape or not (self._frames and program.opened) else None
+        start(self.engine, program, named, replace(options, seed=seed, fast=True, is_watched=is_watched))
         self._start_afresh()
         self.is_starting = self.engine.is_performing
 

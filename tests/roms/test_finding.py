@@ -74,14 +74,14 @@ def test_the_environment_names_more_folders(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("model", ["plus3", "tc2048"])
-def test_a_snapshot_whose_rom_is_missing_runs_on_sinclairs(model, forget, tmp_path, capsys):
+def test_a_snapshot_whose_rom_is_missing_is_refused(model, forget, tmp_path, capsys):
     zx = booted(model)
     zx.load(b"10 CLEAR 32767: RANDOMIZE USR 32768")
     zx.load(bytes.fromhex("3e 02 cd 01 16 3e 41 76 d7 18 fa"), address=0x8000)  # prints an A every frame
     zx.run(frames=20)
     zx.save(tmp_path / "a.szx")
     forget()
-    assert main(["run", str(tmp_path / "a.szx"), "--wait", "A" * 32]) == 0
-    assert "stands in" in capsys.readouterr().err
+    assert main(["run", str(tmp_path / "a.szx"), "--wait", "A" * 32]) == 2
+    assert "rubberkey roms" in capsys.readouterr().err
     with pytest.raises(rubberkey.Error, match="not found"):
         Spectrum(model)

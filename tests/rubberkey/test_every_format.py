@@ -71,6 +71,13 @@ def test_no_odd_file_is_left_out():
 @pytest.mark.parametrize("name", ODD_TAPES)
 def test_odd_tapes(name, fast):
     zx, (screen, warning) = Spectrum(), ODD_TAPES[name]
+    if screen == FAILED:
+        with (
+            pytest.warns(rubberkey.MediaWarning, match=warning),
+            pytest.raises(rubberkey.Error, match="R Tape"),
+        ):
+            zx.load(s.ODD_FILES / name, fast=fast)
+        return
     warned = load(zx, s.ODD_FILES / name, fast=fast)
     assert re.search(warning or "^$", warned)
     assert shown_at_the_end(zx) == screen
@@ -158,8 +165,8 @@ def test_a_damaged_file_either_runs_or_leaves_the_machine_untouched(extension, t
         zx.save(path)
         original = path.read_bytes()
     rng, refused = random.Random(extension), 0
-    for _ in range(25):
-        path.write_bytes(s.mutated(original, rng))
+    for data in original, *(s.mutated(original, rng) for _ in range(25)):
+        path.write_bytes(data)
         before = state(zx)
         try:
             zx.load(path)
@@ -168,4 +175,4 @@ def test_a_damaged_file_either_runs_or_leaves_the_machine_untouched(extension, t
             assert state(zx) == before
         else:
             zx.run(frames=2)
-    assert 0 < refused < 25
+    assert 0 < refused < 26

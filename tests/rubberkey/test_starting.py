@@ -1,4 +1,4 @@
-"""The chooser, the hints of a plain run, and tapes that need care."""
+"""The chooser, and tapes that need care."""
 
 import bz2
 import gzip
@@ -153,7 +153,7 @@ def test_only_the_machine_that_is_needed_is_built(monkeypatch, listing, model):
     [({"loader": "usr1"}, "unknown loader"), ({"loader": "usr0"}, "USR 0 mode needs a model with 128 BASIC")],
 )
 def test_a_loader_that_cannot_be_is_refused_and_harms_nothing(options, cause):
-    zx = Spectrum()
+    zx = Spectrum("48k")
     zx.type("PRINT 77\n")
     with pytest.raises(Error, match=cause):
         zx.load(tape("10 STOP"), **options)
@@ -185,29 +185,20 @@ def test_load_with_no_name_is_taken_to_want_another_tape():
 
 
 @pytest.mark.parametrize(
-    ("name", "hint", "remedy", "text"),
+    ("name", "how", "text"),
     [
-        ("needs-128k.bas", "--model 128k", "--model 128k", "tune over"),
-        ("no-autostart.tap", "no autostart line", "--auto", "THE GAME"),
-        ("usr0.tap", "the 128K's memory", "--model 128k --loader usr0", "bank 1 holds 11"),
-        ("code-first.tap", "--loader code", "--loader code", "code started"),
-        ("wind-back.tap", "--rewind", "--frames 50 --rewind --wait back --text", "back at one"),
+        ("needs-128k.bas", "128K, Tape Loader", "tune over"),
+        ("no-autostart.tap", "then RUN", "THE GAME"),
+        ("usr0.tap", "128K, USR 0 mode", "bank 1 holds 11"),
+        ("code-first.tap", 'LOAD "" CODE', "code started"),
+        ("wind-back.tap", "", "back at one"),
     ],
 )
-def test_a_plain_run_names_the_option_that_helps(capsys, name, hint, remedy, text):
+def test_a_plain_run_starts_it_and_says_how(capsys, name, how, text):
     assert main(["run", str(field(name))]) == 0
-    assert hint in support.complaints(capsys)[-1]
-    assert main(["run", str(field(name)), *remedy.split()]) == 0
     said = capsys.readouterr()
-    assert text in said.out
-    assert "try" not in said.err
-
-
-def test_a_reset_is_mentioned_and_a_healthy_program_is_not(tmp_path, capsys):
-    for listing, lines in ("10 RANDOMIZE USR 0", 1), ('10 PRINT "HI": PAUSE 0', 0):
-        (tmp_path / "a.tap").write_bytes(tape(listing))
-        main(["run", str(tmp_path / "a.tap")])
-        assert ["has reset the 48K" in line for line in support.complaints(capsys)] == [True] * lines
+    assert text in said.out and how in said.err
+    assert len(said.err.splitlines()) == bool(how)
 
 
 def test_auto_says_what_it_chose(capsys):

@@ -233,9 +233,10 @@ def test_the_ays_port_b_reads_high_and_a_large_number_deselects_it():
 @pytest.mark.parametrize(
     ("model", "options", "cause"),
     [
-        ("pentagon", {"late": True}, "no late timings"),
+        ("pentagon", {"late": True}, "does not fit the Pentagon"),
         ("128k", {"ay": "melodik"}, "does not fit the 128K"),
-        ("48k", {"ay": "fuller"}, "unknown AY add-on"),
+        ("48k", {"ay": "fuller"}, "ay must be 'melodik'"),
+        ("128k", {"issue": 2}, "does not fit the 128K"),
     ],
 )
 def test_what_a_model_cannot_have_is_refused(model, options, cause):

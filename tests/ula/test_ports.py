@@ -24,7 +24,7 @@ def test_selected_rows_are_combined_on_any_even_port():
 
 @pytest.mark.parametrize(
     ("model", "issue", "expected"),
-    [("48k", 3, [0xBF, 0xBF, 0xFF]), ("48k", 2, [0xBF, 0xFF, 0xFF]), ("128k", 2, [0xBF, 0xBF, 0xFF])],
+    [("48k", 3, [0xBF, 0xBF, 0xFF]), ("48k", 2, [0xBF, 0xFF, 0xFF]), ("128k", 3, [0xBF, 0xBF, 0xFF])],
 )
 def test_ear_echoes_the_last_out(model, issue, expected):
     zx, found = rig("00", model, options={"issue": issue}), []

@@ -127,4 +127,4 @@ def test_every_kind_of_screen_file_is_shown_and_saved(size, tmp_path):
     assert (tmp_path / "b.scr").read_bytes() == data
     assert formats.write(formats.read((tmp_path / "a.szx").read_bytes()), ".scr")[0] == data
     with pytest.warns(rubberkey.MediaWarning, match="palette is not used|needs a TC2048"):
-        Spectrum().load(path)
+        Spectrum("48k", ulaplus=False).load(path)

@@ -18,7 +18,7 @@ from rubberkey_ula.state import Ula
 _DEVICES: dict[str, Device] = {
     name: import_module(f"rubberkey_ula.devices.{name}").DEVICE
     for model in MODELS.values()
-    for name in (*model.devices, *model.add_ons)
+    for name in (*model.devices, *model.optional_devices)
 }
 _BITS = {name: 1 << number for number, name in enumerate(_DEVICES)}
 
@@ -35,9 +35,9 @@ def power_on(ula: Hardware, board: Board) -> None:
     """Set up a zeroed structure."""
     model, image = board.model, board.firmware
     ula.timing = model.timing
-    ula.timing.first_pixel += board.is_late
+    ula.timing.first_pixel += board.setting("late")
     # The CPU sees INT begin sooner, and end no sooner. That has been measured only on the 48K.
-    ula.timing.interrupt += board.is_late and not model.is_paged
+    ula.timing.interrupt += board.setting("late") and not model.is_paged
     ula.fitted = sum(_BITS[name] for name in board.devices)
     ula.deck.stop_bits = deck.STOP | (0 if model.has_menu else deck.STOP_48K)
     ula.used_pages = sum(1 << model.bank_places[bank] // PAGE for bank in model.banks)
@@ -89,7 +89,10 @@ def _names(circuit: str) -> tuple[str, ...]:
     order: TopologicalSorter[str] = TopologicalSorter()
     for model in MODELS.values():
         if model.circuit == circuit:
-            for earlier, later in *pairwise(model.devices), *product(model.add_ons, model.devices[-1:]):
+            for earlier, later in (
+                *pairwise(model.devices),
+                *product(model.optional_devices, model.devices[-1:]),
+            ):
                 order.add(earlier, later)
     return tuple(order.static_order())
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from rubberkey_ula import paging
+from rubberkey_ula.add_ons import ADD_ONS
 from rubberkey_ula.timing import Contention, Timing
 
 DOCK_BANKS = (8, 9, 10, 11)  # RAM that a Timex cartridge may bring
@@ -22,11 +23,13 @@ class Model:
     contended_banks: tuple[int, ...]
     roms: tuple[str, ...]  # a file for each 16K
     devices: tuple[str, ...]  # files in devices/; of those that answer a read, the first wins
-    add_ons: tuple[str, ...] = ("ulaplus",)  # devices that can be plugged in
     circuit: str = "family"  # models that agree in this share a compiled core
     basic_rom: int = 0  # which holds 48 BASIC
-    issues: tuple[int, ...] = (3,)  # of its board
-    may_be_late: bool = False
+
+    @property
+    def optional_devices(self) -> tuple[str, ...]:
+        """Those that an add-on can plug in."""
+        return tuple(row.device for row in ADD_ONS.values() if row.device and row.fits(self.name))
 
     @property
     def has_menu(self) -> bool:
@@ -52,26 +55,27 @@ class Model:
 
 
 class Board(NamedTuple):
-    """What was built. A reset leaves it as it is. Whatever the model cannot have is passed over."""
+    """A machine as it was built: its model, ROM and add-ons. A reset leaves it as it is."""
 
     model: Model
     rom: bytes
-    issue: int
-    kempston: bool
-    late: bool = False
-    ay: str | None = None  # "melodik"
-    ulaplus: bool = False
+    add_ons: tuple[tuple[str, Any], ...] = ()  # names and values, where they are not a plain machine's
     cartridge: bytes = b""  # the 16K of an Interface 2's, which hides every ROM
     dock: tuple[tuple[int, bool, bytes], ...] = ()  # a Timex's: each 8K's slot, whether it is RAM, and bytes
 
-    @property
-    def is_late(self) -> bool:
-        return self.late and self.model.may_be_late
+    def setting(self, add_on: str) -> Any:
+        return dict(self.add_ons).get(add_on, ADD_ONS[add_on].default)
+
+    def fitted_with(self, **values: Any) -> Board:
+        """A board with these values for its add-ons. What the model cannot have is passed over."""
+        values = dict(self.add_ons) | values
+        rows = (row for row in ADD_ONS.values() if row.fits(self.model.name))
+        unusual = (row.name for row in rows if values.get(row.name, row.default) != row.default)
+        return self._replace(add_ons=tuple((name, values[name]) for name in unusual))
 
     @property
     def devices(self) -> tuple[str, ...]:
-        wanted = {"ay": self.ay, "ulaplus": self.ulaplus}
-        return *(name for name in self.model.add_ons if wanted[name]), *self.model.devices
+        return *filter(None, (ADD_ONS[name].device for name, _ in self.add_ons)), *self.model.devices
 
     @property
     def firmware(self) -> bytes:
@@ -91,10 +95,7 @@ _48K = Model(
     contended_banks=(5,),
     roms=("48.rom",),
     devices=("port_fe", "kempston", "floating_bus"),
-    add_ons=("ulaplus", "ay"),
     circuit="48k",
-    issues=(2, 3),
-    may_be_late=True,
 )
 _128K = Model(
     name="128k",
@@ -107,7 +108,6 @@ _128K = Model(
     devices=("port_fe", "kempston", "paging_128", "ay", "floating_bus"),
     circuit="128k",
     basic_rom=1,
-    may_be_late=True,
 )
 _PLUS_2A = Model(
     name="plus2a",
@@ -140,7 +140,6 @@ _TC2048 = Model(
     contended_banks=(5,),
     roms=("tc2048.rom",),
     devices=("scld", "kempston_tc2048"),
-    add_ons=("ulaplus", "ay"),
 )
 _RECORDS = (
     replace(_48K, name="16k", title="16K", banks=(5,), circuit="family"),
@@ -160,7 +159,6 @@ _RECORDS = (
         timing=Timing(clock=3_528_000, line=224, frame=224 * 262, interrupt=32, first_pixel=9169),
         roms=("tc2068-0.rom", "tc2068-1.rom"),
         devices=("scld", "kempston", "ay_2068"),
-        add_ons=("ulaplus",),
     ),
 )
 MODELS = {model.name: model for model in _RECORDS}

@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from rubberkey_media.errors import MediaError
-from rubberkey_media.snapshot.state import KINDS, CpuState, Snapshot
+from rubberkey_media.snapshot.state import BANK_SIZE, KINDS, CpuState, Snapshot
 
 _MODELS = {kind.title: name for name, kind in KINDS.items()}
 _NEAREST = {"NTSC 48K": "48K", "128Ke": "+2A", "+3e": "+3"}
 _OPTIONAL = {name for kind in KINDS.values() for name in kind.ports}
 _INTERRUPT_TSTATES = 32
+_BASIC_48, _LOCKED, _HIGH_ROM = 0x10, 0x20, 0x04  # in ports 0x7FFD, 0x7FFD and 0x1FFD
+_FIRST_PROGRAM_BYTE = 0x5CCB
 
 
 def model_for(machine: str, warnings: list[str]) -> str:
@@ -34,6 +36,49 @@ def settings_for(model: str, settings: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name not in _OPTIONAL - has} | {
         "melodik": melodik
     }
+
+
+def moved_to(snapshot: Snapshot, model: str) -> Snapshot:
+    """The same program on another model. Raises if it could not go on there."""
+    if model == snapshot.model:
+        return snapshot
+    old, new, changes = snapshot.kind, KINDS[model], dict[str, Any]()
+    if not {*old.banks} <= {*new.banks}:
+        cause = "has less memory"
+    elif snapshot.dock or snapshot.beta or snapshot.port_ff or snapshot.port_1ffd & 1:
+        cause = "lacks hardware that the program is using"
+    elif "ts2068" in (snapshot.model, model) or (snapshot.rom and old.rom_size != new.rom_size):
+        cause = "has another ROM"
+    elif snapshot.is_paged and not _same_editor(snapshot.model, model) and _is_in_editor_rom(snapshot):
+        cause = "has another ROM than the one that is running"
+    else:
+        cause = ""
+    if cause:
+        raise MediaError(f"this is a snapshot of a {old.title}, and the {new.title} {cause}")
+    if "port_7ffd" in new.ports and not snapshot.is_paged:
+        changes["port_7ffd"] = _BASIC_48 | _LOCKED
+    if ("port_1ffd" in old.ports) != ("port_1ffd" in new.ports):
+        changes["port_1ffd"] = _HIGH_ROM * ("port_1ffd" in new.ports)
+    lost = ["its tape, its disk and its FLASH and sound phases are left out on another model"]
+    return replace(
+        snapshot,
+        model=model,
+        banks=dict.fromkeys(new.banks, bytes(BANK_SIZE)) | snapshot.banks,
+        frame_tstate=snapshot.frame_tstate % new.frame,
+        private=b"",
+        warnings=tuple(lost if snapshot.private else ()),
+        **changes,
+    )
+
+
+def _same_editor(*models: str) -> bool:
+    return {*models} in ({"128k", "pentagon"}, {"plus2a", "plus3"})
+
+
+def _is_in_editor_rom(snapshot: Snapshot) -> bool:
+    """Whether 128 BASIC is at work, whose addresses differ between models."""
+    is_open = not snapshot.port_7ffd & _LOCKED
+    return not snapshot.port_7ffd & _BASIC_48 or (is_open and snapshot.cpu.pc < _FIRST_PROGRAM_BYTE)
 
 
 def cpu_from(names: Sequence[str], values: Sequence[Any], **others: Any) -> CpuState:

@@ -9,17 +9,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import rubberkey_roms as roms
-from rubberkey import files
+from rubberkey import files, loader
 from rubberkey.api.handle import around
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.compiler.native import native
-from rubberkey.engine import choosing, fittings, loading, sights
-from rubberkey.engine.replay import LostStep
-from rubberkey.engine.trial import GOOD_ENDINGS
-from rubberkey.errors import Error, MediaWarning, blaming
-from rubberkey.frontends.batch import waiting
-from rubberkey.frontends.batch.jobs import Job, Result
+from rubberkey.engine import status, waits
+from rubberkey.engine.engine import TIMEOUT
+from rubberkey.engine.reading import readable_text
+from rubberkey.errors import Error, Failure, MediaWarning, Timeout, blaming
+from rubberkey.frontends.batch.jobs import LACKED_ROM, Job, Result
 from rubberkey.frontends.batch.unrunnable import UNRUNNABLE, kind_of
+from rubberkey.loader.missing_hardware import missed
 from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey.programs import program_in
 from rubberkey_media import still
@@ -54,7 +54,7 @@ def examine(job: Job) -> Result:
 def _open(job: Job, facts: Result) -> files.Opened:
     with _noting_warnings(job, facts):
         try:
-            opened = files.open_media(job.data, name=job.path, dialect=job.settings.dialect)
+            opened = files.open_media(job.data, name=job.path, dialect=job.settings.load.dialect)
         except Error:
             if kind := UNRUNNABLE.get(kind_of(job.path)):
                 raise Error(f"this is {kind}, and cannot be run") from None
@@ -66,44 +66,41 @@ def _open(job: Job, facts: Result) -> files.Opened:
 
 def _run(job: Job, opened: files.Opened, facts: Result) -> Result:
     settings, is_tape = job.settings, isinstance(opened.value, Tape)
-    choice = choosing.choose(opened, settings.wishes, settings.load_timeout)
+    options = replace(settings.load, richer=True, starts=True, checks_listing=False, keeps_failure=True)
+    choice = loader.choose(opened, settings.machine, options)
     result = replace(facts, status="ok", model=choice.board.model.name, started=str(choice))
-    engine = loading.switch_on(choice.board)
-    with nullcontext() if is_tape else _noting_warnings(job, result):
-        choosing.start(engine, opened, choice, settings.fast, settings.load_timeout)
-    loading.set_seed(engine, settings.seed)
-    zx = around(engine, Spectrum)
+    with nullcontext() if is_tape and options.seed is None else _noting_warnings(job, result):
+        engine, _, _, overdue = loader.start(opened, settings.machine, options, choice=choice)
+    zx, machine = around(engine, Spectrum), engine.machine
     if is_tape and ".bas" not in result.files:  # its blocks may make sense only when played
         with suppress(Error):
             if listing := zx.basic.listing:
                 result.files[".bas"] = listing.encode()
-
-    found_nothing = is_tape and waiting.rom_listens(engine.machine)
     try:
-        unsettled = waiting.wait(zx, settings, engine.machine.ula.frame if is_tape else 0)
-    except LostStep as error:
-        unsettled, result.status, result.cause = None, "error", _cause(error, job)
-    result.shows = sights.sight(engine)
-    if unsettled:
-        result.status, result.cause = "timeout", unsettled
-    elif found_nothing and waiting.rom_listens(engine.machine):
-        result.status, result.cause = "error", "the tape ended before LOAD had read a program"
-    elif is_tape and result.shows == sights.TAPE:
-        result.warnings.append("the tape ended while the program was waiting for more")
+        if overdue:
+            raise overdue
+        if waits.settle(engine, settings.timeout).reason == TIMEOUT:
+            result.status, result.cause = (
+                "timeout",
+                f"the screen had not settled after {settings.timeout:,} frames",
+            )
+    except Failure as error:
+        result.status = "timeout" if isinstance(error, Timeout) else "error"
+        result.cause = _cause(error, job).partition("\n")[0]
+    result.shows = status.program_status(engine)
     if report := zx.basic.report:
         result.report = str(report)
-        if report.code not in GOOD_ENDINGS:
-            result.status, result.cause = "error", f"BASIC stopped with {report}"
-    if is_tape and result.shows == sights.RESET:
-        result.warnings.append("the machine went back to its start-up screen")
-    if sights.is_blank(engine.machine):
+    if crash := status.crash(engine):
+        result.status, result.cause = "error", crash.sentence
+    if status.is_blank(machine):
         result.warnings.append("the screen is blank")
-    result.warnings += [
-        f"it writes to {lack.title}, which is not there" for lack in fittings.missed(engine.machine)
-    ]
-    result.text = zx.screen.text
+    result.warnings += [f"it writes to {each.title}, which is not there" for each in missed(machine)]
+    if choice.lacked_rom:
+        title = MODELS[choice.lacked_rom].title
+        result.warnings.append(f"the {title} was not tried, as its ROM was not found; see {LACKED_ROM}")
+    result.text = readable_text(machine, None)
     result.files = {".png": still.png(zx.screen.pixels), **result.files}
-    if result.shows == sights.ANIMATION:
+    if result.shows == status.ANIMATION:
         result.animation = _animation(zx)
     return result
 

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
 
-from rubberkey.engine.sights import ANIMATION, SIGHTS
+from rubberkey.engine.status import ANIMATION, PROGRAM_STATUSES
 from rubberkey.frontends.batch.jobs import STATUSES
 from rubberkey_media.wording import plural, printable
 from rubberkey_ula.models import MODELS
@@ -17,13 +17,15 @@ _NO_PICTURE, _UNSORTED = "no picture", "unsorted"
 
 def shown_by(row: dict[str, Any]) -> str:
     """What the gallery files a row under. Older rows have a picture, and do not say what it shows."""
-    return row["shows"] if row.get("shows") in SIGHTS else _UNSORTED if row["files"] else _NO_PICTURE
+    return (
+        row["shows"] if row.get("shows") in PROGRAM_STATUSES else _UNSORTED if row["files"] else _NO_PICTURE
+    )
 
 
 def page(rows: Iterable[dict[str, Any]], statuses: Counter[str], sights: Counter[str]) -> Iterator[str]:
     """In pieces, so that no collection is too large."""
     top, bottom = files(__package__).joinpath("gallery.html").read_text("utf-8").split("{cards}")
-    filters = _boxes("Shows", (*SIGHTS, _UNSORTED, _NO_PICTURE), sights) + _boxes(
+    filters = _boxes("Shows", (*PROGRAM_STATUSES, _UNSORTED, _NO_PICTURE), sights) + _boxes(
         "Status", STATUSES, statuses
     )
     yield top.replace("{title}", plural(statuses.total(), "program")).replace("{filters}", filters)
@@ -45,9 +47,11 @@ def _card(row: dict[str, Any]) -> str:
     links = {name.rpartition(".")[2]: quote(name) for name in row["files"]}
     folder, slash, name = printable(row["path"]).rpartition("/")
     status, shows = row["status"], shown_by(row)
-    facts = [f'<b data-kind="{kind}">{kind}</b>' for kind in ([shows] if shows in SIGHTS else [status])]
+    facts = [
+        f'<b data-kind="{kind}">{kind}</b>' for kind in ([shows] if shows in PROGRAM_STATUSES else [status])
+    ]
     is_healthy = shows == ANIMATION and status == "timeout"  # it is not meant to settle
-    if shows in SIGHTS and status != "ok" and not is_healthy:
+    if shows in PROGRAM_STATUSES and status != "ok" and not is_healthy:
         facts.append(f'<b data-kind="{status}">{status}</b>')
     picture = quote(row["animation"]) if row.get("animation") else links.get("png")
     if row["model"]:

@@ -1,33 +1,33 @@
 """What passes between the command and its workers. Bytes, never paths, so that they need share no disk."""
 
+import hashlib
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from rubberkey.engine.choosing import Wishes
+from rubberkey.loader import LoadOptions
+from rubberkey.machine.options import MachineOptions
+from rubberkey_ula.add_ons import ADD_ONS
 
 STATUSES = ("ok", "error", "timeout", "refused")
+LACKED_ROM = "`rubberkey roms`"  # in a warning of a row that a ROM might change
 CRASHED = "every worker that took this file died"
 
 
 class BatchOptions(NamedTuple):
-    model: str | None  # None lets each program choose
-    rom: bytes | None  # for `model`, in place of the genuine one
-    issue: int
-    kempston: bool
-    seed: int | None
-    timeout: int
-    load_timeout: int
-    fast: bool
-    dialect: str | None
-    loader: str | None = None
-    late: bool = False
-    ay: str | None = None
-    ulaplus: bool = False
+    """What every program of a batch is run with."""
 
-    @property
-    def wishes(self) -> Wishes:
-        machine = self.model, self.rom or (), self.issue, self.kempston
-        return Wishes(*machine, self.loader, self.late, self.ay, self.ulaplus or None)
+    machine: MachineOptions = MachineOptions()  # any ROM in it is bytes
+    load: LoadOptions = LoadOptions()
+    timeout: int = 3000
+
+    def stored(self) -> dict[str, Any]:
+        """As batch-settings.json has them."""
+        machine, load = self.machine, self.load
+        rom = hashlib.sha256(machine.rom).hexdigest() if isinstance(machine.rom, bytes) else None
+        add_ons = {name: machine.add_ons.get(name, row.default) for name, row in ADD_ONS.items()}
+        loading = {name: getattr(load, name) for name in ("seed", "fast", "dialect", "loader")}
+        timeouts = {"timeout": self.timeout, "load_timeout": load.timeout}
+        return {"model": machine.model, "rom": rom} | add_ons | {"ay": machine.ay} | loading | timeouts
 
 
 class Job(NamedTuple):
@@ -50,7 +50,7 @@ class Result:
     warnings: list[str] = field(default_factory=list)
     text: str | None = None
     files: dict[str, bytes] = field(default_factory=dict)
-    shows: str | None = None  # one of sights.SIGHTS
+    shows: str | None = None  # one of status.PROGRAM_STATUSES
     started: str | None = None
     animation: bytes | None = None  # a GIF
 

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from rubberkey import files
 from rubberkey.errors import Error, blaming, warn
 from rubberkey.frontends.batch import gallery
-from rubberkey.frontends.batch.jobs import CRASHED, STATUSES, BatchOptions, Result
+from rubberkey.frontends.batch.jobs import CRASHED, LACKED_ROM, STATUSES, BatchOptions, Result
 
 PREVIEWS = "previews"
 _ROWS, _GALLERY, _SETTINGS = "results.jsonl", "index.html", "batch-settings.json"
@@ -46,7 +46,7 @@ def open_results(folder: Path, settings: BatchOptions) -> Iterator["Results"]:
 
 def _claim(folder: Path, settings: BatchOptions) -> None:
     """Rows made with different options must not be mixed, nor somebody's own files replaced."""
-    wanted = {**settings._asdict(), "rom": settings.rom and hashlib.sha256(settings.rom).hexdigest()}
+    wanted = settings.stored()
     path = folder / _SETTINGS
     if not path.exists():
         for name in _ROWS, _GALLERY:
@@ -55,7 +55,7 @@ def _claim(folder: Path, settings: BatchOptions) -> None:
         files.write_atomically(path, json.dumps(wanted, indent=2).encode() + b"\n")
         return
     try:
-        earlier = {**BatchOptions._field_defaults, **json.loads(path.read_bytes())}
+        earlier = {**BatchOptions().stored(), **json.loads(path.read_bytes())}
     except (ValueError, TypeError):
         raise Error(f"{path}: is damaged; choose another --out") from None
     if changed := [name for name in wanted if earlier.get(name, wanted[name]) != wanted[name]]:
@@ -91,10 +91,10 @@ class Results:
         return self._index.execute("INSERT OR IGNORE INTO met VALUES (?)", [_key(path)]).rowcount == 1
 
     def has(self, path: str, sha256: str) -> bool:
-        """A crash or a refusal is tried again: the host may have been at fault, or have lacked a ROM."""
+        """False too where the host may have been at fault, or has lacked a ROM."""
         row = self._row(path)
         is_done = bool(row) and row["sha256"] == sha256 and row["cause"] != CRASHED
-        if not is_done or row["status"] == "refused":
+        if not is_done or row["status"] == "refused" or any(LACKED_ROM in each for each in row["warnings"]):
             return False
         return all((self._folder / name).exists() for name in [*row["files"], row.get("animation")] if name)
 

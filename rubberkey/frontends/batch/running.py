@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from rubberkey.engine.sights import SIGHTS
+from rubberkey.engine.status import PROGRAM_STATUSES
 from rubberkey.errors import Error
 from rubberkey.frontends.batch.finding import Collection
 from rubberkey.frontends.batch.jobs import STATUSES, BatchOptions, Job, Result
@@ -37,7 +37,7 @@ def run_batch(paths: Sequence[str], folder: Path, settings: BatchOptions, worker
         notes.append(f"{results.skipped:,} already done")
     if collection.passed_over:
         notes.append(f"{plural(collection.passed_over, 'other file')} passed over")
-    if seen := ", ".join(f"{sights[sight]:,} {sight}" for sight in SIGHTS if sights[sight]):
+    if seen := ", ".join(f"{sights[sight]:,} {sight}" for sight in PROGRAM_STATUSES if sights[sight]):
         notes.append(f"pictures: {seen}")
     return f"{'; '.join(notes)}\n{printable(str(results.gallery))}"
 

@@ -88,10 +88,7 @@ def _obey(words: list[str]) -> int:
             return int(command.execute(args))
     except Error as error:
         complain(error)
-        return getattr(error, "exit_status", 2)
-    except TimeoutError as error:
-        complain(error)
-        return 1
+        return error.exit_status
     except KeyboardInterrupt:
         return 130
 

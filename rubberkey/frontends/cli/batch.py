@@ -5,13 +5,13 @@ from __future__ import annotations
 import argparse
 import signal
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rubberkey.frontends.cli.options import add_machine_options, number
+from rubberkey.frontends.cli.options import add_machine_options, load_options, machine_options, number
 from rubberkey.terminal import complain
-from rubberkey_ula.models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from rubberkey.frontends.batch.jobs import BatchOptions
@@ -51,26 +51,15 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _settings(args: argparse.Namespace) -> BatchOptions:
+    """Any ROM goes to the workers as bytes."""
     import rubberkey_roms as roms
     from rubberkey.frontends.batch.jobs import BatchOptions
-    from rubberkey.machine import boards
+    from rubberkey.machine.options import is_available
 
-    model = args.model or DEFAULT_MODEL
-    board = boards.build(model, args.rom, late=args.late, ay=args.ay)
-    rom = board.rom
-    is_genuine = boards.is_available(board.model) and rom == roms.genuine(board.model.roms)
+    named = machine_options(args)
+    board = named.board()
+    is_genuine = is_available(board.model) and board.rom == roms.genuine(board.model.roms)
+    model = args.model if is_genuine and not args.rom else board.model.name
     return BatchOptions(
-        model=args.model if is_genuine and not args.rom else model,
-        rom=None if is_genuine else rom,
-        issue=args.issue,
-        kempston=not args.no_kempston,
-        seed=args.seed,
-        timeout=args.timeout,
-        load_timeout=args.load_timeout,
-        fast=not args.real_time_load,
-        dialect=args.dialect,
-        loader=args.loader,
-        late=args.late,
-        ay=args.ay,
-        ulaplus=args.ulaplus,
+        replace(named, model=model, rom=() if is_genuine else board.rom), load_options(args), args.timeout
     )

@@ -5,7 +5,7 @@ import json
 
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
 from rubberkey.frontends.cli.options import add_machine_options, number
-from rubberkey.frontends.cli.run import parse_poke, resolve_poke
+from rubberkey.frontends.cli.step_options import parse_poke, resolve_poke
 
 _JSON_VERSION = 1
 
@@ -47,8 +47,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from rubberkey.api.handle import engine_of
-    from rubberkey.engine.loading import set_seed
     from rubberkey.frontends import launching, wording
+    from rubberkey.loader.seed import set_seed
 
     labels = read_labels(args)
     registers = {
@@ -59,7 +59,8 @@ def execute(args: argparse.Namespace) -> int:
     zx, _ = start_with_code(args, labels, args.routine)
     if engine_of(zx).machine.raw_code:
         launching.as_just_booted(zx)  # as Python finds it
-        set_seed(engine_of(zx), args.seed)
+        if args.seed is not None:
+            set_seed(engine_of(zx), args.seed)
     for address, value in pokes:
         zx.memory[address] = value
     options = {"frame_tstate": args.frame_tstate, "interrupts": args.interrupts, "timeout": args.timeout}

@@ -67,11 +67,10 @@ def _check(source: str, dialect: str | None, scan: Callable[[], Scan]) -> tuple[
 
 
 def _scan_of(model: str) -> Scan:
-    from rubberkey.api.handle import engine_of
-    from rubberkey.api.spectrum import Spectrum
     from rubberkey.engine.syntax import scanner
+    from rubberkey.machine.options import MachineOptions
 
-    scan = scanner(engine_of(Spectrum(model)).board)
+    scan = scanner(MachineOptions(model).board())
     if scan is None:
         raise Error(f"Sinclair's syntax checker was not found in the ROM of the {MODELS[model].title}")
     return scan

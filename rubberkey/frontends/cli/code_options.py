@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rubberkey.errors import UsageError
 from rubberkey.frontends.cli.options import start
+from rubberkey.terminal import complain
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
@@ -36,13 +37,14 @@ def read_labels(args: argparse.Namespace) -> Symbols:
 
 
 def start_with_code(
-    args: argparse.Namespace, labels: Symbols, entry: str | None
+    args: argparse.Namespace, labels: Symbols, entry: str | None, starts: bool = True
 ) -> tuple[Spectrum, int | None]:
     """A machine with FILE loaded and, if there is code to enter, that address."""
     from rubberkey import files
     from rubberkey.api.handle import engine_of
-    from rubberkey.engine import code_files, loading
+    from rubberkey.engine import code_files, waits
     from rubberkey.frontends import launching
+    from rubberkey.loader.seed import set_seed
 
     entry = entry or args.address
     address: int | None = None if entry is None else labels.address(entry)
@@ -59,13 +61,14 @@ def start_with_code(
         launching.refuse_raw_code(args.file)
         if address is not None:
             blocks = launching.code_holding(files.open_media(args.file, dialect=args.dialect), address)
-    zx = start(args, None if blocks else args.file)
+    zx = start(args, None if blocks else args.file, starts and address is None)
     engine_of(zx).symbols = labels
     if blocks:
         launching.install(zx, blocks)
-        loading.set_seed(engine_of(zx), args.seed)
+        if args.seed is not None:
+            set_seed(engine_of(zx), args.seed)
     elif address is not None and zx.tape.blocks:
-        from rubberkey.engine.settle import settle
-
-        settle(engine_of(zx), args.timeout)  # only the tape's own loader knows where its code goes
+        waits.settle(engine_of(zx), args.timeout)  # only the tape's own loader knows where its code goes
+        if crash := zx.crash:
+            complain(f"warning: {args.file}: before its code was entered: {crash}")
     return zx, address

@@ -31,17 +31,17 @@ def execute(args: argparse.Namespace) -> int:
     from rubberkey import Spectrum
     from rubberkey.compiler import cache
     from rubberkey.compiler.native import native
-    from rubberkey.machine import boards
     from rubberkey.machine.compiled.cores import CORES
     from rubberkey.machine.compiled.darkroom import Darkroom
     from rubberkey.machine.compiled.errands import Errands
     from rubberkey.machine.compiled.flat import FlatComputer
     from rubberkey.machine.compiled.probed import PROBED
     from rubberkey.machine.compiled.renderer import Renderer, WideRenderer
+    from rubberkey.machine.options import is_available
 
     cache.require_writable()
     programs = [Spectrum.open(path, model=args.model[0] if args.model else None) for path in args.files]
-    names = args.model or [name for name, model in MODELS.items() if boards.is_available(model)]
+    names = args.model or [name for name, model in MODELS.items() if is_available(model)]
     for name in names:
         zx = Spectrum(name)
         if args.model or name in _USUAL:

@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rubberkey.errors import Error, UsageError, warn
-from rubberkey.frontends.cli.options import add_machine_options, number, start
+from rubberkey.frontends.cli.options import (
+    add_allow_crash,
+    add_machine_options,
+    machine_options,
+    number,
+    start,
+    start_again,
+)
 
 if TYPE_CHECKING:
     from rubberkey.files import Opened
@@ -31,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--autostart", type=number(9999), metavar="LINE", help="the line that the program starts itself at")
     add("--no-autostart", action="store_true", help="the program waits for RUN")
+    add_allow_crash(parser)
     add_machine_options(parser)
 
 
@@ -45,6 +53,7 @@ def _tape_name(text: str) -> bytes:
 
 def execute(args: argparse.Namespace) -> int:
     from rubberkey import files
+    from rubberkey.machine.options import MachineOptions
     from rubberkey_media import formats
     from rubberkey_media.basic import text
     from rubberkey_media.disk.disk import Disk
@@ -82,14 +91,12 @@ def execute(args: argparse.Namespace) -> int:
         raise Error(
             f"{args.target}: a recording converts to a snapshot or a screen; `run --record` saves its sound"
         )
-    if (
-        opened.format == ".rzx"
-        or (isinstance(value, Tape | Disk) and (to_snapshot or extension in formats.STILL_WRITERS))
-        or (isinstance(value, Still) and to_snapshot)
-    ):
-        _run_and_save(replace(opened, value=value), args)
-    else:
-        files.save_media(args.target, value)
+    is_program = opened.format == ".rzx" or isinstance(value, Tape | Disk)
+    if is_program and (to_snapshot or extension in formats.STILL_WRITERS or opened.format == ".rzx"):
+        return _run_and_save(replace(opened, value=value), args, settles=True)
+    if to_snapshot and (isinstance(value, Still) or machine_options(args) != MachineOptions()):
+        return _run_and_save(replace(opened, value=value), args, settles=False)
+    files.save_media(args.target, value)
     return 0
 
 
@@ -139,21 +146,18 @@ def _saved_screen(opened: Opened, wanted: int | None) -> Still | None:
     return None
 
 
-def _run_and_save(opened: Opened, args: argparse.Namespace) -> None:
-    from rubberkey.api.handle import engine_of
-    from rubberkey.engine.settle import settle
+def _run_and_save(opened: Opened, args: argparse.Namespace, settles: bool) -> int:
+    """Nothing is written for a program that has crashed, or has not loaded."""
+    from rubberkey.frontends.cli.steps import Steps
     from rubberkey_media.formats import extension_of
 
     zx = start(args, opened)
-    notes = []
-    if opened.format != ".scr" and not settle(engine_of(zx), args.timeout):
-        notes.append(f"the program was still busy after {args.timeout} frames, and is saved as it was then")
-    if (report := zx.basic.report) and report.code != "0":
-        notes.append(f"BASIC stopped with {report}")
+    steps = Steps(zx, opened.name, args.timeout, args.allow_crash)
+    if settles and steps.take([("settle", None)], lambda: start_again(args, zx, opened)):
+        return 1
+    zx.save(args.target)
     unread = any(block.data for block in zx.tape.blocks[zx.tape.position :])
     if unread and extension_of(args.target) in (".z80", ".sna"):
-        notes.append(
-            f"the tape from block {zx.tape.position + 1} on was not loaded and is lost; .szx keeps it"
-        )
-    zx.save(args.target)
-    warn(args.target, notes)
+        first = zx.tape.position + 1
+        warn(args.target, [f"the tape from block {first} on was not loaded and is lost; .szx keeps it"])
+    return 0

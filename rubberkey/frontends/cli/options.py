@@ -1,4 +1,4 @@
-"""The options that choose and load a machine, which several commands share."""
+"""The flags that choose and load a machine, and the one place where they become options."""
 
 from __future__ import annotations
 
@@ -6,11 +6,15 @@ import argparse
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from rubberkey_ula.models import DEFAULT_MODEL, MODELS
+from rubberkey.terminal import complain
+from rubberkey_ula.add_ons import ADD_ONS
+from rubberkey_ula.models import MODELS
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
     from rubberkey.files import Opened
+    from rubberkey.loader import LoadOptions
+    from rubberkey.machine.options import MachineOptions
 
 
 def number(highest: int | None = None, lowest: int = 0) -> Callable[[str], int]:
@@ -32,26 +36,41 @@ def number(highest: int | None = None, lowest: int = 0) -> Callable[[str], int]:
 
 
 def add_machine_options(parser: argparse.ArgumentParser, *, guesses: bool = False) -> None:
+    """With `guesses`, the command always chooses as `--auto` does."""
     add = parser.add_argument_group("machine").add_argument
-    parser.set_defaults(auto=False)
+    parser.set_defaults(auto=guesses, stereo=None)
     if not guesses:
-        add("--auto", action="store_true", help="choose the model, add-ons and loader, and start the program")
+        add("--auto", action="store_true", help="take the richest machine that the program uses")
+    add("--model", type=str.lower, choices=MODELS, help="default: the 48K, or what the program needs")
+    add("--rom", action="append", metavar="FILE", help="another ROM; for the 128K one 32K file, or twice")
+    for name, row in ADD_ONS.items():
+        if row.default is True:
+            add(f"--no-{name}", dest=name, action="store_const", const=False, help=f"leave out {row.help}")
+        elif True in row.values:
+            add(f"--{name}", action="store_const", const=True, help=row.help)
+        else:
+            values = sorted(filter(None, row.values))
+            add(
+                f"--{name}",
+                type=int if isinstance(values[0], int) else str.lower,
+                choices=values,
+                help=row.help,
+            )
+    add("--stereo", type=str.lower, choices=("abc", "acb"), help="the AY's channels, from left to right")
     add(
         "--loader",
         type=str.lower,
         choices=("basic", "code", "usr0"),
         help='LOAD "", LOAD "" CODE or USR 0 mode',
     )
-    add("--model", type=str.lower, choices=MODELS, help="default 48k; a snapshot brings its own")
-    add("--rom", action="append", metavar="FILE", help="another ROM; for the 128K one 32K file, or twice")
-    add("--issue", type=int, choices=(2, 3), default=3, help="the 48K's board (default 3)")
-    add("--late", action="store_true", help="late timings, on a 16K, 48K, 128K or +2")
-    add("--ay", type=str.lower, choices=("melodik",), help="a sound chip for the 16K, 48K or TC2048")
-    add("--ulaplus", action="store_true", help="add the ULAplus palette")
-    add("--stereo", type=str.lower, choices=("abc", "acb"), help="the AY's channels, from left to right")
-    add("--no-kempston", action="store_true", help="leave out the Kempston joystick interface")
     add("--seed", type=number(0xFFFF), metavar="N", help="the seed of BASIC's RND")
-    add("--timeout", type=number(), default=3000, metavar="FRAMES", help="the longest wait (default 3000)")
+    add(
+        "--timeout",
+        type=number(),
+        default=3000,
+        metavar="FRAMES",
+        help="the longest wait, not counting loading (default 3000)",
+    )
     add(
         "--load-timeout",
         type=number(),
@@ -63,42 +82,92 @@ def add_machine_options(parser: argparse.ArgumentParser, *, guesses: bool = Fals
     add("--dialect", metavar="NAME", help="a BASIC listing's notation, where it is ambiguous")
 
 
-def start(args: argparse.Namespace, file: str | Opened | None) -> Spectrum:
-    """A machine as the options say, with `file` loaded if there is one."""
-    from rubberkey import files, overwriting
+def add_allow_crash(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--allow-crash", action="store_true", help="do not fail because the program crashes")
+
+
+def machine_options(args: argparse.Namespace) -> MachineOptions:
+    from rubberkey import overwriting
+    from rubberkey.machine.options import MachineOptions
+
+    for path in args.rom or ():
+        overwriting.note_input(path)
+    return MachineOptions(args.model, args.rom, **{name: getattr(args, name) for name in ADD_ONS})
+
+
+def load_options(args: argparse.Namespace, starts: bool = True) -> LoadOptions:
+    from rubberkey.loader import LoadOptions
+
+    return LoadOptions(
+        args.loader,
+        args.seed,
+        not args.real_time_load,
+        args.dialect,
+        timeout=args.load_timeout,
+        richer=args.auto,
+        starts=starts,
+        checks_listing=True,
+        keeps_failure=True,
+    )
+
+
+def flags_for(named: MachineOptions, options: LoadOptions) -> list[str]:
+    """The words of a command line that would give these options."""
+    words = ["--model", named.model] if named.model else []
+    words += [word for rom in named.rom or () for word in ("--rom", str(rom))]  # type: ignore[union-attr]
+    for name, value in named.add_ons.items():
+        words += [f"--{name}"] if value is True else [f"--{name}", str(value)] if value else [f"--no-{name}"]
+    words += ["--real-time-load"] * (not options.fast)
+    for name in "loader", "dialect", "seed":
+        words += [f"--{name}", str(value)] if (value := getattr(options, name)) is not None else []
+    return words
+
+
+def start_again(
+    args: argparse.Namespace, zx: Spectrum, file: str | Opened | None, starts: bool = True
+) -> bool:
+    """Put a tape that is in trouble on a machine that suits it better, if trials find one.
+
+    A protected loader gives no sign of what it needs until it has run.
+    """
+    import warnings
+    from dataclasses import replace
+
+    from rubberkey import files, loader
+    from rubberkey.api.handle import engine_of
+    from rubberkey.loader.trial import is_in_trouble
+
+    engine = engine_of(zx)
+    if args.auto or file is None or not zx.tape.blocks or not is_in_trouble(engine):
+        return False
+    with warnings.catch_warnings(action="ignore"):  # which have been given once
+        opened = files.open_media(file, dialect=args.dialect) if isinstance(file, str) else file
+        options = load_options(args, starts)
+        better = loader.choose(opened, engine.options, replace(options, is_doubted=True))
+        if better[:2] == loader.choose(opened, engine.options, options)[:2]:
+            return False
+        complain(f"chose {better}")
+        loader.start(opened, engine.options, options, engine, better)
+    return True
+
+
+def start(args: argparse.Namespace, file: str | Opened | None, starts: bool = True) -> Spectrum:
+    """A machine as the options say, with `file` loaded if there is one. Says what it had to choose."""
+    from rubberkey import files
 
     # Before the machine is made, so that a bad file does not wait for the compiler.
     opened = files.open_media(file, dialect=args.dialect) if isinstance(file, str) else file
-    from rubberkey.api.handle import engine_of
+    from rubberkey import loader
+    from rubberkey.api.handle import around
     from rubberkey.api.spectrum import Spectrum
-    from rubberkey.engine import loading
-    from rubberkey.machine import boards
 
-    model = args.model or boards.host_for(getattr(opened and opened.value, "model", None) or DEFAULT_MODEL)
-    for path in args.rom or ():
-        overwriting.note_input(path)
-    if opened and args.auto:
-        from rubberkey.frontends.cli.starting import start_chosen
-
-        return _checked(start_chosen(args, opened), opened)
-    procedure = loading.Procedure(args.loader)
-    zx = Spectrum(
-        model, args.rom, args.issue, not args.no_kempston, late=args.late, ay=args.ay, ulaplus=args.ulaplus
-    )
+    named, options = machine_options(args), load_options(args, starts)
+    choice = loader.choose(opened, named, options)
+    if opened and (args.auto or not choice.is_usual):
+        complain(f"chose {choice}")
+    started = loader.start(opened, named, options, choice=choice)
+    if started.overdue:
+        raise started.overdue
+    zx = around(started.engine, Spectrum)
     zx.stereo = args.stereo
-    if opened and not loading.load(
-        engine_of(zx), opened, not args.real_time_load, args.load_timeout, procedure
-    ):
-        raise TimeoutError(
-            f"{opened.name}: no program had loaded after {args.load_timeout:,} frames; see --load-timeout"
-        )
-    loading.set_seed(engine_of(zx), args.seed)
-    return _checked(zx, opened) if opened else zx
-
-
-def _checked(zx: Spectrum, opened: Opened) -> Spectrum:
-    from rubberkey.api.handle import engine_of
-    from rubberkey.engine.checking import warn_of_faults
-
-    warn_of_faults(opened, engine_of(zx).machine.board)
     return zx

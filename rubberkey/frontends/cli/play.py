@@ -8,11 +8,16 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rubberkey.errors import Error, UsageError
-from rubberkey.frontends.cli.options import add_machine_options, number
+from rubberkey.frontends.cli.options import (
+    add_machine_options,
+    flags_for,
+    load_options,
+    machine_options,
+    number,
+)
 from rubberkey.frontends.cli.portraits import portrait
 from rubberkey.player.choices import JOYSTICKS, KEY_MODES
 from rubberkey.terminal import complain
-from rubberkey_ula.models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from rubberkey.player.program import Playable
@@ -36,13 +41,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     program = _checked_program(args)
-    from rubberkey.frontends.cli.starting import wishes_of
     from rubberkey.frontends.window import display
 
     if display.is_visible():
         from rubberkey.frontends.window.launch import launch
 
-        launch(args, program, wishes_of(args), portrait)
+        launch(args, program, machine_options(args), load_options(args), portrait)
     else:
         _show_as_text(args, program)
     return 0
@@ -50,7 +54,6 @@ def execute(args: argparse.Namespace) -> int:
 
 def _checked_program(args: argparse.Namespace) -> Playable:
     """Whatever can be wrong with the command line is found here, before a window opens."""
-    from rubberkey.machine import boards
     from rubberkey.player.program import BASIC, read_program
 
     if args.basic and (args.file or args.resume):
@@ -65,8 +68,9 @@ def _checked_program(args: argparse.Namespace) -> Playable:
         raise UsageError("--watch needs a FILE on disk, and does not go with --resume")
     if args.rom:
         args.model = args.model or program.model
+    named = machine_options(args)
     if args.model or args.rom:
-        boards.build(args.model or DEFAULT_MODEL, args.rom, late=args.late, ay=args.ay or None)
+        named.board()
     return program
 
 
@@ -86,33 +90,21 @@ def _left_off(file: str | None, dialect: str | None) -> Playable:
 
 
 def _show_as_text(args: argparse.Namespace, program: Playable) -> None:
-    from rubberkey.api.handle import around, engine_of
+    from dataclasses import replace
+
+    from rubberkey.api.handle import around
     from rubberkey.api.spectrum import Spectrum
-    from rubberkey.engine import choosing, loading
-    from rubberkey.engine.checking import warn_of_faults
-    from rubberkey.engine.settle import settle
-    from rubberkey.frontends.cli.starting import wishes_of
-    from rubberkey.player.program import load
+    from rubberkey.engine.reading import readable_text
+    from rubberkey.player.program import start
 
     complain("no display, so here is the screen as text")
-    opened, wishes = program.opened, wishes_of(args)
-    choice = choosing.choose(opened, wishes, args.load_timeout) if opened else choosing.for_basic(wishes)
-    zx = around(loading.switch_on(choice.board), Spectrum)
-    seed = load(
-        engine_of(zx), program._replace(choice=choice), args.seed, not args.real_time_load, args.load_timeout
-    )
-    if opened:
-        warn_of_faults(opened, choice.board)
-    settle(engine_of(zx), args.timeout)
-
+    named, options = machine_options(args), load_options(args)
+    started = start(None, program, named, options)
+    zx = around(started.engine, Spectrum)
+    zx.settle(args.timeout)
     words = ["rubberkey", "run", *filter(None, [program.source])]
-    words += ["--auto"] * bool(program.path and choice.procedure)
-    words += ["--model", args.model] * bool(args.model) + ["--loader", args.loader] * bool(args.loader)
-    words += [word for rom in args.rom or () for word in ("--rom", rom)]
-    words += ["--late"] * args.late + ["--ay", args.ay] * bool(args.ay) + ["--ulaplus"] * bool(args.ulaplus)
-    words += ["--issue", "2"] * (args.issue == 2) + ["--no-kempston"] * args.no_kempston
-    words += ["--real-time-load"] * args.real_time_load + ["--dialect", args.dialect] * bool(args.dialect)
-    words += ["--seed", str(seed)] * (seed is not None) + ["--frames", str(zx.frames), "--text"]
-    print(zx.screen.text)
+    words += ["--auto"] * bool(program.path and started.choice.procedure)
+    words += [*flags_for(named, replace(options, seed=started.seed)), "--frames", str(zx.frames), "--text"]
+    print(readable_text(started.engine.machine, None))
     print("\nTo go on from here, add steps such as --press KEY --frames 50 --text to:")
     print(shlex.join(words))

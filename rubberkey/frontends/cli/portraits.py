@@ -4,8 +4,6 @@ from pathlib import Path
 
 from rubberkey.errors import Error, blaming
 
-_TIMEOUT, _LOAD_TIMEOUT = 3000, 90_000  # frames
-
 
 def portrait(source: str) -> bytes:
     """A PNG of the program once it has started. Of a zip, its first program's."""
@@ -15,11 +13,10 @@ def portrait(source: str) -> bytes:
     from rubberkey.player.library import file_holding
 
     file = file_holding(source) or source
-    options = BatchOptions(None, None, 3, True, None, _TIMEOUT, _LOAD_TIMEOUT, True, None)
     for found in Collection([file], excluded=Path(file)):
         if file == source or Path(found.path).is_relative_to(source):
             with blaming(Path(source).name):
-                result = examine(Job(found.path, "", found.read(), options))
+                result = examine(Job(found.path, "", found.read(), BatchOptions()))
             if ".png" not in result.files:
                 raise Error(result.cause)
             return result.files[".png"]

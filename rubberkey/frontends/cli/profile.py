@@ -6,7 +6,7 @@ from pathlib import Path
 from rubberkey.errors import UsageError
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
 from rubberkey.frontends.cli.options import add_machine_options, number
-from rubberkey.frontends.cli.run import add_steps, resolved_steps, take_steps
+from rubberkey.frontends.cli.step_options import add_steps, resolved_steps, starts_by_hand
 from rubberkey.terminal import complain
 
 
@@ -46,15 +46,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from rubberkey import files
-    from rubberkey.api.handle import engine_of
-    from rubberkey.engine.settle import settle
     from rubberkey.frontends import launching, wording
+    from rubberkey.frontends.cli.steps import Steps
 
     wanted = [("flame", path) for path in args.flame] + [("plot", args.plot)] * (args.plot is not None)
     charts = {path: wording.chart(kind, path, args.budget) for kind, path in wanted}
     labels = read_labels(args)
     steps = resolved_steps(args, labels)
-    zx, entry = start_with_code(args, labels, args.start)
+    zx, entry = start_with_code(args, labels, args.start, not starts_by_hand(steps))
     coverage = zx.coverage()
     if args.lcov:
         if not coverage.counts:
@@ -65,17 +64,10 @@ def execute(args: argparse.Namespace) -> int:
             raise UsageError(f"{args.lcov}: that is the listing itself, so it is not overwritten")
     if entry is not None:
         launching.enter(zx, entry)
-    status = 0
+    if all(name == "font" for name, _ in steps):
+        steps.append(("settle" if entry is None else "return", None))
     with zx.profile() as profile:
-        if any(name != "font" for name, _ in steps):
-            status = take_steps(zx, steps, args.timeout)
-        elif entry is not None:
-            with zx.break_at(
-                engine_of(zx).machine.word(zx.registers.sp), f"@sp == {zx.registers.sp + 2 & 0xFFFF}"
-            ):
-                zx.run(frames=args.timeout)
-        else:
-            settle(engine_of(zx), args.timeout)
+        status = Steps(zx, args.file, args.timeout, args.allow_crash).take(steps)
     by = args.by or (None if entry is None or labels.values else "address")  # the line would be our own USR
     print(profile.json() if args.json else profile.table(by, args.top))
     if args.lcov:

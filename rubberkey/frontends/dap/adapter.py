@@ -54,7 +54,7 @@ class Adapter:
                 "success": True,
                 "body": REQUESTS[name](session, Arguments(message.get("arguments", dict, {}))) or {},
             }
-        except (Error, TimeoutError) as error:
+        except Error as error:
             outcome = {"success": False, "message": str(error)}
         except Exception as error:  # our own fault, which need not cost the user the session
             session.say(traceback.format_exc(), "stderr")
@@ -98,7 +98,7 @@ class Adapter:
         except Interrupted as interruption:
             if not session.is_over:
                 session.stopped(*interruption.args)
-        except (Error, TimeoutError) as error:
+        except Error as error:
             session.say(error, "important")
             session.stopped("exception", str(error))
         finally:

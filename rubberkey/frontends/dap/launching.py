@@ -10,6 +10,7 @@ from rubberkey.frontends.dap.running import run_on
 from rubberkey.frontends.dap.session import FOREVER, THREAD, Session, request
 from rubberkey.frontends.dap.wire import Arguments, Body
 from rubberkey.frontends.monitor.session import Monitor
+from rubberkey_ula.add_ons import ADD_ONS
 
 _TIMEOUT = 3000  # frames, of a command in the console
 _SUPPORTED = """ConfigurationDoneRequest ConditionalBreakpoints HitConditionalBreakpoints LogPoints
@@ -32,8 +33,11 @@ def launch(session: Session, arguments: Arguments) -> None:
     if not all(isinstance(path, str) for path in labels):
         raise UsageError("labels must be a list of paths")
     words = [f"--labels={path}" for path in labels]
-    for name in "model", "address", "start":
-        if (value := arguments.fields.get(name)) is not None:
+    for name in "model", "rom", *ADD_ONS, "loader", "seed", "address", "start":
+        value, row = arguments.fields.get(name), ADD_ONS.get(name)
+        if row and type(value) is bool:
+            words += [f"--{'' if value else 'no-'}{name}"] * (value != row.default)
+        elif value is not None:
             words.append(f"--{name}={value if type(value) is int else arguments.get(name, str)}")
     session.is_debugging = not arguments.get("noDebug", bool, False)
     session.stops_on_entry = arguments.get("stopOnEntry", bool, False) and session.is_debugging

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from rubberkey import files
 from rubberkey.api.handle import around, engine_of
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.engine import loading
+from rubberkey.engine import waits
 from rubberkey.engine.engine import TIMEOUT
-from rubberkey.errors import Error, UsageError
+from rubberkey.errors import Error, Timeout, UsageError
 from rubberkey.frontends.gym.observing import Observer, Sight
 from rubberkey.frontends.gym.rules import Rules, finite
-from rubberkey.frontends.gym.starting import has_system_variables
+from rubberkey.loader.seed import set_seed
 from rubberkey.machine.camera import Camera
 from rubberkey.machine.errands import Errand
 from rubberkey.machine.keys import EVERY_KEY
@@ -28,10 +28,21 @@ Outcome = tuple[float, bool, bool, Info]  # the reward, terminated and truncated
 _LONGEST_WAIT = 3000  # frames
 
 
+def own_machine(source: files.Source | Spectrum) -> Spectrum:
+    """A copy without breakpoints or history, or the program with all that it loads by itself."""
+    if isinstance(source, Spectrum):
+        zx = around(engine_of(source).bare_fork(), Spectrum)
+    else:
+        zx = Spectrum.open(source)
+        waits.finish_loading(engine_of(zx))
+    zx.replay.stop()  # a recording would take no notice of the actions
+    return zx
+
+
 class Episodes:
     def __init__(self, zx: Spectrum, rules: Rules, sight: Sight) -> None:
         self.rules, self._sight = rules, sight
-        self._start, self._takes_seed = zx.checkpoint(), has_system_variables(zx)
+        self._start = zx.checkpoint()
         self._take_over(zx)
 
     def _take_over(self, zx: Spectrum) -> None:
@@ -57,8 +68,7 @@ class Episodes:
         engine.restore(self._start)
         engine.set_keys(up=EVERY_KEY)
         seed, idle = random.integers((0x10000, rules.max_idle_frames + 1)).tolist()
-        if self._takes_seed:
-            loading.set_seed(engine, seed)
+        set_seed(engine, seed)
         engine.run_frames(idle)
         rules.ask("on_reset", zx, id, None)
         self._wait()
@@ -134,9 +144,11 @@ class Episodes:
         """For the next decision."""
         if "until" in self.rules.functions:
             self._engine.set_keys(up=EVERY_KEY)
-            stop = self._engine.wait(lambda: not self.rules.ask("until", self.zx, bool, True), _LONGEST_WAIT)
+            stop = waits.wait(
+                self._engine, lambda: not self.rules.ask("until", self.zx, bool, True), _LONGEST_WAIT
+            )
             if stop.reason == TIMEOUT:
-                raise Error(f"the until function was not true within {_LONGEST_WAIT} frames")
+                raise Timeout(f"the until function was not true within {_LONGEST_WAIT} frames")
 
 
 def recording_path(options: Info | None, *others: str) -> Any:

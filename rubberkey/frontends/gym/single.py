@@ -16,8 +16,7 @@ from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.arguments import whole_number
 from rubberkey.errors import UsageError
-from rubberkey.frontends.gym import starting
-from rubberkey.frontends.gym.episodes import Episodes, Info, recording_path
+from rubberkey.frontends.gym.episodes import Episodes, Info, own_machine, recording_path
 from rubberkey.frontends.gym.observing import blank, checked_sight, space_of
 from rubberkey.frontends.gym.rules import (
     Function,
@@ -81,7 +80,7 @@ class SpectrumEnv(gymnasium.Env[Any, Any]):
             raise UsageError(f"unknown render_mode {render_mode!r}: use rgb_array or human")
         self.render_mode = render_mode
 
-        self.zx = starting.own_machine(source)
+        self.zx = own_machine(source)
         self._episodes, self._viewer = Episodes(self.zx, rules, sight), None
         engine = engine_of(self.zx)
         self.action_space = spaces.Discrete(len(rules.keys))

@@ -3,7 +3,7 @@
 from rubberkey.debug import points
 from rubberkey.debug.backwards import Replay
 from rubberkey.debug.debugger import debugger_of
-from rubberkey.errors import UsageError
+from rubberkey.errors import Timeout, UsageError
 from rubberkey.frontends import wording
 from rubberkey.frontends.monitor.session import Monitor, command
 
@@ -46,7 +46,7 @@ def until(monitor: Monitor, address: str) -> None:
         debugger_of(monitor.engine).pass_here()
         stop = zx.run(frames=monitor.timeout)
     if not stop.hit:
-        raise TimeoutError(
+        raise Timeout(
             f"PC did not come to {monitor.engine.symbols.describe(target)} in {monitor.timeout} frames"
         )
     monitor.report(None if stop.hit.breakpoint is point else stop)

@@ -34,9 +34,9 @@ class Shell:
             line = self._waiting(lambda: sys.stdin.buffer.readline().decode("utf-8-sig", "replace"))
             try:
                 obey(self._session, line)
-            except (Error, TimeoutError) as error:
+            except Error as error:
                 complain(f"line {number}: {error}")
-                return 2 if isinstance(error, Error) else 1
+                return error.exit_status
             sys.stdout.flush()
             if not line or self._session.finished:
                 break
@@ -59,7 +59,7 @@ class Shell:
                 again = ""
                 try:
                     again = line if obey(self._session, line) in _REPEATED else ""
-                except (Error, TimeoutError) as error:
+                except Error as error:
                     print(error, file=sys.stderr)
                 except KeyboardInterrupt:
                     print("\nInterrupted.")

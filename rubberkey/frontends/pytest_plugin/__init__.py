@@ -31,7 +31,7 @@ def pytest_configure(config: pytest.Config) -> None:
     Journal.trails_wanted = True
     config.addinivalue_line(
         "markers",
-        "spectrum(model='48k', rom=None, issue=3, kempston=True): the machine of the `spectrum` fixture",
+        "spectrum(model=None, ...): the arguments of rubberkey.Spectrum for the `spectrum` fixture",
     )
     for option, with_code in ("basic_coverage", False), ("source_coverage", True):
         if (path := config.getoption(option)) is not None:

@@ -12,11 +12,12 @@ import pygame
 
 from rubberkey.api.handle import around
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.engine import loading
-from rubberkey.engine.choosing import Wishes
+from rubberkey.engine import boot
 from rubberkey.frontends.window.app import App
 from rubberkey.frontends.window.display import Display
 from rubberkey.frontends.window.waiting import Closed, Waiter
+from rubberkey.loader import LoadOptions
+from rubberkey.machine.options import MachineOptions
 from rubberkey.player import library
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import Playable
@@ -29,7 +30,13 @@ from rubberkey.player.watch import Watch
 _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def launch(args: argparse.Namespace, program: Playable, wishes: Wishes, portraitist: Portraitist) -> None:
+def launch(
+    args: argparse.Namespace,
+    program: Playable,
+    named: MachineOptions,
+    options: LoadOptions,
+    portraitist: Portraitist,
+) -> None:
     settings, notices, closing = _settings(args), Notices(), threading.Event()
     watch = Watch(program) if args.watch else None
     with _closing_on_signals(closing), warnings.catch_warnings(), suppress(Closed):
@@ -37,10 +44,10 @@ def launch(args: argparse.Namespace, program: Playable, wishes: Wishes, portrait
         try:
             display = Display(args.scale, args.fullscreen)
             waiter = Waiter(display, closing)
-            starter = Starter(waiter, notices, wishes, args.load_timeout)
+            starter = Starter(waiter, notices, named, options)
             program = starter.ready(program)
             assert program.choice
-            zx = around(loading.switch_on(program.choice.board), Spectrum)
+            zx = around(boot.switch_on(program.choice.board), Spectrum)
             session = Session(zx, args.seed, settings, notices, starter)
             session.open(program)
             if not args.resume:

@@ -3,11 +3,13 @@
 Only a port's usual address counts. Real devices decode fewer lines, and so are also hit by accident.
 """
 
-NOTHING, PAGING, AY, PLUS3_PAGING, ULAPLUS, TIMEX_SCREEN, TIMEX_AY, NEXT = range(8)
-KINDS = 8
+NOTHING, PAGING, AY, PLUS3_PAGING, ULAPLUS, TIMEX_SCREEN, TIMEX_AY, NEXT, STRAY_PAGING = range(9)
+KINDS = 9
 
 
 def addressee(port: int, value: int) -> int:
+    if port & 0x8002 == 0 and value & 0x20 and value & 0x1F != 0x10 and port >> 8 == value:
+        return STRAY_PAGING  # OUT (n),A with a row of keys in A: it locks a 128K, with the wrong pages in
     if port == 0x7FFD:
         return PAGING if value & 0x0F else NOTHING  # bank 0 and the usual screen are what a 48K has
     if port == 0xBFFD or port == 0xBEFD:  # OUTD lowers B first

@@ -35,6 +35,7 @@ class Bus(Cpu):
         ("reported", c_uint8),  # BASIC has printed a report, and run nothing since
         ("report_number", c_uint8),
         ("report_statement", c_uint8),
+        ("old_error", c_uint8),  # what ERR_NR held as the last statement began, plus one
         ("report_line", c_uint16),
         ("reports", c_int64),
         ("statements", c_int64),

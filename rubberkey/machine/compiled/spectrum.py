@@ -100,6 +100,7 @@ class Core(Bus):
             if known & traps.STATEMENT and self.peek(traps.FLAGS) & traps.RUNNING:
                 self.reported = 0
                 self.statements += 1
+                self.old_error = self.peek(traps.ERR_NR) + 1
                 return traps.STATEMENT
         elif known & traps.REPORT:
             self.reported = 1

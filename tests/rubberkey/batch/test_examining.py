@@ -9,16 +9,18 @@ from PIL import Image
 from rubberkey import Spectrum
 from rubberkey.frontends.batch.examining import examine
 from rubberkey.frontends.batch.jobs import BatchOptions, Job
+from rubberkey.loader import LoadOptions
+from rubberkey.machine.options import MachineOptions
 from tests.media import samples
 from tests.rubberkey.batch.helpers import RESTLESS, blocks, tape
 
-DEFAULTS = BatchOptions(None, None, 3, True, None, timeout=600, load_timeout=90_000, fast=True, dialect=None)
 PICTURE = random.Random(1).randbytes(6912)
 SCREEN = samples.header(3, b"screen", 6912, 16384, 0), samples.block(0xFF, PICTURE)
 
 
-def row(data, name="a.tap", **settings):
-    return examine(Job(name, "digest", data, DEFAULTS._replace(**settings)))
+def row(data, name="a.tap", model=None, timeout=600, load_timeout=90_000, **loading):
+    settings = BatchOptions(MachineOptions(model), LoadOptions(timeout=load_timeout, **loading), timeout)
+    return examine(Job(name, "digest", data, settings))
 
 
 @pytest.mark.parametrize(
@@ -70,9 +72,9 @@ def test_the_model_is_chosen(name, listing, model):
         ("10 CLS : PAUSE 0", "ok", "blank"),
         ("10 CLS", "ok", "report"),
         ('10 PRINT "HI": PRINT 1/0', "error", "report"),
-        ("10 RANDOMIZE USR 0", "ok", "reset"),
+        ("10 RANDOMIZE USR 0", "error", "reset"),
         ('10 PRINT "© 1982 Sinclair Research Ltd": PAUSE 0', "ok", "title"),
-        ('10 PRINT "SIDE B": LOAD ""', "ok", "waiting for a tape"),
+        ('10 PRINT "SIDE B": LOAD ""', "error", "waiting for a tape"),
     ],
 )
 def test_what_the_picture_shows(listing, status, shows):
@@ -98,13 +100,14 @@ def test_a_tzx_may_name_its_model():
     assert row(data, "a.tzx").model == "128k"
 
 
-def test_a_given_model_holds_for_tapes_but_not_snapshots(tmp_path):
+def test_a_given_model_holds_or_the_file_is_refused(tmp_path):
     result = row(tape('10 PLAY "c"'), model="48k")
     assert (result.model, result.status) == ("48k", "error")
     zx = Spectrum("128k")
     zx.load(b'10 PRINT "HI": PAUSE 0')
     zx.save(tmp_path / "a.z80")
-    result = row((tmp_path / "a.z80").read_bytes(), "a.z80", model="48k")
+    assert row((tmp_path / "a.z80").read_bytes(), "a.z80", model="48k").status == "refused"
+    result = row((tmp_path / "a.z80").read_bytes(), "a.z80")
     assert (result.model, result.status) == ("128k", "ok")
     assert "HI" in result.text
     assert b'PRINT "HI"' in result.files[".bas"]
@@ -140,14 +143,15 @@ def test_a_moving_tape_has_its_own_limit():
     data = samples.tap(*blocks('10 LOAD "" SCREEN$'), *SCREEN)
     assert row(data, fast=False, timeout=200).report == "0 OK, 10:1"
     result = row(data, fast=False, timeout=200, load_timeout=1500)
-    assert (result.status, result.cause) == ("timeout", "the tape was still playing after 1,500 frames")
+    assert result.status == "timeout" and "still loading after 1,500 frames" in result.cause
 
 
 def test_a_tape_that_ends_too_soon():
-    result = row(samples.tzx(samples.tone(3000, 500)), "a.tzx")
-    assert (result.status, result.cause) == ("error", "the tape ended before LOAD had read a program")
-    result = row(tape('10 PRINT "HI": LOAD "" CODE'))
-    assert result.warnings == ["the tape ended while the program was waiting for more"]
+    for result in (
+        row(samples.tzx(samples.tone(3000, 500)), "a.tzx"),
+        row(tape('10 PRINT "HI": LOAD "" CODE')),
+    ):
+        assert result.status == "error" and "the tape has ended" in result.cause
 
 
 def test_damage_is_a_warning_and_rubbish_is_refused():

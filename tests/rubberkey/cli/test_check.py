@@ -126,7 +126,7 @@ def test_a_timex_program_on_a_spectrum(check, tmp_path, capsys):
     assert (status, places(output)) == (1, ["2:4: error"])
     assert "needs the Timex 2068" in output
     save_media(tmp_path / "a.tap", Tape.of(text.read(TIMEX).tape_blocks()))
-    main(["run", "a.tap", "--frames", "1"])
+    main(["run", "a.tap", "--model", "48k", "--frames", "1"])
     assert "a.tap: the program needs the Timex 2068" in capsys.readouterr().err
 
 

@@ -103,9 +103,7 @@ def test_losses_are_said(convert, folder):
     convert("both.tap", "a.z80", says="from block 3 on was not loaded")
     convert("both.tap", "a.szx")
     convert("a.szx", "b.z80", says="any tape in the deck")
-    convert(s.ODD_FILES / "bad-checksum.tap", "a.png", says="R Tape loading error")
-    (folder / "busy.bas").write_text("10 PRINT AT 0,0;RND: GO TO 10")
-    convert("busy.bas", "a.scr", "--timeout", "150", says="still busy after 150 frames")
+    convert(s.ODD_FILES / "bad-checksum.tap", "a.png", "--allow-crash", says="wrong checksum")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from rubberkey.frontends.cli import main
 from rubberkey.frontends.monitor import shell
 from rubberkey.frontends.monitor.session import COMMANDS
 from tests.rubberkey.debug.assembly import write_game
-from tests.support import PROJECT, rubberkey
+from tests.support import PROJECT, PYTHONPATH, rubberkey
 
 GAME = "game.bin --address main --labels game.sym"
 
@@ -20,7 +20,7 @@ GAME = "game.bin --address main --labels game.sym"
 def game(tmp_path, monkeypatch):
     write_game(tmp_path)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(PROJECT))
+    monkeypatch.setenv("PYTHONPATH", PYTHONPATH)
 
 
 @pytest.fixture

@@ -89,7 +89,7 @@ def test_a_failed_wait_shows_the_screen_and_stops_there(capsys, tmp_path):
 
 def test_a_damaged_tape_warns_and_plays_as_far_as_it_goes(capsys):
     status, screen, errors = run(capsys, samples.ODD_FILES / "bad-checksum.tap")
-    assert (status, len(errors)) == (0, 1)
+    assert (status, len(errors)) == (1, 2)
     assert "block 2" in errors[0]
     assert "R Tape loading error" in screen
 

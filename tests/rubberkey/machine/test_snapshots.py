@@ -32,6 +32,7 @@ def reopened(zx, path):
 
 
 def assert_they_go_on_alike(zx, twin, frames):
+    zx.wait_for(lambda _: True)  # so that its picture, like that after a load, shows its memory
     assert everything(twin) == everything(zx)
     for _ in range(frames):
         zx.run(frames=1), twin.run(frames=1)

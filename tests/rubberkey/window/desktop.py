@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import rubberkey_roms as roms
-from tests.support import PROJECT, program
+from tests.support import PYTHONPATH, program
 
 PATIENCE = 180  # seconds; a first start compiles
 
@@ -40,7 +40,7 @@ def private_environment(home):
     shared = ("XDG_", "SDL_", "DISPLAY", "WAYLAND_", "XMODIFIERS", "DBUS_")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(shared)}
     own = {"HOME": str(home), "RUBBERKEY_CACHE": str(folder()), "SDL_AUDIODRIVER": "dummy"}
-    return environment | own | {"PYTHONPATH": str(PROJECT), "LC_ALL": "C.UTF-8"}
+    return environment | own | {"PYTHONPATH": PYTHONPATH, "LC_ALL": "C.UTF-8"}
 
 
 class Desktop:

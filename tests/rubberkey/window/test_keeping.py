@@ -9,10 +9,10 @@ from argparse import ArgumentParser
 import pytest
 
 from rubberkey import Spectrum
-from rubberkey.engine.choosing import Wishes
 from rubberkey.errors import Error
 from rubberkey.frontends.cli import play
 from rubberkey.machine import keys
+from rubberkey.machine.options import MachineOptions
 from rubberkey.player.settings import Settings
 from rubberkey.player.starter import Starter
 from tests.support import PROJECT
@@ -180,7 +180,7 @@ def test_the_command_line_outranks_what_is_kept(player):
     settings.follow(player.session.program.locker.choices_file)
     assert settings.joystick == "cursor"
     player.tap("shift+f10")
-    player.session.starter = Starter(player.controls.host.waiter, player.notices, Wishes(model="48k"))
+    player.session.starter = Starter(player.controls.host.waiter, player.notices, MachineOptions(model="48k"))
     player.drop(one)
     assert player.zx.model == "48k"
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rubberkey import files
-from rubberkey.machine import boards
+from rubberkey.machine.options import is_available
 from rubberkey_media.disk import catalogue
 from rubberkey_ula.models import MODELS
 from tests.disk_images import blank_plus3
@@ -21,7 +21,7 @@ def switch_to(player, model):
 
 
 def test_a_missing_rom_is_one_line_and_the_game_goes_on(player):
-    if boards.is_available(MODELS["ts2068"]):
+    if is_available(MODELS["ts2068"]):
         pytest.skip("the TS2068's ROM is installed")
     player.run("10 GO TO 10")
     player.tap("f10", "shift+tab", *["right"] * ([*MODELS].index("ts2068") + 1), "return")
@@ -34,9 +34,9 @@ def test_add_ons_are_kept_until_a_model_cannot_have_them(player):
     player.controls.change_machine(ay="melodik", late=True)
     player.drop("b-jack")
     player.drop("test.bas")
-    assert player.session.machine.board[4:6] == (True, "melodik")
+    assert dict(player.session.machine.board.add_ons) == {"late": True, "ay": "melodik"}
     player.tap("shift+f10")
-    assert (player.zx.model, *player.session.machine.board[4:6]) == ("128k", True, None)
+    assert (player.zx.model, *player.session.machine.board.add_ons) == ("128k", ("late", True))
 
 
 def test_a_disk_is_swapped_in_and_what_is_written_goes_to_a_copy(player):

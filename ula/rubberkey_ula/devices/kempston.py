@@ -16,7 +16,7 @@ def read(ula: Ula, t: int, port: int) -> int:
 
 
 def power_on(ula: Ula, board: Board) -> None:
-    ula.kempston.fitted = board.kempston
+    ula.kempston.fitted = board.setting("kempston")
 
 
 DEVICE = Device(Kempston, (Port(0xE0, 0, read),), power_on)

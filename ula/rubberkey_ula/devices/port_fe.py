@@ -49,7 +49,7 @@ def write(ula: Ula, t: int, port: int, value: int) -> None:
 
 
 def power_on(ula: Ula, board: Board) -> None:
-    is_issue_2 = board.issue == 2 and 2 in board.model.issues
+    is_issue_2 = board.setting("issue") == 2
     if "gate_array" not in board.model.devices:  # Amstrad gave the tape an input of its own
         ula.port_fe.ear_echo_bits = SPEAKER | MIC * is_issue_2
 

@@ -16,10 +16,6 @@ _NOTES = {
     "keys": "Typing gives the symbol on your key. Raw suits games: Shift and Ctrl are the two shifts.",
     "arrows": "As a joystick, they steer and Tab or right Ctrl fires.",
     "joystick": "What the arrow keys and any game controller are wired as. Choose the same in the game.",
-    "loader": "How a tape is started.",
-    "ulaplus": "A palette of 64 colours.",
-    "ay": "The 128K's sound chip, for a 16K, 48K or TC2048.",
-    "late": "A warm 16K, 48K, 128K or +2 draws one T-state later, and a few demos need that.",
     "loading": "Real time has all the stripes and the noise.",
     "recording": "Shift+F12 starts and stops a recording. An RZX is played again, and rewinding cuts it.",
     "stereo": "Its three channels from left to right, here and in recordings.",
@@ -89,15 +85,13 @@ class OptionsView(RowsView):
 
     def _machine(self) -> list[_Option]:
         session = self.controls.session
-        program, wishes = session.program, session.starter.wishes_for(session.program)
-        note = f"Now: {program.choice or session.machine.model.title}"
+        program, named = session.program, session.starter.named_for(session.program)
         models = {None: "Auto"} | {name: model.title for name, model in MODELS.items()}
-        rows = {"model": ("Model", models)} | choices.MACHINE
+        now = f"Now: {program.choice or session.machine.model.title}"
+        rows = {"model": choices.MachineSetting("Model", models, now)} | choices.MACHINE
         options = [
-            _Option(
-                title, _NOTES.get(name, note), names, getattr(wishes, name), partial(self._change, name), True
-            )
-            for name, (title, names) in rows.items()
+            _Option(row.title, row.note, row.labels, named.get(name), partial(self._change, name), True)
+            for name, row in rows.items()
         ]
         return [*options, self._setting("loading")]
 
@@ -124,7 +118,7 @@ class OptionsView(RowsView):
 
     @property
     def area(self) -> FRect:  # type: ignore[override]
-        return FRect(_AREA.topleft, (_AREA.width, self.count() * self.row_height))
+        return FRect(_AREA.topleft, (_AREA.width, min(self.count() * self.row_height, _AREA.height)))
 
     @property
     def hint(self) -> str:

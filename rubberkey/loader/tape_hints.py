@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePath
 
 from rubberkey.programs import timex_keyword_on
+from rubberkey_media.basic.program import LINE_LIMIT
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.block import CODE, PROGRAM, Header
 from rubberkey_media.tape.signal import StopMark
@@ -18,7 +20,12 @@ _NAMES_48 = re.compile(r"(?i)(?<!\d)48 ?k")
 # At the start of a statement: 128 BASIC's PLAY, and an OUT to the paging port or the AY.
 _PLAY = re.compile(r"(?m)(^ *\d+|:|THEN) *PLAY ")
 _OUT_128 = re.compile(r"(?m)(^ *\d+|:|THEN) *OUT (VAL \")?(32765|65533)\b")
-_OUT_PAGING = re.compile(r"(?m)(^ *\d+|:|THEN) *OUT (VAL \")?32765\b")
+_OUT_PAGING = re.compile(r"(?m)(^ *\d+|:|THEN) *OUT (VAL \")?32765\b(?!\"?,(VAL \")?(0|16|48)\"?(:|$))")
+_RAM_DISK = re.compile(r"(?m)(^ *\d+|:|THEN) *(SAVE|LOAD|MERGE|CAT|ERASE) *!")
+_ASKS_FOR_MODEL = re.compile(r'\b(PEEK|IN)\b|\bUSR(?! *(")|\b.*\$)|\b128 ?[Kk?]')
+_RUNS_CODE = re.compile(rb'\xdf|\xc0(?! *"[A-Ua-u]")')  # OUT, and USR other than of a UDG
+_OF_128_BASIC = re.compile(rb"\xa4|[\xf8\xef\xd5\xcf\xd2] *!")  # PLAY, and the commands of the RAM disk
+_OUT = 0xDF
 _BANKM = "23388"  # 128 BASIC pages in the bank that is named here, whatever OUT has done
 _LD_BC_PAGING_PORT = b"\x01\xfd\x7f"
 _MOST_FOR_48K = 49152 + 6912 + 2048  # all its RAM, a loading screen and a loader
@@ -26,10 +33,39 @@ _MOST_FOR_48K = 49152 + 6912 + 2048  # all its RAM, a loading screen and a loade
 _WAYS_IN = (0x5C44, 0xFF50)
 
 
+def model_needed(tape: Tape) -> tuple[str, str] | None:
+    """The model without which its BASIC cannot work, and the sign of that in words."""
+    if keyword := timex_keyword_on(tape):
+        return "ts2068", f"its BASIC uses {keyword}"
+    listing = _first_listing(tape)
+    if (sign := _in_128_basic(listing)) and not _ASKS_FOR_MODEL.search(listing):
+        return "128k", sign
+    if _OUT_PAGING.search(listing) and not re.search(r"\bIF\b", listing):
+        return "128k", "its BASIC pages memory"
+    return None
+
+
+def _in_128_basic(listing: str) -> str | None:
+    if _PLAY.search(listing):
+        return "its BASIC uses PLAY"
+    return "its BASIC uses the RAM disk" if _RAM_DISK.search(listing) else None
+
+
+def may_not_start(tape: Tape) -> bool:
+    """Whether there is no program, or one with no autostart line."""
+    programs = [header for header in _headers(tape) if header.type == PROGRAM]
+    return not programs or any(header.param1 >= LINE_LIMIT for header in programs)
+
+
+def is_only_basic(tape: Tape) -> bool:
+    """Whether it is one program that runs no machine code and writes to no port."""
+    return sum(bool(block.data) for block in tape.blocks) == 2 and not _RUNS_CODE.search(_first_program(tape))
+
+
 def models_for(tape: Tape, path: str) -> Iterator[tuple[str, str]]:
     """Those other than the 48K that the signs point to, the likeliest first, each with its sign in words."""
-    if keyword := timex_keyword_on(tape):
-        yield "ts2068", f"its BASIC uses {keyword}"
+    if certain := model_needed(tape):
+        yield certain
     for model, pattern in _NAMED.items():
         if named := re.search(pattern, PurePath(path).name):
             yield model, f"it has {named[0]} in its name"
@@ -39,14 +75,15 @@ def models_for(tape: Tape, path: str) -> Iterator[tuple[str, str]]:
 
 def _for_128k(tape: Tape, path: str) -> str | None:
     hardware = " ".join(block.description for block in tape.blocks if block.kind == "hardware")
+    titles = [block.description.partition(";")[0] for block in tape.blocks if block.kind == "archive"]
     name, listing = PurePath(path).name, _first_listing(tape)
-    if _PLAY.search(listing):
-        return "its BASIC uses PLAY"
+    if sign := _in_128_basic(listing):
+        return sign
     if "does not run on a 128K" in hardware or (_NAMES_48.search(name) and not _NAMES_128.search(name)):
         return None
     if "does not run on a 48K" in hardware:
         return "the tape says that it does not run on a 48K"
-    if any(map(_NAMES_128.search, (name, *(header.name for header in _headers(tape))))):
+    if any(map(_NAMES_128.search, (name, *titles, *(header.name for header in _headers(tape))))):
         return "it has 128 in its name"
     if _OUT_128.search(listing) or any(_LD_BC_PAGING_PORT in (block.data or b"") for block in tape.blocks):
         return "it uses the 128K's ports"
@@ -77,13 +114,25 @@ def _headers(tape: Tape) -> Iterator[Header]:
     return (header for block in tape.blocks if (header := block.header))
 
 
-def _first_listing(tape: Tape) -> str:
-    from rubberkey_media.basic.lister import program_lines
-
+def _first_program(tape: Tape) -> bytes:
     for first, second in pairwise(block for block in tape.blocks if block.data):
         if (header := first.header) and header.type == PROGRAM:
-            with suppress(MediaError):
-                return program_lines((second.data or b"")[1:-1][: header.param2])
+            return (second.data or b"")[1:-1][: header.param2]
+    return b""
+
+
+def _first_listing(tape: Tape) -> str:
+    """Empty if it has none of the keywords that are signs, since making a listing takes time."""
+    program = _first_program(tape)
+    return _listing(program) if _OUT in program or _OF_128_BASIC.search(program) else ""
+
+
+@lru_cache(maxsize=1)
+def _listing(program: bytes) -> str:
+    from rubberkey_media.basic.lister import program_lines
+
+    with suppress(MediaError):
+        return program_lines(program)
     return ""
 
 

@@ -1,10 +1,7 @@
 """Starts what is on a disk, as its owner would."""
 
-from rubberkey.engine import typist
-from rubberkey.engine.driver import Driver
+from rubberkey.engine import typist, waits
 from rubberkey.engine.engine import Engine
-from rubberkey.engine.stop import Stop
-from rubberkey.machine.compiled import traps
 from rubberkey_media.basic.program import Program
 from rubberkey_media.basic.tokens import CODES
 from rubberkey_media.disk import catalogue, plus3dos
@@ -37,28 +34,19 @@ def tr_dos_starter(disk: Disk) -> Tape:
     return Tape.of(Program(b"\0\1" + len(line).to_bytes(2, "little") + line, autostart=1).tape_blocks())
 
 
-class _ToProgram(Driver):
-    def run(self, clock: int) -> Stop | None:
-        machine = self.machine
-        reason = machine.run_until(clock, traps.STATEMENT | traps.REPORT)
-        has_begun = reason == traps.STATEMENT and machine.ula.drive.transfers
-        return Stop("step", machine.core.pc) if has_begun or reason == traps.REPORT else None
-
-
 def start(engine: Engine, disk: Disk) -> None:
     """From the +3's menu, or from the starter's line, to the first of the disk's own code."""
-    machine, plain, way = engine.machine, engine.driver, how(disk)
-    engine.driver = _ToProgram(machine)
-    if disk.model != TR_DOS:
-        engine.perform(typist.typing(engine, "\n" if way == "Loader" else f"{way}\n"))
-        engine.drop_scripts()
+    machine, way = engine.machine, how(disk)
 
     def is_loading() -> bool:
         return not (machine.ula.drive.transfers and machine.core.pc >= 0x6000)  # past the DOS's own RAM
 
-    if not (machine.ula.drive.transfers and machine.core.trapped_at == machine.core.fetches):
-        engine.wait(is_loading, _PATIENCE)
-    engine.driver = plain
+    with waits.stopping_at_statement(engine, lambda: machine.ula.drive.transfers):
+        if disk.model != TR_DOS:
+            engine.perform(typist.typing(engine, "\n" if way == "Loader" else f"{way}\n"))
+            engine.drop_scripts()
+        if not (machine.ula.drive.transfers and machine.core.trapped_at == machine.core.fetches):
+            engine.wait(is_loading, _PATIENCE)
     if machine.report:
         engine.run_frames(2)  # so that the picture has it
         if machine.report[0] == 0 and way.startswith("LOAD"):  # it has no line to start itself at

@@ -1,0 +1,105 @@
+"""The flags that are steps, which `run` and `profile` share."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from rubberkey.arguments import whole_number
+from rubberkey.frontends.cli.options import add_allow_crash, number
+from rubberkey.frontends.wording import typed
+
+if TYPE_CHECKING:
+    from rubberkey.engine.symbols import Symbols
+
+Step = tuple[str, Any]  # its name and its value
+
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+|(0x|[$#])[0-9a-f]+", re.I)
+
+
+def _key(name: str) -> str:
+    from rubberkey.machine import keys
+
+    try:
+        keys.parse(name)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return name
+
+
+def parse_poke(text: str) -> tuple[int | str, int | str]:
+    """Plain numbers are checked now, and anything else once the labels are known."""
+    address, comma, value = text.partition(",")
+    if not comma:
+        raise argparse.ArgumentTypeError(f"{text!r} is not ADDRESS,VALUE")
+    return (
+        number(0xFFFF, lowest=0x4000)(address) if _PLAIN_NUMBER.fullmatch(address) else address,
+        number(0xFF)(value) if _PLAIN_NUMBER.fullmatch(value) else value,
+    )
+
+
+def resolve_poke(poke: tuple[int | str, int | str], labels: Symbols) -> tuple[int, int]:
+    return labels.address(poke[0], lowest=0x4000), whole_number("a byte", labels.resolve(poke[1]), 0xFF)
+
+
+# Each step's argument, the parser of that argument, and its help.
+_STEPS: dict[str, tuple[str | None, Callable[[str], Any], str]] = {
+    "frames": ("N", number(), "run N frames"),
+    "finish": (None, str, "run to the end of an .rzx recording"),
+    "wait": ("TEXT", str, "run until the screen shows TEXT"),
+    "press": ("KEY", _key, "press a key, such as d, enter, symbol+p or joy-fire"),
+    "hold": ("KEY", _key, "put a key down"),
+    "release": ("KEY", _key, "let it go"),
+    "type": ("TEXT", typed, r"type TEXT; \n is ENTER"),
+    "poke": ("ADDRESS,VALUE", parse_poke, "change a byte of RAM"),
+    "rewind": (None, str, "wind the tape back to its start"),
+    "text": (None, str, "print the screen as text"),
+    "png": ("PATH", str, "save the picture"),
+    "scr": ("PATH", str, "save the screen's memory"),
+    "save": ("PATH", str, "save a snapshot, or what the program has SAVEd, by extension"),
+    "expect": ("PATH", str, "fail unless the picture is the one in this PNG"),
+    "record": ("PATH", str, "record from here to the end: .gif, .wav, .mp4, .rzx, or numbered .png"),
+}
+
+
+class _AddStep(argparse.Action):
+    def __call__(self, parser: Any, args: argparse.Namespace, value: Any, option: str | None = None) -> None:
+        args.steps = [*args.steps, (self.dest, value)]
+
+
+class _AddFont(argparse.Action):
+    def __call__(self, parser: Any, args: argparse.Namespace, value: Any, option: str | None = None) -> None:
+        args.steps = [("font", value), *args.steps]  # wherever it stands, it holds for every step
+
+
+def add_steps(parser: argparse.ArgumentParser, description: str) -> None:
+    parser.set_defaults(steps=[])
+    add_allow_crash(parser)
+    parser.add_argument(
+        "--font",
+        action=_AddFont,
+        metavar="ADDRESS|auto",
+        help="the program's own font, for --wait and --text",
+    )
+    steps = parser.add_argument_group("steps", description)
+    for name, (metavar, kind, summary) in _STEPS.items():
+        count = None if metavar else 0
+        steps.add_argument(
+            f"--{name}", action=_AddStep, nargs=count, metavar=metavar, type=kind, help=summary
+        )
+
+
+def resolved_steps(args: argparse.Namespace, labels: Symbols) -> list[Step]:
+    from rubberkey.engine import reading
+
+    resolvers: dict[str, Callable[[Any, Symbols], Any]] = {"poke": resolve_poke, "font": reading.named_font}
+    return [
+        (name, resolvers[name](value, labels) if name in resolvers else value) for name, value in args.steps
+    ]
+
+
+def starts_by_hand(steps: list[Step]) -> bool:
+    """Whether the user types the command that starts the program."""
+    return next((name for name, _ in steps if name not in ("frames", "font", "record")), None) == "type"

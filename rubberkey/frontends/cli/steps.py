@@ -1,0 +1,180 @@
+"""Takes a command's steps, and decides its exit status."""
+
+import warnings
+from collections.abc import Callable
+from contextlib import ExitStack
+from itertools import takewhile
+from typing import Any
+
+from rubberkey import files
+from rubberkey.api.handle import engine_of
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.engine import status, typist
+from rubberkey.engine.reading import readable_text
+from rubberkey.engine.status import Crash
+from rubberkey.errors import Failure
+from rubberkey.frontends.cli import replaying
+from rubberkey.frontends.cli.step_options import Step
+from rubberkey.loader import missing_hardware
+from rubberkey.loader.pokes import EarlyPokes
+from rubberkey.machine import stills
+from rubberkey.terminal import complain
+from rubberkey_media import still
+from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS
+from rubberkey_media.wording import plural
+
+_OUTPUTS = "text", "png", "scr", "save"
+_LOOKS = *_OUTPUTS, "expect"
+_RUNS = "frames", "finish", "wait", "press", "type", "settle", "return"
+_PASSIVE = "font", "frames", "wait", "settle"  # which can be taken again, and nobody the wiser
+
+
+def _with_settling(steps: list[Step]) -> list[Step]:
+    """A step that only looks is given something to look at."""
+    first = next((at for at, (name, _) in enumerate(steps) if name in (*_LOOKS, *_RUNS)), None)
+    if first is None or steps[first][0] in _RUNS:
+        return steps
+    return [*steps[:first], ("settle", None), *steps[first:]]
+
+
+class Steps:
+    """One run of a command. A crash is noted when it comes, and fails the run unless a step excuses it."""
+
+    def __init__(self, zx: Spectrum, name: str | None, timeout: int, allows_crash: bool) -> None:
+        self._zx, self._engine, self._machine = zx, engine_of(zx), engine_of(zx).machine
+        self._name, self._timeout, self._allows_crash = name, timeout, allows_crash
+        self._pokes = EarlyPokes(self._engine)
+        self._crash: Crash | None = None  # the first
+        self._has_run = self._has_waited = False
+        self._report_awaited: tuple[int, str] | None = None  # BASIC's count of statements then, and the text
+        self._blocks_kept, self._writes_kept = len(self._machine.saved), self._machine.ula.drive.writes
+
+    def take(self, steps: list[Step], start_again: Callable[[], bool] = bool) -> int:
+        """Gives the exit status. A step that fails ends the run, but a crash still gets its outputs.
+
+        After the first steps that only wait, `start_again` may put the program on another machine.
+        """
+        steps = _with_settling(steps)
+        passive = [*takewhile(lambda step: step[0] in _PASSIVE, steps)]
+        failure = self._take_all(passive)
+        if self._has_run and (failure or not self._has_waited) and start_again():
+            return Steps(self._zx, self._name, self._timeout, self._allows_crash).take(steps)
+        failure = self._take_all(steps[len(passive) :], failure)
+        self._note_crash(is_last=True)
+        self._tell_of_losses()
+        is_named = failure and self._crash and self._crash.words.rpartition(": ")[2] in str(failure)
+        if self._crash and not (self._allows_crash or is_named):
+            complain(self._describe(self._crash))
+        if failure:
+            complain(failure)
+        return int(bool(failure or (self._crash and not self._allows_crash)))
+
+    def _take_all(self, steps: list[Step], failure: Failure | None = None) -> Failure | None:
+        with ExitStack() as recordings, warnings.catch_warnings():
+            warnings.simplefilter("ignore", typist.RejectedLastLine)  # which is a crash here
+            for name, value in steps:
+                if failure and not (self._crash and name in _OUTPUTS):
+                    continue
+                if name == "record":
+                    recordings.enter_context(self._zx.record(value))
+                else:
+                    failure = self._attempt(name, value) or failure
+        return failure
+
+    def _attempt(self, name: str, value: Any) -> Failure | None:
+        try:
+            if name in _RUNS:
+                self._has_run = True
+                self._pokes.watch()
+            self._take(name, value)
+        except typist.RejectedLine:
+            self._note_crash()
+        except Failure as failure:
+            self._note_crash(is_last=True)
+            return failure
+        if name in _RUNS:
+            self._note_crash()
+        return None
+
+    def _take(self, name: str, value: Any) -> None:
+        zx = self._zx
+        match name:
+            case "frames":
+                zx.run(frames=value)
+            case "wait":
+                zx.wait_for(value, self._timeout)
+                self._note_wait(value)
+            case "settle" if zx.replay.finished:
+                zx.settle(self._timeout)
+            case "settle" | "finish":
+                replaying.finish(zx)
+            case "return":
+                sp = zx.registers.sp
+                with zx.break_at(self._machine.word(sp), f"@sp == {sp + 2 & 0xFFFF}"):
+                    zx.run(frames=self._timeout)
+            case "rewind":
+                zx.tape.rewind()
+            case "font":
+                self._engine.font = value
+            case "poke":
+                self._pokes.poke(*value)
+            case "text":
+                print(readable_text(self._machine, self._engine.font), flush=True)
+            case "png":
+                files.write_atomically(value, still.png(zx.screen.pixels))
+            case "scr":
+                files.write_atomically(value, stills.take(self._machine).stored())
+            case "save":
+                self._save(value)
+            case "expect":
+                from rubberkey.frontends.golden import mismatch
+
+                if difference := mismatch(zx, value):
+                    raise Failure(difference)
+            case _:
+                getattr(zx, name)(value)
+
+    def _save(self, path: str) -> None:
+        self._zx.save(path)
+        extension = files.extension_of(path)
+        if extension in (".szx", *TAPE_WRITERS):
+            self._blocks_kept = len(self._machine.saved)
+        if extension in (".szx", *DISK_WRITERS):
+            self._writes_kept = self._machine.ula.drive.writes
+
+    def _tell_of_losses(self) -> None:
+        if (blocks := len(self._machine.saved) - self._blocks_kept) > 0:
+            complain(
+                f"the program's SAVE of {plural(blocks, 'block')} was not kept; --save NAME.tap keeps it"
+            )
+        if self._machine.ula.drive.writes != self._writes_kept:
+            extension = ".dsk" if self._zx.model == "plus3" else ".trd"
+            complain(f"what the program wrote to its disk was not kept; --save NAME{extension} keeps it")
+
+    # Crashes
+
+    def _note_wait(self, text: str) -> None:
+        self._has_waited = True
+        lower_screen = "".join(line.ljust(32) for line in self._zx.screen.text.split("\n")[-3:])
+        if text.replace("\n", "") in lower_screen:
+            self._report_awaited = self._machine.core.statements, text.replace("\n", "").strip()
+        if self._crash and self._is_excused(self._crash):
+            self._crash = None
+
+    def _note_crash(self, is_last: bool = False) -> None:
+        """A loader that waits at the tape's end may yet be given what it wants, by --rewind."""
+        if not self._crash and (crash := status.crash(self._engine)) and not self._is_excused(crash):
+            self._crash = crash if is_last or crash.kind != status.TAPE else None
+
+    def _is_excused(self, crash: Crash) -> bool:
+        if crash.kind == status.REPORT and self._report_awaited:
+            statements, text = self._report_awaited
+            return statements == self._machine.core.statements and text in crash.words
+        return crash.kind == status.HALT and self._has_waited
+
+    def _describe(self, crash: Crash) -> str:
+        words = crash.sentence
+        lacked = next((each for each in missing_hardware.missed(self._machine) if each.writes_to_need), None)
+        if lacked and self._engine.options.model:
+            words += f"; the program writes to {lacked.title}, which this model lacks"
+        return f"{self._name}: {words}" if self._name else words

@@ -1,0 +1,63 @@
+"""Hardware that a program writes to, and which is not there."""
+
+from typing import Any, NamedTuple
+
+from rubberkey.machine.compiled import addressing
+from rubberkey.machine.machine import Machine
+from rubberkey_ula.add_ons import ADD_ONS
+from rubberkey_ula.models import MODELS
+
+
+class MissingHardware(NamedTuple):
+    """A device that programs can be seen to look for."""
+
+    title: str
+    devices: tuple[str, ...]  # any of which will do
+    harm: int  # of going without, on the scale of trial.py; 0 if programs mostly just look for it
+    writes_to_need: int | None = None  # so many show that a program cannot do without it
+
+    @property
+    def models(self) -> list[str]:
+        """Those that have it built in, the plainest first."""
+        return [name for name, model in MODELS.items() if {*self.devices} & {*model.devices}]
+
+    @property
+    def add_on(self) -> tuple[str, Any] | None:
+        """The name and value of the add-on that plugs it in."""
+        rows = (row for row in ADD_ONS.values() if row.device in self.devices)
+        return next(((row.name, [*row.values][1]) for row in rows), None)
+
+
+_EXTRA_BANKS, _LARGE = 5, 40_000  # that a 128K has; bytes
+_PAGERS = "paging_128", "gate_array", "paging_pentagon"
+_KINDS = {
+    # A program that only asks whether it has a 128K pages a few times, or once for each bank.
+    addressing.PAGING: MissingHardware("the 128K's memory", _PAGERS, 30, writes_to_need=40),
+    addressing.TIMEX_SCREEN: MissingHardware("the Timex's screen modes", ("scld",), 20, writes_to_need=1),
+    addressing.TIMEX_AY: MissingHardware("the 2068's sound chip", ("ay_2068",), 11),
+    addressing.ULAPLUS: MissingHardware("ULAplus", ("ulaplus",), 13),
+    addressing.AY: MissingHardware("the 128K's sound chip", ("ay",), 12),
+    addressing.PLUS3_PAGING: MissingHardware("the +2A's paging port", ("gate_array",), 0),
+    addressing.NEXT: MissingHardware("the Spectrum Next's registers", (), 0),
+}
+
+
+def missed(machine: Machine) -> list[MissingHardware]:
+    """What has been written to since the machine was switched on, the worst first."""
+    writes, fitted = machine.core.writes_to, {*machine.board.devices}
+    found = [each for kind, each in _KINDS.items() if writes[kind] and fitted.isdisjoint(each.devices)]
+    return sorted(found, key=lambda each: -each.harm)
+
+
+def needed(machine: Machine) -> list[MissingHardware]:
+    """Those of them without which the program cannot be doing what it means to."""
+    writes, blocks = machine.core.writes_to, machine.cassette.tape.blocks if machine.cassette else ()
+    heavy = [each for kind, each in _KINDS.items() if 0 < (each.writes_to_need or 0) <= writes[kind]]
+    if writes[addressing.PAGING] >= _EXTRA_BANKS and sum(len(each.data or b"") for each in blocks) > _LARGE:
+        heavy.append(_KINDS[addressing.PAGING])  # it has filled them all, and so overwritten itself
+    return [each for each in missed(machine) if each in heavy]
+
+
+def has_paged_by_accident(machine: Machine) -> bool:
+    """Whether a write that means nothing to a 48K has reached the paging port, or would have."""
+    return bool(machine.core.writes_to[addressing.STRAY_PAGING])

@@ -1,0 +1,135 @@
+"""The one sequence that starts a program: open, choose, switch on, load, set the seed, check the listing."""
+
+from typing import NamedTuple
+
+from rubberkey import files
+from rubberkey.engine import boot, code_files, replay, status, waits
+from rubberkey.engine.engine import Engine
+from rubberkey.errors import Failure, Timeout, blaming, warn
+from rubberkey.loader import load
+from rubberkey.loader.chooser import Choice, choose
+from rubberkey.loader.options import LoadOptions
+from rubberkey.loader.seed import set_seed
+from rubberkey.machine import snapshots, stills
+from rubberkey.machine.machine import Machine
+from rubberkey.machine.options import MachineOptions
+from rubberkey_media.disk.disk import Disk
+from rubberkey_media.rzx import Recording
+from rubberkey_media.snapshot.fitting import moved_to
+from rubberkey_media.snapshot.state import Snapshot
+from rubberkey_media.still import Still
+from rubberkey_media.tape.tape import Tape
+
+
+class Started(NamedTuple):
+    """What `start` gives."""
+
+    engine: Engine
+    choice: Choice
+    seed: int | None  # the one that was set
+    overdue: Timeout | None = None  # with `keeps_failure`, if the tape had not come to its program in time
+
+
+def start(
+    source: files.Source | files.Opened | None,
+    machine_options: MachineOptions,
+    options: LoadOptions,
+    engine: Engine | None = None,
+    choice: Choice | None = None,
+) -> Started:
+    """Start a file's program, or BASIC if there is none: in `engine`, or else in a new one.
+
+    The work is done on a spare machine, so a failure leaves `engine` as it was. Raw code is put into the
+    machine as that is. `choice` is one that `choose` has already made for this file.
+    """
+    overdue = None
+    if source is not None and not isinstance(source, files.Opened):
+        if options.address is not None or code_files.is_intel_hex(source):
+            blocks = code_files.read(source, options.address)
+            engine = engine or start(None, machine_options, LoadOptions()).engine
+            code_files.install(engine, blocks)
+            return Started(engine, Choice(engine.machine.board), _seeded(engine, options.seed, "the code"))
+        source = files.open_media(source, dialect=options.dialect)
+    choice = choice or choose(source, machine_options, options)
+    if source is None:
+        machine = boot.switch_on(choice.board).machine
+    else:
+        with blaming(source.name):
+            machine, in_time = _loaded(source, choice, machine_options, options, engine)
+        overdue = None if in_time else Timeout(f"{source.name}: {waits.overdue(options.timeout)}")
+        if not options.keeps_failure:
+            _refuse_failure(source, machine, overdue)
+    engine = _adopt(engine, machine, source)
+    engine.options, engine.load_timeout = machine_options, options.timeout
+    if options.is_watched and choice.procedure and choice.procedure.commands:
+        engine.begin(load.commanding(engine, choice.procedure.commands))
+    seed = _seeded(engine, options.seed, source.name if source else "the ROM")
+    if source and options.checks_listing:
+        from rubberkey.engine.checking import warn_of_faults
+
+        warn_of_faults(source, machine.board)
+    return Started(engine, choice, seed, overdue)
+
+
+def _loaded(
+    opened: files.Opened, choice: Choice, named: MachineOptions, options: LoadOptions, engine: Engine | None
+) -> tuple[Machine, bool]:
+    value, board = opened.value, choice.board
+    if isinstance(value, Tape):
+        assert choice.procedure
+        if options.is_watched:
+            return load.listening(board, value, choice.procedure.loader, fast=False).machine, True
+        spare, in_time = load.from_tape(board, value, choice.procedure, options.fast, options.timeout)
+        return spare.machine, in_time
+    if isinstance(value, Disk):
+        return load.from_disk(board, value).machine, True
+    if isinstance(value, Still):
+        will_do = engine and (choice.is_usual or board == engine.machine.board)
+        machine = engine.machine.fork() if engine and will_do else boot.switch_on(board).machine
+        warn(opened.name, stills.show(machine, value))
+        Engine(machine).run_frames(2 if machine.core.t > 100 else 1)  # so that the last frame has it
+        machine.start_counting()
+        return machine, True
+    if isinstance(value, Recording):
+        machine = replay.started(opened, named)
+    else:
+        moved = moved_to(value, board.model.name)
+        machine, warnings = snapshots.revive(moved, board)
+        warn(opened.name, [*warnings, *(moved.warnings if moved is not value else ())])
+        machine.fast &= options.fast
+    # What a snapshot has come to, its user has brought about.
+    machine.keys_used, machine.fresh_at = True, None
+    if status.has_reset(Engine(machine)) or machine.board.cartridge or machine.board.dock:
+        machine.fresh_at = machine.core.statements
+    return machine, True
+
+
+def _refuse_failure(opened: files.Opened, machine: Machine, overdue: Timeout | None) -> None:
+    if overdue:
+        raise overdue
+    if isinstance(opened.value, Tape | Disk) and (machine.report or status.rom_listens(machine)):
+        crash = status.crash(Engine(machine))
+        if crash:
+            raise Failure(f"{opened.name}: loading failed: {crash.words}")
+
+
+def _adopt(engine: Engine | None, machine: Machine, opened: files.Opened | None) -> Engine:
+    value, listing = opened and opened.value, None
+    if opened and opened.format == ".bas":
+        listing = str(opened.path or opened.name), opened.dialect
+    elif engine and (
+        isinstance(value, Still) or (machine.reel and replay.shares_program(machine, engine.machine))
+    ):
+        listing = engine.listing
+    engine = engine or Engine(machine)
+    if opened and opened.path and not isinstance(value, Still | Snapshot):  # which their like may replace
+        engine.sources |= {opened.path}
+    boot.take_over(engine, machine, listing)
+    return engine
+
+
+def _seeded(engine: Engine, seed: int | None, name: str) -> int | None:
+    if seed is None or set_seed(engine, seed):
+        return seed
+    warn(name, ["the seed is not set, since the program does not use the ROM's variables"])
+    return None
