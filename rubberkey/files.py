@@ -3,10 +3,14 @@
 import hashlib
 import io
 import os
+import re
 import stat
+import sys
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from rubberkey import overwriting
@@ -17,6 +21,12 @@ from rubberkey_media.errors import MediaError
 from rubberkey_media.formats import Value
 from rubberkey_media.tape.tape import Tape
 from rubberkey_media.wording import printable
+
+if sys.platform != "win32":
+    import fcntl
+
+_TEMPORARY, _LEFTOVER = ".rubberkey-", re.compile(r"^\.rubberkey-[0-9a-f]{12}(\.[^.]*)?$")
+_MOMENT = 0.2  # seconds
 
 Target = str | os.PathLike[str]
 Source = Target | bytes
@@ -137,15 +147,47 @@ def replacing(path: Target, data: bytes | None = None) -> Iterator[Path]:
         if target.exists() and not os.access(target, os.W_OK):
             raise MediaError("is read-only")
         overwriting.check(Path(path), data)
-        temporary = target.with_name(f".rubberkey-{os.urandom(6).hex()}{Path(path).suffix}")
+        _clear_leftovers(target.parent)
+        temporary = target.with_name(f"{_TEMPORARY}{os.urandom(6).hex()}{Path(path).suffix}")
         try:
-            temporary.touch()
-            yield temporary
-            if target.exists():
-                temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+            with _claimed(temporary):
+                yield temporary
+                temporary.chmod(stat.S_IMODE((target if target.exists() else temporary).stat().st_mode))
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def _claimed(temporary: Path) -> Iterator[None]:
+    """The system lets go of a lock when its process is killed. On Windows an open file is its own lock."""
+    with temporary.open("ab") as file:
+        if sys.platform != "win32":
+            with suppress(OSError):  # some file systems have no locks
+                fcntl.flock(file, fcntl.LOCK_SH)
+        yield
+
+
+@lru_cache(maxsize=1024)  # once for each folder, which may be large
+def _clear_leftovers(folder: Path) -> None:
+    """Delete the temporary files of runs that were killed."""
+    with suppress(OSError):
+        for path in filter(_LEFTOVER.search, os.listdir(folder)):
+            with suppress(OSError):
+                # One that has only just been made or finished is between its lock and its owner's next step.
+                if time.time() - (folder / path).stat().st_ctime < _MOMENT:
+                    continue
+                if sys.platform != "win32":
+                    with (folder / path).open("rb") as file:
+                        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                (folder / path).unlink()
+                for tracks in folder.glob(
+                    ".rubberkey-*.mp4.*"
+                ):  # the folder in which a video is put together
+                    if tracks.name.startswith(path):
+                        import shutil
+
+                        shutil.rmtree(tracks)
 
 
 def write_atomically(path: Target, data: bytes) -> None:

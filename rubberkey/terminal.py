@@ -83,6 +83,27 @@ def ending_in_order() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold a first Ctrl-C back until the block has ended. One that came among locks could leave them held."""
+    handler, held = signal.getsignal(signal.SIGINT), []
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield
+        return
+
+    def hold(*given: Any) -> None:
+        held.append(given)
+        signal.signal(signal.SIGINT, handler)
+
+    try:
+        signal.signal(signal.SIGINT, hold)
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            handler(*held[0])
+
+
 def _end(number: int, _: object) -> None:
     signal.signal(number, lambda *_: None)  # `timeout` sends it twice
     raise SystemExit(128 + number)

@@ -7,12 +7,14 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from rubberkey.errors import Error
+from rubberkey.errors import Error, blaming
 from rubberkey.files import write_atomically
 
 TRANSLATION = "Translation"  # the name of those files; a core's have its class's
 _UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another version's file is deleted
 _LONGEST_BUILD = 120  # seconds to wait for another process that is compiling the same
+
+unkept: list[Error] = []  # why each file that was compiled in this process could not be written
 
 
 def folder() -> Path:
@@ -35,8 +37,12 @@ def fetch(name: str, key: str, build: Callable[[], bytes]) -> bytes:
             turn.enter_context(FileLock(lock, timeout=_LONGEST_BUILD))
         if not (code := use(path)):
             code = build()
-            with suppress(OSError, Error):
-                _write(path, code)
+            try:
+                with blaming(path):
+                    _write(path, code)
+            except Error as error:
+                unkept.append(error)
+            with suppress(OSError):
                 _clear_unused(name)
     return code
 
@@ -47,7 +53,9 @@ def require_writable() -> None:
 
     try:
         folder().mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder()).close()
+        with TemporaryFile(dir=folder(), buffering=0) as file:
+            for _ in range(2):  # a full disk may take a part of the first
+                file.write(bytes(1 << 16))
     except OSError as error:
         raise Error(f"{folder()}: the cache cannot be written: {error.strerror}") from None
 

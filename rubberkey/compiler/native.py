@@ -2,20 +2,25 @@
 
 import hashlib
 import marshal
+import os
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache as remembered
+from importlib.util import find_spec
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from rubberkey.compiler import cache, sources
+from rubberkey.compiler import cache
 from rubberkey.compiler.hints import ENTRY
 from rubberkey.errors import Error
 from rubberkey.terminal import complain
 from rubberkey_z80.cpu import Cpu
 
 _BUILD = "rubberkey.compiler.build"
+_COMPILED = "rubberkey_z80", "rubberkey_ula", "rubberkey.machine.compiled", "rubberkey.compiler"
 _loaded: dict[type, SimpleNamespace] = {}
 _loading = threading.Lock()
 
@@ -33,16 +38,29 @@ def native(layout: Any, alongside: Any = None) -> SimpleNamespace:
 
 
 @remembered
-def key(layout: type, compiler: str) -> str:
-    """Changes with the host, the compiler, and any source that can reach compiled code."""
+def key(layout: type) -> str:
+    """A structure's key in the cache. It changes with the host, LLVM, and any source that is compiled."""
     import llvmlite
 
     from rubberkey.compiler import host
 
-    digest = hashlib.sha256(repr((host.description(), llvmlite.__version__, layout.__module__)).encode())
-    for text in sources.sources(layout, compiler).values():
-        digest.update(text)
-    return digest.hexdigest()[:24]
+    own = Path(sys.modules[layout.__module__].__file__ or "").read_bytes()
+    identity = host.description(), llvmlite.__version__, layout.__module__, _digest_of_sources()
+    return hashlib.sha256(repr(identity).encode() + own).hexdigest()[:24]
+
+
+@remembered
+def _digest_of_sources() -> str:
+    digest = hashlib.sha256()
+    for package in _COMPILED:
+        spec = find_spec(package)
+        assert spec and spec.origin
+        for folder, inner, names in os.walk(os.path.dirname(spec.origin)):
+            inner[:] = sorted({*inner} - {"__pycache__"})
+            for name in sorted(name for name in names if name.endswith(".py")):
+                with open(os.path.join(folder, name), "rb") as file:
+                    digest.update(b"%s\0%s\0" % (os.fsencode(name), file.read()))
+    return digest.hexdigest()
 
 
 def link(layout: Any, objects: Sequence[bytes]) -> SimpleNamespace:
@@ -73,13 +91,13 @@ def _objects(layout: Any, alongside: Any = None, *, quietly: bool = False) -> li
         if not quietly:
             complain(f"compiling {layout.TITLE}; later starts come from the cache")
         if alongside:
-            key(alongside, _BUILD)  # here, so that the thread never enters LLVM
+            key(alongside)  # here, so that the thread never enters LLVM
             threading.Thread(target=_prepare, args=(alongside,), daemon=True).start()
         parts = range(2 if issubclass(layout, Cpu) else 1)
         jobs = [(layout.__module__, layout.__name__, part) for part in parts]
         return marshal.dumps(child.object_code(layout.TITLE, _BUILD, jobs))
 
-    objects: list[bytes] = marshal.loads(cache.fetch(layout.__name__, key(layout, _BUILD), build))
+    objects: list[bytes] = marshal.loads(cache.fetch(layout.__name__, key(layout), build))
     return objects
 
 

@@ -70,7 +70,7 @@ class Shelf:
     def __init__(self, layout: Any, roms: Mapping[int, bytes]) -> None:
         self._layout = layout
         self._fixed = [(place, place + len(rom)) for place, rom in roms.items()]
-        identity = repr((key(layout, _COMPILER), layout.__name__, self._fixed)).encode()
+        identity = repr((key(layout), layout.__name__, self._fixed)).encode()
         self._key = _digest(identity + b"".join(roms.values()))
 
     def files(self) -> list[Path]:

@@ -1,12 +1,17 @@
-"""Ctrl-C and a second thread. Neither may crash compiled code."""
+"""Ctrl-C, a kill, a closed pipe and a second thread. None may crash, hang or leave litter."""
 
+import json
+import signal
+import subprocess
 import sys
 import threading
+import time
 from itertools import count
 
 import pytest
 
 from rubberkey import Error, Spectrum
+from tests import support
 from tests.support import PROJECT
 
 SNAPSHOT_128 = PROJECT / "tests/released/a03f2e7/music128.z80"
@@ -84,3 +89,85 @@ def test_a_second_thread_gets_an_exception(meddle):
         done.set()
         first.join()
     meddle(zx)
+
+
+@support.posix_only
+def test_a_later_run_clears_what_a_kill_left_but_not_what_is_being_written(tmp_path):
+    def temporaries():
+        return {path.name for path in tmp_path.glob(".rubberkey-*")}
+
+    def recording():
+        before, words = temporaries(), "-m rubberkey run --record a.wav --frames 100000000"
+        process = subprocess.Popen([sys.executable, *words.split()], cwd=tmp_path)
+        while not (new := temporaries() - before):
+            assert process.poll() is None
+            time.sleep(0.02)
+        return process, new
+
+    going, its_own = recording()
+    try:
+        going.send_signal(signal.SIGSTOP)
+        killed, _ = recording()
+        killed.kill()
+        killed.wait()
+        time.sleep(0.25)
+        assert len(temporaries()) == 2
+        Spectrum().save(tmp_path / "b.png")
+        assert temporaries() == its_own
+    finally:
+        going.kill()
+        going.wait()
+
+
+@support.posix_only
+@pytest.mark.parametrize("until", ["None", "lambda zx: True"])
+def test_ctrl_c_in_a_vector_step_never_hangs(until):
+    support.module("gymnasium")
+    script = f"""
+import random, signal
+from rubberkey import Spectrum
+from rubberkey.gym import SpectrumVectorEnv
+envs = SpectrumVectorEnv(Spectrum.open(b"10 GO TO 10"), 4, 4, frames=1, obs_type="cells", until={until})
+envs.reset(seed=1)
+envs.step([0] * 4)
+random.seed(1)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+for _ in range(400):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, random.uniform(0.00001, 0.0006))
+        while True:
+            envs.step([0] * 4)
+    except KeyboardInterrupt:
+        pass
+envs.close()
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=200).returncode == 0
+
+
+def dap_messages(*requests):
+    bodies = (
+        json.dumps({"seq": number, "type": "request", "command": command, "arguments": arguments}).encode()
+        for number, (command, arguments) in enumerate(requests, 1)
+    )
+    return b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
+
+
+def test_the_debug_adapter_has_no_traceback_for_an_odd_path():
+    launch, odd = {"program": "b-jack", "window": False}, ("a\0b", "a\ud800")
+    requests = [("launch", launch | {name: path}) for name in ("cwd", "program") for path in odd]
+    requests += [("launch", launch | {"labels": [odd[0]]}), ("launch", launch)]
+    requests += [("setBreakpoints", {"source": {"path": odd[0]}, "breakpoints": [{"line": 1}]})]
+    command = [sys.executable, "-m", "rubberkey", "dap"]
+    done = subprocess.run(command, input=dap_messages(*requests), capture_output=True, timeout=200)
+    assert done.stdout.count(b"is not a file name") == 6
+    assert b"Traceback" not in done.stdout + done.stderr
+
+
+def test_the_debug_adapter_ends_quietly_when_its_editor_has_gone():
+    pipe, command = subprocess.PIPE, [sys.executable, "-m", "rubberkey", "dap"]
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
+        process.stdout.close()
+        process.stdin.write(dap_messages(("initialize", {})))
+        process.stdin.flush()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)

@@ -30,7 +30,7 @@ def mp4(machine: Machine, path: Path) -> Iterator[Callable[[], None]]:
     with (
         files.replacing(path) as temporary,
         # Beside the result, because the system's temporary folder may be in memory.
-        tempfile.TemporaryDirectory(prefix=".rubberkey-", dir=temporary.parent) as folder,
+        tempfile.TemporaryDirectory(prefix=f"{temporary.name}.", dir=temporary.parent) as folder,
     ):
         picture, sound = Path(folder, "picture.mp4"), Path(folder, "sound.wav")
         with (

@@ -39,6 +39,7 @@ def execute(args: argparse.Namespace) -> int:
     from rubberkey.machine.compiled.renderer import Renderer, WideRenderer
     from rubberkey.machine.options import is_available
 
+    cache.unkept.clear()
     cache.require_writable()
     programs = [Spectrum.open(path, model=args.model[0] if args.model else None) for path in args.files]
     names = args.model or [name for name, model in MODELS.items() if is_available(model)]
@@ -59,5 +60,7 @@ def execute(args: argparse.Namespace) -> int:
         native(layout)
     for zx in programs:
         zx.translate(_FRAMES)
+    if cache.unkept:
+        raise cache.unkept[0]
     print(f"compiled for {', '.join(names)} in {cache.folder()}")
     return 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from rubberkey.errors import UsageError
@@ -32,7 +33,7 @@ def execute(args: argparse.Namespace) -> int:
     from rubberkey.frontends.dap.wire import Wire
 
     # The input stays open for the thread that waits on it. What libraries print goes to standard error.
-    with open(os.dup(1), "wb") as outgoing:
+    with suppress(BrokenPipeError), open(os.dup(1), "wb") as outgoing:
         os.dup2(2, 1)
         Adapter(Wire(open(os.dup(0), "rb"), outgoing), _start).serve()  # noqa: SIM115
     return 0

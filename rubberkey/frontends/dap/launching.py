@@ -29,9 +29,7 @@ def initialize(session: Session, arguments: Arguments) -> Body:
 def launch(session: Session, arguments: Arguments) -> None:
     if session.launched:
         raise UsageError("a program has been launched already")
-    labels = arguments.get("labels", list, [])
-    if not all(isinstance(path, str) for path in labels):
-        raise UsageError("labels must be a list of paths")
+    labels = [Arguments({"labels": path}).path("labels") for path in arguments.get("labels", list, [])]
     words = [f"--labels={path}" for path in labels]
     for name in "model", "rom", *ADD_ONS, "loader", "seed", "address", "start":
         value, row = arguments.fields.get(name), ADD_ONS.get(name)
@@ -41,8 +39,8 @@ def launch(session: Session, arguments: Arguments) -> None:
             words.append(f"--{name}={value if type(value) is int else arguments.get(name, str)}")
     session.is_debugging = not arguments.get("noDebug", bool, False)
     session.stops_on_entry = arguments.get("stopOnEntry", bool, False) and session.is_debugging
-    program, wants_window = arguments.get("program", str), arguments.get("window", bool, True)
-    if folder := arguments.get("cwd", str, ""):
+    program, wants_window = arguments.path("program"), arguments.get("window", bool, True)
+    if folder := arguments.path("cwd", ""):
         with blaming(folder):
             os.chdir(folder)
     zx = session.starter([*words, "--", program])

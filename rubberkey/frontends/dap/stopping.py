@@ -65,7 +65,7 @@ def _text_of(session: Session, expression: str) -> str:
 def in_source(session: Session, arguments: Arguments) -> Body:
     source, shift = Arguments(arguments.get("source", dict)), 1 - session.first_line
     is_in_memory = source.get("sourceReference", int, 0) == frames.IN_MEMORY
-    path = "" if is_in_memory else source.get("path", str)
+    path = "" if is_in_memory else source.path("path")
 
     def make(wanted: Arguments, condition: str | None) -> tuple[Trigger, Body]:
         row = wanted.get("line", int) + shift

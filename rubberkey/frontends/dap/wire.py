@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import threading
 from itertools import count
@@ -37,6 +38,15 @@ class Arguments:
             raise UsageError(f"{name} must be {_KINDS[kind]}, not {json.dumps(value)[:40]}")
         return value
 
+    def path(self, name: str, default: str = _REQUIRED) -> str:
+        text = self.get(name, str, default)
+        try:
+            if b"\0" not in os.fsencode(text):
+                return text
+        except UnicodeError:
+            pass
+        raise UsageError(f"{name} is not a file name: {json.dumps(text)[:80]}")
+
     def each(self, name: str) -> list[Arguments]:
         return [Arguments(item) for item in self.get(name, list, [])]
 
@@ -63,5 +73,8 @@ class Wire:
 
     def send(self, kind: str, **fields: Any) -> None:
         data = json.dumps({"seq": next(self._numbers), "type": kind, **fields}).encode()
-        self._outgoing.write(b"Content-Length: %d\r\n\r\n%s" % (len(data), data))
-        self._outgoing.flush()
+        try:
+            self._outgoing.write(b"Content-Length: %d\r\n\r\n%s" % (len(data), data))
+            self._outgoing.flush()
+        except OSError:  # the editor has gone
+            self.received.put(None)

@@ -27,6 +27,7 @@ from rubberkey.frontends.gym.pipeline import Pipeline
 from rubberkey.frontends.gym.single import SpectrumEnv, episodes_of
 from rubberkey.machine.camera import Camera
 from rubberkey.machine.errands import Errand
+from rubberkey.terminal import uninterrupted
 
 _MOST_ENVS = 1 << 16
 _SHARE_EVERY = 0.05  # seconds
@@ -79,6 +80,7 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
         self._pipeline: Pipeline | None = None
         self._unshared_seconds = 0.0
 
+    @uninterrupted()
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Any, Info]:
@@ -111,10 +113,11 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
         observations, *_, infos = self._for_all(reset_one, out, self.num_threads)
         return observations, infos
 
+    @uninterrupted()
     def step(
         self, actions: Any
     ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]:
-        """If any action is bad, no machine moves."""
+        """If any action is bad, no machine moves. Ctrl-C waits for the step's end."""
         keys = [self._keys_of(*pair) for pair in enumerate(self._one_each("actions", actions))]
         out = blank(self.single_observation_space, self.num_envs)
 
@@ -152,6 +155,7 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
         """Each machine's picture, for "rgb_array"."""
         return tuple(zx.screen.pixels for zx in self.machines) if self.render_mode else None
 
+    @uninterrupted()
     def close_extras(self, **_: Any) -> None:
         """End the threads and any recordings."""
         if self._pool:

@@ -1,3 +1,4 @@
+import errno
 import os
 import shutil
 import subprocess
@@ -5,7 +6,9 @@ import sys
 
 import pytest
 
+from rubberkey import Spectrum
 from rubberkey.compiler import cache
+from rubberkey.frontends.cli import main
 from tests.support import PROJECT
 
 # The smallest thing that can be compiled, so that these tests can afford real first starts.
@@ -70,15 +73,37 @@ def test_a_damaged_file_is_made_again(damage, folder):
     assert cache.fetch("Core", "key", unwanted) == b"new code"
 
 
-def test_a_core_has_the_same_key_once_the_debugger_is_imported():
+def test_an_edit_to_any_compiled_file_changes_the_key(tmp_path):
+    for package in "rubberkey", "ula/rubberkey_ula", "z80/rubberkey_z80":
+        shutil.copytree(PROJECT / package, tmp_path / package.split("/")[-1])
     script = """
-from rubberkey.compiler.sources import sources
+from pathlib import Path
+from rubberkey.compiler import native
 from rubberkey.machine.compiled.cores import Core_48k
-before = sources(Core_48k, "rubberkey.compiler.build")
-import rubberkey.machine.compiled.probed
-assert sources(Core_48k, "rubberkey.compiler.build") == before
+folders = "rubberkey_ula", "rubberkey_z80", "rubberkey/machine/compiled", "rubberkey/compiler"
+paths = [path for folder in folders for path in Path(folder).rglob("*.py")]
+keys = {native.key(Core_48k)}
+for path in paths:
+    path.write_bytes(path.read_bytes() + b"#")
+    native.key.cache_clear(), native._digest_of_sources.cache_clear()
+    keys.add(native.key(Core_48k))
+assert Path("rubberkey_ula/devices/ay_2068.py") in paths and len(keys) == len(paths) + 1
 """
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+    assert subprocess.run([sys.executable, "-Bc", script], cwd=tmp_path).returncode == 0
+
+
+def test_compile_fails_if_its_work_is_not_kept(tmp_path, monkeypatch, capsys):
+    Spectrum()  # from the usual cache
+    monkeypatch.setenv("RUBBERKEY_CACHE", str(tmp_path))
+
+    def full(path, data):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(cache, "write_atomically", full)
+    monkeypatch.setattr(Spectrum, "translate", lambda *_: cache.fetch("Core", "key", lambda: b"code"))
+    monkeypatch.setattr("rubberkey.compiler.native.native", lambda _: None)
+    assert main(["compile", "--model", "48k"]) == 2
+    assert "No space left" in capsys.readouterr().err
 
 
 def test_a_folder_that_cannot_be_written_only_costs_time(folder):
