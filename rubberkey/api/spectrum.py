@@ -26,9 +26,9 @@ from rubberkey.engine.basic import Basic
 from rubberkey.engine.engine import LOAD_TIMEOUT, MET, TIMEOUT, Engine, State
 from rubberkey.engine.inputs import Nmi
 from rubberkey.engine.stop import Stop
-from rubberkey.errors import UsageError, warn
+from rubberkey.errors import UsageError, blaming, warn
 from rubberkey.loader import LoadOptions, start
-from rubberkey.machine import keys, output, snapshots
+from rubberkey.machine import keys, output, private_chunk, snapshots
 from rubberkey.machine.options import MachineOptions
 from rubberkey.machine.turns import all_in_turn
 from rubberkey_media.arrays import NDArray, np
@@ -216,9 +216,13 @@ class Spectrum(Debugging):
         elif extension in TAPE_WRITERS:
             self.tape.save(path)
         else:
-            files.save_media(path, snapshots.take(self._machine, private=extension == ".szx"))
-            if extension != ".szx" and self._machine.ula.drive.size:
-                warn(path, ["the disk in the drive is lost; .szx keeps it"])
+            machine = self._machine
+            with blaming(path):
+                snapshot = snapshots.take(machine, private=extension == ".szx")
+            files.save_media(path, snapshot)
+            if extension != ".szx":
+                warn(path, [private_chunk.DISK_LOST] * bool(machine.ula.drive.size))
+                warn(path, [private_chunk.SAVES_LOST] * bool(machine.saved))
 
     def record(self, path: files.Target) -> AbstractContextManager[None]:
         """Record a `with` block as .gif, .wav, .mp4 or numbered .png files, or as .rzx to replay."""

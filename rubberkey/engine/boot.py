@@ -1,5 +1,6 @@
 """Switching a machine on, and resetting it."""
 
+from collections import Counter
 from functools import lru_cache
 
 from rubberkey.engine import typist
@@ -8,6 +9,7 @@ from rubberkey.engine.inputs import WindTape
 from rubberkey.machine import disks
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey_media.errors import MediaError
+from rubberkey_media.tape.block import Header
 from rubberkey_ula.models import Board
 
 _SHORTEST_BOOT, _LONGEST_BOOT = 51, 150  # frames, round what Sinclair's ROMs need
@@ -53,5 +55,31 @@ def reset(engine: Engine) -> None:
 
 def take_over(engine: Engine, spare: Machine, listing: Listing | None = None) -> None:
     """Become a spare machine. Resets and loads are done on one, so that a failure harms nothing."""
-    spare.saved = engine.machine.saved
+    spare.saved = _joined(engine.machine.saved, spare.saved)
     engine.restart(spare.checkpoint(), listing)
+
+
+def _joined(own: tuple[bytes, ...], brought: tuple[bytes, ...]) -> tuple[bytes, ...]:
+    """A machine's SAVEd blocks, and then those files of a snapshot's that are not among them."""
+    if brought[: len(own)] == own:
+        return brought
+    known, new = Counter(_files(own)), list[bytes]()
+    for file in _files(brought):
+        known[file] -= 1
+        new += file if known[file] < 0 else ()
+    blocks = (*own, *new)
+    # A header whose data is yet to be SAVEd must be the last.
+    if brought and Header.of(brought[-1]) and blocks[-1] != brought[-1]:
+        return *blocks, brought[-1]
+    return blocks
+
+
+def _files(blocks: tuple[bytes, ...]) -> list[tuple[bytes, ...]]:
+    """Each header with its data, and any other block alone."""
+    files: list[tuple[bytes, ...]] = []
+    for block in blocks:
+        if files and Header.of(files[-1][-1]) and not Header.of(block):
+            files[-1] += (block,)
+        else:
+            files.append((block,))
+    return files

@@ -1,22 +1,25 @@
 """Between a `Disk` and the drive, which holds all of it."""
 
 import ctypes
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from dataclasses import replace
 from typing import Any
 
 import rubberkey_roms as roms
 from rubberkey.machine.machine import Machine
+from rubberkey_media import limits
 from rubberkey_media.disk import dsk
 from rubberkey_media.disk.disk import PLUS_3, TR_DOS, Disk, Sector, Tracks
 from rubberkey_media.errors import MediaError
-from rubberkey_ula.devices import beta
-from rubberkey_ula.drive import Drive, SectorEntry
+from rubberkey_ula.devices import beta, upd765
+from rubberkey_ula.drive import CAPACITY, MOST_SECTORS, Drive, SectorEntry
 from rubberkey_ula.models import MODELS, Model
 from rubberkey_ula.paging import PAGE, rom_place
 
 _CONTROLLERS = {"upd765": PLUS_3, "beta": TR_DOS}
 _FIRST_BYTE = 256  # so that even an unformatted disk has a size
+_TABLES = Drive.data.offset - Drive.tracks.offset  # the tracks and the buffer, which come before the data
+MOST_CONTENTS = _TABLES + CAPACITY
 
 
 def _controller(model: Model) -> str | None:
@@ -37,11 +40,12 @@ def rom_for(disk: Disk, model: Model) -> bytes:
 def insert(machine: Machine, disk: Disk | None, rom: bytes = b"") -> None:
     drive = machine.ula.drive
     drive.size = 0
+    _end_transfer(machine)
     if rom:
         beta.fit_rom(machine.ula, rom)
     if disk is None:
         return
-    ctypes.memset(ctypes.addressof(drive) + Drive.tracks.offset, 0, Drive.tracks.size)
+    ctypes.memset(ctypes.addressof(drive) + Drive.tracks.offset, 0, _TABLES)
     data = bytearray(_FIRST_BYTE)
     for (cylinder, side), sectors in disk.tracks.items():
         track = drive.tracks[2 * cylinder + side]
@@ -51,6 +55,14 @@ def insert(machine: Machine, disk: Disk | None, rom: bytes = b"") -> None:
             data += sector.data
     memoryview(drive.data).cast("B")[: len(data)] = data
     drive.size = len(data)
+
+
+def _end_transfer(machine: Machine) -> None:
+    """So nothing reaches the tracks of an empty drive, which no copy has, or spoils the next disk."""
+    if (name := _controller(machine.model)) == "beta":
+        beta.lose_disk(machine.ula.beta)
+    elif name:
+        upd765.lose_disk(machine.ula.upd765)
 
 
 def fit_tr_dos(machine: Machine, paged_in: bool) -> list[str]:
@@ -85,21 +97,45 @@ def in_drive(machine: Machine) -> Disk | None:
 def carry(source: Machine, target: Machine) -> None:
     """A disk stays in the drive through a reset."""
     rom = bytes(source.memory[rom_place(beta.ROM) :][:PAGE]) if source.ula.beta.has_rom else b""
-    insert(target, in_drive(source), rom)
+    insert(target, None, rom)
+    _fill(target.ula.drive, contents(source))
     target.ula.drive.writes = source.ula.drive.writes
 
 
+def contents(machine: Machine) -> bytes:
+    """The disk just as the drive holds it, even with a track half formatted. Empty with no disk."""
+    drive = machine.ula.drive
+    if not drive.size:
+        return b""
+    return ctypes.string_at(ctypes.addressof(drive) + Drive.tracks.offset, _TABLES + drive.size)
+
+
+def _fill(drive: Drive, held: bytes) -> None:
+    if held and not _TABLES < len(held) <= MOST_CONTENTS:
+        raise ValueError("no disk has that size")
+    ctypes.memmove(ctypes.addressof(drive) + Drive.tracks.offset, held, len(held))
+    drive.size = len(held) - _TABLES if held else 0
+
+
+def _check_tracks(drive: Drive) -> None:
+    counts = [track.count for track in drive.tracks]
+    if max(counts) > MOST_SECTORS or any(counts[2 * limits.DISK_CYLINDERS :]):
+        raise ValueError("too many sectors or tracks")
+    if sum(sector.length for track in drive.tracks for sector in track.sectors[: track.count]) > drive.size:
+        raise ValueError("the sectors are larger than the disk")
+
+
 def stored(machine: Machine) -> dict[str, Any] | None:
-    """The disk and the controller, for a snapshot's private data."""
-    name, ula, disk = _controller(machine.model), machine.ula, in_drive(machine)
+    """The head and the controller, for a snapshot's private data."""
+    name, ula = _controller(machine.model), machine.ula
     if name is None:
         return None
     chip = getattr(ula, name)
     values = {field: getattr(chip, field) for field, _ in type(chip)._fields_}
     return {
-        "image": disk and b64encode(dsk.write(disk)[0]).decode(),
         "head": [ula.drive.cylinder, ula.drive.next_sector],
-        "buffer": b64encode(ula.drive.buffer if disk else b"").decode(),
+        "double_stepped": ula.drive.double_stepped,
+        "counts": [ula.drive.transfers, ula.drive.writes],
         "paged_in": bool(ula.overlay),
         "controller": {
             field: value if isinstance(value, int) else [*value] for field, value in values.items()
@@ -107,19 +143,27 @@ def stored(machine: Machine) -> dict[str, Any] | None:
     }
 
 
-def restore(machine: Machine, state: dict[str, Any]) -> None:
-    """The controllers mask every index, so any numbers are safe."""
+def restore(machine: Machine, state: dict[str, Any], held: bytes) -> None:
+    """From `stored` and `contents`. The controllers mask every index, so any numbers are safe."""
     name, ula, values = _controller(machine.model), machine.ula, state["controller"]
     if name is None:
         raise ValueError("there is no drive")
-    disk = state["image"] and replace(dsk.read(b64decode(state["image"])), model=_CONTROLLERS[name])
+    image = state.get("image")  # version 2 has the disk so
+    disk = image and replace(dsk.read(b64decode(image)), model=_CONTROLLERS[name])
     has_rom = name == "beta" and values["has_rom"]
     insert(machine, disk or None, roms.genuine(("trdos.rom",)) if has_rom else b"")
     if has_rom:
         beta.page(ula, bool(state["paged_in"]))
     if disk:
         ula.drive.buffer[:] = b64decode(state["buffer"])
+    else:
+        _fill(ula.drive, held)
+        _check_tracks(ula.drive)
     ula.drive.cylinder, ula.drive.next_sector = state["head"]
+    ula.drive.double_stepped = state.get("double_stepped", 0)
+    ula.drive.transfers, ula.drive.writes = state.get("counts", (0, 0))
     chip = getattr(ula, name)
     for field, kind in type(chip)._fields_:
         setattr(chip, field, kind(*values[field]) if issubclass(kind, ctypes.Array) else values[field])
+    if not ula.drive.size:
+        _end_transfer(machine)

@@ -7,28 +7,42 @@ import json
 import struct
 import zlib
 from base64 import b64decode, b64encode
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from rubberkey.machine import disks, output
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.machine import Machine
 from rubberkey_media import formats, limits
+from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
 from rubberkey_ula import deck, generators
 from rubberkey_ula.logs import event_time
 from rubberkey_ula.state import Cells, Tints
 
-VERSION = 2
-_HEAD = struct.Struct("<HI")  # the version, and the length of the packed JSON; the packed tape follows
+VERSION = 3
+_HEAD = struct.Struct("<HI")  # the version, and the length of the packed JSON
 _JSON_LIMIT = 4 << 20
 _SOUND_FRAMES = (-2, -1, 0, 1)  # from the current one
 _LARGE = 1 << 44
+DISK_LOST = "the disk in the drive is lost; .szx keeps it"
+SAVES_LOST = "what the program has SAVEd is lost; .szx keeps it"
+
+
+class _Parts(NamedTuple):
+    state: dict[str, Any]
+    disk: bytes  # each of these is still packed, and is empty if there is none
+    saved: bytes
+    tape: bytes
 
 
 def write(machine: Machine) -> bytes:
     core, ula = machine.core, machine.ula
     output.settle_picture(core)
+    disk, saved = (part and zlib.compress(part) for part in (disks.contents(machine), _saved(machine)))
     state = {
+        "lengths": [len(disk), len(saved)],
         "frame": ula.frame,
         "overshoot": machine.clock - machine.due,
         "iff2_just_read": core.iff2_read_at == core.fetches,
@@ -46,7 +60,14 @@ def write(machine: Machine) -> bytes:
     }
     packed = zlib.compress(json.dumps(state).encode())
     tape = zlib.compress(machine.cassette.tape.stored()) if machine.cassette else b""
-    return _HEAD.pack(VERSION, len(packed)) + packed + tape
+    return _HEAD.pack(VERSION, len(packed)) + packed + disk + saved + tape
+
+
+def _saved(machine: Machine) -> bytes:
+    data = b"".join(len(block).to_bytes(4, "little") + block for block in machine.saved)
+    if len(data) > limits.FILE_BYTES // 2 or len(machine.saved) > limits.TAPE_BLOCKS:
+        raise MediaError("the program has SAVEd more than a snapshot can hold")
+    return data
 
 
 def _picture(machine: Machine, half: int) -> dict[str, Any] | None:
@@ -85,27 +106,65 @@ def _deck(machine: Machine, cassette: Cassette) -> dict[str, Any]:
     }
 
 
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, ValueError, TypeError, LookupError, RecursionError, struct.error):
+        raise MediaError("the snapshot's private chunk is damaged") from None
+
+
+def _split(chunk: bytes) -> _Parts | None:
+    """None if a later version wrote it."""
+    version, length = _HEAD.unpack_from(chunk)
+    if version > VERSION:
+        return None
+    cursor = Cursor(chunk, _HEAD.size, "the private chunk")
+    state = json.loads(limits.inflate(cursor.up_to(length), _JSON_LIMIT, "the private chunk"))
+    disk, saved = (cursor.take(_within(size, 0, _LARGE)) for size in state.get("lengths", (0, 0)))
+    return _Parts(state, disk, saved, cursor.up_to(len(chunk)))
+
+
+def losses(chunk: bytes) -> list[str]:
+    """A line for each thing in it that a user may have made, for a format that has no such chunk."""
+    with _refusing_damage():
+        if not (parts := _split(chunk)):
+            return []
+        has_disk = parts.disk or (parts.state.get("drive") or {}).get("image")
+        return [DISK_LOST] * bool(has_disk) + [SAVES_LOST] * bool(parts.saved)
+
+
 def read(machine: Machine, chunk: bytes) -> list[str]:
     """Into a machine that the standard chunks have just been put in. Gives any warnings."""
-    try:
-        version, length = _HEAD.unpack_from(chunk)
-        if version > VERSION:
-            return ["saved by a later Rubberkey, so its tape and its FLASH and sound phases are left out"]
-        packed, tape = chunk[_HEAD.size :][:length], chunk[_HEAD.size + length :]
-        state = json.loads(limits.inflate(packed, _JSON_LIMIT, "the private chunk"))
+    with _refusing_damage():
+        if not (parts := _split(chunk)):
+            return [
+                "saved by a later Rubberkey, so its tape, disk, SAVEs and FLASH and sound phases are left out"
+            ]
+        state = parts.state
         _restore(machine, state)
         if state.get("drive"):
-            disks.restore(machine, state["drive"])
+            held = limits.inflate(parts.disk, disks.MOST_CONTENTS, "the disk in the snapshot")
+            disks.restore(machine, state["drive"], held)
+        machine.saved = _blocks(limits.inflate(parts.saved, limits.FILE_BYTES, "a SAVE in the snapshot"))
         if state["deck"] is not None:
-            source = limits.inflate(tape, 2 * limits.FILE_BYTES, "the tape in the snapshot")
+            source = limits.inflate(parts.tape, 2 * limits.FILE_BYTES, "the tape in the snapshot")
             _restore_deck(
                 machine,
                 Cassette(formats.read_tape(source), bool(state["deck"].get("winds_back"))),
                 state["deck"],
             )
-    except (AttributeError, ValueError, TypeError, LookupError, RecursionError, struct.error):
-        raise MediaError("the snapshot's private chunk is damaged") from None
     return []
+
+
+def _blocks(data: bytes) -> tuple[bytes, ...]:
+    blocks, at = list[bytes](), 0
+    while at < len(data):
+        _within(len(blocks), 0, limits.TAPE_BLOCKS - 1)
+        size = _within(struct.unpack_from("<I", data, at)[0], 2, min(0x10001, len(data) - at - 4))
+        blocks.append(data[at + 4 : at + 4 + size])
+        at += 4 + size
+    return tuple(blocks)
 
 
 def _within(value: Any, low: int, high: int) -> int:

@@ -165,3 +165,20 @@ def test_the_index_hole_comes_round_five_times_a_second(pentagon):
     times = [*range(0, 70_000, 7000)] * 50  # a second
     seen = "".join(str(pentagon.call(0x3D03, frame_tstate=t, bc=0x1F).registers.a & 2) for t in times)
     assert seen.count("02") == 5
+
+
+@pytest.mark.parametrize(("kind", "found"), [(0x16, False), (0x17, True), (0x19, True)])
+def test_a_disk_of_40_cylinders_is_read_with_two_steps_for_each(pentagon, kind, found):
+    put(pentagon, 0x5F, 9)
+    transfer(pentagon, 0xA0, bytes([kind]) * 256)
+    put(pentagon, 0x7F, 2)
+    transfer(pentagon, 0x18)
+    put(pentagon, 0x3F, 1)
+    assert transfer(pentagon, 0x80) == PATTERN[:256] * found
+
+
+def test_a_format_whose_disk_is_taken_out_leaves_the_drive_empty(pentagon):
+    put(pentagon, 0x1F, 0xF0)
+    pentagon.disk.eject()
+    assert get(pentagon, 0x1F) & 0x84 == 0x84  # not ready, and lost data
+    assert disks.in_drive(pentagon._machine) is None

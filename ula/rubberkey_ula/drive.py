@@ -40,6 +40,7 @@ class Drive(Structure):
         ("size", c_int32),  # of the data in use; 0 with no disk
         ("cylinder", c_uint8),  # under the head
         ("next_sector", c_uint8),  # to come round
+        ("double_stepped", c_uint8),  # the disk's tracks are two steps of the head apart
         ("transfers", c_int64),  # sectors read or written
         ("writes", c_int64),  # and those written
         ("tracks", TrackEntry * (2 * CYLINDERS)),
@@ -53,7 +54,7 @@ def clock(ula: Ula, t: int) -> int:
 
 
 def track_under(drive: Drive, side: int) -> TrackEntry:
-    return drive.tracks[(drive.cylinder & CYLINDERS - 1) * 2 + (side & 1)]
+    return drive.tracks[(drive.cylinder >> (drive.double_stepped & 1) & CYLINDERS - 1) * 2 + (side & 1)]
 
 
 def sector_under(drive: Drive, side: int, index: int) -> SectorEntry:

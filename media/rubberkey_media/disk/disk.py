@@ -43,8 +43,11 @@ class Disk:
             raise MediaError(f"the disk has more than {limits.DISK_CYLINDERS} cylinders or two sides")
         if any(len(track) > limits.TRACK_SECTORS for track in self.tracks.values()):
             raise MediaError(f"a track has more than {limits.TRACK_SECTORS} sectors")
-        if sum(len(sector.data) for track in self.tracks.values() for sector in track) > limits.DISK_BYTES:
-            raise MediaError(f"the disk holds more than {limits.DISK_BYTES // limits.MEGABYTE} MB")
+
+    @property
+    def size(self) -> int:
+        """The bytes in all its sectors."""
+        return sum(len(sector.data) for track in self.tracks.values() for sector in track)
 
     @property
     def cylinders(self) -> int:

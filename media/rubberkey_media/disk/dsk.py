@@ -12,6 +12,7 @@ SIGNATURES = _STANDARD, _EXTENDED = b"MV - CPC", b"EXTENDED CPC"
 _TRACK = b"Track-Info"
 _PAGE, _SIZES_AT, _SECTORS_AT = 256, 0x34, 0x18
 _GAP, _FILLER = 0x2A, 0xE5
+_TOO_FULL = f"the disk holds more than {limits.DISK_BYTES // limits.MEGABYTE} MB"
 
 
 def read(data: bytes) -> Disk:
@@ -33,7 +34,10 @@ def read(data: bytes) -> Disk:
             break
         if track.strip(b"\0") and not track.startswith(_TRACK):
             raise MediaError(f"the header of cylinder {place[0]}, side {place[1]} is damaged")
-    return Disk(PLUS_3, tracks, tuple(warnings))
+    disk = Disk(PLUS_3, tracks, tuple(warnings))
+    if disk.size > limits.DISK_BYTES:
+        raise MediaError(_TOO_FULL)
+    return disk
 
 
 def _sectors(track: bytes, is_extended: bool) -> tuple[Sector, ...]:
@@ -55,6 +59,8 @@ def _header_size(count: int) -> int:
 
 
 def write(disk: Disk) -> tuple[bytes, list[str]]:
+    if disk.size > limits.DISK_BYTES:  # formatting can add to it
+        raise MediaError(f"{_TOO_FULL}, so the file could not be opened again; a .szx keeps it")
     cylinders = max(disk.cylinders, 1)
     tracks = [
         _track(*place, disk.tracks.get(place, ())) for place in product(range(cylinders), range(disk.sides))

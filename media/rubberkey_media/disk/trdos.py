@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from itertools import product
 
 from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor
@@ -33,11 +34,16 @@ def read_trd(data: bytes) -> Disk:
     """A file may end where its contents do, and a disk with its own loader may have no catalogue."""
     if not looks_like(data) and (len(data) % _TRACK or len(data) < 40 * _TRACK):
         raise MediaError("not a TR-DOS disk: its ninth sector does not say so")
-    cylinders, sides = _SHAPES.get(data[_FACTS_AT + 2], _SHAPES[_WHOLE_DISK])
+    cylinders, sides = _shape(data)
     count = max(cylinders * sides, -(-len(data) // _TRACK))
-    sides = 2 if count > limits.DISK_CYLINDERS else sides
     if count > 2 * limits.DISK_CYLINDERS:
         raise MediaError(f"the disk has more than {limits.DISK_CYLINDERS} cylinders")
+    if sides == 1 and count > cylinders:
+        used = max(n + 1 for n in range(count) if n == 0 or not _is_blank(data[n * _TRACK :][:_TRACK]))
+        if used > limits.DISK_CYLINDERS or (count >= 2 * cylinders and _skips_a_side(data, used)):
+            sides = 2
+        else:
+            count = max(cylinders, used)
     image = Cursor(data.ljust(count * _TRACK, b"\0"))
     places = (divmod(number, sides) for number in range(count))
     records = range(1, _SECTORS + 1)
@@ -46,18 +52,48 @@ def read_trd(data: bytes) -> Disk:
     )
 
 
+def _shape(image: bytes) -> tuple[int, int]:
+    return _SHAPES.get(image[_FACTS_AT + 2], _SHAPES[_WHOLE_DISK])
+
+
+def _is_blank(data: bytes) -> bool:
+    return not data.strip(data[:1])
+
+
+def _skips_a_side(image: bytes, used: int) -> bool:
+    """Whether a long image of a one-sided disk has the unused side between its tracks, not padding after.
+
+    Then the place of the first file is blank, and there is data past the first free track.
+    """
+    return _is_blank(image[_TRACK : 2 * _TRACK]) and used > image[_FACTS_AT + 1] + 1
+
+
 def write_trd(disk: Disk) -> tuple[bytes, list[str]]:
+    image, losses = _image(disk), _odd_tracks(disk)
+    unused = range(disk.cylinders if _shape(image)[1] == 1 else 0)
+    if all(_is_blank(_track(disk, cylinder, 1)) for cylinder in unused):
+        return image, losses
+    # TR-DOS's FORMAT blanks that first track. Otherwise the disk's own loader may use both sides.
+    if not _is_blank(_track(disk, 0, 1)) and read_trd(both := _image(disk, 2)).sides == 2:
+        return both, losses
+    return image, [*losses, "the disk is one-sided, and what was left on its other side is lost"]
+
+
+def _odd_tracks(disk: Disk) -> list[str]:
     usual = [(r, 1, 0) for r in range(1, _SECTORS + 1)]
     is_usual = all(sorted((s.r, s.n, s.faults) for s in track) == usual for track in disk.tracks.values())
-    return _image(disk), [] if is_usual else ["tracks that were formatted in an unusual way are lost"]
+    return [] if is_usual else ["tracks that were formatted in an unusual way are lost"]
 
 
-def _image(disk: Disk) -> bytes:
-    return b"".join(
-        disk.sector(*divmod(number, disk.sides), record, _SECTOR)
-        for number in range(disk.cylinders * disk.sides)
-        for record in range(1, _SECTORS + 1)
-    )
+def _track(disk: Disk, cylinder: int, side: int) -> bytes:
+    return b"".join(disk.sector(cylinder, side, record, _SECTOR) for record in range(1, _SECTORS + 1))
+
+
+def _image(disk: Disk, sides: int = 0) -> bytes:
+    """The tracks as TR-DOS numbers them, which is by the disk's type, whatever else is formatted."""
+    cylinders, own_sides = _shape(_track(disk, 0, 0))
+    places = product(range(max(cylinders, disk.cylinders)), range(sides or own_sides))
+    return b"".join(_track(disk, *place) for place in places)
 
 
 def read_scl(data: bytes) -> Disk:
@@ -81,11 +117,11 @@ def read_scl(data: bytes) -> Disk:
 
 
 def write_scl(disk: Disk) -> tuple[bytes, list[str]]:
-    image, losses = write_trd(disk)
+    image, losses = _image(disk), _odd_tracks(disk)
     entries = list(_entries(image))
     body = SCL_SIGNATURE + bytes([len(entries)]) + b"".join(entry[:-2] for entry, _ in entries)
     body += b"".join(data for _, data in entries)
-    if _image(read_scl(body))[_TRACK:].rstrip(b"\0") != image[_TRACK:].rstrip(b"\0"):
+    if _image(read_scl(body))[_TRACK:].rstrip(b"\0") != write_trd(disk)[0][_TRACK:].rstrip(b"\0"):
         losses.append("whatever is outside the files is lost, and they may move; .trd keeps all")
     return body + sum(body).to_bytes(4, "little"), losses
 

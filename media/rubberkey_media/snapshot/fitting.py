@@ -59,7 +59,7 @@ def moved_to(snapshot: Snapshot, model: str) -> Snapshot:
         changes["port_7ffd"] = _BASIC_48 | _LOCKED
     if ("port_1ffd" in old.ports) != ("port_1ffd" in new.ports):
         changes["port_1ffd"] = _HIGH_ROM * ("port_1ffd" in new.ports)
-    lost = ["its tape, its disk and its FLASH and sound phases are left out on another model"]
+    lost = ["its tape, its disk, its SAVEs and its FLASH and sound phases are left out on another model"]
     return replace(
         snapshot,
         model=model,

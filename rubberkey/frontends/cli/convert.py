@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rubberkey.errors import Error, UsageError, warn
+from rubberkey.errors import Error, UsageError, blaming, warn
 from rubberkey.frontends.cli.options import (
     add_allow_crash,
     add_machine_options,
@@ -75,6 +75,7 @@ def execute(args: argparse.Namespace) -> int:
     files.refuse_input(args.target, ())
     if extension == _LISTING:
         files.write_atomically(args.target, text.write(_program(opened, args)).encode())
+        _warn_of_media(opened, args.target)
         return 0
 
     value = opened.value
@@ -97,7 +98,20 @@ def execute(args: argparse.Namespace) -> int:
     if to_snapshot and (isinstance(value, Still) or machine_options(args) != MachineOptions()):
         return _run_and_save(replace(opened, value=value), args, settles=False)
     files.save_media(args.target, value)
+    if to_tape or (to_snapshot and extension != ".szx"):
+        _warn_of_media(opened, args.target)
     return 0
+
+
+def _warn_of_media(opened: Opened, target: str) -> None:
+    """Of the disk and the SAVEs that a .szx holds, and `target` does not."""
+    from rubberkey_media.snapshot.state import Snapshot
+
+    if isinstance(opened.value, Snapshot) and opened.value.private:
+        from rubberkey.machine import private_chunk
+
+        with blaming(opened.name):
+            warn(target, private_chunk.losses(opened.value.private))
 
 
 def _program(opened: Opened, args: argparse.Namespace) -> Program:

@@ -1,5 +1,6 @@
 """Takes a command's steps, and decides its exit status."""
 
+import re
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -17,7 +18,7 @@ from rubberkey.frontends.cli import replaying
 from rubberkey.frontends.cli.step_options import Step
 from rubberkey.loader import missing_hardware
 from rubberkey.loader.pokes import EarlyPokes
-from rubberkey.machine import stills
+from rubberkey.machine import private_chunk, stills
 from rubberkey.terminal import complain
 from rubberkey_media import still
 from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS
@@ -135,7 +136,12 @@ class Steps:
                 getattr(zx, name)(value)
 
     def _save(self, path: str) -> None:
-        self._zx.save(path)
+        with warnings.catch_warnings():  # of what is new, `_tell_of_losses` speaks if no later step keeps it
+            if len(self._machine.saved) > self._blocks_kept:
+                warnings.filterwarnings("ignore", f".*{re.escape(private_chunk.SAVES_LOST)}")
+            if self._machine.ula.drive.writes != self._writes_kept:
+                warnings.filterwarnings("ignore", f".*{re.escape(private_chunk.DISK_LOST)}")
+            self._zx.save(path)
         extension = files.extension_of(path)
         if extension in (".szx", *TAPE_WRITERS):
             self._blocks_kept = len(self._machine.saved)

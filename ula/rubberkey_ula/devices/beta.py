@@ -24,6 +24,7 @@ ID_MARK, DATA_MARK, DELETED_DATA_MARK, SYNC, WRITE_SYNC = 0xFE, 0xFB, 0xF8, 0xA1
 
 DELAY, PATIENCE = 600, 20_000  # T-states before a command takes effect, and that a byte waits for the CPU
 TURNS_A_SECOND = 5
+TYPE_SECTOR, TYPE_AT, FORTY_TWO_SIDES, FORTY_ONE_SIDE = 9, 0xE3, 0x17, 0x19  # where TR-DOS keeps the shape
 _STORED = "system", "track", "sector", "data", "status"
 
 
@@ -135,6 +136,8 @@ def _obey(ula: Ula, now: int, command: int) -> None:
     chip, kind = ula.beta, command & 0xF0
     chip.command, chip.ready_at = command, now + DELAY
     chip.status = chip.finished = chip.size = chip.at = 0
+    is_twice_as_far = command >= READ and chip.track != 0 and ula.drive.cylinder == 2 * chip.track
+    ula.drive.double_stepped = 1 if is_twice_as_far and _has_forty_cylinders(ula) else 0
     if kind == ABORT:
         chip.status, chip.ready_at = HEAD_LOADED, now
         chip.finished = 1 if command & 0x0F else 0
@@ -154,6 +157,17 @@ def _obey(ula: Ula, now: int, command: int) -> None:
         chip.sector, chip.at = sector.c, chip.size - 6  # from just after the mark
     else:
         _end(chip, NOT_FOUND)
+
+
+def _has_forty_cylinders(ula: Ula) -> bool:
+    """TR-DOS steps twice for each cylinder of such a disk, since the drive has 80."""
+    track = ula.drive.tracks[0]
+    for index in range(track.count if ula.drive.size else 0):
+        sector = track.sectors[index & drive.MOST_SECTORS - 1]
+        if sector.r == TYPE_SECTOR:
+            kind = drive.byte_of(ula.drive, sector, TYPE_AT)
+            return kind == FORTY_TWO_SIDES or kind == FORTY_ONE_SIDE
+    return False
 
 
 def _move(ula: Ula) -> None:
@@ -212,6 +226,12 @@ def _end(chip: Beta, status: int) -> None:
     chip.status |= status
     chip.size = 0
     chip.finished = 1
+
+
+def lose_disk(chip: Beta) -> None:
+    """A transfer cannot go on once its disk has left the drive."""
+    if chip.size:
+        _end(chip, LOST_DATA)
 
 
 # Whole tracks

@@ -21,6 +21,7 @@ UNIT, C, H, R, N, LAST_R, DATA_LENGTH = 1, 2, 3, 4, 5, 6, 8  # places in a comma
 FORMAT_N, FORMAT_COUNT, FORMAT_FILLER = 2, 3, 5
 
 NOT_READY, SEEK_END, ABNORMAL, INVALID = 0x08, 0x20, 0x40, 0x80  # in status register 0
+READY_CHANGED = ABNORMAL | INVALID
 NO_SECTOR, OVERRUN, END_OF_CYLINDER = 0x0004, 0x0010, 0x0080  # beside those in drive.py
 BAD_CYLINDER, SCAN_FAILED, SCAN_HIT, WRONG_CYLINDER = 0x0200, 0x0400, 0x0800, 0x1000
 PATIENCE = 8000  # T-states from one byte to the next, after which the CPU has given up on the sector
@@ -286,6 +287,12 @@ def _end(chip: Upd765, status: int, faults: int) -> None:
     for offset in range(4):
         chip.results[3 + offset] = chip.command[C + offset]
     _offer(chip, 7)
+
+
+def lose_disk(chip: Upd765) -> None:
+    """A transfer ends when the drive's ready signal changes."""
+    if READING <= chip.phase <= WRITING:
+        _end(chip, READY_CHANGED | NOT_READY, 0)
 
 
 def _offer(chip: Upd765, count: int) -> None:
