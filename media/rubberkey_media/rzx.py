@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import PurePath, PureWindowsPath
 from typing import Any, NamedTuple
 
 from rubberkey_media import limits
@@ -25,7 +26,7 @@ _ASIDES, _ASIDES_MARK = struct.Struct("<I8s"), b"RBKYside"  # their length, and 
 _FRAME = struct.Struct("<HH")
 FRAME_RATE = 50  # near enough, for saying how long a recording is
 _PART_BYTES = 1 << 17
-_SNAPSHOT_BYTES = 4 * limits.MEGABYTE
+_SNAPSHOT_BYTES = limits.FILE_BYTES + 8 * limits.MEGABYTE  # ours may hold a tape and a disk
 
 
 class StoredSnapshot(NamedTuple):
@@ -98,6 +99,12 @@ class Recording:
             "snapshots": sum(each.file_name is None for each in stored),
             "external_snapshots": [each.file_name for each in stored if each.file_name is not None],
         }
+
+
+def names_beside(recording: str, given: str | None, is_first: bool) -> list[str]:
+    """What a snapshot that is kept outside may be called: as given, or the first one as the recording is."""
+    own = [PurePath(recording).stem + extension for extension in SNAPSHOT_READERS if is_first]
+    return [name, *own] if (name := PureWindowsPath(given or "").name.strip()) else own
 
 
 def read(data: bytes) -> Recording:

@@ -81,6 +81,7 @@ class Engine:
         while True:
             ula, length = machine.ula, machine.frame_length  # a recording may bring another model
             frame, limit = ula.frame, clock
+            leapt = machine.core.cue.leapt if machine.reel else 0
             if self.frame_hooks:
                 limit = min(clock, (frame + 1) * length)
             elif self._scripts and with_scripts:
@@ -91,6 +92,10 @@ class Engine:
                 stop = self._follow(self.timeline, limit)
             else:
                 stop = self._drive(limit) if machine.reel else self.driver.run(limit)
+            if machine.reel and (leap := machine.core.cue.leapt - leapt):  # in which no time has passed
+                frame += leap
+                gap = 0 if self.is_replica else leap * machine.frame_length
+                clock, self.alarm = clock + gap, self.alarm and (self.alarm[0] + gap, self.alarm[1])
             now = machine.clock
             machine.due = now if stop or now < clock else clock
             if machine.ula.frame != frame:
@@ -131,6 +136,9 @@ class Engine:
 
     def run_replay(self, frames: int = UNBOUNDED) -> Stop | None:
         """As `run_frames`, but no further than the end of the recording that is being followed."""
+        is_watched = self.frame_hooks or self._scripts or self.timeline or self.alarm
+        if frames == UNBOUNDED and self.machine.reel and type(self.driver) is Driver and not is_watched:
+            replay.finish_unseen(self.machine)
         self._stops_with_replay = True
         try:
             stop = self.run_frames(frames) if replay.is_following(self.machine) else None
@@ -146,21 +154,19 @@ class Engine:
             replay.feed(machine)
         stop = self.driver.run(clock)
         if replay.is_lost(machine):
-            self._find_step()
+            self._give_up_replay()
+        replay.resolve_doubt(machine)
         replay.end_if_complete(machine)
         if self._stops_with_replay and not (stop or replay.is_following(machine)):
             return Stop(_REPLAY_ENDED, machine.core.pc)
         return stop
 
-    def _find_step(self) -> None:
-        """Become the machine that another reading of the recording gives, or raise `LostStep`."""
-        machine = self.machine
+    def _give_up_replay(self) -> None:
         try:
-            in_step = None if self.is_replica else replay.in_step(machine)
+            if not self.is_replica:
+                raise replay.lost_step(self.machine)
         finally:
-            replay.abandon(machine)
-        if in_step:
-            self._begin_era(in_step)
+            replay.abandon(self.machine)
 
     def _end_frame(self, with_scripts: bool) -> None:
         for hook in self.frame_hooks[:]:

@@ -1,21 +1,21 @@
 """The rare events of following an input recording: its start, parts and snapshots, its end, and lost step."""
 
 import zlib
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path, PureWindowsPath
 
 from rubberkey import files
 from rubberkey.errors import Error, Failure, blaming
-from rubberkey.machine import snapshots
+from rubberkey.machine import splices
 from rubberkey.machine.compiled import replaying
 from rubberkey.machine.compiled.replaying import BETWEEN_FRAMES, OFF, Cue
-from rubberkey.machine.machine import Checkpoint, Machine
+from rubberkey.machine.machine import Machine
 from rubberkey.machine.options import MachineOptions
-from rubberkey.machine.reel import Reel
+from rubberkey.machine.reel import Reel, Verdict
 from rubberkey_media import formats
 from rubberkey_media.basic.memory import PROG, VARS
 from rubberkey_media.errors import MediaError
-from rubberkey_media.rzx import SNAPSHOT_READERS, Recording, Section, StoredSnapshot
+from rubberkey_media.rzx import Recording, Section, StoredSnapshot, names_beside
 from rubberkey_media.wording import plural
 
 _AS_FUSE_READS = (
@@ -24,8 +24,8 @@ _AS_FUSE_READS = (
     | replaying.EMPTY_FRAME_INTERRUPTS
     | replaying.LATER_SNAPSHOT_INTERRUPTS
 )
-_PROOF = 500  # frames past a loss, after which another reading is believed
 _MOST_READINGS = 24
+_FOR_EVER = 1 << 62
 
 
 class LostStep(Failure):
@@ -37,7 +37,7 @@ def started(opened: files.Opened, options: MachineOptions) -> Machine:
     recording = opened.value
     assert isinstance(recording, Recording)
     sections = [_with_snapshot(section, opened) for section in recording.sections]
-    return at_start(Reel(opened.name, replace(recording, sections=sections), options))
+    return at_start(Reel(opened.name, replace(recording, sections=sections), options, Verdict()))
 
 
 def shares_program(machine: Machine, other: Machine) -> bool:
@@ -87,9 +87,11 @@ def _with_snapshot(section: Section, opened: files.Opened) -> Section:
     stored = section.snapshot
     if stored and stored.file_name is None:
         return section
-    names = [PureWindowsPath(stored.file_name or "").name] if stored else []
-    if not section.first_frame:
-        names += [Path(opened.name).stem + extension for extension in SNAPSHOT_READERS]
+    names = names_beside(opened.name, stored.file_name if stored else None, not section.first_frame)
+    if not names:
+        raise MediaError(
+            f"the recording neither holds nor names its snapshot at frame {section.first_frame:,}"
+        )
     beside = {path.name.lower(): path for path in opened.path.parent.iterdir()} if opened.path else {}
     path = next((beside[name.lower()] for name in names if name.lower() in beside), None)
     if path is None:
@@ -101,25 +103,26 @@ def _with_snapshot(section: Section, opened: files.Opened) -> Section:
     return replace(section, snapshot=found)
 
 
-def _revived(reel: Reel, number: int) -> Machine:
+def _revived(reel: Reel, number: int, before: Machine | None = None) -> Machine:
     section = reel.recording.sections[number]
     assert section.snapshot
     snapshot = section.snapshot.read()
     options = replace(reel.options, model=None) if number else reel.options  # its player may have changed it
-    machine = snapshots.revive(replace(snapshot, private=b""), options.board_for(snapshot))[0]
-    if section.tstate is not None:
+    machine, is_exact = splices.revive(snapshot, options.board_for(snapshot), before)
+    machine.core.cue.is_exact = is_exact
+    if section.tstate is not None and not is_exact:
         machine.core.t = section.tstate % machine.frame_length
     return machine
 
 
 def at_start(reel: Reel, reading: int | None = None) -> Machine:
-    """A new machine. The first reading to try is that of whatever made the recording."""
-    if reading is None:
-        reading = _AS_FUSE_READS if reel.recording.creator.startswith("Fuse") else 0
+    """A new machine. Unless a reading is given, it is left open until it matters."""
     machine = _revived(reel, 0)
     machine.start_counting()
     machine.reel, cue = reel._replace(section=0, data=b""), machine.core.cue
-    cue.state, cue.reading, cue.section_ends = BETWEEN_FRAMES, reading, reel.recording.sections[0].frames
+    cue.state, cue.section_ends = BETWEEN_FRAMES, reel.recording.sections[0].frames
+    cue.reading = _makers_reading(reel) if reading is None else reading
+    cue.is_settled = reading is not None or reel.recording.creator.startswith("Rubberkey")
     end_if_complete(machine)
     return machine
 
@@ -130,11 +133,12 @@ def _go_to_section(machine: Machine, number: int) -> None:
     if number == reel.section:
         return
     if cue.frame:
+        _settle(machine)
         cue.doubts |= replaying.SKIPS_LATER_SNAPSHOTS
     if not (cue.frame and cue.reading & replaying.SKIPS_LATER_SNAPSHOTS):
         try:
             with blaming(f"{reel.name}: at frame {cue.frame:,}"):
-                _become(machine, _revived(reel, number))
+                _become(machine, _revived(reel, number, machine))
         except Error:
             abandon(machine)
             raise
@@ -146,13 +150,19 @@ def _become(machine: Machine, later: Machine) -> None:
     """Time and the user's counts go on, and so does the recording."""
     core, length = later.core, later.frame_length
     frame, now = divmod(machine.clock, length)
-    if 0 < now - core.t < length // 8:
+    is_exact = core.cue.is_exact
+    if 0 < now - core.t < length // 8 and not is_exact:
         core.t = now
-    later.ula.frame = frame + (core.t < now)
-    later.first_frame = machine.first_frame + frame - machine.ula.frame
-    later.first_tstate, later.due = machine.first_tstate, machine.due
-    later.reel, later.saved, later.fast = machine.reel, machine.saved, machine.fast
-    core.cue = Cue.from_buffer_copy(machine.core.cue)
+    start, leap = frame + (core.t < now), 0
+    if not is_exact:
+        later.ula.frame, later.saved, later.fast = start, machine.saved, machine.fast
+    elif splices.move_on(later, start) != start:  # its player loaded it, so no time has passed
+        leap = later.ula.frame - frame
+    gap = later.clock - machine.clock if leap else 0
+    later.first_frame = machine.first_frame + frame + leap - machine.ula.frame
+    later.first_tstate, later.due = machine.first_tstate + gap, machine.due + gap
+    later.reel, core.cue = machine.reel, Cue.from_buffer_copy(machine.core.cue)
+    core.cue.is_exact, core.cue.leapt = is_exact, core.cue.leapt + leap
     if core.cue.frame and core.iff1:
         core.cue.doubts |= replaying.LATER_SNAPSHOT_INTERRUPTS
     core.cue.interrupt_due = bool(core.cue.frame and core.cue.reading & replaying.LATER_SNAPSHOT_INTERRUPTS)
@@ -161,46 +171,83 @@ def _become(machine: Machine, later: Machine) -> None:
     machine.restore(later.checkpoint())
 
 
-# Lost step
+# Readings
 
 
-def in_step(lost: Machine) -> Checkpoint:
-    """This moment, under the reading of the recording that keeps step for longest. Else raises `LostStep`."""
-    reel, cue = lost.reel, lost.core.cue
+def resolve_doubt(machine: Machine) -> None:
+    """Call after a run. Compiled code stalls at a doubt, so nothing is seen of a reading that is wrong."""
+    core, cue = machine.core, machine.core.cue
+    if cue.in_doubt:
+        _settle(machine)
+        if cue.in_doubt & replaying.READS_LEAVE_PAGING & ~cue.reading:
+            core.latch_devices(machine.ula, core.t, cue.held_port, cue.data[cue.next_read - 1])
+        cue.in_doubt = 0
+
+
+def finish_unseen(machine: Machine) -> None:
+    """Go to the end, if the maker's reading gets there. With no one watching, that saves looking ahead."""
+    assert machine.reel
+    if is_following(machine) and not machine.core.cue.is_settled and machine.reel.verdict.reading is None:
+        ahead = machine.fork()
+        ahead.core.cue.is_settled = True
+        with suppress(Error):  # the machine itself will come to it
+            _follow(ahead, _FOR_EVER)
+            if not is_lost(ahead):
+                machine.restore(ahead.checkpoint())
+
+
+def _settle(machine: Machine) -> None:
+    reel, cue = machine.reel, machine.core.cue
     assert reel
-    again = at_start(reel, cue.reading)
-    _follow(again, lost.clock + lost.frame_length)
-    if not is_lost(again) or again.core.cue.frame != cue.frame:
-        raise LostStep(f"{_loss(lost)}; the machine was changed during the replay")
-    readings, best, furthest = [cue.reading], None, cue.frame
-    _add_readings(readings, cue)
-    for reading in (each for number, each in enumerate(readings) if 0 < number <= _MOST_READINGS):
-        other = at_start(reel, reading)
-        _follow(other, lost.clock)
-        other.first_frame, other.first_tstate = lost.first_frame, lost.first_tstate
-        now = None if is_lost(other) else other.checkpoint()
-        _follow(other, lost.clock + _PROOF * lost.frame_length)
-        if now and not is_lost(other):
-            return now
-        if now and other.core.cue.frame > furthest:
-            best, furthest = now, other.core.cue.frame
-        _add_readings(readings, other.core.cue)
-    if best is None:
-        raise LostStep(_loss(lost))
-    return best
+    if not cue.is_settled:
+        if reel.verdict.reading is None:
+            reel.verdict.reading = _best_reading(reel)
+        cue.reading, cue.is_settled = reel.verdict.reading, True
 
 
-def _add_readings(readings: list[int], cue: Cue) -> None:
-    """Those that differ from its own on one point that has mattered."""
-    others = (cue.reading ^ 1 << bit for bit in range(8) if cue.doubts >> bit & 1)
-    readings += [reading for reading in others if reading not in readings]
+def _makers_reading(reel: Reel) -> int:
+    return _AS_FUSE_READS if reel.recording.creator.startswith("Fuse") else 0
+
+
+def _best_reading(reel: Reel) -> int:
+    """The first that keeps step to the end, or else the one that does for longest."""
+    waiting = [_makers_reading(reel)]
+    reached: dict[int, int] = {}
+    while waiting and len(reached) <= _MOST_READINGS:
+        trial = at_start(reel, reading := waiting.pop(0))
+        with suppress(Error):  # a damaged snapshot is reported when the replay comes to it
+            _follow(trial, _FOR_EVER)
+        if not is_lost(trial):
+            return reading
+        cue = trial.core.cue
+        is_best = cue.frame > max(reached.values(), default=-1)
+        reached[reading] = cue.frame
+        near = [reading ^ 1 << bit for bit in range(8) if cue.doubts >> bit & 1]
+        in_order = dict.fromkeys(near + waiting if is_best else waiting + near)
+        waiting = [each for each in in_order if each not in reached]
+    return max(reached, key=reached.__getitem__)
 
 
 def _follow(machine: Machine, clock: int) -> None:
+    """For a machine whose reading is settled."""
     while machine.clock < clock and is_following(machine) and not is_lost(machine):
         feed(machine)
         machine.run_until(clock)
         end_if_complete(machine)
+
+
+# Lost step
+
+
+def lost_step(lost: Machine) -> LostStep:
+    """Says where, and whether the recording or a change to the machine is to blame."""
+    reel, cue = lost.reel, lost.core.cue
+    assert reel
+    again = at_start(reel, cue.reading)
+    _follow(again, lost.clock + lost.frame_length)
+    if is_lost(again) and again.core.cue.frame == cue.frame:
+        return LostStep(_loss(lost))
+    return LostStep(f"{_loss(lost)}; the machine was changed during the replay")
 
 
 def _loss(machine: Machine) -> str:

@@ -56,7 +56,7 @@ def write(machine: Machine) -> bytes:
         "pictures": [_picture(machine, (ula.frame - age) & 1) for age in range(2)],
         "sound": [_sound(machine, (ula.frame + offset) & 3) for offset in _SOUND_FRAMES],
         "drive": disks.stored(machine),
-        "deck": _deck(machine, machine.cassette) if machine.cassette else None,
+        "deck": stored_deck(machine, machine.cassette) if machine.cassette else None,
     }
     packed = zlib.compress(json.dumps(state).encode())
     tape = zlib.compress(machine.cassette.tape.stored()) if machine.cassette else b""
@@ -87,7 +87,7 @@ def _sound(machine: Machine, quarter: int) -> dict[str, Any]:
     }
 
 
-def _deck(machine: Machine, cassette: Cassette) -> dict[str, Any]:
+def stored_deck(machine: Machine, cassette: Cassette) -> dict[str, Any]:
     state, reader = machine.ula.deck, machine.core.reader
 
     def place(index: int) -> list[int]:
@@ -149,7 +149,7 @@ def read(machine: Machine, chunk: bytes) -> list[str]:
         machine.saved = _blocks(limits.inflate(parts.saved, limits.FILE_BYTES, "a SAVE in the snapshot"))
         if state["deck"] is not None:
             source = limits.inflate(parts.tape, 2 * limits.FILE_BYTES, "the tape in the snapshot")
-            _restore_deck(
+            restore_deck(
                 machine,
                 Cassette(formats.read_tape(source), bool(state["deck"].get("winds_back"))),
                 state["deck"],
@@ -217,7 +217,7 @@ def _restore_sound(machine: Machine, quarter: int, sound: dict[str, Any], latest
         ula.sound_events[quarter][number] = event
 
 
-def _restore_deck(machine: Machine, cassette: Cassette, stored: dict[str, Any]) -> None:
+def restore_deck(machine: Machine, cassette: Cassette, stored: dict[str, Any]) -> None:
     machine.insert(cassette)
     state, reader = machine.ula.deck, machine.core.reader
     state.playing = _within(stored["playing"], 0, 1)

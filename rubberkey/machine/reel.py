@@ -8,12 +8,19 @@ from rubberkey.machine.options import MachineOptions
 from rubberkey_media.rzx import Recording
 
 
+class Verdict:
+    """The reading that keeps step for longest, once any copy of the machine has had to find it."""
+
+    reading: int | None = None
+
+
 class Reel(NamedTuple):
     """Never changes, so forks and checkpoints share it. The position is in the `Cue`."""
 
     name: str  # for messages
     recording: Recording  # with all its snapshots in it
     options: MachineOptions
+    verdict: Verdict
     section: int = 0
     data: bytes = b""
 

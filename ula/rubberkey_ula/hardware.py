@@ -57,15 +57,18 @@ def power_on(ula: Hardware, board: Board) -> None:
 
 
 def reader(circuit: str) -> Read:
-    answer = reduce(_reading, [each for each in _ports(circuit) if each[1].read], _idle_bus)
-    latch = reduce(_writing, [each for each in _ports(circuit) if each[1].latches_reads], _unheard)
+    return reduce(_reading, [each for each in _ports(circuit) if each[1].read], _idle_bus)
 
-    def read(ula: Ula, t: int, port: int) -> int:
-        value = answer(ula, t, port)
-        latch(ula, t, port, value)
-        return value
 
-    return read
+def latcher(circuit: str) -> Write:
+    """To follow a read, for the devices that take what was on the bus."""
+    return reduce(_writing, [each for each in _ports(circuit) if each[1].latches_reads], _unheard)
+
+
+def latch_finder(circuit: str) -> Read:
+    """Gives 0 for a port whose reads are latched, and otherwise 0xFF."""
+    ports = [(bit, port._replace(read=_latched)) for bit, port in _ports(circuit) if port.latches_reads]
+    return reduce(_reading, ports, _idle_bus)
 
 
 def writer(circuit: str) -> Write:
@@ -136,6 +139,10 @@ def _watching(rest: Fetching, first: tuple[int, Fetching]) -> Fetching:
 
 def _idle_bus(ula: Ula, t: int, port: int, /) -> int:
     return 0xFF
+
+
+def _latched(ula: Ula, t: int, port: int, /) -> int:
+    return 0
 
 
 def _unheard(ula: Ula, t: int, port: int, value: int, /) -> None:

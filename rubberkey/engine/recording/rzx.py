@@ -9,10 +9,11 @@ from rubberkey import files
 from rubberkey.compiler.native import native
 from rubberkey.engine.driver import Driver
 from rubberkey.engine.engine import Engine
-from rubberkey.engine.inputs import SEEN_AT_PORTS
+from rubberkey.engine.inputs import SEEN_AT_PORTS, InsertDisk
 from rubberkey.engine.journal import Journal
 from rubberkey.errors import warn
-from rubberkey.machine import snapshots, storage
+from rubberkey.machine import disks, snapshots, splices, storage
+from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.compiled.transcribing import Transcript
 from rubberkey.machine.machine import Machine
 from rubberkey.version import __version__
@@ -42,14 +43,15 @@ def transcribe(journal: Journal, machine: Machine) -> tuple[bytes, list[str]]:
     copy.driver = scribe = _Scribe(copy.machine)
     copy.is_replica = True
     for take in journal.takes:
+        disk = disks.contents(copy.machine)
         copy.machine.restore(take.checkpoint)
-        scribe.note_change()
+        scribe.note_change(to_disk=disks.contents(copy.machine) != disk)
         for clock, _, given in take.entries:
             if copy.machine.clock < clock:
                 copy.run_until(clock)
             copy.apply(given)
             if not isinstance(given, SEEN_AT_PORTS):
-                scribe.note_change()
+                scribe.note_change(to_disk=isinstance(given, InsertDisk))
         if copy.machine.clock < take.end:
             copy.run_until(take.end)
     data, notes = scribe.finish(), []
@@ -67,27 +69,40 @@ class _Scribe(Driver):
         super().__init__(machine)
         major, minor = map(int, __version__.split(".")[:2])
         self._writer, self._transcript = Writer("Rubberkey", major, minor), storage.allocate(Transcript)
-        self._left_as: bytes | None = None  # the CPU, when compiled code last returned
+        self._left_as: object = None  # the outline, when compiled code last returned
+        self._disk = 0  # rises whenever the disk changes other than by the program's doing
+        self._section = machine.reel and machine.reel.section  # of a replay that is itself being recorded
+        # The tape and the disk of the last snapshot, and of the last that a frame has followed.
+        self._offered: tuple[Cassette | None, int | None] = None, None
+        self._stored: tuple[Cassette | None, int | None] = None, None
         self._open_fetches, self._open_reads = 0, b""  # of the frame that has not ended
 
-    def note_change(self) -> None:
+    def note_change(self, to_disk: bool) -> None:
         self._left_as = None
+        self._disk += to_disk
 
     def run(self, clock: int) -> None:
+        if (section := self.machine.reel and self.machine.reel.section) != self._section:
+            self._section = section
+            self.note_change(to_disk=True)
         self.machine.run_until(clock, enter=self._enter)
 
     def finish(self) -> bytes:
         self._end_frame()
-        if self._cpu() != self._left_as:
-            self._writer.add_snapshot(snapshots.take(self.machine, private=False))
+        if self._outline() != self._left_as:
+            self._disk += (self.machine.reel and self.machine.reel.section) != self._section
+            self._begin_section()
         return self._writer.finish()
 
-    def _cpu(self) -> bytes:
-        return ctypes.string_at(ctypes.addressof(self.machine.core), ctypes.sizeof(Cpu))
+    def _outline(self) -> object:
+        """All that a trap or the deck's buttons may change."""
+        machine = self.machine
+        cpu = ctypes.string_at(ctypes.addressof(machine.core), ctypes.sizeof(Cpu))
+        return cpu, machine.cassette, bytes(machine.ula.deck), machine.fast, len(machine.saved)
 
     def _enter(self, address: int) -> int:
         core, transcript = self.machine.core, self._transcript
-        if self._cpu() != self._left_as:
+        if self._outline() != self._left_as:
             self._begin_section()
         is_aside, timing = self._writer.is_aside, core.ula.timing
         if is_aside:  # stop at the next interrupt, where every player can join in again
@@ -96,7 +111,7 @@ class _Scribe(Driver):
         reason: int = native(type(core)).run(address)
         core.transcribes = 0
         self._collect()
-        self._left_as = None if transcript.wants_snapshot or (is_aside and not core.iff1) else self._cpu()
+        self._left_as = None if transcript.wants_snapshot or (is_aside and not core.iff1) else self._outline()
         transcript.wants_snapshot = 0
         return reason
 
@@ -104,18 +119,24 @@ class _Scribe(Driver):
         transcript, start = self._transcript, 0
         reads, count = bytes(memoryview(transcript.reads)[: transcript.read_count]), transcript.frame_count
         for fetches, end in zip(transcript.fetches[:count], transcript.reads_by_end[:count], strict=True):
-            self._writer.add_frame(fetches, self._open_reads + reads[start:end])
+            self._add_frame(fetches, self._open_reads + reads[start:end])
             self._open_reads, start = b"", end
         self._open_reads += reads[start:]
         self._open_fetches = self.machine.core.fetches - transcript.began_at
         transcript.frame_count = transcript.read_count = 0
 
+    def _add_frame(self, fetches: int, reads: bytes) -> None:
+        self._writer.add_frame(fetches, reads)
+        self._stored = self._offered
+
     def _end_frame(self) -> None:
         if self._open_fetches:
-            self._writer.add_frame(self._open_fetches, self._open_reads)
+            self._add_frame(self._open_fetches, self._open_reads)
         self._open_fetches, self._open_reads = 0, b""
 
     def _begin_section(self) -> None:
         self._end_frame()
-        self._writer.add_snapshot(snapshots.take(self.machine, private=False))
+        machine, (tape, disk) = self.machine, self._stored
+        self._writer.add_snapshot(splices.take(machine, machine.cassette is tape, self._disk == disk))
+        self._offered = machine.cassette, self._disk
         self._transcript.began_at = self.machine.core.fetches

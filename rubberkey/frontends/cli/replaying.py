@@ -31,6 +31,7 @@ def finish(zx: Spectrum) -> None:
 
 def describe(facts: dict[str, Any]) -> Iterator[str]:
     """For `info`."""
+    from rubberkey_media.rzx import names_beside
     from rubberkey_media.wording import plural
 
     minutes, seconds = divmod(round(facts["seconds"]), 60)
@@ -38,5 +39,11 @@ def describe(facts: dict[str, Any]) -> Iterator[str]:
     machine = f" of a {facts['model'].upper()}" if facts["model"] else ""
     yield f"{facts['file']}: .rzx recording{machine}, {length}"
     yield f"Made by {facts['creator'] or 'an unnamed program'}, with {plural(facts['snapshots'], 'snapshot')}"
-    for name in facts["external_snapshots"]:
-        yield f"It needs the snapshot {name} beside it"
+    needed = facts["external_snapshots"] or [None] * (not facts["model"])
+    for number, given in enumerate(needed):
+        names = names_beside(facts["file"], given, is_first=not (number or facts["model"]))
+        yield (
+            f"It needs the snapshot {names[0]} beside it"
+            if names
+            else "It needs a snapshot that it does not name"
+        )

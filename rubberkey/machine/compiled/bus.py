@@ -52,6 +52,8 @@ class Bus(Cpu):
 
     # cores.py supplies these for each circuit.
     read_devices: Read
+    latch_devices: Write
+    find_latch: Read
     write_devices: Write
     write_ula: Write
     SHORTCUTS = True  # whether loops may be skipped
@@ -130,13 +132,14 @@ class Bus(Cpu):
     @outlined
     def read_port(self, port: int) -> int:
         self.port_cycle(port)
-        if rarely(self.cue.state != replaying.OFF):
-            return self.count_reads(port, replaying.next_read(self), 1)
         tape = self.ula.deck
         heard = port & 1 == 0 and tape.index < tape.length and listening.is_loader(self, self.reader)
         if heard:
             deck.hear(tape, self.t - 1)
         value, reads = self.read_devices(self.ula, self.t - 1, port), 1
+        if rarely(self.cue.state != replaying.OFF):  # the devices have felt the read all the same
+            return self.count_reads(port, replaying.next_read(self, port), 1)
+        self.latch_devices(self.ula, self.t - 1, port, value)
         if self.SHORTCUTS and heard and tape.playing:
             reads += sampling.skip_rounds(self, port, value)
             tape.listens += reads - 1

@@ -64,6 +64,8 @@ def _core(circuit: str, base: type[Core], title: str) -> type[Core]:
         (base,),
         TITLE=title,
         read_devices=staticmethod(hardware.reader(circuit)),
+        latch_devices=staticmethod(hardware.latcher(circuit)),
+        find_latch=staticmethod(hardware.latch_finder(circuit)),
         write_devices=staticmethod(outlined(hardware.writer(circuit))),
         write_ula=staticmethod(hardware.ula_writer(circuit)),
         tell_devices=staticmethod(outlined(hardware.fetch_watcher(circuit))),

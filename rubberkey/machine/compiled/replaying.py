@@ -12,7 +12,7 @@ from rubberkey.machine.compiled import traps
 
 OFF, BETWEEN_FRAMES, IN_FRAME, TOO_MANY_READS, TOO_FEW_READS = range(5)
 PROCEED, LOOK_AGAIN = 0, 1
-STALLED = 128  # a reason for a run to end, beside those in traps.py: out of frames, or out of step
+STALLED = 128  # a reason for a run to end, beside those in traps.py: out of frames, in doubt, or out of step
 
 # Where emulators disagree. Each is a bit of a reading, and a reading of 0 says no to all.
 TAKES_AFTER_EI = 1  # EI ends a frame and a short one follows: the interrupt is taken all the same
@@ -21,6 +21,7 @@ CLEARS_PARITY = 4  # LD A,I or LD A,R ends a frame: P/V is lost, as in an NMOS c
 EMPTY_FRAME_INTERRUPTS = 8  # even straight after a snapshot
 LATER_SNAPSHOT_INTERRUPTS = 16  # it was taken before its frame's interrupt
 SKIPS_LATER_SNAPSHOTS = 32
+READS_LEAVE_PAGING = 64  # a read of 0x7FFD is not latched, as it is in a real 128K
 
 REPEAT = 0xFFFF  # as a count of reads
 _FETCH = 4  # T-states, at least
@@ -46,30 +47,44 @@ class Cue(Structure):
         ("behind", c_int64),  # T-states
         ("hurried_from", c_int64),  # when the last instruction began, if it is to be hurried; else 0
         ("logged", c_int64),  # by then
+        ("leapt", c_int64),  # frames that the clock has passed over, to be in phase with a snapshot
+        ("held_port", c_int64),  # of a read whose latching waits for the reading
         ("state", c_uint8),
         ("interrupt_due", c_uint8),
         ("reading", c_uint8),
         ("doubts", c_uint8),  # the bits of it that have mattered so far
+        ("is_settled", c_uint8),  # the reading will not change; until then a doubt stalls the run
+        ("in_doubt", c_uint8),  # it has stalled so
+        ("is_exact", c_uint8),  # the recording has this machine's own timing
     )
 
 
-def next_read(core: Any) -> int:
+def next_read(core: Any, port: int) -> int:
     cue = core.cue
     if cue.next_read == cue.end_of_reads:
         cue.state, core.deadline = TOO_MANY_READS, 0
         return 0xFF
     cue.next_read += 1
-    return cue.data[cue.next_read - 1]
+    value = cue.data[cue.next_read - 1]
+    if core.find_latch(core.ula, 0, port) == 0:
+        if not cue.is_settled:
+            cue.in_doubt, cue.held_port, core.deadline = READS_LEAVE_PAGING, port, 0
+        elif not _decide(cue, READS_LEAVE_PAGING):
+            core.latch_devices(core.ula, core.t - 1, port, value)
+    return value
 
 
 @outlined
 def keep_step(core: Any) -> int:
     """Call between two stretches of instructions."""
     cue = core.cue
+    if cue.in_doubt:
+        return STALLED
     if cue.hurried_from:
         _hurry(core, cue)
     if cue.state == IN_FRAME:
-        if core.halted and core.ula.frame != cue.began_in and 0 < cue.ends_at - core.fetches < _LATE_ROUNDS:
+        is_late = core.ula.frame != cue.began_in and not cue.is_exact
+        if core.halted and is_late and 0 < cue.ends_at - core.fetches < _LATE_ROUNDS:
             core.fetches = cue.ends_at
         if core.fetches < cue.ends_at:
             return PROCEED
@@ -79,7 +94,9 @@ def keep_step(core: Any) -> int:
         return STALLED
     if core.t >= core.until:
         return PROCEED
-    _begin_frame(core, cue)
+    cue.in_doubt = 0 if cue.is_settled else _doubt_ahead(core, cue)
+    if not cue.in_doubt:
+        _begin_frame(core, cue)
     return LOOK_AGAIN
 
 
@@ -118,10 +135,26 @@ def _end_frame(core: Any, cue: Cue) -> None:
     cue.state, cue.interrupt_due = BETWEEN_FRAMES, 1
     cue.frame += 1
     length = core.ula.timing.frame
+    if core.t > _ON_TIME and cue.frame != cue.section_ends:  # as after a poke
+        cue.is_exact = 0
     if core.ula.frame != cue.began_in:
         cue.behind = core.t if core.t > _ON_TIME else 0
     elif core.t > length >> 3 and cue.frame != cue.section_ends:  # a short frame shares the beam's
         core.t, cue.behind = length, 0
+
+
+def _doubt_ahead(core: Any, cue: Cue) -> int:
+    """The first that `_begin_frame` would meet, or 0."""
+    fetches = cue.data[cue.at] | cue.data[cue.at + 1] << 8
+    if not core.iff1:
+        return 0
+    if fetches == 0:
+        return 0 if cue.interrupt_due else EMPTY_FRAME_INTERRUPTS
+    if not cue.interrupt_due:
+        return 0
+    if core.interrupts_deferred_at == core.fetches:
+        return TAKES_AFTER_EI if fetches <= 2 else HOLDS_AFTER_EI
+    return CLEARS_PARITY if core.iff2_read_at == core.fetches else 0
 
 
 def _begin_frame(core: Any, cue: Cue) -> None:

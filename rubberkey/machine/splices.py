@@ -1,0 +1,83 @@
+"""The snapshots in our own input recordings. Each is exact, but leaves out media that the replay has.
+
+This is a stored format: the state of the deck or drive then follows the private chunk. See docs/replay.md.
+"""
+
+import json
+import math
+import struct
+from dataclasses import replace
+from typing import Any
+
+from rubberkey.machine import disks, private_chunk, snapshots
+from rubberkey.machine.machine import Machine
+from rubberkey_media.errors import MediaError
+from rubberkey_media.snapshot.state import Snapshot
+from rubberkey_ula.devices.beta import TURNS_A_SECOND
+from rubberkey_ula.models import Board
+from rubberkey_ula.picture import FLASH_FRAMES
+from rubberkey_ula.sound import SAMPLE_RATE
+
+_TAIL, _MARK = struct.Struct("<I8s"), b"RBKYkept"
+
+
+def take(machine: Machine, same_tape: bool, same_disk: bool) -> Snapshot:
+    cassette, drive, size = machine.cassette, machine.ula.drive, machine.ula.drive.size
+    kept: dict[str, Any] = {}
+    if cassette and same_tape:
+        kept["deck"], machine.cassette = private_chunk.stored_deck(machine, cassette), None
+    if size and same_disk:
+        kept["drive"], drive.size = disks.stored(machine), 0
+    due, machine.due = machine.due, machine.clock  # it may be in the middle of a run
+    try:
+        snapshot = snapshots.take(machine, private=True)
+    finally:
+        machine.cassette, drive.size, machine.due = cassette, size, due
+    note = json.dumps(kept).encode()
+    return (
+        replace(snapshot, private=snapshot.private + note + _TAIL.pack(len(note), _MARK))
+        if kept
+        else snapshot
+    )
+
+
+def revive(snapshot: Snapshot, board: Board, before: Machine | None) -> tuple[Machine, bool]:
+    """A new machine, with what it keeps from the one before; and whether it is exact, as only ours are."""
+    private, note = snapshot.private, b"{}"
+    if len(private) > _TAIL.size and private.endswith(_MARK):
+        start = -_TAIL.size - _TAIL.unpack(private[-_TAIL.size :])[0]
+        private, note = private[:start], private[start : -_TAIL.size]
+    machine, warnings = snapshots.revive(replace(snapshot, private=private), board)
+    try:
+        kept = json.loads(note)
+        if before and before.model is machine.model and "drive" in kept:
+            disks.restore(machine, kept["drive"], disks.contents(before))
+        if before and before.cassette and "deck" in kept:
+            _keep_tape(machine, before, kept["deck"])
+    except (AttributeError, ValueError, TypeError, LookupError, RecursionError):
+        raise MediaError("the snapshot's private chunk is damaged") from None
+    return machine, bool(private) and not warnings
+
+
+def _keep_tape(machine: Machine, before: Machine, place: dict[str, Any]) -> None:
+    assert before.cassette
+    try:
+        private_chunk.restore_deck(machine, before.cassette, place)
+    except (ValueError, LookupError):  # the viewer has put in another tape, which has no such place
+        machine.insert(before.cassette)
+
+
+def move_on(machine: Machine, earliest: int) -> int:
+    """Renumber its frame as the first from `earliest` on that looks and sounds the same. Gives that."""
+    ula = machine.ula
+    clock, length = ula.timing.clock, machine.frame_length
+    # FLASH, the samples and a disk's index hole each come round in so many frames.
+    cycles = (
+        clock // math.gcd(clock, length * rate)
+        for rate in (SAMPLE_RATE, TURNS_A_SECOND if ula.beta.has_rom else 0)
+    )
+    frame = earliest + (ula.frame - earliest) % math.lcm(2 * FLASH_FRAMES, *cycles)
+    shift, ula.frame = (frame - ula.frame) * machine.frame_length, frame
+    ula.beta.ready_at += shift
+    ula.upd765.due += shift if ula.upd765.due else 0
+    return frame
