@@ -156,7 +156,7 @@ class Engine:
         if replay.is_lost(machine):
             self._give_up_replay()
         replay.resolve_doubt(machine)
-        replay.end_if_complete(machine)
+        replay.end_if_complete(machine, clock)
         if self._stops_with_replay and not (stop or replay.is_following(machine)):
             return Stop(_REPLAY_ENDED, machine.core.pc)
         return stop

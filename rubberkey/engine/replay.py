@@ -72,10 +72,17 @@ def feed(machine: Machine) -> None:
         cue.at, cue.length, cue.part = 0, len(reel.data), cue.part + 1
 
 
-def end_if_complete(machine: Machine) -> None:
+def end_if_complete(machine: Machine, clock: int = _FOR_EVER) -> None:
+    """A run that has come to `clock` does not go on to a last snapshot of another moment."""
     reel, cue = machine.reel, machine.core.cue
     if reel and cue.state == BETWEEN_FRAMES and cue.frame == reel.recording.frames:
-        _go_to_section(machine, len(reel.recording.sections) - 1)
+        last = len(reel.recording.sections) - 1
+        stored = reel.recording.sections[last].snapshot
+        if stored and cue.is_exact and last != reel.section and machine.clock >= clock:
+            with suppress(MediaError):  # it is reported below
+                if stored.read().frame_tstate != machine.core.t:
+                    return
+        _go_to_section(machine, last)
         abandon(machine)
 
 

@@ -88,8 +88,9 @@ class _Scribe(Driver):
         self.machine.run_until(clock, enter=self._enter)
 
     def finish(self) -> bytes:
+        may_be_interrupted = not self._open_fetches  # which no frame would tell
         self._end_frame()
-        if self._outline() != self._left_as:
+        if may_be_interrupted or self._outline() != self._left_as:
             self._disk += (self.machine.reel and self.machine.reel.section) != self._section
             self._begin_section()
         return self._writer.finish()

@@ -8,7 +8,7 @@ import pytest
 from rubberkey import Error, Spectrum
 from rubberkey.frontends.cli import main
 from tests.family import need_rom
-from tests.rig import everything
+from tests.rig import everything, rig
 from tests.rubberkey.replay.making import CODE, READ_KEYS, embedded, external, inputs, rzx, snapshot
 from tests.rubberkey.test_disks import need
 from tests.support import PROJECT, complaints
@@ -75,6 +75,19 @@ def test_flash_and_the_ay_keep_their_phases_across_a_restore(tmp_path):
     again = Spectrum.open(tmp_path / "a.rzx")
     assert [again.run(frames=1) and everything(again) == frame for frame in live] == [True] * 42
     assert (again.frames, zx.sound.any()) == (42, True)
+
+
+def test_a_frame_ends_before_the_interrupt_with_which_a_recording_ends(tmp_path):
+    zx = rig("18fe", iff1=1, im=1)
+    with zx.record(tmp_path / "a.rzx"):
+        zx.run(frames=1)
+        at_frames_end = everything(zx)
+        zx.run(tstates=zx.frame_tstate + 1)
+    again = Spectrum.open(tmp_path / "a.rzx")
+    again.run(frames=1)
+    assert everything(again) == at_frames_end
+    again.replay.finish()
+    assert (again.registers.pc, everything(again)) == (0x38, everything(zx))
 
 
 def taken_over(path, frames):
