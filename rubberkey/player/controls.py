@@ -7,22 +7,25 @@ from typing import Any
 from rubberkey import files
 from rubberkey.errors import Error
 from rubberkey.machine.options import MachineOptions
-from rubberkey.player import choices, folders, library, locker, wiring
+from rubberkey.player import choices, folders, library, locker, stored, unclaimed, wiring
 from rubberkey.player.host import Host
 from rubberkey.player.notices import Notices
 from rubberkey.player.pasting import paste
 from rubberkey.player.program import BASIC, Playable, read_program
+from rubberkey.player.progress import UNSAVED_VIEW, Progress
 from rubberkey.player.projector import Projector
 from rubberkey.player.review import Review
 from rubberkey.player.runner import Runner
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
+from rubberkey.player.watch import Watch
 from rubberkey_media.pok import Cheat
 from rubberkey_media.wording import plural, printable
 from rubberkey_ula.add_ons import ADD_ONS
 from rubberkey_ula.models import MODELS, Model
 
 _VOLUME_STEP = 10
+_CHOICES = "Your choices"
 _KEYWORD_HINT = "One key gives a whole keyword: P is PRINT. F1 shows them all"
 
 
@@ -42,10 +45,14 @@ class Controls:
         self.runner = Runner(session, settings, host)
         self.projector = Projector(session, self.runner, notices, host.waiter)
         self.view: str | None = None
-        self.review = Review(session, notices)
+        self.review, self.progress = Review(session, notices), Progress(session, notices)
+        self.watch: Watch | None = None
 
     def greet(self) -> None:
         program = self.session.program
+        self.progress.make_offer()
+        with self.notices.catching():
+            stored.checked(folders.settings_file())
         if self.projector.is_watching:
             self.notices.hint("A recording: the arrow keys seek, and Enter takes over")
         elif program.opened is None and not self.session.machine.model.has_menu:
@@ -77,9 +84,7 @@ class Controls:
 
     def reload(self, source: str) -> None:
         """A new build is still the same program, with the same saves and choices."""
-        program, playing = self._read(source), self.session.program
-        program = program._replace(locker=playing.locker) if playing.source == source else program
-        self.session.open(self.session.starter.ready(program))
+        self._open(program := self.session.starter.ready(self._read(source)))
         self.notices.say(f"Reloaded {program.title}")
 
     def basic(self) -> None:
@@ -89,18 +94,18 @@ class Controls:
 
     def _read(self, source: str) -> Playable:
         self.notices.forget_trouble()
-        return self.host.waiter.wait(
-            lambda: read_program(source, self._dialect), "Reading", Path(source).name
-        )
+        name = Path(source).name
+        program = self.host.waiter.wait(lambda: read_program(source, self._dialect), "Reading", name)
+        return self.watch.recognise(program) if self.watch else program
 
     def _open(self, program: Playable) -> None:
-        if program.locker.name != self.session.program.locker.name:
-            with self.notices.catching():
-                self.session.save_slot(locker.RESUME)
+        if self.session.is_played or program.locker.name != self.session.program.locker.name:
+            self.session.keep_place()
         self.session.open(program)
 
     def _play(self, program: Playable) -> Playable:
         self._open(program := self.session.starter.ready(program))
+        self.progress.make_offer()
         self._carry_on()
         return program
 
@@ -123,7 +128,8 @@ class Controls:
         self.notices.forget_trouble()
         self._open(program := starter.with_change(program, changes))
         self.notices.say(f"{program.choice and program.choice.how}. Hold F6 to undo that")
-        starter.remember(program, changes)
+        with self.session.writes.noting(_CHOICES):
+            starter.remember(program, changes)
 
     def set_model(self, model: str | None) -> None:
         self.change_machine(model=model)
@@ -170,6 +176,14 @@ class Controls:
         self.view = None if self.view == "saves" else self.view
         self.notices.say(f"Back at {'the ' * (slot == locker.QUICK)}{locker.SLOTS[slot].lower()}")
 
+    def go_on(self) -> None:
+        self.load_slot(locker.RESUME)
+
+    def claim(self, saved: locker.Saved) -> None:
+        """The player says that an unclaimed snapshot is this program's."""
+        slot = unclaimed.claim(saved, self.session.program.locker)
+        self.notices.say(f"{locker.SLOTS[slot]}: it now belongs to {self.session.program.title}")
+
     def quick_save(self) -> None:
         self.save_slot(locker.QUICK)
 
@@ -187,34 +201,62 @@ class Controls:
         self.notices.say(f"Saved as {folders.shown(path)}")
 
     def screenshot(self) -> None:
-        path = self.session.save(folders.unused(folders.screenshots(), self.session.program.title, ".png"))
+        with self.session.writes.noting("A screenshot"):
+            path = folders.unused(folders.screenshots(), self.session.program.title, ".png")
+            self.session.zx.save(path)
         self.notices.say(f"Screenshot: {folders.shown(path)}")
 
     def toggle_recording(self) -> None:
         if self.session.recording:
             self.session.stop_recording()
         else:
-            self.session.start_recording()
+            with self.session.writes.noting("The recording"):
+                self.session.start_recording()
             self.notices.say("Recording. Shift+F12 stops")
 
+    def close(self) -> None:
+        """The window stays, and says why, if something could not be written."""
+        self.progress.put_away()
+        if self.progress.problems:
+            self.notices.forget_trouble()
+            self.view = UNSAVED_VIEW
+            self.runner.release_all()
+
+    def close_anyway(self) -> None:
+        self.progress.is_over = True
+
     def finish(self) -> None:
-        """Put everything on disk. One failure does not stop the rest."""
-        session = self.session
-        with self.notices.catching():
-            path = session.save_slot(locker.RESUME)
-            self.notices.say(f"--resume carries on from {folders.shown(path)}")
-        session.saves.write()
+        """The window is going, whether or not everything can be written."""
+        if not self.progress.is_over:
+            self.progress.put_away()
+        self.progress.is_over = False
+        self.progress.sign_off()
         self.host.thumbnails.close()
-        with self.notices.catching():
-            session.stop_recording()
+
+    # The disk
+
+    def toggle_disk(self) -> None:
+        """Between the original and the written copy. A program's own disk starts it again."""
+        session = self.session
+        session.drive.settle()
+        if not (label := session.disk) or not label.copies:
+            raise Error("nothing has been written to a disk in the drive")
+        original = self._read(label.original) if label.original else None
+        if not (original and original.source and original.disk and original.disk.id == label.id):
+            raise Error(f"the original of {label.title} has changed, or has yet to be opened")
+        label.use_original(to_original := label.current is not None)
+        if original.locker.name == session.program.locker.name:
+            self._play(original)
+        else:
+            self.swap_tape(original.source)
+        self.notices.say("The original disk. Your copy is kept" if to_original else "Your copy of the disk")
 
     # The tape
 
     def swap_tape(self, source: str) -> None:
         self.notices.forget_trouble()
         if files.fetch(source).is_disk:
-            self.session.zx.disk.insert(source)
-            self.session.saves.change_disk(self.session.machine)
+            self.session.swap_disk(source)
             self.view = None
             self.notices.say(f"{Path(source).name} is in the drive")
             return
@@ -279,7 +321,8 @@ class Controls:
         self._keep_pokes()
 
     def _keep_pokes(self) -> None:
-        self.session.program.locker.keep(pokes=[cheat.name for cheat in self.session.cheats.typed])
+        with self.session.writes.noting(_CHOICES):
+            self.session.program.locker.keep(pokes=[cheat.name for cheat in self.session.cheats.typed])
 
     # Settings
 
@@ -297,10 +340,12 @@ class Controls:
         settings = self.settings
         own = wiring.wiring(settings.joystick, settings.own_keys) | {move: key}
         self.runner.release_all()
-        settings.keep(joystick="own", own_keys=own, arrows="joystick")
+        with self.session.writes.noting(_CHOICES):
+            settings.keep(joystick="own", own_keys=own, arrows="joystick")
 
     def make_controls_default(self) -> None:
-        self.settings.make_controls_default()
+        with self.session.writes.noting(_CHOICES):
+            self.settings.make_controls_default()
         self.notices.say("Programs with no controls of their own now get these")
 
     def set_volume(self, volume: int) -> None:
@@ -319,6 +364,7 @@ class Controls:
 
     def _keep(self, notice: str, **changes: Any) -> None:
         try:
-            self.settings.keep(**changes)
+            with self.session.writes.noting(_CHOICES):
+                self.settings.keep(**changes)
         finally:  # it holds for this launch, even if it cannot be stored
             self.notices.say(notice)

@@ -50,9 +50,17 @@ def lockers() -> Path:
     return _data() / "programs"
 
 
-def kept_by_title(slot: str, title: str) -> Path:
-    """Where earlier releases put a quick save or the snapshot for resuming."""
-    return _data() / slot / f"{file_name(title)}.szx"
+def watched_file() -> Path:
+    return _data() / "watched.json"
+
+
+def unclaimed() -> Path:
+    return _data() / "unclaimed"
+
+
+def kept_by_title(slot: str) -> Path:
+    """Where the first release put its quick saves or its snapshots for resuming."""
+    return _data() / slot
 
 
 def made_ready(path: Path) -> Path:

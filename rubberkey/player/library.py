@@ -41,7 +41,7 @@ def recent() -> list[Item]:
 
 
 def note_played(program: Playable) -> None:
-    if program.path and program.source and Path(folders.lockers()).resolve() not in program.path.parents:
+    if program.source and program.path and not program.is_own_save:
         source = os.path.abspath(program.source)
         sources = [source, *(other for other in _recent_sources() if other != source)]
         with suppress(Error):  # not worth a message over the game

@@ -1,24 +1,42 @@
 """A folder for each program, named after its content, with its snapshots and the player's choices for it."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rubberkey.errors import blaming
 from rubberkey.player import folders, stored
 from rubberkey_media.wording import printable
 
-QUICK, RESUME = "quick", "resume"
-SLOTS = {QUICK: "Quick save", **{f"slot-{n}": f"Slot {n}" for n in range(1, 7)}, RESUME: "Where you left off"}
+QUICK, RESUME, UNPLAYED = "quick", "resume", "unplayed"
+INCOMING = "resume-0"  # a new resume point, until the others have made way for it
+RESUME_POINTS = RESUME, "resume-2", "resume-3", "resume-4"  # the newest first
+NUMBERED = {f"slot-{n}": f"Slot {n}" for n in range(1, 7)}
+BY_HAND = {QUICK: "Quick save", **NUMBERED}
+SLOTS = {
+    **BY_HAND,
+    RESUME: "Where you left off",
+    **dict.fromkeys(RESUME_POINTS[1:], "Where you left off earlier"),
+    UNPLAYED: "Left without playing",
+}
+NAMELESS = "named-"  # starts the folder of a program that is known only by a snapshot and a title
 
 
 class Saved(NamedTuple):
     path: Path
     time: float
 
+    @classmethod
+    def at(cls, path: Path) -> "Saved | None":
+        with suppress(OSError):
+            return cls(path, path.stat().st_mtime)
+        return None
+
     @property
     def picture(self) -> Path | None:
         """It is written second, so one that is older belongs to an earlier snapshot."""
-        picture = _saved(self.path.with_suffix(".png"))
+        picture = Saved.at(self.path.with_suffix(".png"))
         return picture.path if picture and picture.time >= self.time else None
 
 
@@ -27,25 +45,21 @@ class Locker(NamedTuple):
     title: str
 
     @classmethod
-    def of_title(cls, title: str) -> "Locker":
-        """For a program that is known only by a snapshot which an earlier release kept under its name."""
-        return cls(f"named-{folders.file_name(title)}", title)
-
-    @classmethod
     def holding(cls, snapshot: Path) -> "Locker | None":
         """The program that one of the window's own snapshots belongs to."""
-        folder = snapshot.parent
-        if folder.parent == folders.lockers().resolve():
-            title = cls(folder.name, "").choices.get("title")
-            return cls(folder.name, printable(title) if isinstance(title, str) else folder.name)
-        is_earlier = any(
-            folder == folders.kept_by_title(slot, "").parent.resolve() for slot in (QUICK, RESUME)
-        )
-        return cls.of_title(printable(snapshot.stem)) if is_earlier else None
+        folder = snapshot.parent.resolve()
+        if folder.parent != folders.lockers().resolve():
+            return None
+        title = cls(folder.name, "").choices.get("title")
+        return cls(folder.name, printable(title if isinstance(title, str) else folder.name))
+
+    @property
+    def folder(self) -> Path:
+        return folders.lockers() / self.name
 
     @property
     def choices_file(self) -> Path:
-        return folders.lockers() / self.name / "program.json"
+        return self.folder / "program.json"
 
     @property
     def choices(self) -> dict[str, Any]:
@@ -55,30 +69,44 @@ class Locker(NamedTuple):
         stored.update(self.choices_file, {"title": self.title, **changes})
 
     def place_for(self, slot: str) -> Path:
-        return folders.lockers() / self.name / f"{slot}.szx"
+        return self.folder / f"{slot}.szx"
 
     def saved(self, slot: str) -> Saved | None:
-        """Failing one of its own, what was kept under its title, which is read but never replaced."""
-        places = [self.place_for(slot)]
-        if slot in (QUICK, RESUME):
-            places += [Locker.of_title(self.title).place_for(slot), folders.kept_by_title(slot, self.title)]
-        return next(filter(None, map(_saved, places)), None)
+        """A kill may have left the newest resume point on its way in."""
+        incoming = Saved.at(self.place_for(INCOMING)) if slot == RESUME else None
+        return incoming or Saved.at(self.place_for(slot))
+
+    def first_free(self, slots: Iterable[str]) -> str | None:
+        return next((slot for slot in slots if not Saved.at(self.place_for(slot))), None)
+
+    def admit_incoming(self) -> None:
+        """Makes it the first resume point. The others move down, and with no room the last goes."""
+        if Saved.at(self.place_for(INCOMING)):
+            slots = INCOMING, *RESUME_POINTS
+            for place in range(slots.index(self.first_free(slots) or slots[-1]), 0, -1):
+                move(self.place_for(slots[place - 1]), self.place_for(slots[place]))
+
+
+def move(snapshot: Path, target: Path) -> None:
+    """Renames a snapshot and its picture."""
+    with blaming(folders.shown(snapshot)):
+        folders.made_ready(target).with_suffix(".png").unlink(missing_ok=True)
+        snapshot.replace(target)
+    with suppress(OSError):
+        snapshot.with_suffix(".png").replace(target.with_suffix(".png"))
+
+
+def newest_first(folder: Path, pattern: str) -> list[Saved]:
+    with suppress(OSError):
+        found = filter(None, map(Saved.at, folder.glob(pattern)))
+        return sorted(found, key=lambda saved: saved.time, reverse=True)
+    return []
 
 
 def left_off(title: str | None = None) -> Saved | None:
-    """The newest snapshot for resuming, of any program or of any with that title."""
-    found: list[Path] = []
-    with suppress(OSError):
-        found += folders.lockers().glob(f"*/{RESUME}.szx")
-        found += folders.kept_by_title(RESUME, "").parent.glob("[!.]*.szx")
-    for saved in sorted(filter(None, map(_saved, found)), key=lambda saved: saved.time, reverse=True):
-        owner = Locker.holding(saved.path.parent.resolve() / saved.path.name)
-        if title is None or (owner and folders.file_name(owner.title) == folders.file_name(title)):
-            return saved
-    return None
-
-
-def _saved(path: Path) -> Saved | None:
-    with suppress(OSError):
-        return Saved(path, path.stat().st_mtime)
+    """The resume point of the program that was left last, among all or among those with that title."""
+    for saved in newest_first(folders.lockers(), "*/*.szx"):
+        owner = Locker.holding(saved.path) if saved.path.stem in (INCOMING, RESUME, UNPLAYED) else None
+        if owner and (title is None or folders.file_name(owner.title) == folders.file_name(title)):
+            return owner.saved(RESUME) or saved
     return None

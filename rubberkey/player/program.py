@@ -13,8 +13,11 @@ from rubberkey.loader import Choice, LoadOptions, Started
 from rubberkey.loader.load import usual_loader
 from rubberkey.loader.seed import set_seed
 from rubberkey.machine.options import MachineOptions
-from rubberkey.player.locker import Locker
+from rubberkey.player import folders
+from rubberkey.player.disk_copies import Label
+from rubberkey.player.locker import NAMELESS, Locker
 from rubberkey_media.archives import PACKED_EXTENSIONS, PROGRAM_EXTENSIONS
+from rubberkey_media.disk.disk import Disk
 from rubberkey_media.snapshot.state import Snapshot
 from rubberkey_media.still import Still
 from rubberkey_media.tape.tape import Tape
@@ -47,7 +50,16 @@ class Playable(NamedTuple):
     @property
     def is_own_save(self) -> bool:
         """Whether it is one of the window's own snapshots, which go on as they were left."""
-        return bool(self.path and Locker.holding(self.path))
+        return bool(self.path and (Locker.holding(self.path) or _is_unclaimed(self.path)))
+
+    @property
+    def disk(self) -> Label | None:
+        """Which disk it starts with, if it has one in the drive."""
+        if not self.opened:
+            return None
+        if self.source and isinstance(self.opened.value, Disk):
+            return Label.of(self.opened, self.title, self.source)
+        return Label.in_snapshot(self.opened.digest, self.locker)
 
     @property
     def is_adaptable(self) -> bool:
@@ -78,7 +90,15 @@ def read_program(source: str, dialect: str | None) -> Playable:
 def _locker_for(opened: files.Opened, title: str) -> Locker:
     if opened.path is None:  # its saves outlive a change to its listing
         return Locker(f"bundled-{title}", title)
+    if _is_unclaimed(opened.path):
+        return Locker(NAMELESS + opened.digest[:20], printable(opened.path.parent.name))
+    if copy := Label.of_copy(opened.path):
+        return copy.locker
     return Locker.holding(opened.path) or Locker(opened.digest[:20], title)
+
+
+def _is_unclaimed(path: Path) -> bool:
+    return path.parent.parent == folders.unclaimed().resolve()
 
 
 def start(engine: Engine | None, program: Playable, named: MachineOptions, options: LoadOptions) -> Started:

@@ -1,28 +1,33 @@
 """The machine in the window: what it is playing, its past, and what it has to put on disk."""
 
 from collections import deque
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from rubberkey.api.handle import engine_of
+from rubberkey import files
+from rubberkey.api.handle import around, engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.engine import status, typist
-from rubberkey.engine.engine import Moment
-from rubberkey.engine.inputs import LoadFast
+from rubberkey.engine.engine import Engine, Moment
+from rubberkey.engine.inputs import InsertDisk, LoadFast
 from rubberkey.engine.replay import LostStep
 from rubberkey.errors import Error
 from rubberkey.machine import keys
 from rubberkey.machine.compiled.traps import FLAGS
 from rubberkey.machine.machine import Checkpoint
-from rubberkey.player import cheats, folders
+from rubberkey.player import cheats, folders, locker, stored
+from rubberkey.player.disk_copies import Label, can_start
 from rubberkey.player.matrix import Editor
 from rubberkey.player.notices import Notices
 from rubberkey.player.picture import Picture
-from rubberkey.player.program import BASIC, Playable, start
-from rubberkey.player.saves import Saves
+from rubberkey.player.program import BASIC, Playable, start, title_of
+from rubberkey.player.saves import DiskSaves, TapeSaves
 from rubberkey.player.settings import Settings
 from rubberkey.player.starter import Starter
+from rubberkey.player.writes import Writes
+from rubberkey_media.disk.disk import Disk
 
 _EDITOR_AWAY = 50  # frames that the editor may spend on one key, such as an ENTER that lists the program
 _LOADER_SIZE = 0x100
@@ -30,6 +35,7 @@ _STRANDED = 25  # frames that the ROM listens to nothing before a tape is offere
 FRAMES_APART = 6  # the moments that rewinding stops at
 _MOMENTS = 90 * 50 // FRAMES_APART
 _HISTORY_BYTES = 16 << 20
+_SHIFTS = keys.parse("caps+symbol")  # which the window's own shortcuts press too
 
 
 class Session:
@@ -40,19 +46,22 @@ class Session:
         self.machine, self.starter = self.engine.machine, starter
         self.engine.keep_history(_HISTORY_BYTES)
         self._seed, self._settings, self._notices = seed, settings, notices
-        self._moments: deque[tuple[Moment, Playable]] = deque(maxlen=_MOMENTS)
+        self._moments: deque[tuple[Moment, Playable, Label | None]] = deque(maxlen=_MOMENTS)
         self.cheats = cheats.Cheats(self.engine)
-        self.saves, self.picture = Saves(notices), Picture(self.machine, settings)
+        self.writes, self.picture = Writes(notices), Picture(self.machine, settings)
+        self._tape_saves = TapeSaves(self.writes, notices)
+        self.drive = DiskSaves(self.machine, self.writes, notices)
+        self.is_played = False  # since it was started, so that this is a place to come back to
         self.wants_tape = False  # for whoever offers one to clear
         settings.follow(BASIC.locker.choices_file)
         self.recording: Path | None = None
         self._recorder = ExitStack()
         self._frames = 0
         self.keys_down = 0
-        self._start_afresh()
+        self._start_afresh(None)
 
-    def _start_afresh(self) -> None:
-        self.saves.change_disk(self.machine)
+    def _start_afresh(self, disk: Label | None) -> None:
+        self.drive.change(disk)
         self.editor, self._frames_stranded = Editor(), 0
         self.picture.forget()
         self.is_starting = False  # a command such as RUN is yet to be typed for the player
@@ -67,6 +76,7 @@ class Session:
         if not self.is_pasting:
             self.engine.set_keys(down=keys_down, up=keys.EVERY_KEY)
         self.keys_down = keys_down
+        self.is_played |= bool(keys_down & ~_SHIFTS) or self.is_pasting
         if machine.fast != (self._settings.loading == "fast"):
             self.engine.apply(LoadFast(not machine.fast))
         try:
@@ -75,7 +85,7 @@ class Session:
             raise
         except Error as error:  # otherwise only writing a recording can fail
             self.recording = None
-            with self._recorder:
+            with self.writes.noting("The recording"), self._recorder:
                 raise error
         self._frames += 1
         self._follow_editor(polled=machine.core.row_reads - row_reads > typist.SCAN_READS)
@@ -84,8 +94,8 @@ class Session:
         self.wants_tape |= self._frames_stranded == _STRANDED
         blocks, self._blocks_seen = machine.saved[self._blocks_seen :], len(machine.saved)
         for block in blocks:
-            self.saves.add(block, self.program.title, self._frames)
-        self.saves.follow_disk(machine, self.program.title, self._frames)
+            self._tape_saves.add(block, self.program.title, self._frames)
+        self.drive.after_frame()
 
     def _follow_editor(self, polled: bool) -> None:
         machine = self.machine
@@ -121,26 +131,33 @@ class Session:
     # The past
 
     def remember(self) -> None:
-        self._moments.append((self.engine.now(), self.program))
+        self._moments.append((self.engine.now(), self.program, self.drive.label))
 
     def go_back(self) -> None:
         """To the last moment, which is used up unless it is the only one left."""
+        self.drive.settle()
+        disk = self.drive.label
         if moments := self._moments:
-            moment, program = moments.pop() if len(moments) > 1 else moments[0]
+            moment, program, disk = moments.pop() if len(moments) > 1 else moments[0]
+            if program is not self.program and self.is_played:
+                self.keep_place()
             self.engine.return_to(moment)
             if program is not self.program:
                 self._adopt(program)
-        self._start_afresh()
+        self._start_afresh(disk)
 
     # Programs. Each change can be rewound.
 
     def open(self, program: Playable) -> None:
         self.restore(program)
         self._adopt(program)
+        self.is_played = program.is_own_save
 
     def _adopt(self, program: Playable) -> None:
         is_another, self.program = program.locker.name != self.program.locker.name, program
         if is_another:
+            with self._notices.catching():
+                stored.checked(program.locker.choices_file)
             self._settings.follow(program.locker.choices_file)
             self.cheats.start_afresh(program.locker.choices.get("pokes"))
         if program.path and (found := cheats.beside(program.path, program.title)):
@@ -155,38 +172,70 @@ class Session:
         named, options = self.starter.options(self.starter.named_for(program))
         is_watched = self._settings.loading == "real" and bool(program.tape)
         seed = self._seed if program.tape or not (self._frames and program.opened) else None
-        start(self.engine, program, named, replace(options, seed=seed, fast=True, is_watched=is_watched))
-        self._start_afresh()
-        self.is_starting = self.engine.is_performing
+        start(
+            self.engine,
+            self._with_writes(program),
+            named,
+            replace(options, seed=seed, fast=True, is_watched=is_watched),
+        )
+        self._start_afresh(program.disk)
+        self.is_starting, self.is_played = self.engine.is_performing, True
+
+    def _with_writes(self, program: Playable) -> Playable:
+        opened, label = program.opened, program.disk
+        if not (opened and label and label.source and (written := self.drive.written(label))):
+            return program
+        if not can_start(written):
+            self._notices.trouble(f"{label.title} as written has no program, so this is the original disk")
+            return program
+        return program._replace(opened=replace(opened, value=written))
+
+    def swap_disk(self, source: str) -> None:
+        """Puts a disk in the drive, with whatever has been written to it before."""
+        self.drive.settle()
+        opened = files.open_media(source)
+        self.zx.disk.insert(source)
+        label = Label.of(opened, title_of(source), source) if isinstance(opened.value, Disk) else None
+        if label and label.source and (written := self.drive.written(label)):
+            self.engine.apply(InsertDisk(written))
+        self.drive.change(label)
 
     def become(self, checkpoint: Checkpoint) -> None:
         """Another moment of the same program."""
         self._leave()
         self.engine.restart(checkpoint, None)
-        self._start_afresh()
+        self._start_afresh(self.drive.label)
 
     def reset(self) -> None:
         self._leave()
         self.zx.reset()
-        self._start_afresh()
+        self._start_afresh(self.drive.label)
 
     def _leave(self) -> None:
+        self.drive.settle()
         if self._frames:
             self.remember()
 
     # Files
 
-    def save(self, path: Path) -> Path:
-        self.zx.save(folders.made_ready(path))
-        return path
+    @property
+    def disk(self) -> Label | None:
+        """Which one is in the drive."""
+        return self.drive.label if self.machine.ula.drive.size else None
 
     def save_slot(self, slot: str) -> Path:
-        locker = self.program.locker
-        path = self.save(locker.place_for(slot))
-        with suppress(Error):  # the snapshot is safe, and does without these
-            self.save(path.with_suffix(".png"))
-            locker.keep()
-        return path
+        owner = self.program.locker
+        with self.writes.noting(f"{locker.SLOTS[slot]} of {owner.title}"):
+            return _save(self.zx, self.disk, owner, slot)
+
+    def keep_place(self) -> None:
+        """Makes a resume point. A program that was only opened pushes out none of its earlier ones."""
+        self.drive.settle()
+        owner, zx = self.program.locker, around(Engine(self.machine.fork()), Spectrum)
+        has_point = owner.saved(locker.RESUME) or (owner.name, locker.RESUME) in self.writes.waiting
+        slot = locker.UNPLAYED if has_point and not self.is_played else locker.RESUME
+        write = partial(_save_place, zx, self.disk, owner, slot)
+        self.writes.add((owner.name, slot), f"Your place in {owner.title}", write)
 
     def start_recording(self) -> None:
         path = folders.unused(folders.recordings(), self.program.title, f".{self._settings.recording}")
@@ -195,6 +244,29 @@ class Session:
 
     def stop_recording(self) -> None:
         path, self.recording = self.recording, None
-        self._recorder.close()
+        with self.writes.noting("The recording") if path else nullcontext():
+            self._recorder.close()
         if path:
             self._notices.say(f"Recorded {folders.shown(path)}")
+
+
+def _save(zx: Spectrum, disk: Label | None, owner: locker.Locker, slot: str) -> Path:
+    zx.save(path := folders.made_ready(owner.place_for(slot)))
+    if disk:
+        disk.note_in(path, owner)
+    with suppress(Error):  # the snapshot is safe, and does without these
+        owner.keep()
+        zx.save(path.with_suffix(".png"))
+    return path
+
+
+def _save_place(zx: Spectrum, disk: Label | None, owner: locker.Locker, slot: str) -> None:
+    """No earlier point gives way until the new one is whole."""
+    owner.admit_incoming()
+    try:
+        _save(zx, disk, owner, locker.INCOMING if slot == locker.RESUME else slot)
+    except Error:
+        with suppress(OSError):  # or each further try would push out another
+            owner.place_for(locker.INCOMING).unlink()
+        raise
+    owner.admit_incoming()

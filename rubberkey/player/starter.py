@@ -11,7 +11,7 @@ from rubberkey.loader import Choice, LoadOptions
 from rubberkey.machine import output
 from rubberkey.machine.compiled.renderer import Renderer
 from rubberkey.machine.options import MachineOptions
-from rubberkey.player import choices
+from rubberkey.player import choices, unclaimed
 from rubberkey.player.host import Waiting
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import Playable
@@ -72,6 +72,7 @@ class Starter:
         return program._replace(choice=choice)
 
     def _choose(self, program: Playable, named: Named) -> Choice:
+        unclaimed.claim_own(program)
         choice = loader.choose(program.opened, *self.options(named))
         output.picture(boot.switch_on(choice.board).machine.core)  # which compiles what both need
         return choice

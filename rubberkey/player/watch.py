@@ -1,5 +1,10 @@
 """Notices that a program's file has been rewritten."""
 
+import os
+import re
+
+from rubberkey.player import folders, stored
+from rubberkey.player.locker import Locker
 from rubberkey.player.program import Playable
 
 
@@ -8,6 +13,21 @@ class Watch:
         assert program.path and program.source
         self._path, self.source = program.path, program.source
         self._loaded = self._seen = self._look()
+        self._key = os.path.realpath(program.source)
+        name = stored.table(folders.watched_file(), "files").get(self._key)
+        is_known = isinstance(name, str) and re.fullmatch(r"\w[\w -]*", name)
+        self._locker = Locker(str(name), program.title) if is_known else program.locker
+
+    def remember(self) -> None:
+        """Every later build that is watched at this path is the same program."""
+        watched = stored.table(folders.watched_file(), "files")
+        if watched.get(self._key) != self._locker.name:
+            stored.update(folders.watched_file(), {"files": watched | {self._key: self._locker.name}})
+
+    def recognise(self, program: Playable) -> Playable:
+        """A build of the watched file gets the saves and choices of the first."""
+        is_watched = program.source and os.path.realpath(program.source) == self._key
+        return program._replace(locker=self._locker) if is_watched else program
 
     def _look(self) -> tuple[int, ...] | None:
         try:

@@ -46,9 +46,8 @@ def execute(args: argparse.Namespace) -> int:
     if display.is_visible():
         from rubberkey.frontends.window.launch import launch
 
-        launch(args, program, machine_options(args), load_options(args), portrait)
-    else:
-        _show_as_text(args, program)
+        return 0 if launch(args, program, machine_options(args), load_options(args), portrait) else 2
+    _show_as_text(args, program)
     return 0
 
 
@@ -75,16 +74,24 @@ def _checked_program(args: argparse.Namespace) -> Playable:
 
 
 def _left_off(file: str | None, dialect: str | None) -> Playable:
-    from rubberkey.player import locker
+    from rubberkey.player import locker, unclaimed
     from rubberkey.player.program import read_program, title_of
 
-    owner = None
+    unclaimed.migrate()
+    named, title = None, title_of(file) if file else None
     if file is not None:
         with suppress(Error):  # the snapshot does without the file, and is then found by its title
-            owner = read_program(file, dialect).locker
-    left = owner.saved(locker.RESUME) if owner else locker.left_off(title_of(file) if file else None)
+            named = read_program(file, dialect)
+    owner = named.locker if named else None
+    if named:
+        unclaimed.claim_own(named)
+        left = named.locker.saved(locker.RESUME)
+    else:
+        nameless = (saved for saved in unclaimed.listed(title) if saved.path.stem == locker.RESUME)
+        left = locker.left_off(title) or next(nameless, None)
     if left is None:
-        raise UsageError(f"nothing to resume: no window has been closed on {file or 'a program'} yet")
+        hint = ". Shift+F11 in the window lists unclaimed saves" if unclaimed.listed(title) else ""
+        raise UsageError(f"nothing to resume: no window has been closed on {file or 'a program'} yet{hint}")
     program = read_program(str(left.path), dialect)
     return program._replace(title=owner.title, locker=owner) if owner else program
 

@@ -10,16 +10,18 @@ from rubberkey.frontends.window.joystick import Joystick
 from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.speaker import Speaker
 from rubberkey.frontends.window.stage import Stage
-from rubberkey.frontends.window.waiting import Waiter
+from rubberkey.frontends.window.waiting import Closed, Waiter
 from rubberkey.player.controls import Controls
 from rubberkey.player.host import Host
 from rubberkey.player.notices import Notices
+from rubberkey.player.progress import UNSAVED_VIEW
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
 from rubberkey.player.thumbnails import Thumbnails
 from rubberkey.player.watch import Watch
 
 _WATCH_EVERY, _RETRY_EVERY = 0.1, 5.0  # seconds
+_CLOSINGS = pygame.QUIT, pygame.WINDOWCLOSE
 _LATE_ESCAPE = 1.0  # seconds after a view has closed
 _PAD_AS_KEYS = {
     pygame.CONTROLLER_BUTTON_DPAD_UP: pygame.K_UP,
@@ -55,7 +57,8 @@ class App:
         self._keyboard, self._joystick = Keyboard(settings), Joystick(settings, notices)
         host = Host(waiter.display, Speaker(), self._keyboard, self._joystick, _clipboard, waiter, thumbnails)
         self.controls = controls = Controls(session, settings, notices, host, dialect)
-        self._runner, self._notices, self._watch = controls.runner, notices, watch
+        self._runner, self._notices, self._waiter = controls.runner, notices, waiter
+        self._watch = controls.watch = watch
         self._stage = Stage(controls, waiter.display, self._keyboard)
         self._down: dict[int, shortcuts.Shortcut | None] = {}  # by scancode
         self._watch_at = self._retry_at = 0.0
@@ -72,9 +75,20 @@ class App:
 
     def turn(self) -> bool:
         """One frame's time. False when the window has been closed."""
-        for event in pygame.event.get():
-            if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+        controls = self.controls
+        try:
+            self._turn()
+        except Closed:
+            if self._waiter.closing.is_set():  # by a signal, which cannot wait for an answer
                 return False
+            (controls.close_anyway if controls.view == UNSAVED_VIEW else controls.close)()
+            pygame.event.clear(_CLOSINGS)  # SDL sends both for one click
+        return not controls.progress.is_over
+
+    def _turn(self) -> None:
+        for event in pygame.event.get():
+            if event.type in _CLOSINGS:
+                raise Closed
             with self._notices.catching():
                 self._handle(event)
         with self._notices.catching():
@@ -87,7 +101,6 @@ class App:
         self._guide()
         self._stage.draw()
         self._runner.sleep()
-        return True
 
     def _handle(self, event: pygame.Event) -> None:
         runner, view = self._runner, self._stage.view
@@ -138,6 +151,8 @@ class App:
             self._stage.refresh()
         elif event.key == pygame.K_ESCAPE and time.monotonic() - self._stage.closed_at < _LATE_ESCAPE:
             pass  # it was meant for that view, and would be BREAK
+        elif event.key == pygame.K_F9 and event.mod & pygame.KMOD_SHIFT and controls.progress.offer:
+            controls.go_on()
         elif shortcut := shortcuts.find(event, controls.settings.keys == "raw"):
             self._down[event.scancode] = shortcut
             shortcut.press(controls)
@@ -172,7 +187,7 @@ class App:
         now = time.monotonic()
         if now > self._retry_at:
             self._retry_at = now + _RETRY_EVERY
-            self.controls.session.saves.write(quietly=True)
+            self.controls.session.writes.retry(quietly=True)
         if self._watch and now > self._watch_at:
             self._watch_at = now + _WATCH_EVERY
             if self._watch.has_changed():

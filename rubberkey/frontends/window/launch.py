@@ -18,7 +18,7 @@ from rubberkey.frontends.window.display import Display
 from rubberkey.frontends.window.waiting import Closed, Waiter
 from rubberkey.loader import LoadOptions
 from rubberkey.machine.options import MachineOptions
-from rubberkey.player import library
+from rubberkey.player import library, unclaimed
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import Playable
 from rubberkey.player.session import Session
@@ -36,15 +36,19 @@ def launch(
     named: MachineOptions,
     options: LoadOptions,
     portraitist: Portraitist,
-) -> None:
+) -> bool:
+    """Gives whether everything that should have been written was."""
     settings, notices, closing = _settings(args), Notices(), threading.Event()
     watch = Watch(program) if args.watch else None
+    program = watch.recognise(program) if watch else program
     with _closing_on_signals(closing), warnings.catch_warnings(), suppress(Closed):
         warnings.showwarning = lambda message, *_, **__: notices.trouble(f"warning: {message}")
         try:
             display = Display(args.scale, args.fullscreen)
             waiter = Waiter(display, closing)
             starter = Starter(waiter, notices, named, options)
+            with notices.catching():
+                unclaimed.migrate()
             program = starter.ready(program)
             assert program.choice
             zx = around(boot.switch_on(program.choice.board), Spectrum)
@@ -52,11 +56,16 @@ def launch(
             session.open(program)
             if not args.resume:
                 library.note_played(program)
+            if watch:
+                with notices.catching(), session.writes.noting("The list of watched files"):
+                    watch.remember()
             app = App(session, settings, notices, waiter, args.dialect, watch, Thumbnails(portraitist))
             gc.freeze()  # a full collection of the libraries' objects would outlast the device's buffer
             app.run(closing)
+            return not session.writes.failures
         finally:
             pygame.quit()
+    return True
 
 
 def _settings(args: argparse.Namespace) -> Settings:

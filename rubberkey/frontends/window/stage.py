@@ -94,7 +94,8 @@ class Stage:
         )
         look += style, pixels is not None and pixels.shape
         bar = None if view else transport.look(controls, has_menu, self._pointer)
-        look += (bar,)
+        offer = None if view else controls.progress.offer
+        look += bar, offer
         is_fresh = (look, display.surface.size) != self._drawn or display.is_wiped
         if is_fresh:
             self._drawn = look, display.surface.size
@@ -112,6 +113,8 @@ class Stage:
             if has_menu:
                 overlay.draw_menu(canvas, controls)
             overlay.draw_badges(canvas, badges, view, has_menu)
+            if offer:
+                overlay.draw_offer(canvas, controls, offer, has_menu)
             if bar:
                 transport.draw(canvas, controls, bar)
             overlay.draw_notices(canvas, notices, view, transport.height(bar))

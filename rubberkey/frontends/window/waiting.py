@@ -26,7 +26,7 @@ class Closed(BaseException):
 
 class Waiter:
     def __init__(self, display: Display, closing: threading.Event) -> None:
-        self.display, self._closing = display, closing
+        self.display, self.closing = display, closing
 
     def wait(self, work: Callable[[], Result], heading: str, detail: str) -> Result:
         outcome: Future[Result] = Future()
@@ -35,15 +35,15 @@ class Waiter:
         worker.start()
         worker.join(_UNNOTICED)
         title = self.display.title
-        while worker.is_alive() and not self._closing.is_set():
-            if pygame.event.get((pygame.QUIT, pygame.WINDOWCLOSE)):
-                self._closing.set()
+        is_closed = False
+        while worker.is_alive() and not (is_closed or self.closing.is_set()):
+            is_closed = bool(pygame.event.get((pygame.QUIT, pygame.WINDOWCLOSE)))
             pygame.event.clear(_PRESSES, pump=False)  # releases are kept, or keys would stick
             self.display.title = f"{heading} - Rubberkey"
             self._draw(heading, detail)
             worker.join(_STEP)
         self.display.title = title
-        if self._closing.is_set():
+        if is_closed or self.closing.is_set():
             raise Closed
         return outcome.result()
 

@@ -17,8 +17,9 @@ def play(desktop, tmp_path):
     """Starts the real command, with `tmp_path` as its home and current folder."""
     with ExitStack() as windows:
 
-        def play(*words, **variables):
-            return windows.enter_context(closing(Window(desktop, tmp_path, *words, **variables))).appear()
+        def play(*words, title="Rubberkey (48|128)K", **variables):
+            window = Window(desktop, tmp_path, *words, **variables)
+            return windows.enter_context(closing(window)).appear(title)
 
         yield play
 

@@ -1,7 +1,6 @@
 """What is kept for each program, and what earlier releases kept."""
 
 import json
-import os
 import shutil
 import zipfile
 from argparse import ArgumentParser
@@ -9,7 +8,6 @@ from argparse import ArgumentParser
 import pytest
 
 from rubberkey import Spectrum
-from rubberkey.errors import Error
 from rubberkey.frontends.cli import play
 from rubberkey.machine import keys
 from rubberkey.machine.options import MachineOptions
@@ -17,7 +15,6 @@ from rubberkey.player.settings import Settings
 from rubberkey.player.starter import Starter
 from tests.support import PROJECT
 
-DATA = ".local/share/rubberkey"
 RELEASED = PROJECT / "tests/released/a03f2e7"
 
 
@@ -31,11 +28,6 @@ def game(player, folder, words):
 def resumed(*words):
     play.configure(parser := ArgumentParser())
     return play._checked_program(parser.parse_args(["--resume", *map(str, words)]))
-
-
-def kept_by_the_release(player, kind, title):
-    (player.home / DATA / kind).mkdir(parents=True)
-    return shutil.copy(RELEASED / "hand48.szx", player.home / DATA / kind / f"{title}.szx")
 
 
 def text_of(snapshot):
@@ -77,33 +69,6 @@ def test_a_resumed_game_is_the_same_game(player):
     assert resumed().locker == resumed(path).locker == own
     path.unlink()
     assert resumed(path).locker == own
-
-
-def test_an_earlier_releases_quick_save_is_found_and_never_replaced(player):
-    old = kept_by_the_release(player, "quick", "game")
-    player.drop(game(player, "a", "one"))
-    player.tap("shift+f11")
-    player.tap("return")
-    assert player.zx.screen.text.split()[:6] == text_of(old).split()[:6]
-    player.zx.memory[40000] = 9
-    player.tap("f5")
-    player.zx.memory[40000] = 1
-    player.tap("f9")
-    assert player.zx.memory[40000] == 9
-    assert old.read_bytes() == (RELEASED / "hand48.szx").read_bytes()
-
-
-def test_an_earlier_releases_resume_file_is_found(player):
-    old, path = kept_by_the_release(player, "resume", "game"), game(player, "a", "one")
-    os.utime(old, (1, 1))
-    assert {resumed(*words).path for words in [(), (path,), ("gone/game.tap",)]} == {old.resolve()}
-    with pytest.raises(Error, match="nothing to resume"):
-        resumed("another.tap")
-    player.session.open(player.session.starter.ready(resumed()))
-    player.zx.memory[40000] = 9
-    player.controls.finish()
-    player.zx.load(resumed(path).path)
-    assert player.zx.memory[40000] == 9
 
 
 def test_an_earlier_releases_controls_hold_for_every_program(player):

@@ -8,6 +8,7 @@ from rubberkey.frontends.window.views.picker import OfferView, OpenView, SwapVie
 from rubberkey.frontends.window.views.save_as import SaveAsView
 from rubberkey.frontends.window.views.saves import SavesView
 from rubberkey.frontends.window.views.tape import TapeView
+from rubberkey.frontends.window.views.unsaved import UnsavedView
 from rubberkey.frontends.window.views.view import View
 from rubberkey.frontends.window.views.wiring import WiringView
 
@@ -22,5 +23,6 @@ VIEWS: dict[str, type[View]] = {
     "tape": TapeView,
     "cheats": CheatsView,
     "findings": FindingsView,
+    "unsaved": UnsavedView,
     "options": OptionsView,
 }

@@ -19,8 +19,10 @@ from rubberkey.frontends.window.canvas import (
     Canvas,
     Colour,
 )
+from rubberkey.frontends.window.views.saves import picture_of, when
 from rubberkey.frontends.window.views.view import HINT_LINE, MENU_HEIGHT, View
 from rubberkey.player.controls import Controls
+from rubberkey.player.locker import Saved
 from rubberkey.player.notices import Notice
 
 _TABS = {"help": "F1", "open": "F2", "tape": "F3", "cheats": "F4", "options": "F10", "saves": "Shift+F11"}
@@ -67,7 +69,7 @@ def badges(controls: Controls) -> tuple[Badge, ...]:
         (session.is_loading, f"Loading {session.zx.tape.progress:.0%}", GREEN),
         (session.is_pasting, "Pasting: Esc stops", GREEN),
         (session.recording, "Recording", RED),
-        (session.saves.unwritten, "A SAVE is not on disk yet", RED),
+        (session.writes.waiting, "Not saved yet", RED),
     )
     return tuple((text, colour) for holds, text, colour in states if holds)
 
@@ -83,6 +85,17 @@ def draw_badges(canvas: Canvas, shown: tuple[Badge, ...], view: View | None, has
         canvas.box((box.x + 11, box.centery - 5, 10, 10), colour, 5)
         canvas.text(text, box.x + 28, box.centery, 15)
         top += 30
+
+
+def draw_offer(canvas: Canvas, controls: Controls, saved: Saved, has_menu: bool) -> None:
+    """In the top border, where it hides nothing of the game."""
+    box = FRect(0, canvas.bounds.top + 5 + MENU_HEIGHT * has_menu, 520, 62).move_to(centerx=480)
+    canvas.box(box, PANEL, 8)
+    if picture := picture_of(saved):
+        canvas.picture(picture, (box.x + 8, box.y + 7, 64, 48))
+    canvas.text("Go on from where you left off?", box.x + 84, box.y + 21, 17, WHITE)
+    canvas.text(when(saved.time), box.x + 84, box.y + 43, 14, FAINT)
+    canvas.button((box.right - 162, box.y + 14, 150, 34), "Go on: Shift+F9", controls.go_on, chosen=True)
 
 
 def draw_notices(canvas: Canvas, notices: tuple[Notice, ...], view: View | None, lift: float = 0) -> None:

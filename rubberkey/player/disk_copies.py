@@ -1,0 +1,103 @@
+"""The written copies of a disk. Each is named TITLE.ID.N, with the original's ID; the last N counts."""
+
+import hashlib
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from rubberkey import files
+from rubberkey.loader.disk import how
+from rubberkey.player import folders, stored
+from rubberkey.player.locker import Locker
+from rubberkey_media.disk.disk import TR_DOS, Disk
+from rubberkey_media.errors import MediaError
+from rubberkey_media.wording import printable
+
+_ID = re.compile("[0-9a-f]{20}")
+_COPY = re.compile(rf"(?P<title>.+)\.(?P<id>{_ID.pattern})\.(?P<number>[0-9]+)\.(dsk|trd)")
+
+
+class Label(NamedTuple):
+    """Which disk one is, whatever has been written to it since."""
+
+    id: str
+    title: str
+    source: str | None = None  # the original file, if that is what was opened
+
+    @classmethod
+    def of(cls, opened: files.Opened, title: str, source: str) -> "Label":
+        """Blank disks are all alike, so one with no program goes by its title too."""
+        assert isinstance(opened.value, Disk)
+        if copy := cls.of_copy(opened.path):
+            return copy
+        name = opened.digest[:20] if can_start(opened.value) else _short_digest(opened.digest + title)
+        return cls(name, title, os.path.abspath(source))
+
+    @classmethod
+    def of_copy(cls, path: Path | None) -> "Label | None":
+        found = path and path.parent == folders.disks().resolve() and _COPY.fullmatch(path.name)
+        return cls(found["id"], printable(found["title"])) if found else None
+
+    @classmethod
+    def in_snapshot(cls, digest: str, owner: Locker) -> "Label":
+        """The disk in the drive of one of a program's snapshots: its own, unless another was noted."""
+        match stored.table(owner.choices_file, "drives").get(digest):
+            case [str(name), str(title)] if _ID.fullmatch(name):
+                return cls(name, printable(title))
+        return cls(owner.name if _ID.fullmatch(owner.name) else _short_digest(owner.name), owner.title)
+
+    def note_in(self, snapshot: Path, owner: Locker) -> None:
+        """Notes that this disk is in that snapshot's drive, and forgets snapshots that have gone."""
+        if self.id != owner.name:
+            digests = {path: _digest(path) for path in owner.folder.glob("[!.]*.szx")}
+            noted = stored.table(owner.choices_file, "drives")
+            kept = {digest: disk for digest, disk in noted.items() if digest in digests.values()}
+            owner.keep(drives=kept | {digests[snapshot]: [self.id, self.title]})
+
+    @property
+    def locker(self) -> Locker:
+        return Locker(self.id, self.title)
+
+    @property
+    def copies(self) -> dict[int, Path]:
+        with suppress(OSError):
+            named = ((_COPY.fullmatch(path.name), path) for path in folders.disks().glob(f"*.{self.id}.*"))
+            return {int(found["number"]): path for found, path in named if found}
+        return {}
+
+    @property
+    def current(self) -> Path | None:
+        """The copy that stands in for the original, unless the player has gone back to that."""
+        copies = self.copies
+        last = max(copies, default=0)
+        return None if self.locker.choices.get("disk_put_aside") == last else copies.get(last)
+
+    @property
+    def original(self) -> str | None:
+        source = self.source or self.locker.choices.get("disk_source")
+        return source if isinstance(source, str) else None
+
+    def use_original(self, is_wanted: bool) -> None:
+        """No copy is deleted, and the next one that is written counts again."""
+        self.locker.keep(disk_put_aside=max(self.copies, default=0) if is_wanted else None)
+
+    def place_for(self, disk: Disk) -> Path:
+        """For a new copy."""
+        name = f"{folders.file_name(self.title)}.{self.id}.{max(self.copies, default=0) + 1}"
+        return folders.disks() / f"{name}.{'trd' if disk.model == TR_DOS else 'dsk'}"
+
+
+def can_start(disk: Disk) -> bool:
+    with suppress(MediaError):
+        return bool(how(disk))
+    return False
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(files.read_bytes(path)).hexdigest()
+
+
+def _short_digest(text: str) -> str:
+    return hashlib.sha256(ascii(text).encode()).hexdigest()[:20]

@@ -1,0 +1,68 @@
+"""Snapshots that the first release kept by title alone, on their way to the programs that made them."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from rubberkey import files, loader
+from rubberkey.errors import Error
+from rubberkey.machine.options import MachineOptions
+from rubberkey.player import folders, locker
+from rubberkey.player.locker import NAMELESS, NUMBERED, QUICK, RESUME, RESUME_POINTS, Locker, Saved
+from rubberkey.player.program import BASIC, Playable
+from rubberkey_media.tape.tape import Tape
+from rubberkey_media.wording import printable
+
+
+def migrate() -> None:
+    """Moves each quick/TITLE.szx and resume/TITLE.szx into unclaimed/TITLE."""
+    for slot in QUICK, RESUME:
+        for saved in locker.newest_first(folders.kept_by_title(slot), "[!.]*.szx"):
+            locker.move(saved.path, folders.unused(folders.unclaimed() / saved.path.stem, slot, ".szx"))
+        with suppress(OSError):
+            folders.kept_by_title(slot).rmdir()
+
+
+def title_of(saved: Saved) -> str:
+    owner = Locker.holding(saved.path)
+    return owner.title if owner else printable(saved.path.parent.name)
+
+
+def listed(title: str | None = None) -> list[Saved]:
+    """All of them or those with that title, newest first, with whatever was saved by playing on from one."""
+    found = locker.newest_first(folders.unclaimed(), "*/[!.]*.szx")
+    found += locker.newest_first(folders.lockers(), f"{NAMELESS}*/[!.]*.szx")
+    if title is not None:
+        found = [saved for saved in found if folders.file_name(title_of(saved)) == folders.file_name(title)]
+    return sorted(found, key=lambda saved: saved.time, reverse=True)
+
+
+def claim_own(program: Playable) -> None:
+    """Gives a program those that have its title, and its very tape in the deck."""
+    if program.tape or program.locker == BASIC.locker:
+        for saved in listed(program.title):
+            with suppress(Error):  # it stays in the list
+                if _content(_tape_in(saved.path)) == _content(program.tape):
+                    claim(saved, program.locker)
+
+
+def claim(saved: Saved, owner: Locker) -> str:
+    """Moves it to a free slot, of its own kind if there is one. Gives the slot."""
+    kind = saved.path.stem.partition("-")[0]
+    slot = owner.first_free([*{QUICK: [QUICK], RESUME: RESUME_POINTS}.get(kind, ()), *NUMBERED])
+    if slot is None:
+        raise Error(f"{owner.title} has no free slot")
+    owner.keep()
+    locker.move(saved.path, owner.place_for(slot))
+    with suppress(OSError):
+        saved.path.parent.rmdir()
+    return slot
+
+
+def _tape_in(snapshot: Path) -> Tape | None:
+    started = loader.start(files.open_media(snapshot), MachineOptions(), loader.LoadOptions())
+    cassette = started.engine.machine.cassette
+    return cassette.tape if cassette else None
+
+
+def _content(tape: Tape | None) -> bytes | None:
+    return tape.stored() if tape else None
