@@ -18,7 +18,7 @@ from rubberkey_media.tape.block import Header
 from rubberkey_media.tape.tape import Tape
 
 _ONE_SITTING = 750  # frames; a loader and its code belong on one tape, and two saved games on two
-_DISK_AT_REST = 25  # frames without a write; sooner, the directory may not yet agree with the files
+_DISK_AT_REST = 75  # frames without a write; +3DOS may pause for over 40 while it replaces a file
 _LONGEST_SAVE = 3000  # frames
 
 

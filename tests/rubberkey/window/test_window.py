@@ -1,5 +1,6 @@
 """The real command on a real X server."""
 
+import os
 import shlex
 import signal
 import subprocess
@@ -18,7 +19,7 @@ SYMBOLS = "\"+<>-=*/;:,.?!#$%&'()_@[]{}~|\\Zy"
 
 def seed_left(home):
     zx = Spectrum()
-    zx.load(home / ".local/share/rubberkey/programs/bundled-b-jack/resume.szx")
+    zx.load(max(home.glob(".local/share/rubberkey/programs/bundled-b-jack/*.szx"), key=os.path.getmtime))
     return zx.memory[23670:23672]
 
 
