@@ -9,7 +9,7 @@ from pathlib import Path
 from rubberkey import files
 from rubberkey.api.handle import around, engine_of
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.engine import status, typist
+from rubberkey.engine import replay, status, typist
 from rubberkey.engine.engine import Engine, Moment
 from rubberkey.engine.inputs import InsertDisk, LoadFast
 from rubberkey.engine.replay import LostStep
@@ -28,6 +28,7 @@ from rubberkey.player.settings import Settings
 from rubberkey.player.starter import Starter
 from rubberkey.player.writes import Writes
 from rubberkey_media.disk.disk import Disk
+from rubberkey_media.tape.block import Header
 
 _EDITOR_AWAY = 50  # frames that the editor may spend on one key, such as an ENTER that lists the program
 _LOADER_SIZE = 0x100
@@ -67,7 +68,8 @@ class Session:
         self.is_starting = False  # a command such as RUN is yet to be typed for the player
         self._editor_away = 0 if self.machine.awaits_key else _EDITOR_AWAY
         self._loader_at: int | None = None
-        self._blocks_seen = len(self.machine.saved)  # what is on disk stays there, however far we rewind
+        saved = self.machine.saved  # what is on disk stays there, however far we rewind
+        self._blocks_seen = len(saved) - bool(saved and Header.of(saved[-1]))  # but data needs its header
 
     # Frames
 
@@ -79,6 +81,7 @@ class Session:
         self.is_played |= bool(keys_down & ~_SHIFTS) or self.is_pasting
         if machine.fast != (self._settings.loading == "fast"):
             self.engine.apply(LoadFast(not machine.fast))
+        is_replay = replay.is_following(machine)
         try:
             self.zx.run(frames=1)
         except LostStep:
@@ -93,6 +96,9 @@ class Session:
         self._frames_stranded = self._frames_stranded + 1 if status.is_stranded(machine) else 0
         self.wants_tape |= self._frames_stranded == _STRANDED
         blocks, self._blocks_seen = machine.saved[self._blocks_seen :], len(machine.saved)
+        if is_replay:  # whose saves are not the viewer's
+            self.drive.change(self.drive.label)
+            return
         for block in blocks:
             self._tape_saves.add(block, self.program.title, self._frames)
         self.drive.after_frame()

@@ -1,6 +1,7 @@
 import pytest
 
 from rubberkey import Spectrum
+from rubberkey.api.handle import engine_of
 from tests.rubberkey.replay.making import STORING, embedded, inputs, rzx, snapshot
 
 KEYS = b"5 CLS\n10 PAUSE 0: PRINT INKEY$;: GO TO 10"
@@ -84,3 +85,34 @@ def test_rewinding_cuts_the_mistake_out_even_across_a_reset(player):
         assert zx.screen.text.split() in ([], ["a"], ["ab"])
         zx.run(frames=1)
     assert zx.screen.text.split() == ["ab"]
+
+
+def about_to_save(name):
+    zx = Spectrum()
+    zx.type(f'10 REM kept\nSAVE "{name}"\n')
+    zx.wait_for("Start tape")
+    return zx
+
+
+def test_what_a_recording_saves_is_not_kept_as_the_viewers(player):
+    zx = about_to_save("theirs")
+    with zx.record(player.home / "saving.rzx"):
+        zx.press("enter")
+        zx.wait_for("0 OK")
+        zx.run(frames=50)
+    player.drop(player.home / "saving.rzx")
+    player.shows("0 OK")
+    assert len(player.session.machine.saved) == 2
+    assert not list(player.home.rglob("*.tap"))
+
+
+def test_a_save_that_is_resumed_after_its_header_is_kept_whole(player):
+    zx = about_to_save("mine")
+    zx.press("enter")
+    assert len(engine_of(zx).machine.saved) == 1
+    zx.save(player.home / "half.szx")
+    player.drop(player.home / "half.szx")
+    player.shows("0 OK")
+    loaded = Spectrum()
+    loaded.load(next(player.home.rglob("mine*.tap")))
+    assert "10 REM kept" in loaded.basic.listing
