@@ -16,7 +16,7 @@ import psutil
 
 from rubberkey import Spectrum
 from rubberkey_media import formats
-from rubberkey_media.basic import text
+from rubberkey_media.listing import convert
 from rubberkey_media.tape.tape import Tape
 
 # One that ends with a report, one that waits for a key, and one that draws for a while first.
@@ -33,7 +33,7 @@ def generate(folder: Path, count: int) -> Path:
     rng = random.Random(1)
     for number in range(count):
         listing = rng.choice(LISTINGS).format(number=number, colour=rng.randrange(7))
-        tape = Tape.of(text.read(listing.encode(), name=str(number)).tape_blocks())
+        tape = Tape.of(convert.read(listing.encode(), name=str(number)).tape_blocks())
         path = folder / f"{number // 100:03}" / f"{number}.tap"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(formats.write(tape, ".tap")[0])

@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from rubberkey import Spectrum
-from tests.rubberkey.window import siren
-from tests.rubberkey.window.desktop import Desktop, Window
+from tests.rubberkey.frontends.window import siren
+from tests.rubberkey.frontends.window.desktop import Desktop, Window
 
 _SHORT = 10  # seconds
 _FILES = 10_000

@@ -10,7 +10,8 @@ from skoolkit.snapshot import Snapshot
 
 from bench import peers, workloads
 from bench.measure import alternate, command_seconds, require_same, row, speed_row
-from rubberkey import Spectrum, files
+from rubberkey import Spectrum
+from rubberkey.files import opening
 
 OWN_FRAMES, LONG_FRAMES, ROUNDS = 100_000, 1_000_000, 3
 _PEAK = (
@@ -36,7 +37,7 @@ def against_skoolkit(work: str, path: Path, scratch: Path) -> None:
     theirs = partial(command_seconds, peers.programs() / "rzxplay.py", "--no-screen", "--quiet", path, other)
     pairs = alternate(ours, theirs, ROUNDS)
     require_same(work, mine.read_bytes(), bytes(Snapshot.get(str(other)).ram()[:6912]))
-    frames = files.open_media(path).value.frames  # type: ignore[union-attr]
+    frames = opening.open_media(path).value.frames  # type: ignore[union-attr]
     speed_row(work, "rzxplay.py --no-screen", pairs, frames, "frames/s")
 
 

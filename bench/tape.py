@@ -10,7 +10,7 @@ from bench import peers
 from bench.measure import command_seconds, ratio_row, require_same
 from rubberkey import Spectrum
 from rubberkey_media import formats
-from rubberkey_media.basic import text
+from rubberkey_media.listing import convert
 from rubberkey_media.tape.block import code_blocks
 from rubberkey_media.tape.tape import Tape
 
@@ -23,7 +23,7 @@ SCREEN = random.Random(2).randbytes(6912)
 
 def write(tape: Path, code: bytes, screen: bytes) -> None:
     blocks = (*code_blocks(b"code", START, code), *code_blocks(b"screen", 0x4000, screen))
-    whole = Tape.of(text.read(LOADER.encode()).tape_blocks() + blocks)
+    whole = Tape.of(convert.read(LOADER.encode()).tape_blocks() + blocks)
     tape.write_bytes(formats.write(whole, ".tap")[0])
 
 

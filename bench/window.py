@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from rubberkey import Spectrum
-from tests.rubberkey.window import siren
-from tests.rubberkey.window.desktop import Desktop, Window
+from tests.rubberkey.frontends.window import siren
+from tests.rubberkey.frontends.window.desktop import Desktop, Window
 
 _FRAMES_A_SECOND = 3_500_000 / 69_888
 _SHORT = 20  # seconds

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from rubberkey_media.errors import MediaError
-from rubberkey_media.wording import printable
+from rubberkey_media.messages import printable
 from rubberkey_roms import RomError
 
 

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from tests.rubberkey.pytest_plugin.project import run_pytest
+from tests.rubberkey.frontends.pytest_plugin.project import run_pytest
 from tests.support import PROJECT
 
 

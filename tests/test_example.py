@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.rubberkey.pytest_plugin.project import run_pytest
+from tests.rubberkey.frontends.pytest_plugin.project import run_pytest
 from tests.support import PROJECT
 
 

@@ -15,15 +15,16 @@ from functools import cache
 
 import pytest
 
-from rubberkey import Error, Spectrum, files, games
+from rubberkey import Error, Spectrum, games
 from rubberkey.api.handle import engine_of
+from rubberkey.files import opening
 from rubberkey.loader import LoadOptions, start
 from rubberkey.machine.options import MachineOptions
 from rubberkey_media import formats, intel_hex, pok
 from rubberkey_media.errors import MediaError
-from rubberkey_media.facts import facts_of
+from rubberkey_media.info import facts_of
 from tests.disk_images import blank_plus3, extended, scl
-from tests.rubberkey.replay.making import REPEAT, STORING, embedded, inputs, rzx, snapshot
+from tests.rubberkey.engine.replay.making import REPEAT, STORING, embedded, inputs, rzx, snapshot
 from tests.support import PROJECT
 
 ROUNDS, RUN_EVERY = 240, 8
@@ -97,7 +98,7 @@ def test_programs(kind):
     refusals = []
     for number, data in enumerate(variants(kind)):
         with a_value_or_one_line(refusals):
-            opened = files.open_media(data, name=f"a{kind}")
+            opened = opening.open_media(data, name=f"a{kind}")
             assert facts_of(opened.value)["type"]
             if number % RUN_EVERY == 0:
                 zx = Spectrum()

@@ -11,7 +11,7 @@ from unittest import mock
 
 from rubberkey import Spectrum
 from rubberkey.api.handle import engine_of
-from rubberkey.machine import delays
+from rubberkey.machine import contention
 from rubberkey_ula.models import MODELS
 from rubberkey_ula.paging import PAGE
 
@@ -64,13 +64,13 @@ def own_registers_after(zx: Spectrum, frames: int) -> list[int]:
 def fuses_contention() -> Iterator[None]:
     """On the +2A and +3 Fuse lacks the wait at a line's 129th T-state, which real machines show."""
     shorter = {
-        (model, False): delays.tables(
+        (model, False): contention.tables(
             replace(model, contention=model.contention._replace(waits=model.contention.waits[:128])), False
         )
         for model in (MODELS["plus2a"], MODELS["plus3"])
     }
     _in_use.append(shorter)
-    with mock.patch.dict(delays.KEPT, shorter):
+    with mock.patch.dict(contention.KEPT, shorter):
         yield
 
 

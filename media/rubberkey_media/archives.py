@@ -13,8 +13,8 @@ from weakref import WeakKeyDictionary
 
 from rubberkey_media import formats, limits
 from rubberkey_media.errors import MediaError
+from rubberkey_media.messages import printable, some
 from rubberkey_media.tape.wav import is_wav
-from rubberkey_media.wording import printable, some
 
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
@@ -150,7 +150,7 @@ def program_names(archive: "ZipFile") -> list[str]:
 
 
 def _is_program(data: bytes) -> bool:
-    from rubberkey_media.basic.text import is_listing
+    from rubberkey_media.listing.convert import is_listing
 
     return formats.recognise(data) is not None or is_listing(data)
 

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any
 
-from rubberkey_media import plus3dos, rzx, still
+from rubberkey_media import rzx, screen
 from rubberkey_media.disk import dsk, trdos
 from rubberkey_media.disk.disk import TR_DOS, Disk
 from rubberkey_media.errors import MediaError
+from rubberkey_media.screen import Still
 from rubberkey_media.snapshot import cartridge, sna, szx, z80
-from rubberkey_media.snapshot.state import Snapshot
-from rubberkey_media.still import Still
-from rubberkey_media.tape import csw, pzx, tap, tzx, tzx_writer, wav
+from rubberkey_media.snapshot.snapshot import Snapshot
+from rubberkey_media.tape import csw, plus3_file, pzx, tap, tzx, tzx_writer, wav
 from rubberkey_media.tape.block import code_blocks
 from rubberkey_media.tape.tape import Tape
 
@@ -28,13 +28,13 @@ READERS: dict[str, Callable[[bytes], Value]] = {
     ".z80": z80.read,
     ".sna": sna.read,
     ".szx": szx.read,
-    ".scr": still.read,
+    ".scr": screen.read,
     ".dsk": dsk.read,
     ".trd": trdos.read_trd,
     ".scl": trdos.read_scl,
     ".rom": cartridge.read_rom,
     ".dck": cartridge.read_dck,
-    ".plus3dos": plus3dos.read,
+    ".plus3dos": plus3_file.read,
     ".rzx": rzx.read,
 }
 TAPE_WRITERS: dict[str, Writer] = {
@@ -48,11 +48,11 @@ SNAPSHOT_WRITERS: dict[str, Writer] = {".z80": z80.write, ".sna": sna.write, ".s
 DISK_WRITERS: dict[str, Writer] = {".dsk": dsk.write, ".trd": trdos.write_trd, ".scl": trdos.write_scl}
 STILL_WRITERS: dict[str, Writer] = {
     ".scr": lambda picture: (picture.stored(), []),
-    ".png": lambda picture: (still.png(picture.pixels()), ["FLASH is lost"] * picture.flashes),
+    ".png": lambda picture: (screen.png(picture.pixels()), ["FLASH is lost"] * picture.flashes),
 }
 
 _SIGNATURES: dict[str, bytes | tuple[bytes, ...]] = {
-    ".plus3dos": plus3dos.SIGNATURE,
+    ".plus3dos": plus3_file.SIGNATURE,
     ".tzx": tzx.SIGNATURE,
     ".pzx": pzx.SIGNATURE,
     ".csw": csw.SIGNATURE,
@@ -68,7 +68,7 @@ _GUESSES: dict[str, Callable[[bytes], bool]] = {
     ".trd": trdos.looks_like,
     ".z80": z80.looks_like,
     ".sna": sna.looks_like,
-    ".scr": lambda data: len(data) == still.SCREEN_BYTES and not _is_text(data),
+    ".scr": lambda data: len(data) == screen.SCREEN_BYTES and not _is_text(data),
 }
 _STRANGERS = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|!--)": "a web page",
@@ -87,14 +87,14 @@ def extension_of(name: str) -> str:
 
 def recognise(data: bytes, name: str = "") -> str | None:
     """The extension that the content deserves, if it speaks for itself. The name only settles a tie."""
-    if data.startswith(plus3dos.SIGNATURE) and extension_of(name) == ".scr":
+    if data.startswith(plus3_file.SIGNATURE) and extension_of(name) == ".scr":
         return ".scr"
     if signed := _signed(data):
         return signed
     if extension_of(name) in cartridge.EXTENSIONS and not _is_text(data):
         return extension_of(name)
     likely = [extension for extension, looks_like in _GUESSES.items() if looks_like(data)]
-    if extension_of(name) in likely or (extension_of(name) == ".scr" and len(data) == still.SCREEN_BYTES):
+    if extension_of(name) in likely or (extension_of(name) == ".scr" and len(data) == screen.SCREEN_BYTES):
         return extension_of(name)
     return likely[0] if likely else None
 

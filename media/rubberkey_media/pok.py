@@ -7,8 +7,8 @@ bank, address, value, and the byte that was there. Y ends the file.
 import re
 from typing import NamedTuple
 
+from rubberkey_media.decoding import one_line
 from rubberkey_media.errors import MediaError
-from rubberkey_media.wording import one_line
 
 _ANY_BANK, _ASK = 8, 256
 _FIRST_RAM = 0x4000

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor
+from rubberkey_media.decoding import one_line
 from rubberkey_media.errors import MediaError
 from rubberkey_media.snapshot import sna, szx, z80
-from rubberkey_media.snapshot.state import Snapshot
-from rubberkey_media.wording import one_line
+from rubberkey_media.snapshot.snapshot import Snapshot
 
 SIGNATURE = b"RZX!"
 SNAPSHOT_READERS = {".z80": z80.read, ".szx": szx.read, ".sna": sna.read}

@@ -7,21 +7,21 @@ from contextlib import AbstractContextManager
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
-from rubberkey import files
 from rubberkey.api.handle import Handle, around
 from rubberkey.arguments import whole_number
 from rubberkey.engine import banks
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.stop import Breakpoint, Stop
-from rubberkey.machine.turns import all_in_turn
+from rubberkey.files import opening
+from rubberkey.machine.thread_guard import all_in_turn
 
 if TYPE_CHECKING:
     from rubberkey.api.coverage import LineCoverage
-    from rubberkey.debug.backwards import Replay, Write
+    from rubberkey.debug.call_cost import Call
     from rubberkey.debug.call_stack import StackFrame
-    from rubberkey.debug.calling import Call
     from rubberkey.debug.debugger import Debugger
     from rubberkey.debug.profiling import Profile
+    from rubberkey.debug.reverse import Replay, Write
     from rubberkey.debug.stepping import Stepper
     from rubberkey.debug.tracing import Trace
     from rubberkey_z80.disassembler import Instruction
@@ -43,18 +43,18 @@ class Debugging(Handle):
 
     def _add(self, kind: str, condition: Any, *place: Any) -> Breakpoint:
         """`kind` names a function in debug/points.py."""
-        from rubberkey.debug import points
+        from rubberkey.debug import breakpoints
 
         asked = condition
         if callable(condition):  # a search of the past asks it about a copy
             asked = wraps(condition)(
                 lambda e: condition(self if e is self._engine else around(e, type(self)))
             )
-        return self._debug().add(getattr(points, kind)(*place, asked, self._engine))
+        return self._debug().add(getattr(breakpoints, kind)(*place, asked, self._engine))
 
     # Code
 
-    def load_labels(self, source: files.Source | Mapping[str, int | str]) -> None:
+    def load_labels(self, source: opening.Source | Mapping[str, int | str]) -> None:
         """Add a toolchain's labels and source lines, or a dict. A label works wherever an address does."""
         engine = self._engine
         engine.symbols = engine.symbols.plus(source)
@@ -71,7 +71,7 @@ class Debugging(Handle):
 
     def disassemble(self, address: int | str | None = None, count: int = 1) -> list[Instruction]:
         """So many instructions from an address, or from PC."""
-        from rubberkey.debug.code import instructions_from
+        from rubberkey.debug.routines import instructions_from
 
         start = self._engine.machine.core.pc if address is None else self._engine.symbols.address(address)
         return instructions_from(self._engine, start, whole_number("the count", count, 0x10000))
@@ -94,7 +94,7 @@ class Debugging(Handle):
         Memory keeps what it did, and the registers go back to what they were. Breakpoints do not stop it.
         After `timeout` frames it raises Timeout, and leaves the machine in the routine.
         """
-        from rubberkey.debug.calling import call
+        from rubberkey.debug.call_cost import call
 
         return call(self._debug(), address, frame_tstate, bool(interrupts), timeout, stack, registers)
 
@@ -193,7 +193,7 @@ class Debugging(Handle):
     # Backwards
 
     def _replay(self) -> Replay:
-        from rubberkey.debug.backwards import Replay
+        from rubberkey.debug.reverse import Replay
 
         return Replay(self._debug())
 

@@ -1,11 +1,11 @@
 """`zx.disk`: drive A of a +3 or a Pentagon."""
 
-from rubberkey import files
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.inputs import InsertDisk
 from rubberkey.errors import Error, blaming
+from rubberkey.files import opening, writing
 from rubberkey.machine import disks
-from rubberkey.machine.turns import all_in_turn
+from rubberkey.machine.thread_guard import all_in_turn
 from rubberkey_media.disk.disk import Disk
 
 
@@ -16,9 +16,9 @@ class DiskDrive:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    def insert(self, source: files.Source) -> None:
+    def insert(self, source: opening.Source) -> None:
         """Put a disk in, without resetting the machine."""
-        opened, engine = files.open_media(source), self._engine
+        opened, engine = opening.open_media(source), self._engine
         if not isinstance(opened.value, Disk):
             raise Error(f"{opened.name}: not a disk, but a {opened.format} file")
         with blaming(opened.name):
@@ -29,10 +29,10 @@ class DiskDrive:
         """Take the disk out. Whatever was written to it and not saved is gone."""
         self._engine.apply(InsertDisk(None))
 
-    def save(self, path: files.Target) -> None:
+    def save(self, path: opening.Target) -> None:
         """Write the disk as it is now, as .dsk, .trd or .scl, but never over a file that was loaded."""
         self._engine.refuse_to_overwrite(path)
         disk = disks.in_drive(self._engine.machine)
         if disk is None:
             raise Error(f"{path}: there is no disk in the drive")
-        files.save_media(path, disk)
+        writing.save_media(path, disk)

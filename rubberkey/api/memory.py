@@ -8,9 +8,9 @@ from rubberkey.arguments import whole_number
 from rubberkey.engine import banks
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.inputs import Poke
-from rubberkey.engine.symbols import Address
 from rubberkey.errors import UsageError, WrongType
 from rubberkey.machine.machine import Location
+from rubberkey.symbols.table import Address
 from rubberkey_ula.paging import PAGE
 
 

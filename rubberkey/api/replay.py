@@ -5,7 +5,7 @@ from rubberkey.engine.engine import Engine
 from rubberkey.engine.inputs import StopReplay
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import UsageError
-from rubberkey.machine.turns import all_in_turn
+from rubberkey.machine.thread_guard import all_in_turn
 
 
 @all_in_turn("_machine", but=("frame", "frames", "finished"))

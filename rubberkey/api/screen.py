@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from rubberkey import files
-from rubberkey.engine import reading
+from rubberkey.core.bus import Bus
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import UsageError
-from rubberkey.machine import output, present, stills
-from rubberkey.machine.compiled.bus import Bus
-from rubberkey.machine.turns import all_in_turn
-from rubberkey_media import still
-from rubberkey_media.arrays import NDArray, np
+from rubberkey.files import opening, writing
+from rubberkey.machine import memory_picture, output, screens
+from rubberkey.machine.thread_guard import all_in_turn
+from rubberkey.ocr import screen_text
+from rubberkey_media import screen
+from rubberkey_media.lazy_numpy import NDArray, np
 
 
 @all_in_turn("_machine")
@@ -25,7 +25,7 @@ class Screen:
     @property
     def text(self) -> str:
         """The displayed memory as it is now, read as 24 right-stripped lines."""
-        return reading.screen_text(self._machine, self._engine.font)
+        return screen_text.screen_text(self._machine, self._engine.font)
 
     @property
     def font(self) -> int | str | bytes | None:
@@ -37,11 +37,11 @@ class Screen:
 
     @font.setter
     def font(self, font: int | str | bytes | None) -> None:
-        self._engine.font = reading.named_font(font, self._engine.symbols)
+        self._engine.font = screen_text.named_font(font, self._engine.symbols)
 
     def find_font(self) -> int | None:
         """Look through every bank. Sets `font` to the likeliest address and gives it, or gives None."""
-        found = reading.find_font(self._machine)
+        found = screen_text.find_font(self._machine)
         if found is not None:
             self._engine.font = found
         return found
@@ -65,20 +65,20 @@ class Screen:
         return output.wide_picture(self._pictured())
 
     def _pictured(self) -> Bus:
-        return present.pictured(self._machine, self._engine.shows_memory)
+        return memory_picture.pictured(self._machine, self._engine.shows_memory)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `pixels` as a .png, or the displayed memory as a .scr."""
-        extension = files.extension_of(path)
+        extension = opening.extension_of(path)
         if extension not in (".png", ".scr"):
             raise UsageError(f"{path}: a screen is saved as .png or .scr")
-        files.write_atomically(
-            path, self._repr_png_() if extension == ".png" else stills.take(self._machine).stored()
+        writing.write_atomically(
+            path, self._repr_png_() if extension == ".png" else screens.take(self._machine).stored()
         )
 
     def _repr_png_(self) -> bytes:
         """Notebooks look for this name."""
-        return still.png(self.pixels)
+        return screen.png(self.pixels)
 
     def __str__(self) -> str:
         return self.text

@@ -8,7 +8,7 @@ from typing import Self, overload
 
 from rubberkey.api.handle import Handle, engine_of
 from rubberkey.arguments import whole_number
-from rubberkey.debug.searching import INVALID, Candidates, Form, Test
+from rubberkey.debug.ram_search import INVALID, Candidates, Form, Test
 from rubberkey.errors import Error
 from rubberkey.machine.machine import Machine
 from rubberkey_ula.paging import BASIC_BANKS, PAGE

@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any, Literal, Self
 
 import rubberkey_roms as roms
-from rubberkey import files
 from rubberkey.api.debugging import Debugging
 from rubberkey.api.disk import DiskDrive
 from rubberkey.api.handle import around
@@ -21,18 +20,19 @@ from rubberkey.api.screen import Screen
 from rubberkey.api.search import Search
 from rubberkey.api.tape import TapeDeck
 from rubberkey.arguments import whole_number
-from rubberkey.engine import boot, status, typist, waits
-from rubberkey.engine.basic import Basic
+from rubberkey.basic.state import Basic
+from rubberkey.engine import boot, key_scripts, status, waits
 from rubberkey.engine.engine import LOAD_TIMEOUT, MET, TIMEOUT, Engine, State
 from rubberkey.engine.inputs import Nmi
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import UsageError, blaming, warn
+from rubberkey.files import opening, writing
 from rubberkey.loader import LoadOptions, start
-from rubberkey.machine import keys, output, private_chunk, snapshots
+from rubberkey.machine import keys, output, snapshots, szx_chunk
 from rubberkey.machine.options import MachineOptions
-from rubberkey.machine.turns import all_in_turn
-from rubberkey_media.arrays import NDArray, np
+from rubberkey.machine.thread_guard import all_in_turn
 from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS
+from rubberkey_media.lazy_numpy import NDArray, np
 from rubberkey_ula.paging import PAGE
 from rubberkey_ula.sound import STEREO
 
@@ -77,7 +77,7 @@ class Spectrum(Debugging):
     @classmethod
     def open(
         cls,
-        source: files.Source,
+        source: opening.Source,
         *,
         model: str | None = None,
         rom: roms.RomChoice = None,
@@ -96,7 +96,7 @@ class Spectrum(Debugging):
         """Start any program, on the richest machine that it uses. Given arguments stay fixed."""
         address = None if address is None else whole_number("the address", address, 0xFFFF, lowest=PAGE)
         started = start(
-            files.checked(source),
+            opening.checked(source),
             MachineOptions(model, rom, issue, kempston, late, ay, ulaplus),
             LoadOptions(loader, seed, fast, dialect, address, load_timeout, richer=True, starts=True),
         )
@@ -183,7 +183,7 @@ class Spectrum(Debugging):
 
     def load(
         self,
-        source: files.Source,
+        source: opening.Source,
         *,
         seed: int | None = None,
         fast: bool = True,
@@ -202,12 +202,12 @@ class Spectrum(Debugging):
         engine = self._engine
         origin = None if address is None else engine.symbols.address(address, lowest=PAGE)
         options = LoadOptions(loader, seed, fast, dialect, origin, load_timeout)
-        choice = start(files.checked(source), engine.options, options, engine).choice
+        choice = start(opening.checked(source), engine.options, options, engine).choice
         self.choice = None if choice.is_usual else str(choice)
 
-    def save(self, path: files.Target) -> None:
+    def save(self, path: opening.Target) -> None:
         """By extension: a snapshot (.szx, .z80, .sna), screen (.png, .scr), SAVEs (.tap, .tzx) or disk."""
-        extension = files.extension_of(path)
+        extension = opening.extension_of(path)
         self._engine.refuse_to_overwrite(path)
         if extension in (".png", ".scr"):
             self.screen.save(path)
@@ -219,14 +219,14 @@ class Spectrum(Debugging):
             machine = self._machine
             with blaming(path):
                 snapshot = snapshots.take(machine, private=extension == ".szx")
-            files.save_media(path, snapshot)
+            writing.save_media(path, snapshot)
             if extension != ".szx":
-                warn(path, [private_chunk.DISK_LOST] * bool(machine.ula.drive.size))
-                warn(path, [private_chunk.SAVES_LOST] * bool(machine.saved))
+                warn(path, [szx_chunk.DISK_LOST] * bool(machine.ula.drive.size))
+                warn(path, [szx_chunk.SAVES_LOST] * bool(machine.saved))
 
-    def record(self, path: files.Target) -> AbstractContextManager[None]:
+    def record(self, path: opening.Target) -> AbstractContextManager[None]:
         """Record a `with` block as .gif, .wav, .mp4 or numbered .png files, or as .rzx to replay."""
-        from rubberkey.engine.recording import recording
+        from rubberkey.capture import recording
 
         return recording(self._engine, path)
 
@@ -234,9 +234,7 @@ class Spectrum(Debugging):
 
     def translate(self, frames: int = 3000) -> None:
         """Compile the hot code of the next so many frames. Only the speed changes; forks share it."""
-        from rubberkey.engine.translating import translate
-
-        translate(self._engine, whole_number("frames", frames, lowest=1))
+        self._engine.translate(whole_number("frames", frames, lowest=1))
 
     def run(self, frames: int | None = None, tstates: int | None = None) -> Stop:
         """Run to the nth frame boundary from now, or for so many T-states, or to a breakpoint."""
@@ -287,12 +285,12 @@ class Spectrum(Debugging):
 
     def press(self, key: str, frames: int = 5) -> Stop | None:
         """Hold a key for `frames`, then run 5 more with it up."""
-        script = typist.pressing(self._engine, keys.parse(key), whole_number("frames", frames))
+        script = key_scripts.pressing(self._engine, keys.parse(key), whole_number("frames", frames))
         return self._engine.perform(script)
 
     def type(self, text: str) -> Stop | None:
         """Type text, waiting for the ROM to take each key. Keywords are spelt out, and "\\n" is ENTER."""
-        return self._engine.perform(typist.typing(self._engine, text))
+        return self._engine.perform(key_scripts.typing(self._engine, text))
 
     # Memory
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from rubberkey import files
 from rubberkey.arguments import whole_number
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.inputs import InsertTape, PlayTape, StopTape, WindTape
 from rubberkey.errors import Error
+from rubberkey.files import opening, writing
 from rubberkey.machine.cassette import Cassette
-from rubberkey.machine.turns import all_in_turn
+from rubberkey.machine.thread_guard import all_in_turn
 from rubberkey_media.tape.signal import CLOCK
 from rubberkey_media.tape.tape import Tape
 
@@ -34,9 +34,9 @@ class TapeDeck:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._machine = engine, engine.machine
 
-    def insert(self, source: files.Source, *, dialect: str | None = None) -> None:
+    def insert(self, source: opening.Source, *, dialect: str | None = None) -> None:
         """Put a tape in, rewound, without resetting the machine."""
-        opened = files.open_media(source, dialect=dialect)
+        opened = opening.open_media(source, dialect=dialect)
         if not isinstance(opened.value, Tape):
             raise Error(f"{opened.name}: not a tape, but a {opened.format} file")
         self._engine.apply(InsertTape(Cassette(opened.value)))
@@ -102,12 +102,12 @@ class TapeDeck:
         """Every block that SAVE has made, as flag, payload and checksum."""
         return list(self._machine.saved)
 
-    def save(self, path: files.Target) -> None:
+    def save(self, path: opening.Target) -> None:
         """Write those blocks as a .tap or .tzx, but never over a tape that was loaded."""
         if not self._machine.saved:
             raise Error(f"{path}: nothing has been SAVEd to put on a tape")
         self._engine.refuse_to_overwrite(path)
-        files.save_media(path, Tape.of(self._machine.saved))
+        writing.save_media(path, Tape.of(self._machine.saved))
 
     def _cassette(self) -> Cassette:
         if self._machine.cassette is None:

@@ -10,10 +10,10 @@ from llvmlite import ir
 from numba.core.compiler_lock import global_compiler_lock
 
 from rubberkey.compiler import structures, threaded
-from rubberkey.compiler.frontend import Frontend
 from rubberkey.compiler.host import target_machine
+from rubberkey.compiler.link_names import SHARED
+from rubberkey.compiler.numba_pipeline import NumbaPipeline
 from rubberkey.compiler.structures import BYTE_POINTER, INT64
-from rubberkey.compiler.symbols import SHARED
 from rubberkey_z80.cpu import Cpu
 
 
@@ -24,7 +24,7 @@ def layout_named(module: str, name: str) -> Any:
 @global_compiler_lock
 def object_code(module: str, name: str, part: int) -> bytes:
     """A CPU has two parts, and anything else one."""
-    layout, frontend = layout_named(module, name), Frontend()
+    layout, frontend = layout_named(module, name), NumbaPipeline()
     glue = frontend.context.create_module("glue")
     if issubclass(layout, Cpu):
         threaded.define(frontend, glue, layout, part == 0)
@@ -38,7 +38,7 @@ def object_code(module: str, name: str, part: int) -> bytes:
     return bytes(target_machine().emit_object(code))
 
 
-def joined(frontend: Frontend, glue: ir.Module, entries: Sequence[str]) -> llvm.ModuleRef:
+def joined(frontend: NumbaPipeline, glue: ir.Module, entries: Sequence[str]) -> llvm.ModuleRef:
     """`glue` and all that it calls, as one module."""
     # Simplify each function first, so that its hundreds of inlined copies start small.
     module = frontend.module()
@@ -51,7 +51,7 @@ def joined(frontend: Frontend, glue: ir.Module, entries: Sequence[str]) -> llvm.
     return module
 
 
-def _export(frontend: Frontend, module: ir.Module, layout: type[ctypes.Structure], name: str) -> None:
+def _export(frontend: NumbaPipeline, module: ir.Module, layout: type[ctypes.Structure], name: str) -> None:
     """A C function `int64 name(structure *)` that calls the method."""
     builder = ir.IRBuilder(
         ir.Function(module, ir.FunctionType(INT64, [BYTE_POINTER]), name).append_basic_block()

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from rubberkey.errors import Error, blaming
-from rubberkey.files import write_atomically
+from rubberkey.files.writing import write_atomically
 
 TRANSLATION = "Translation"  # the name of those files; a core's have its class's
 _UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another version's file is deleted

@@ -8,7 +8,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from rubberkey.compiler.frontend import Frontend
+from rubberkey.compiler.numba_pipeline import NumbaPipeline
 from rubberkey.compiler.structures import (
     BYTE_POINTER,
     INT64,
@@ -42,7 +42,7 @@ class _Range(ir.values.ArgumentAttributes):
 class Handlers:
     """Declares those of one module."""
 
-    def __init__(self, frontend: Frontend, module: ir.Module, machine: type[Cpu]) -> None:
+    def __init__(self, frontend: NumbaPipeline, module: ir.Module, machine: type[Cpu]) -> None:
         self.context, self.module, self.machine = frontend.context, module, machine
         self.hot = [(getattr(machine, name).offset, field_type(machine, name)) for name in machine.HOT]
         assert all(offset < note_offset(0) for offset, _ in self.hot)

@@ -20,7 +20,7 @@ from rubberkey.terminal import complain
 from rubberkey_z80.cpu import Cpu
 
 _BUILD = "rubberkey.compiler.build"
-_COMPILED = "rubberkey_z80", "rubberkey_ula", "rubberkey.machine.compiled", "rubberkey.compiler"
+_COMPILED = "rubberkey_z80", "rubberkey_ula", "rubberkey.core", "rubberkey.compiler"
 _loaded: dict[type, SimpleNamespace] = {}
 _loading = threading.Lock()
 

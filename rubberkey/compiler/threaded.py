@@ -12,11 +12,11 @@ for itself and changes some slots, so the plain core pays for neither.
 from llvmlite import ir
 from numba import types
 
-from rubberkey.compiler import survey
-from rubberkey.compiler.frontend import Frontend, Supplied
 from rubberkey.compiler.handlers import Body, Handlers, load_hot
+from rubberkey.compiler.link_names import HANDLERS, SHARED, SURVEY, SURVEYOR
+from rubberkey.compiler.numba_pipeline import NumbaPipeline, Supplied
 from rubberkey.compiler.structures import BYTE_POINTER, Struct
-from rubberkey.compiler.symbols import HANDLERS, SHARED, SURVEY, SURVEYOR
+from rubberkey.compiler.translation import survey
 from rubberkey_z80 import decode
 from rubberkey_z80.cpu import Cpu
 
@@ -24,7 +24,7 @@ from rubberkey_z80.cpu import Cpu
 _FIRST_PART = (decode.PAGE_MAIN, decode.PAGE_ED)
 
 
-def define(frontend: Frontend, module: ir.Module, machine: type[Cpu], first_part: bool) -> None:
+def define(frontend: NumbaPipeline, module: ir.Module, machine: type[Cpu], first_part: bool) -> None:
     """Add one part of the handlers to `module`."""
     handlers, slots = Handlers(frontend, module, machine), decode.slots(machine)
     homes = {steps: slot for slot, steps in reversed([*enumerate(slots)])}  # equal slots share a handler
@@ -47,7 +47,7 @@ def define(frontend: Frontend, module: ir.Module, machine: type[Cpu], first_part
         body.dispatch(table, body.take(steps))
 
 
-def _define_execute(frontend: Frontend, handlers: Handlers, entry: ir.Function) -> None:
+def _define_execute(frontend: NumbaPipeline, handlers: Handlers, entry: ir.Function) -> None:
     descriptor = Supplied("execute", types.none, (Struct(handlers.machine),))
     frontend.define(Cpu.execute, descriptor)  # type: ignore[arg-type]
     builder = ir.IRBuilder(

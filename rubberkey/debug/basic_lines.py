@@ -1,9 +1,9 @@
 """Where a BASIC program is, and how it came there."""
 
+from rubberkey.basic.state import Basic
+from rubberkey.core.call_stack import BY_USR
 from rubberkey.debug.call_stack import ROM_END
 from rubberkey.debug.debugger import Debugger
-from rubberkey.engine.basic import Basic
-from rubberkey.machine.compiled.calls import BY_USR
 from rubberkey.machine.machine import Machine
 
 _ERR_SP = 0x5C3D  # the GO SUB stack lies above the word that this points to

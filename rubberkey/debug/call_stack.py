@@ -5,15 +5,15 @@ from __future__ import annotations
 import ctypes
 from typing import NamedTuple
 
-from rubberkey.debug.code import routine_name
+from rubberkey.core import call_stack
+from rubberkey.core.call_stack import BY_CALL, BY_INTERRUPT, BY_USR, OUTERMOST, Activation, CallStack
+from rubberkey.core.probe import USR_RETURN
+from rubberkey.debug.routines import routine_name
 from rubberkey.engine import banks
 from rubberkey.engine.engine import Engine
-from rubberkey.engine.symbols import Address
-from rubberkey.machine.compiled import calls
-from rubberkey.machine.compiled.calls import BY_CALL, BY_INTERRUPT, BY_USR, OUTERMOST, Activation, CallStack
-from rubberkey.machine.compiled.probe import USR_RETURN
 from rubberkey.machine.machine import Machine
-from rubberkey_media.wording import printable
+from rubberkey.symbols.table import Address
+from rubberkey_media.messages import printable
 from rubberkey_ula.paging import PAGE
 
 ROM_END = 0x5C00  # with the routines in RAM by which a 128K changes ROMs
@@ -72,7 +72,7 @@ def restore(stack: CallStack, data: bytes) -> None:
 def find_nodes(stack: CallStack) -> None:
     stack.active[0].node = OUTERMOST
     for depth in range(1, stack.depth + 1):
-        stack.active[depth].node = calls.find_node(stack, depth)
+        stack.active[depth].node = call_stack.find_node(stack, depth)
 
 
 def begin_routine(stack: CallStack, machine: Machine) -> None:
@@ -80,10 +80,10 @@ def begin_routine(stack: CallStack, machine: Machine) -> None:
     core = machine.core
     entered = _activation(machine, core.sp, core.pc, core.pc)
     entered.kind, entered.interrupts = BY_USR, stack.active[stack.depth].interrupts
-    stack.depth = min(stack.depth + 1, calls.DEEPEST)
+    stack.depth = min(stack.depth + 1, call_stack.DEEPEST)
     stack.active[stack.depth] = entered
     if stack.timing:
-        calls.count_call(stack)
+        call_stack.count_call(stack)
 
 
 def guessed(machine: Machine) -> bytes:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rubberkey.core.call_stack import OUTERMOST, CallStack, PathCost
 from rubberkey.debug.charts import WAITING
-from rubberkey.debug.code import called_name, routine_name
+from rubberkey.debug.routines import called_name, routine_name
 from rubberkey.engine import banks
 from rubberkey.engine.engine import Engine
-from rubberkey.engine.symbols import Address
-from rubberkey.machine.compiled.calls import OUTERMOST, CallStack, PathCost
+from rubberkey.symbols.table import Address
 
 Nodes = NDArray[np.void]
 _COUNTED = ["calls", "tstates", "halted"]

@@ -16,15 +16,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubberkey import games
+from rubberkey.core.probe import NO_LINE, LineCount, Probe
 from rubberkey.debug.listings import stored_lines
 from rubberkey.engine.engine import Listing
-from rubberkey.engine.source_lines import SourceLines
 from rubberkey.errors import Error, warn
 from rubberkey.machine import storage
-from rubberkey.machine.compiled.probe import NO_LINE, LineCount, Probe
-from rubberkey_media.basic import text
+from rubberkey.symbols.source_lines import SourceLines
 from rubberkey_media.basic.tokens import CODES
 from rubberkey_media.errors import MediaError
+from rubberkey_media.listing import convert
 from rubberkey_ula.models import Model
 from rubberkey_ula.paging import PAGE
 
@@ -142,8 +142,8 @@ def basic_rows(listing: Listing | None, *, idle_too: bool = False) -> tuple[str 
         name, dialect = listing
         path = Path(games.__file__).with_name(f"{name}.bas") if name in games.GAMES else Path(name)
         with suppress(OSError, MediaError):
-            if text.is_listing(data := path.read_bytes()):
-                return str(path), text.source_lines(data, dialect=dialect) if idle_too else _rows(
+            if convert.is_listing(data := path.read_bytes()):
+                return str(path), convert.source_lines(data, dialect=dialect) if idle_too else _rows(
                     data, dialect
                 )
     return None, {}
@@ -157,7 +157,7 @@ def _read(path: str, rows: dict[int, int], counts: Any) -> dict[str, dict[int, i
 @lru_cache(maxsize=16)
 def _rows(data: bytes, dialect: str | None) -> dict[int, int]:
     """The row of the file for each BASIC line that does something."""
-    rows, stored = text.source_lines(data, dialect=dialect), text.read(data, dialect=dialect).lines
+    rows, stored = convert.source_lines(data, dialect=dialect), convert.read(data, dialect=dialect).lines
     for number, body in stored_lines(stored):
         if not _does_something(body):
             rows.pop(number, None)

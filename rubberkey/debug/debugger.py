@@ -9,20 +9,10 @@ from contextlib import contextmanager, nullcontext
 import numpy as np
 from numpy.typing import NDArray
 
+from rubberkey.basic.state import Basic
 from rubberkey.compiler.native import native
-from rubberkey.debug import call_stack
-from rubberkey.debug.coverage import CodeTally, LineCounts, Tally, note_uncounted
-from rubberkey.debug.frame_log import LONGEST_RUN, FrameLog
-from rubberkey.debug.listings import listing_of, why_uncounted
-from rubberkey.debug.points import BY_TAPE, Trigger, hit_of
-from rubberkey.engine import banks
-from rubberkey.engine.basic import Basic
-from rubberkey.engine.driver import Driver
-from rubberkey.engine.engine import Engine
-from rubberkey.engine.stop import Breakpoint, Hit, Stop
-from rubberkey.machine import storage
-from rubberkey.machine.compiled.calls import DEEPEST, OUTERMOST, CallStack, PathCost
-from rubberkey.machine.compiled.probe import (
+from rubberkey.core.call_stack import DEEPEST, OUTERMOST, CallStack, PathCost
+from rubberkey.core.probe import (
     EXECUTE,
     GOAL,
     LEAVE,
@@ -35,8 +25,18 @@ from rubberkey.machine.compiled.probe import (
     Point,
     Probe,
 )
-from rubberkey.machine.compiled.probed import PROBED
-from rubberkey.machine.turns import in_turn
+from rubberkey.core.probed import PROBED
+from rubberkey.debug import call_stack
+from rubberkey.debug.breakpoints import BY_TAPE, Trigger, hit_of
+from rubberkey.debug.coverage import CodeTally, LineCounts, Tally, note_uncounted
+from rubberkey.debug.frame_log import LONGEST_RUN, FrameLog
+from rubberkey.debug.listings import listing_of, why_uncounted
+from rubberkey.engine import banks
+from rubberkey.engine.driver import Driver
+from rubberkey.engine.engine import Engine
+from rubberkey.engine.stop import Breakpoint, Hit, Stop
+from rubberkey.machine import storage
+from rubberkey.machine.thread_guard import in_turn
 from rubberkey_ula.paging import PAGE
 
 

@@ -3,7 +3,7 @@
 import ctypes
 from typing import NamedTuple
 
-from rubberkey.machine.compiled.probe import FRAME_RING, Probe
+from rubberkey.core.probe import FRAME_RING, Probe
 from rubberkey.machine.machine import Machine
 
 LONGEST_RUN = FRAME_RING // 2  # frames, between two gatherings

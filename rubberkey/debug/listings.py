@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from rubberkey.engine.engine import Engine, Listing
-from rubberkey_media.basic import text
 from rubberkey_media.basic.memory import program_in_ram
 from rubberkey_media.basic.tokens import CODES
 from rubberkey_media.errors import MediaError
-from rubberkey_media.wording import some
+from rubberkey_media.listing import convert
+from rubberkey_media.messages import some
 from rubberkey_ula.paging import BASIC_BANKS
 
 _LAYOUT = re.compile(rb"\x0e.{5}| ", re.S)  # tools differ in their spaces, and in how they round numbers
@@ -24,7 +24,7 @@ def listing_of(engine: Engine) -> Listing | None:
         for folder in source.parent, source.parent.parent, Path.cwd():
             with suppress(OSError, MediaError):
                 path = folder / f"{source.stem}.bas"
-                if path.is_file() and _essence(text.read(path.read_bytes()).lines) == _essence(program):
+                if path.is_file() and _essence(convert.read(path.read_bytes()).lines) == _essence(program):
                     return str(path.resolve()), None
     return None
 

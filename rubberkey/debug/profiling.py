@@ -12,19 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubberkey.arguments import whole_number
+from rubberkey.basic.state import Basic
+from rubberkey.core.probe import NO_LINE
+from rubberkey.core.probed import progress
 from rubberkey.debug import call_tree, charts
 from rubberkey.debug.call_tree import CallTree, FunctionCost
-from rubberkey.debug.code import instruction_at
 from rubberkey.debug.debugger import Debugger
 from rubberkey.debug.frame_log import LoggedFrame
+from rubberkey.debug.routines import instruction_at
 from rubberkey.debug.work import Work, pieces
 from rubberkey.engine import banks
-from rubberkey.engine.basic import Basic
-from rubberkey.engine.symbols import Address, Symbols
 from rubberkey.errors import Error, UsageError
-from rubberkey.machine.compiled.probe import NO_LINE
-from rubberkey.machine.compiled.probed import progress
-from rubberkey_media.wording import plural, printable, some
+from rubberkey.symbols.table import Address, Symbols
+from rubberkey_media.messages import plural, printable, some
 from rubberkey_ula.paging import PAGE
 
 Key = TypeVar("Key")

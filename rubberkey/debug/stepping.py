@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from rubberkey.debug import basic_lines, points
-from rubberkey.debug.code import instruction_at
+from rubberkey.core.probe import INSTRUCTION
+from rubberkey.debug import basic_lines, breakpoints
 from rubberkey.debug.debugger import Debugger
+from rubberkey.debug.routines import instruction_at
 from rubberkey.engine import banks
 from rubberkey.engine.engine import MET, TIMEOUT, Engine
 from rubberkey.engine.stop import Stop
-from rubberkey.engine.symbols import Address
 from rubberkey.errors import Timeout
-from rubberkey.machine.compiled.probe import INSTRUCTION
+from rubberkey.symbols.table import Address
 
 _REPEATS = ("LDIR", "LDDR", "CPIR", "CPDR", "INIR", "INDR", "OTIR", "OTDR")
 
@@ -73,7 +73,9 @@ class Stepper:
         """The next line after so many more RETURNs than GO SUBs, or else the program's end."""
         engine = self._engine
         self._debugger.pass_here()
-        with self._debugger.add(points.at_any_line(basic_lines.other_line(engine.machine, returns))) as point:
+        with self._debugger.add(
+            breakpoints.at_any_line(basic_lines.other_line(engine.machine, returns))
+        ) as point:
             stop = engine.wait(lambda: not engine.machine.report, self._timeout)
         if stop.reason == TIMEOUT:
             raise self._timed_out()

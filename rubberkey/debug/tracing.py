@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from rubberkey.core.probe import INTERRUPT, NMI, WAIT, Traced
 from rubberkey.debug.debugger import Debugger
 from rubberkey.engine import banks
 from rubberkey.errors import UsageError
 from rubberkey.machine import storage
-from rubberkey.machine.compiled.probe import INTERRUPT, NMI, WAIT, Traced
 from rubberkey_ula.paging import PAGE
 from rubberkey_z80.disassembler import disassemble
 

@@ -2,9 +2,9 @@
 
 import zlib
 
+from rubberkey.core.traps import PPC
 from rubberkey.engine import status
-from rubberkey.engine.typist import SCAN_READS
-from rubberkey.machine.compiled.traps import PPC
+from rubberkey.engine.key_scripts import SCAN_READS
 from rubberkey.machine.machine import Machine
 from rubberkey_media.basic.memory import E_LINE, PROG
 

@@ -3,9 +3,9 @@
 from rubberkey.engine import registers
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.inputs import Out, Poke
-from rubberkey.engine.symbols import ANY_PAGING, Address, Paging, Symbols, with_bank
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Location, Machine
+from rubberkey.symbols.table import ANY_PAGING, Address, Paging, Symbols, with_bank
 from rubberkey_ula.devices.paging_128 import BANK_BITS, LOCK
 from rubberkey_ula.models import Model
 from rubberkey_ula.paging import BASIC_BANKS, PAGE

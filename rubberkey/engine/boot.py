@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import lru_cache
 
-from rubberkey.engine import typist
+from rubberkey.engine import key_scripts
 from rubberkey.engine.engine import Engine, Listing
 from rubberkey.engine.inputs import WindTape
 from rubberkey.machine import disks
@@ -31,7 +31,7 @@ def _in_usr0_mode(board: Board) -> Checkpoint:
     if not board.model.has_menu:
         raise MediaError(f"USR 0 mode needs a model with 128 BASIC, which the {board.model.title} is not")
     engine = switch_on(board)
-    engine.perform(typist.typing(engine, "RANDOMIZE USR 0\n"))
+    engine.perform(key_scripts.typing(engine, "RANDOMIZE USR 0\n"))
     machine = engine.machine
     engine.wait(lambda: not (machine.awaits_key and machine.in_48_basic), _LONGEST_BOOT)
     return machine.checkpoint()

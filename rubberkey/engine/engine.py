@@ -8,20 +8,20 @@ from itertools import count
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from rubberkey import files
 from rubberkey.arguments import UNBOUNDED
 from rubberkey.engine import replay
 from rubberkey.engine.driver import Driver
 from rubberkey.engine.inputs import SEEN_AT_PORTS, Input, Keys, Nmi, Poke
 from rubberkey.engine.journal import Journal
 from rubberkey.engine.stop import Stop
-from rubberkey.engine.symbols import Symbols
 from rubberkey.engine.timeline import SPACING, Entry, Mark, Timeline
 from rubberkey.errors import UsageError
+from rubberkey.files import opening, writing
 from rubberkey.machine import keys
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey.machine.options import MachineOptions
-from rubberkey.machine.turns import in_turn
+from rubberkey.machine.thread_guard import in_turn
+from rubberkey.symbols.table import Symbols
 from rubberkey_ula.paging import SLOT
 
 Script = Generator[int, None, None]  # applies inputs, and yields the frames to run in between
@@ -417,5 +417,10 @@ class Engine:
         Engine.__init__(self, state["machine"])
         vars(self).update(state)
 
-    def refuse_to_overwrite(self, path: files.Target) -> None:
-        files.refuse_input(path, self.sources)
+    def translate(self, frames: int) -> None:
+        """Translate the code that a copy runs in so many frames. The machine itself stays where it is."""
+        twin = self.bare_fork()
+        self.machine.translator.translate(twin.machine.translator, lambda: twin.run_frames(frames))
+
+    def refuse_to_overwrite(self, path: opening.Target) -> None:
+        writing.refuse_input(path, self.sources)

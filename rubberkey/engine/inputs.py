@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from rubberkey.core import rzx_playback
 from rubberkey.machine import disks, keys
 from rubberkey.machine.cassette import Cassette
-from rubberkey.machine.compiled import replaying
 from rubberkey.machine.machine import Location, Machine
 from rubberkey_media.disk.disk import Disk
 from rubberkey_ula import deck
@@ -141,7 +141,7 @@ class StopReplay(NamedTuple):
     """The keys, the tape and the ULA's interrupts take over from the recording."""
 
     def apply(self, machine: Machine) -> None:
-        machine.core.cue.state = replaying.OFF
+        machine.core.cue.state = rzx_playback.OFF
 
 
 class Nmi(NamedTuple):

@@ -4,25 +4,25 @@ import zlib
 from contextlib import suppress
 from dataclasses import replace
 
-from rubberkey import files
+from rubberkey.core import rzx_playback
+from rubberkey.core.rzx_playback import BETWEEN_FRAMES, OFF, Cue
 from rubberkey.errors import Error, Failure, blaming
+from rubberkey.files import opening
 from rubberkey.machine import splices
-from rubberkey.machine.compiled import replaying
-from rubberkey.machine.compiled.replaying import BETWEEN_FRAMES, OFF, Cue
 from rubberkey.machine.machine import Machine
 from rubberkey.machine.options import MachineOptions
-from rubberkey.machine.reel import Reel, Verdict
+from rubberkey.machine.replay_source import ReplaySource, Verdict
 from rubberkey_media import formats
 from rubberkey_media.basic.memory import PROG, VARS
 from rubberkey_media.errors import MediaError
+from rubberkey_media.messages import plural
 from rubberkey_media.rzx import Recording, Section, StoredSnapshot, names_beside
-from rubberkey_media.wording import plural
 
 _AS_FUSE_READS = (
-    replaying.HOLDS_AFTER_EI
-    | replaying.CLEARS_PARITY
-    | replaying.EMPTY_FRAME_INTERRUPTS
-    | replaying.LATER_SNAPSHOT_INTERRUPTS
+    rzx_playback.HOLDS_AFTER_EI
+    | rzx_playback.CLEARS_PARITY
+    | rzx_playback.EMPTY_FRAME_INTERRUPTS
+    | rzx_playback.LATER_SNAPSHOT_INTERRUPTS
 )
 _MOST_READINGS = 24
 _FOR_EVER = 1 << 62
@@ -32,12 +32,12 @@ class LostStep(Failure):
     """The program no longer does what it did when it was recorded."""
 
 
-def started(opened: files.Opened, options: MachineOptions) -> Machine:
+def started(opened: opening.Opened, options: MachineOptions) -> Machine:
     """A new machine, at the start of the recording that has been opened."""
     recording = opened.value
     assert isinstance(recording, Recording)
     sections = [_with_snapshot(section, opened) for section in recording.sections]
-    return at_start(Reel(opened.name, replace(recording, sections=sections), options, Verdict()))
+    return at_start(ReplaySource(opened.name, replace(recording, sections=sections), options, Verdict()))
 
 
 def shares_program(machine: Machine, other: Machine) -> bool:
@@ -53,7 +53,7 @@ def is_following(machine: Machine) -> bool:
 
 
 def is_lost(machine: Machine) -> bool:
-    return machine.core.cue.state in (replaying.TOO_MANY_READS, replaying.TOO_FEW_READS)
+    return machine.core.cue.state in (rzx_playback.TOO_MANY_READS, rzx_playback.TOO_FEW_READS)
 
 
 def abandon(machine: Machine) -> None:
@@ -89,7 +89,7 @@ def end_if_complete(machine: Machine, clock: int = _FOR_EVER) -> None:
 # Snapshots
 
 
-def _with_snapshot(section: Section, opened: files.Opened) -> Section:
+def _with_snapshot(section: Section, opened: opening.Opened) -> Section:
     """One that is kept outside is looked for beside the recording, by its own name or else by that one's."""
     stored = section.snapshot
     if stored and stored.file_name is None:
@@ -103,14 +103,14 @@ def _with_snapshot(section: Section, opened: files.Opened) -> Section:
     path = next((beside[name.lower()] for name in names if name.lower() in beside), None)
     if path is None:
         raise MediaError(f"the recording needs a snapshot that it does not hold: put {names[0]} beside it")
-    data = files.read_bytes(path)
+    data = opening.read_bytes(path)
     with blaming(path):
         found = StoredSnapshot(formats.identify(data, path.name), zlib.compress(data, 1))
         found.read()
     return replace(section, snapshot=found)
 
 
-def _revived(reel: Reel, number: int, before: Machine | None = None) -> Machine:
+def _revived(reel: ReplaySource, number: int, before: Machine | None = None) -> Machine:
     section = reel.recording.sections[number]
     assert section.snapshot
     snapshot = section.snapshot.read()
@@ -122,7 +122,7 @@ def _revived(reel: Reel, number: int, before: Machine | None = None) -> Machine:
     return machine
 
 
-def at_start(reel: Reel, reading: int | None = None) -> Machine:
+def at_start(reel: ReplaySource, reading: int | None = None) -> Machine:
     """A new machine. Unless a reading is given, it is left open until it matters."""
     machine = _revived(reel, 0)
     machine.start_counting()
@@ -141,8 +141,8 @@ def _go_to_section(machine: Machine, number: int) -> None:
         return
     if cue.frame:
         _settle(machine)
-        cue.doubts |= replaying.SKIPS_LATER_SNAPSHOTS
-    if not (cue.frame and cue.reading & replaying.SKIPS_LATER_SNAPSHOTS):
+        cue.doubts |= rzx_playback.SKIPS_LATER_SNAPSHOTS
+    if not (cue.frame and cue.reading & rzx_playback.SKIPS_LATER_SNAPSHOTS):
         try:
             with blaming(f"{reel.name}: at frame {cue.frame:,}"):
                 _become(machine, _revived(reel, number, machine))
@@ -171,8 +171,10 @@ def _become(machine: Machine, later: Machine) -> None:
     later.reel, core.cue = machine.reel, Cue.from_buffer_copy(machine.core.cue)
     core.cue.is_exact, core.cue.leapt = is_exact, core.cue.leapt + leap
     if core.cue.frame and core.iff1:
-        core.cue.doubts |= replaying.LATER_SNAPSHOT_INTERRUPTS
-    core.cue.interrupt_due = bool(core.cue.frame and core.cue.reading & replaying.LATER_SNAPSHOT_INTERRUPTS)
+        core.cue.doubts |= rzx_playback.LATER_SNAPSHOT_INTERRUPTS
+    core.cue.interrupt_due = bool(
+        core.cue.frame and core.cue.reading & rzx_playback.LATER_SNAPSHOT_INTERRUPTS
+    )
     core.cue.behind = 0
     core.reports, core.statements = machine.core.reports, machine.core.statements
     machine.restore(later.checkpoint())
@@ -186,7 +188,7 @@ def resolve_doubt(machine: Machine) -> None:
     core, cue = machine.core, machine.core.cue
     if cue.in_doubt:
         _settle(machine)
-        if cue.in_doubt & replaying.READS_LEAVE_PAGING & ~cue.reading:
+        if cue.in_doubt & rzx_playback.READS_LEAVE_PAGING & ~cue.reading:
             core.latch_devices(machine.ula, core.t, cue.held_port, cue.data[cue.next_read - 1])
         cue.in_doubt = 0
 
@@ -212,11 +214,11 @@ def _settle(machine: Machine) -> None:
         cue.reading, cue.is_settled = reel.verdict.reading, True
 
 
-def _makers_reading(reel: Reel) -> int:
+def _makers_reading(reel: ReplaySource) -> int:
     return _AS_FUSE_READS if reel.recording.creator.startswith("Fuse") else 0
 
 
-def _best_reading(reel: Reel) -> int:
+def _best_reading(reel: ReplaySource) -> int:
     """The first that keeps step to the end, or else the one that does for longest."""
     waiting = [_makers_reading(reel)]
     reached: dict[int, int] = {}
@@ -261,7 +263,7 @@ def _loss(machine: Machine) -> str:
     reel, cue = machine.reel, machine.core.cue
     assert reel
     held, made = cue.end_of_reads - cue.first_read, cue.next_read - cue.first_read
-    if cue.state == replaying.TOO_MANY_READS:
+    if cue.state == rzx_playback.TOO_MANY_READS:
         cause = f"made more than the {plural(held, 'port read')} recorded"
     else:
         cause = f"made {made} of the {plural(held, 'port read')} recorded"

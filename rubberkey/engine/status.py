@@ -6,18 +6,18 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from rubberkey.engine import typist
+from rubberkey.core import traps
+from rubberkey.engine import key_scripts
 from rubberkey.engine.engine import MET, Engine
 from rubberkey.engine.inputs import InsertTape, LoadFast
-from rubberkey.engine.reading import screen_text
 from rubberkey.machine import output
 from rubberkey.machine.cassette import Cassette
-from rubberkey.machine.compiled import traps
 from rubberkey.machine.machine import Machine
-from rubberkey_media.arrays import np
+from rubberkey.ocr.screen_text import screen_text
 from rubberkey_media.basic.memory import PROG, VARS
 from rubberkey_media.basic.program import LINE_LIMIT
 from rubberkey_media.basic.reports import Report, report_of
+from rubberkey_media.lazy_numpy import np
 from rubberkey_media.tape.block import CODE, PROGRAM, Header, pause_block
 from rubberkey_media.tape.signal import CLOCK, Pause
 from rubberkey_media.tape.tape import Tape
@@ -69,7 +69,9 @@ class Crash(NamedTuple):
 def crash(engine: Engine) -> Crash | None:
     """What has gone wrong, if anything has. The machine is left as it is."""
     machine = engine.machine
-    if machine.rejected is not None and not (machine.in_48_basic and not typist.has_unfinished_line(machine)):
+    if machine.rejected is not None and not (
+        machine.in_48_basic and not key_scripts.has_unfinished_line(machine)
+    ):
         return Crash(REJECTED, f"the ROM rejects this line: {machine.rejected}")
     if has_reset(engine):
         return Crash(RESET, f"the {machine.model.title} has reset")
@@ -138,7 +140,9 @@ def is_at_opening_screen(machine: Machine) -> bool:
         return False
     if machine.report or not machine.knows_editor:
         return bool(_COPYRIGHT.search(screen_text(machine)))
-    is_editor = not machine.in_48_basic or (typist.is_editing(machine) and not typist.is_in_input(machine))
+    is_editor = not machine.in_48_basic or (
+        key_scripts.is_editing(machine) and not key_scripts.is_in_input(machine)
+    )
     return machine.awaits_key and is_editor
 
 

@@ -7,15 +7,15 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from rubberkey.core import traps
 from rubberkey.engine import replay, status
 from rubberkey.engine.activity import BUSY, IDLE, Activity
 from rubberkey.engine.driver import Driver
 from rubberkey.engine.engine import MET, TIMEOUT, Engine
-from rubberkey.engine.reading import TextWatch, readable_text
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import Timeout
-from rubberkey.machine.compiled import traps
 from rubberkey.machine.machine import Machine
+from rubberkey.ocr.screen_text import TextWatch, readable_text
 from rubberkey_media.basic.memory import program_in_ram
 from rubberkey_media.errors import MediaError
 from rubberkey_ula.paging import BASIC_BANKS
@@ -135,7 +135,7 @@ def _failure(engine: Engine, message: str) -> Timeout:
     if crash and crash.kind != status.REPORT:
         message += f": {crash.words}"
     elif report := status.last_report(machine):
-        from rubberkey_media.basic.lister import program_lines
+        from rubberkey_media.listing.lister import program_lines
 
         message += f": BASIC stopped with {report}"
         with suppress(MediaError):

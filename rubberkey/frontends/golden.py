@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rubberkey import files
 from rubberkey.api.handle import engine_of
-from rubberkey.engine.reading import readable_text
 from rubberkey.errors import Error, blaming
-from rubberkey.machine import output, present
+from rubberkey.files import opening, writing
+from rubberkey.machine import memory_picture, output
 from rubberkey.machine.output import FULL_SIZE, SIZE
-from rubberkey_media import still
-from rubberkey_media.still import Pixels
-from rubberkey_media.wording import printable
+from rubberkey.ocr.screen_text import readable_text
+from rubberkey_media import screen
+from rubberkey_media.messages import printable
+from rubberkey_media.screen import Pixels
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
@@ -53,7 +53,7 @@ def compare(zx: Spectrum, path: str | os.PathLike[str]) -> Difference | None:
     """None if either phase of FLASH matches; else the difference from the nearer one."""
     golden = _read(path)
     (height, width, _), engine = golden.shape, engine_of(zx)
-    core = present.pictured(engine.machine, engine.shows_memory)
+    core = memory_picture.pictured(engine.machine, engine.shows_memory)
     phases = [Difference(golden, output.picture(core, (width, height), p)) for p in (False, True)]
     nearer = min(phases, key=lambda difference: difference.wrong.sum())
     return nearer if nearer.wrong.any() else None
@@ -82,7 +82,7 @@ def leave_evidence(zx: Spectrum, folder: Path, name: str, difference: Difference
             folder.mkdir(parents=True, exist_ok=True)
         for kind, pixels in pictures.items():
             path = folder / f"{name}-{kind}.png"
-            files.write_atomically(path, still.png(pixels))
+            writing.write_atomically(path, screen.png(pixels))
             lines.append(f"{kind + ':':<12}{printable(str(path))}")
         path = folder / f"{name}.szx"
         with warnings.catch_warnings(action="ignore"):
@@ -96,7 +96,7 @@ def leave_evidence(zx: Spectrum, folder: Path, name: str, difference: Difference
 def _read(path: str | os.PathLike[str]) -> Pixels:
     from PIL import Image
 
-    data = files.read_bytes(path)
+    data = opening.read_bytes(path)
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=["PNG"]) as image:
             if image.size in _SIZES:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from rubberkey import files
 from rubberkey.engine import replay
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import blaming
+from rubberkey.files import opening
 from rubberkey.loader import load, tape_hints, trial
 from rubberkey.loader.load import Procedure
 from rubberkey.loader.missing_hardware import MissingHardware
@@ -21,9 +21,9 @@ from rubberkey.machine.options import MachineOptions, is_available
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.rzx import Recording
-from rubberkey_media.snapshot.fitting import moved_to
-from rubberkey_media.snapshot.state import Snapshot
-from rubberkey_media.still import Still
+from rubberkey_media.screen import Still
+from rubberkey_media.snapshot.compatibility import moved_to
+from rubberkey_media.snapshot.snapshot import Snapshot
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.add_ons import ADD_ONS
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS, Board
@@ -65,7 +65,7 @@ class Choice(NamedTuple):
 _remembered: dict[object, Choice] = {}
 
 
-def choose(opened: files.Opened | None, named: MachineOptions, options: LoadOptions) -> Choice:
+def choose(opened: opening.Opened | None, named: MachineOptions, options: LoadOptions) -> Choice:
     """The same every time, and no machine is touched. What is named is used, or the file is refused."""
     if opened is None:
         return Choice(named.board())
@@ -86,7 +86,7 @@ def choose(opened: files.Opened | None, named: MachineOptions, options: LoadOpti
         return _for_screen(value, named)
 
 
-def _for_tape(opened: files.Opened, tape: Tape, named: MachineOptions, options: LoadOptions) -> Choice:
+def _for_tape(opened: opening.Opened, tape: Tape, named: MachineOptions, options: LoadOptions) -> Choice:
     search = _Search(opened.name, tape, named, options)
     options = replace(options, seed=None, keeps_failure=False, checks_listing=False, is_watched=False)
     # `convert` may have cut the tape down since it was read.

@@ -1,14 +1,14 @@
 """Starts what is on a disk, as its owner would."""
 
-from rubberkey.engine import typist, waits
+from rubberkey.engine import key_scripts, waits
 from rubberkey.engine.engine import Engine
 from rubberkey_media.basic.program import Program
 from rubberkey_media.basic.tokens import CODES
 from rubberkey_media.disk import catalogue, plus3dos
 from rubberkey_media.disk.disk import TR_DOS, Disk
 from rubberkey_media.errors import MediaError
+from rubberkey_media.messages import some, spectrum_name
 from rubberkey_media.tape.tape import Tape
-from rubberkey_media.wording import some, spectrum_name
 
 _PATIENCE = 1500  # frames until the program has loaded
 
@@ -43,13 +43,15 @@ def start(engine: Engine, disk: Disk) -> None:
 
     with waits.stopping_at_statement(engine, lambda: machine.ula.drive.transfers):
         if disk.model != TR_DOS:
-            engine.perform(typist.typing(engine, "\n" if way == "Loader" else f"{way}\n"))
+            engine.perform(key_scripts.typing(engine, "\n" if way == "Loader" else f"{way}\n"))
             engine.drop_scripts()
         if not (machine.ula.drive.transfers and machine.core.trapped_at == machine.core.fetches):
             engine.wait(is_loading, _PATIENCE)
     if machine.report:
         engine.run_frames(2)  # so that the picture has it
         if machine.report[0] == 0 and way.startswith("LOAD"):  # it has no line to start itself at
-            engine.perform(typist.typing(engine, " "))  # 128 BASIC shows its report until a key is pressed
-            engine.perform(typist.typing(engine, "RUN\n"))
+            engine.perform(
+                key_scripts.typing(engine, " ")
+            )  # 128 BASIC shows its report until a key is pressed
+            engine.perform(key_scripts.typing(engine, "RUN\n"))
     machine.start_counting()

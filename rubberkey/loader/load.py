@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rubberkey.engine import boot, typist, waits
+from rubberkey.engine import boot, key_scripts, waits
 from rubberkey.engine.engine import TIMEOUT, Engine, Script
 from rubberkey.machine import disks, keys
 from rubberkey.machine.cassette import Cassette
@@ -89,7 +89,7 @@ def listening(board: Board, tape: Tape, loader: str, fast: bool) -> Engine:
         elif command:
             _press(engine, "symbol+p", "symbol+p", "caps+symbol", "i")
         text = (f'LOAD ""{command}' if not has_keywords else "" if command else '""') + "\n"
-    engine.perform(typist.typing(engine, text))
+    engine.perform(key_scripts.typing(engine, text))
     # A 128K now hears the first header as pulses. Golden frames depend on the time that takes.
     machine.insert(Cassette(tape, winds_back=True))
     machine.keys_used, machine.fresh_at = False, None
@@ -111,13 +111,13 @@ def commanding(engine: Engine, commands: tuple[str, ...]) -> Script:
 
 def _entering(engine: Engine, command: str) -> Script:
     if not engine.machine.in_48_basic:
-        yield from typist.typing(engine, " ")  # 128 BASIC shows its report until a key is pressed
-    yield from typist.typing(engine, f"{command}\n")
+        yield from key_scripts.typing(engine, " ")  # 128 BASIC shows its report until a key is pressed
+    yield from key_scripts.typing(engine, f"{command}\n")
 
 
 def _press(engine: Engine, *chords: str) -> None:
     for chord in chords:
-        engine.perform(typist.pressing(engine, keys.parse(chord)))
+        engine.perform(key_scripts.pressing(engine, keys.parse(chord)))
 
 
 def _to_first_statement(engine: Engine, limit: int) -> bool:

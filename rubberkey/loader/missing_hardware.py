@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from rubberkey.machine.compiled import addressing
+from rubberkey.core import port_decoding
 from rubberkey.machine.machine import Machine
 from rubberkey_ula.add_ons import ADD_ONS
 from rubberkey_ula.models import MODELS
@@ -32,13 +32,13 @@ _EXTRA_BANKS, _LARGE = 5, 40_000  # that a 128K has; bytes
 _PAGERS = "paging_128", "gate_array", "paging_pentagon"
 _KINDS = {
     # A program that only asks whether it has a 128K pages a few times, or once for each bank.
-    addressing.PAGING: MissingHardware("the 128K's memory", _PAGERS, 30, writes_to_need=40),
-    addressing.TIMEX_SCREEN: MissingHardware("the Timex's screen modes", ("scld",), 20, writes_to_need=1),
-    addressing.TIMEX_AY: MissingHardware("the 2068's sound chip", ("ay_2068",), 11),
-    addressing.ULAPLUS: MissingHardware("ULAplus", ("ulaplus",), 13),
-    addressing.AY: MissingHardware("the 128K's sound chip", ("ay",), 12),
-    addressing.PLUS3_PAGING: MissingHardware("the +2A's paging port", ("gate_array",), 0),
-    addressing.NEXT: MissingHardware("the Spectrum Next's registers", (), 0),
+    port_decoding.PAGING: MissingHardware("the 128K's memory", _PAGERS, 30, writes_to_need=40),
+    port_decoding.TIMEX_SCREEN: MissingHardware("the Timex's screen modes", ("scld",), 20, writes_to_need=1),
+    port_decoding.TIMEX_AY: MissingHardware("the 2068's sound chip", ("ay_2068",), 11),
+    port_decoding.ULAPLUS: MissingHardware("ULAplus", ("ulaplus",), 13),
+    port_decoding.AY: MissingHardware("the 128K's sound chip", ("ay",), 12),
+    port_decoding.PLUS3_PAGING: MissingHardware("the +2A's paging port", ("gate_array",), 0),
+    port_decoding.NEXT: MissingHardware("the Spectrum Next's registers", (), 0),
 }
 
 
@@ -53,11 +53,14 @@ def needed(machine: Machine) -> list[MissingHardware]:
     """Those of them without which the program cannot be doing what it means to."""
     writes, blocks = machine.core.writes_to, machine.cassette.tape.blocks if machine.cassette else ()
     heavy = [each for kind, each in _KINDS.items() if 0 < (each.writes_to_need or 0) <= writes[kind]]
-    if writes[addressing.PAGING] >= _EXTRA_BANKS and sum(len(each.data or b"") for each in blocks) > _LARGE:
-        heavy.append(_KINDS[addressing.PAGING])  # it has filled them all, and so overwritten itself
+    if (
+        writes[port_decoding.PAGING] >= _EXTRA_BANKS
+        and sum(len(each.data or b"") for each in blocks) > _LARGE
+    ):
+        heavy.append(_KINDS[port_decoding.PAGING])  # it has filled them all, and so overwritten itself
     return [each for each in missed(machine) if each in heavy]
 
 
 def has_paged_by_accident(machine: Machine) -> bool:
     """Whether a write that means nothing to a 48K has reached the paging port, or would have."""
-    return bool(machine.core.writes_to[addressing.STRAY_PAGING])
+    return bool(machine.core.writes_to[port_decoding.STRAY_PAGING])

@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
+from rubberkey.core.traps import ERR_NR
 from rubberkey.engine.engine import Engine
-from rubberkey.machine.compiled.traps import ERR_NR
 from rubberkey.machine.machine import Machine
 from rubberkey_media.basic.memory import E_LINE, PROG, VARS
 from rubberkey_media.tape.block import PROGRAM

@@ -2,22 +2,22 @@
 
 from typing import NamedTuple
 
-from rubberkey import files
-from rubberkey.engine import boot, code_files, replay, status, waits
+from rubberkey.engine import boot, replay, status, waits
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import Failure, Timeout, blaming, warn
-from rubberkey.loader import load
+from rubberkey.files import opening
+from rubberkey.loader import load, machine_code
 from rubberkey.loader.chooser import Choice, choose
 from rubberkey.loader.options import LoadOptions
 from rubberkey.loader.seed import set_seed
-from rubberkey.machine import snapshots, stills
+from rubberkey.machine import screens, snapshots
 from rubberkey.machine.machine import Machine
 from rubberkey.machine.options import MachineOptions
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.rzx import Recording
-from rubberkey_media.snapshot.fitting import moved_to
-from rubberkey_media.snapshot.state import Snapshot
-from rubberkey_media.still import Still
+from rubberkey_media.screen import Still
+from rubberkey_media.snapshot.compatibility import moved_to
+from rubberkey_media.snapshot.snapshot import Snapshot
 from rubberkey_media.tape.tape import Tape
 
 
@@ -31,7 +31,7 @@ class Started(NamedTuple):
 
 
 def start(
-    source: files.Source | files.Opened | None,
+    source: opening.Source | opening.Opened | None,
     machine_options: MachineOptions,
     options: LoadOptions,
     engine: Engine | None = None,
@@ -43,13 +43,13 @@ def start(
     machine as that is. `choice` is one that `choose` has already made for this file.
     """
     overdue = None
-    if source is not None and not isinstance(source, files.Opened):
-        if options.address is not None or code_files.is_intel_hex(source):
-            blocks = code_files.read(source, options.address)
+    if source is not None and not isinstance(source, opening.Opened):
+        if options.address is not None or machine_code.is_intel_hex(source):
+            blocks = machine_code.read(source, options.address)
             engine = engine or start(None, machine_options, LoadOptions()).engine
-            code_files.install(engine, blocks)
+            machine_code.install(engine, blocks)
             return Started(engine, Choice(engine.machine.board), _seeded(engine, options.seed, "the code"))
-        source = files.open_media(source, dialect=options.dialect)
+        source = opening.open_media(source, dialect=options.dialect)
     choice = choice or choose(source, machine_options, options)
     if source is None:
         machine = boot.switch_on(choice.board).machine
@@ -65,14 +65,14 @@ def start(
         engine.begin(load.commanding(engine, choice.procedure.commands))
     seed = _seeded(engine, options.seed, source.name if source else "the ROM")
     if source and options.checks_listing:
-        from rubberkey.engine.checking import warn_of_faults
+        from rubberkey.basic.listing_check import warn_of_faults
 
         warn_of_faults(source, machine.board)
     return Started(engine, choice, seed, overdue)
 
 
 def _loaded(
-    opened: files.Opened, choice: Choice, named: MachineOptions, options: LoadOptions, engine: Engine | None
+    opened: opening.Opened, choice: Choice, named: MachineOptions, options: LoadOptions, engine: Engine | None
 ) -> tuple[Machine, bool]:
     value, board = opened.value, choice.board
     if isinstance(value, Tape):
@@ -86,7 +86,7 @@ def _loaded(
     if isinstance(value, Still):
         will_do = engine and (choice.is_usual or board == engine.machine.board)
         machine = engine.machine.fork() if engine and will_do else boot.switch_on(board).machine
-        warn(opened.name, stills.show(machine, value))
+        warn(opened.name, screens.show(machine, value))
         Engine(machine).run_frames(2 if machine.core.t > 100 else 1)  # so that the last frame has it
         machine.start_counting()
         return machine, True
@@ -104,7 +104,7 @@ def _loaded(
     return machine, True
 
 
-def _refuse_failure(opened: files.Opened, machine: Machine, overdue: Timeout | None) -> None:
+def _refuse_failure(opened: opening.Opened, machine: Machine, overdue: Timeout | None) -> None:
     if overdue:
         raise overdue
     if isinstance(opened.value, Tape | Disk) and (machine.report or status.rom_listens(machine)):
@@ -113,7 +113,7 @@ def _refuse_failure(opened: files.Opened, machine: Machine, overdue: Timeout | N
             raise Failure(f"{opened.name}: loading failed: {crash.words}")
 
 
-def _adopt(engine: Engine | None, machine: Machine, opened: files.Opened | None) -> Engine:
+def _adopt(engine: Engine | None, machine: Machine, opened: opening.Opened | None) -> Engine:
     value, listing = opened and opened.value, None
     if opened and opened.format == ".bas":
         listing = str(opened.path or opened.name), opened.dialect

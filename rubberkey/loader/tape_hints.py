@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePath
 
-from rubberkey.programs import timex_keyword_on
+from rubberkey.basic.extract import timex_keyword_on
 from rubberkey_media.basic.program import LINE_LIMIT
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.block import CODE, PROGRAM, Header
@@ -129,7 +129,7 @@ def _first_listing(tape: Tape) -> str:
 
 @lru_cache(maxsize=1)
 def _listing(program: bytes) -> str:
-    from rubberkey_media.basic.lister import program_lines
+    from rubberkey_media.listing.lister import program_lines
 
     with suppress(MediaError):
         return program_lines(program)

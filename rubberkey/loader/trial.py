@@ -4,15 +4,15 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from rubberkey.engine import status, typist, waits
+from rubberkey.core import port_decoding
+from rubberkey.engine import key_scripts, status, waits
 from rubberkey.engine.engine import Engine
-from rubberkey.engine.reading import screen_text
 from rubberkey.errors import Timeout
 from rubberkey.loader import missing_hardware
 from rubberkey.loader.missing_hardware import MissingHardware
 from rubberkey.machine import keys
-from rubberkey.machine.compiled import addressing
 from rubberkey.machine.machine import Machine
+from rubberkey.ocr.screen_text import screen_text
 from rubberkey_media.tape.block import CODE, PROGRAM
 
 # The harm of each fault. Going without hardware ranks among the lesser ones.
@@ -57,7 +57,7 @@ class Verdict(NamedTuple):
 def judge(engine: Engine, richer: bool) -> Verdict:
     """Try a machine that has just been loaded. With `richer`, any hardware that it misses is a fault."""
     machine = engine.machine
-    pagings = machine.core.writes_to[addressing.PAGING]
+    pagings = machine.core.writes_to[port_decoding.PAGING]
     _run_on(engine)
     fault, commands, is_alive = _fault(engine), _next_commands(machine), _is_alive(engine)
     text = screen_text(machine)
@@ -153,7 +153,7 @@ def _later_fault(engine: Engine, pagings: int) -> Fault | None:
         return Fault(_CRASH_AT_A_KEY, "resets at a key") if is_suspect and status.has_reset(engine) else None
     if status.has_more_tape(machine):
         _run_on(engine)  # a crash on the way back to BASIC takes its time
-    if machine.core.writes_to[addressing.PAGING] == pagings:
+    if machine.core.writes_to[port_decoding.PAGING] == pagings:
         # It may be a 48K program, whose writes to other ports reach the 128K's only in play.
         if not any(_loads_after(engine, key) for key in _MORE_KEYS):
             engine.wait(lambda: 0 if _has_ended(engine) else _STRIDE, _PLAY)
@@ -168,7 +168,7 @@ def _loads_after(engine: Engine, key: str) -> bool:
     machine = engine.machine
     index = machine.tape_index
     if not _has_ended(engine):
-        engine.perform(typist.pressing(engine, keys.parse(key)))
+        engine.perform(key_scripts.pressing(engine, keys.parse(key)))
         engine.run_frames(_AFTER_A_KEY)
     return machine.tape_index != index
 

@@ -4,9 +4,9 @@ import ctypes
 from collections.abc import Iterator
 
 from rubberkey.arguments import UNBOUNDED
-from rubberkey.compiler.translator import Translator
+from rubberkey.compiler.translation.translator import Translator
+from rubberkey.core.bare_z80 import BareZ80
 from rubberkey.errors import Error
-from rubberkey.machine.compiled.flat import FlatComputer
 
 WARM_BOOT, BDOS_ENTRY, PROGRAM_START, BDOS = 0x0000, 0x0005, 0x0100, 0xFE00
 RESET, WRITE_CHARACTER, WRITE_STRING = 0, 2, 9
@@ -19,7 +19,7 @@ class CpmProgram:
         if not 0 < len(code) <= BDOS - 2 - PROGRAM_START:
             raise Error(f"{name}: {'too large for a CP/M program' if code else 'the file is empty'}")
         self._name, self.has_ended = name, False
-        self._cpu = cpu = FlatComputer()
+        self._cpu = cpu = BareZ80()
         cpu.power_on()
         # A HALT hands control back to Python. Programs take the top of memory from the jump at 5.
         cpu.memory[WARM_BOOT] = _HALT
@@ -27,7 +27,7 @@ class CpmProgram:
         cpu.memory[BDOS : BDOS + 2] = (_HALT, _RET)
         cpu.memory[PROGRAM_START : PROGRAM_START + len(code)] = code
         cpu.pc, cpu.sp = PROGRAM_START, BDOS - 2  # a final RET finds 0 there
-        self.translator = Translator(FlatComputer)
+        self.translator = Translator(BareZ80)
 
     @property
     def tstates(self) -> int:

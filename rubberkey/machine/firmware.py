@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import rubberkey_roms as roms
-from rubberkey.machine.compiled import traps
+from rubberkey.core import traps
 from rubberkey_ula.paging import NO_ROM, PAGE
 
 Ranges = tuple[tuple[int, int], ...]

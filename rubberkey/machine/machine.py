@@ -8,16 +8,16 @@ from functools import cached_property
 from threading import RLock
 from typing import Any, NamedTuple
 
-from rubberkey.compiler.translator import Translator
-from rubberkey.machine import delays, firmware, output, storage, tape_traps
+from rubberkey.compiler.translation.translator import Translator
+from rubberkey.core import traps
+from rubberkey.core.cores import CORES
+from rubberkey.core.renderer import Renderer
+from rubberkey.core.run_loop import Core
+from rubberkey.machine import contention, firmware, output, storage, tape_traps
 from rubberkey.machine.cassette import Cassette
-from rubberkey.machine.compiled import traps
-from rubberkey.machine.compiled.cores import CORES
-from rubberkey.machine.compiled.renderer import Renderer
-from rubberkey.machine.compiled.spectrum import Core
-from rubberkey.machine.errands import Errand
 from rubberkey.machine.firmware import Firmware, Landmarks
-from rubberkey.machine.reel import Reel
+from rubberkey.machine.replay_source import ReplaySource
+from rubberkey.machine.work_queue import NativeCall
 from rubberkey_ula import deck, hardware, paging
 from rubberkey_ula.models import Board, Model
 from rubberkey_ula.paging import PAGE
@@ -70,7 +70,7 @@ class Machine:
     # Beside the core. Each is immutable, so that copying the machine is copying these references.
     board: Board
     cassette: Cassette | None = None
-    reel: Reel | None = None  # it stays when the recording is no longer followed
+    reel: ReplaySource | None = None  # it stays when the recording is no longer followed
     saved: tuple[bytes, ...] = ()  # the blocks that SAVE has made
     fast = True  # load and save standard blocks by trap
     due = 0  # the `clock` at which the last run was to end; its overshoot counts against the next
@@ -107,7 +107,7 @@ class Machine:
         vars(self).update(_built(board))
         self.core.power_on()
         hardware.power_on(self.ula, board)
-        delays.connect(self.core, board)
+        contention.connect(self.core, board)
         for number, known in enumerate(self.firmware.known_routines):
             self.core.known_routines[number] = known
         for name in "load_at", "save_at", "statement_at", "report_at":
@@ -151,7 +151,7 @@ class Machine:
         self.core.cue.state = 0  # and so are the recording's frames
         vars(self).update(checkpoint.values)
         storage.restore(self.core, checkpoint.image)
-        delays.connect(self.core, self.board)
+        contention.connect(self.core, self.board)
         if self.cassette:
             self.cassette.connect(self.ula.deck)  # its address differs in another process
         if self.reel:
@@ -191,7 +191,7 @@ class Machine:
             self.due = self.clock
             raise
 
-    def running(self, clock: int) -> Errand:
+    def running(self, clock: int) -> NativeCall:
         """The first stretch of `run_until`, which is mostly all of it. Its result is for `serve_trap`."""
         self.due = clock
         self._aim(clock, 0)

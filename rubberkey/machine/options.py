@@ -8,7 +8,7 @@ from typing import Any, Literal
 import rubberkey_roms as roms
 from rubberkey.errors import UsageError, blaming
 from rubberkey_media.errors import MediaError
-from rubberkey_media.snapshot.state import Snapshot
+from rubberkey_media.snapshot.snapshot import Snapshot
 from rubberkey_ula.add_ons import ADD_ONS, AddOn
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS, Board, Model
 

@@ -7,10 +7,10 @@ import threading
 from typing import Any, TypeAlias
 
 from rubberkey.compiler.native import native
-from rubberkey.machine.compiled.bus import Bus
-from rubberkey.machine.compiled.renderer import Renderer, WideRenderer
-from rubberkey.machine.errands import Errand
-from rubberkey_media.arrays import NDArray, np
+from rubberkey.core.bus import Bus
+from rubberkey.core.renderer import Renderer, WideRenderer
+from rubberkey.machine.work_queue import NativeCall
+from rubberkey_media.lazy_numpy import NDArray, np
 from rubberkey_ula.picture import FLASH_FRAMES
 from rubberkey_ula.sound import MONO, MOST_SAMPLES, STEREO
 from rubberkey_ula.wide_picture import HI_RES
@@ -44,13 +44,13 @@ class Workspace:
         )
         self.viewport, self.mixer = renderer.viewport, renderer.mixer
 
-    def sampling(self, core: Bus) -> Errand:
+    def sampling(self, core: Bus) -> NativeCall:
         address = _address_of(core)
         self.ula.value, self.now.value = address + _ULA, address + _NOW
         self._entries = native(WideRenderer if core.ula.has_tints else Renderer)
         return self._entries.sample, self.address
 
-    def painting(self, size: tuple[int, int], flash: int, doubled: int, pixels: Pixels) -> Errand:
+    def painting(self, size: tuple[int, int], flash: int, doubled: int, pixels: Pixels) -> NativeCall:
         """To follow `sampling`."""
         self.pixels.value = self.channels.value = _address_of(_view(pixels))
         viewport = self.viewport

@@ -3,9 +3,9 @@
 from dataclasses import fields
 
 import rubberkey_roms as roms
-from rubberkey.machine import disks, private_chunk
+from rubberkey.machine import disks, szx_chunk
 from rubberkey.machine.machine import Machine
-from rubberkey_media.snapshot.state import CpuState, Snapshot
+from rubberkey_media.snapshot.snapshot import CpuState, Snapshot
 from rubberkey_ula import hardware
 from rubberkey_ula.models import Board
 from rubberkey_ula.paging import PAGE
@@ -35,7 +35,7 @@ def take(machine: Machine, *, private: bool) -> Snapshot:
             (slot, is_ram, bytes(machine.memory[ula.scld.dock_places[slot] :][: len(data)]))
             for slot, is_ram, data in board.dock
         ),
-        private=private_chunk.write(machine) if private else b"",
+        private=szx_chunk.write(machine) if private else b"",
         **{name: value for each in hardware.devices(board) for name, value in each.save(ula).items()},
     )
 
@@ -61,5 +61,5 @@ def revive(snapshot: Snapshot, board: Board) -> tuple[Machine, list[str]]:
         device.load(ula, snapshot)
     machine.start_counting()
     warnings = disks.fit_tr_dos(machine, snapshot.in_tr_dos) if snapshot.beta else []
-    warnings += private_chunk.read(machine, snapshot.private) if snapshot.private else []
+    warnings += szx_chunk.read(machine, snapshot.private) if snapshot.private else []
     return machine, warnings

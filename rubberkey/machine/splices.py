@@ -9,10 +9,10 @@ import struct
 from dataclasses import replace
 from typing import Any
 
-from rubberkey.machine import disks, private_chunk, snapshots
+from rubberkey.machine import disks, snapshots, szx_chunk
 from rubberkey.machine.machine import Machine
 from rubberkey_media.errors import MediaError
-from rubberkey_media.snapshot.state import Snapshot
+from rubberkey_media.snapshot.snapshot import Snapshot
 from rubberkey_ula.devices.beta import TURNS_A_SECOND
 from rubberkey_ula.models import Board
 from rubberkey_ula.picture import FLASH_FRAMES
@@ -25,7 +25,7 @@ def take(machine: Machine, same_tape: bool, same_disk: bool) -> Snapshot:
     cassette, drive, size = machine.cassette, machine.ula.drive, machine.ula.drive.size
     kept: dict[str, Any] = {}
     if cassette and same_tape:
-        kept["deck"], machine.cassette = private_chunk.stored_deck(machine, cassette), None
+        kept["deck"], machine.cassette = szx_chunk.stored_deck(machine, cassette), None
     if size and same_disk:
         kept["drive"], drive.size = disks.stored(machine), 0
     due, machine.due = machine.due, machine.clock  # it may be in the middle of a run
@@ -62,7 +62,7 @@ def revive(snapshot: Snapshot, board: Board, before: Machine | None) -> tuple[Ma
 def _keep_tape(machine: Machine, before: Machine, place: dict[str, Any]) -> None:
     assert before.cassette
     try:
-        private_chunk.restore_deck(machine, before.cassette, place)
+        szx_chunk.restore_deck(machine, before.cassette, place)
     except (ValueError, LookupError):  # the viewer has put in another tape, which has no such place
         machine.insert(before.cassette)
 

@@ -6,7 +6,7 @@ import re
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from rubberkey.machine.compiled.bus import Bus
+from rubberkey.core.bus import Bus
 from rubberkey_ula.drive import Drive
 from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.paging import PAGE

@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
+from rubberkey.core import traps
+from rubberkey.core.run_loop import Core
 from rubberkey.machine.cassette import Cassette
-from rubberkey.machine.compiled import traps
-from rubberkey.machine.compiled.spectrum import Core
 from rubberkey_media.tape.block import checksum, with_checksum
 from rubberkey_ula import deck
 from rubberkey_ula.keyboard import KEY_BITS

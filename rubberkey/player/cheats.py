@@ -3,15 +3,15 @@
 from contextlib import suppress
 from pathlib import Path
 
-from rubberkey import files
 from rubberkey.engine import inputs
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import Error, blaming
+from rubberkey.files import opening
 from rubberkey.machine.machine import Location
 from rubberkey_media import pok
 from rubberkey_media.errors import MediaError
+from rubberkey_media.messages import printable
 from rubberkey_media.pok import Cheat, Poke
-from rubberkey_media.wording import printable
 from rubberkey_ula.paging import PAGE
 
 
@@ -52,7 +52,7 @@ class Cheats:
         return cheat
 
     def read(self, path: Path) -> None:
-        data = files.read_bytes(path)
+        data = opening.read_bytes(path)
         with blaming(printable(str(path))):
             self._from_file = pok.read(data)
 

@@ -4,23 +4,31 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rubberkey import files
 from rubberkey.errors import Error
+from rubberkey.files import opening, writing
 from rubberkey.machine.options import MachineOptions
-from rubberkey.player import choices, folders, library, locker, stored, unclaimed, wiring
+from rubberkey.player import (
+    folders,
+    joystick_maps,
+    json_files,
+    library,
+    program_store,
+    setting_labels,
+    unclaimed,
+)
+from rubberkey.player.file_watch import Watch
 from rubberkey.player.host import Host
+from rubberkey.player.listing_faults import Review
 from rubberkey.player.notices import Notices
 from rubberkey.player.pasting import paste
 from rubberkey.player.program import BASIC, Playable, read_program
 from rubberkey.player.progress import UNSAVED_VIEW, Progress
-from rubberkey.player.projector import Projector
-from rubberkey.player.review import Review
+from rubberkey.player.replay_control import ReplayControl
 from rubberkey.player.runner import Runner
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
-from rubberkey.player.watch import Watch
+from rubberkey_media.messages import plural, printable
 from rubberkey_media.pok import Cheat
-from rubberkey_media.wording import plural, printable
 from rubberkey_ula.add_ons import ADD_ONS
 from rubberkey_ula.models import MODELS, Model
 
@@ -43,7 +51,7 @@ class Controls:
         self.session, self.settings, self.notices = session, settings, notices
         self.host, self._dialect = host, dialect
         self.runner = Runner(session, settings, host)
-        self.projector = Projector(session, self.runner, notices, host.waiter)
+        self.projector = ReplayControl(session, self.runner, notices, host.waiter)
         self.view: str | None = None
         self.review, self.progress = Review(session, notices), Progress(session, notices)
         self.watch: Watch | None = None
@@ -52,7 +60,7 @@ class Controls:
         program = self.session.program
         self.progress.make_offer()
         with self.notices.catching():
-            stored.checked(folders.settings_file())
+            json_files.checked(folders.settings_file())
         if self.projector.is_watching:
             self.notices.hint("A recording: the arrow keys seek, and Enter takes over")
         elif program.opened is None and not self.session.machine.model.has_menu:
@@ -165,34 +173,36 @@ class Controls:
 
     def save_slot(self, slot: str) -> None:
         path = self.session.save_slot(slot)
-        self.notices.say(f"{locker.SLOTS[slot]}: {folders.shown(path)}")
+        self.notices.say(f"{program_store.SLOTS[slot]}: {folders.shown(path)}")
 
     def load_slot(self, slot: str) -> None:
         program = self.session.program
         if not (saved := program.locker.saved(slot)):
-            name = "quick save yet: F5 makes one" if slot == locker.QUICK else "save there yet"
+            name = "quick save yet: F5 makes one" if slot == program_store.QUICK else "save there yet"
             raise Error(f"{program.title} has no {name}")
         self.session.restore(self.session.starter.ready(self._read(str(saved.path))))
         self.view = None if self.view == "saves" else self.view
-        self.notices.say(f"Back at {'the ' * (slot == locker.QUICK)}{locker.SLOTS[slot].lower()}")
+        self.notices.say(
+            f"Back at {'the ' * (slot == program_store.QUICK)}{program_store.SLOTS[slot].lower()}"
+        )
 
     def go_on(self) -> None:
-        self.load_slot(locker.RESUME)
+        self.load_slot(program_store.RESUME)
 
-    def claim(self, saved: locker.Saved) -> None:
+    def claim(self, saved: program_store.Saved) -> None:
         """The player says that an unclaimed snapshot is this program's."""
         slot = unclaimed.claim(saved, self.session.program.locker)
-        self.notices.say(f"{locker.SLOTS[slot]}: it now belongs to {self.session.program.title}")
+        self.notices.say(f"{program_store.SLOTS[slot]}: it now belongs to {self.session.program.title}")
 
     def quick_save(self) -> None:
-        self.save_slot(locker.QUICK)
+        self.save_slot(program_store.QUICK)
 
     def quick_load(self) -> None:
-        self.load_slot(locker.QUICK)
+        self.load_slot(program_store.QUICK)
 
     def save_as(self, path: Path) -> None:
         self.notices.forget_trouble()
-        if files.is_same_file(path, self.session.program.path):
+        if writing.is_same_file(path, self.session.program.path):
             raise Error(
                 f"{printable(path.name)}: the program was loaded from this file, so it is not replaced"
             )
@@ -255,7 +265,7 @@ class Controls:
 
     def swap_tape(self, source: str) -> None:
         self.notices.forget_trouble()
-        if files.fetch(source).is_disk:
+        if opening.fetch(source).is_disk:
             self.session.swap_disk(source)
             self.view = None
             self.notices.say(f"{Path(source).name} is in the drive")
@@ -327,18 +337,18 @@ class Controls:
     # Settings
 
     def choose(self, setting: str, value: str) -> None:
-        title, names = choices.SETTINGS[setting]
+        title, names = setting_labels.SETTINGS[setting]
         self.runner.release_all()
         self._keep(f"{title}: {names[value]}", **{setting: value})
 
     def choose_next(self, setting: str) -> None:
-        values = [*choices.SETTINGS[setting][1]]
+        values = [*setting_labels.SETTINGS[setting][1]]
         self.choose(setting, values[(values.index(getattr(self.settings, setting)) + 1) % len(values)])
 
     def rewire(self, move: str, key: str) -> None:
         """Starting from the keys in use. "" leaves that move with none."""
         settings = self.settings
-        own = wiring.wiring(settings.joystick, settings.own_keys) | {move: key}
+        own = joystick_maps.wiring(settings.joystick, settings.own_keys) | {move: key}
         self.runner.release_all()
         with self.session.writes.noting(_CHOICES):
             settings.keep(joystick="own", own_keys=own, arrows="joystick")

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from rubberkey import files
+from rubberkey.files import opening
 from rubberkey.loader.disk import how
-from rubberkey.player import folders, stored
-from rubberkey.player.locker import Locker
+from rubberkey.player import folders, json_files
+from rubberkey.player.program_store import ProgramStore
 from rubberkey_media.disk.disk import TR_DOS, Disk
 from rubberkey_media.errors import MediaError
-from rubberkey_media.wording import printable
+from rubberkey_media.messages import printable
 
 _ID = re.compile("[0-9a-f]{20}")
 _COPY = re.compile(rf"(?P<title>.+)\.(?P<id>{_ID.pattern})\.(?P<number>[0-9]+)\.(dsk|trd)")
@@ -27,7 +27,7 @@ class Label(NamedTuple):
     source: str | None = None  # the original file, if that is what was opened
 
     @classmethod
-    def of(cls, opened: files.Opened, title: str, source: str) -> "Label":
+    def of(cls, opened: opening.Opened, title: str, source: str) -> "Label":
         """Blank disks are all alike, so one with no program goes by its title too."""
         assert isinstance(opened.value, Disk)
         if copy := cls.of_copy(opened.path):
@@ -41,24 +41,24 @@ class Label(NamedTuple):
         return cls(found["id"], printable(found["title"])) if found else None
 
     @classmethod
-    def in_snapshot(cls, digest: str, owner: Locker) -> "Label":
+    def in_snapshot(cls, digest: str, owner: ProgramStore) -> "Label":
         """The disk in the drive of one of a program's snapshots: its own, unless another was noted."""
-        match stored.table(owner.choices_file, "drives").get(digest):
+        match json_files.table(owner.choices_file, "drives").get(digest):
             case [str(name), str(title)] if _ID.fullmatch(name):
                 return cls(name, printable(title))
         return cls(owner.name if _ID.fullmatch(owner.name) else _short_digest(owner.name), owner.title)
 
-    def note_in(self, snapshot: Path, owner: Locker) -> None:
+    def note_in(self, snapshot: Path, owner: ProgramStore) -> None:
         """Notes that this disk is in that snapshot's drive, and forgets snapshots that have gone."""
         if self.id != owner.name:
             digests = {path: _digest(path) for path in owner.folder.glob("[!.]*.szx")}
-            noted = stored.table(owner.choices_file, "drives")
+            noted = json_files.table(owner.choices_file, "drives")
             kept = {digest: disk for digest, disk in noted.items() if digest in digests.values()}
             owner.keep(drives=kept | {digests[snapshot]: [self.id, self.title]})
 
     @property
-    def locker(self) -> Locker:
-        return Locker(self.id, self.title)
+    def locker(self) -> ProgramStore:
+        return ProgramStore(self.id, self.title)
 
     @property
     def copies(self) -> dict[int, Path]:
@@ -96,7 +96,7 @@ def can_start(disk: Disk) -> bool:
 
 
 def _digest(path: Path) -> str:
-    return hashlib.sha256(files.read_bytes(path)).hexdigest()
+    return hashlib.sha256(opening.read_bytes(path)).hexdigest()
 
 
 def _short_digest(text: str) -> str:

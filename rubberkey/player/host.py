@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from rubberkey.player.matrix import Editor
+from rubberkey.player.key_queue import Editor
 from rubberkey.player.thumbnails import Thumbnails
 
 Result = TypeVar("Result")

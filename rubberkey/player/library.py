@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from rubberkey.errors import Error, blaming
 from rubberkey.games import GAMES
-from rubberkey.player import folders, stored
+from rubberkey.player import folders, json_files
 from rubberkey.player.program import EXTENSIONS, Playable
 from rubberkey_media import archives
-from rubberkey_media.wording import printable
+from rubberkey_media.messages import printable
 
 FOLDER, FILE, RECENT, BUNDLED, SAVED = "folder", "file", "recent", "bundled", "saved"
 _MOST_RECENT = 30
@@ -45,11 +45,11 @@ def note_played(program: Playable) -> None:
         source = os.path.abspath(program.source)
         sources = [source, *(other for other in _recent_sources() if other != source)]
         with suppress(Error):  # not worth a message over the game
-            stored.update(folders.recent_file(), {"programs": sources[:_MOST_RECENT]})
+            json_files.update(folders.recent_file(), {"programs": sources[:_MOST_RECENT]})
 
 
 def _recent_sources() -> list[str]:
-    sources = stored.read(folders.recent_file()).get("programs")
+    sources = json_files.read(folders.recent_file()).get("programs")
     return [each for each in sources if isinstance(each, str)] if isinstance(sources, list) else []
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rubberkey.errors import Error
 from rubberkey.terminal import complain
-from rubberkey_media.wording import printable
+from rubberkey_media.messages import printable
 
 _SECONDS, _SECONDS_A_SIGN, _SECONDS_FOR_TROUBLE = 1.5, 0.05, 3.0
 

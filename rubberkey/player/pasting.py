@@ -5,21 +5,21 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from rubberkey import files
-from rubberkey.engine import typist
+from rubberkey.engine import key_scripts
 from rubberkey.engine.engine import Script
 from rubberkey.errors import Error, blaming
+from rubberkey.files import opening
 from rubberkey.machine import keys
 from rubberkey.machine.machine import Machine
-from rubberkey.player.locker import Locker
+from rubberkey.player.listing_faults import Review
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import Playable
-from rubberkey.player.review import Review
+from rubberkey.player.program_store import ProgramStore
 from rubberkey.player.session import Session
 from rubberkey_media.basic.memory import PROG, VARS
 
 if TYPE_CHECKING:
-    from rubberkey_media.basic.text import Reading, ReadLine
+    from rubberkey_media.listing.convert import Reading, ReadLine
 
 _TITLE = "Pasted listing"
 # Commands for the editor, which people copy along with a listing.
@@ -32,16 +32,16 @@ def paste(
     session: Session, review: Review, notices: Notices, text: str, dialect: str | None
 ) -> Playable | None:
     """Starts to type it. A listing that cannot be typed in now is given back instead, to be opened."""
-    from rubberkey.engine.syntax import scanner
-    from rubberkey_media.basic import review as reviewing
-    from rubberkey_media.basic import text as listings
+    from rubberkey.basic.syntax import scanner
+    from rubberkey_media.check import syntax as reviewing
+    from rubberkey_media.listing import convert as listings
 
     machine = session.machine
     before, listing, after = _parts(text)
     takes_keys = session.editor.in_use or machine.awaits_key  # the first is known only after a frame
-    is_asking = takes_keys and typist.is_in_input(machine)
+    is_asking = takes_keys and key_scripts.is_in_input(machine)
     if not listings.has_lines(listing) or (is_asking and len(text.strip().splitlines()) == 1):
-        _type(session, notices, typist.lines_of(text))
+        _type(session, notices, key_scripts.lines_of(text))
         return None
     if is_asking or not takes_keys:
         return _playable(listing, dialect)
@@ -53,9 +53,9 @@ def paste(
         if is_whole:
             return _playable(listing, dialect)
         raise Error(f"{_TITLE}: {cause}; after NEW it can be pasted as a whole program")
-    if typist.has_unfinished_line(machine):
+    if key_scripts.has_unfinished_line(machine):
         raise Error("finish or delete the line that is being typed, and paste again")
-    _type(session, notices, [*typist.lines_of(before)[:-1], *lines, *typist.lines_of(after)])
+    _type(session, notices, [*key_scripts.lines_of(before)[:-1], *lines, *key_scripts.lines_of(after)])
     review.take(_TITLE, reviewing.review(reading, scanner(machine.board), is_whole=is_whole))
     return None
 
@@ -71,22 +71,22 @@ def _parts(text: str) -> tuple[str, str, str]:
     return text[:start], re.sub(r"[^\r\n]", "", text[:start]) + text[start:end], text[end:]
 
 
-def _typed(line: ReadLine) -> typist.Typed:
-    from rubberkey_media.basic.keystrokes import spelt_out
+def _typed(line: ReadLine) -> key_scripts.Typed:
+    from rubberkey_media.listing.keystrokes import spelt_out
 
     number, codes = str(line.line.number), bytes(line.scanned.keys)
     letters = f"{number} ".encode() + spelt_out(codes)
-    return typist.Typed(f"{number} {line.line.text}", letters, number.encode() + codes)
+    return key_scripts.Typed(f"{number} {line.line.text}", letters, number.encode() + codes)
 
 
-def _why_not_typed(reading: Reading, lines: list[typist.Typed], machine: Machine) -> str | None:
+def _why_not_typed(reading: Reading, lines: list[key_scripts.Typed], machine: Machine) -> str | None:
     from rubberkey_media.basic.timex import DELETE
     from rubberkey_media.basic.tokens import KEYWORDS_128
 
     head = reading.source.headers
     if head.variables or head.tail or head.verbatim:
         return "its header lines cannot be typed"
-    controls = set(range(ord(" "))) - ({DELETE} if typist.has_timex_keywords(machine) else set())
+    controls = set(range(ord(" "))) - ({DELETE} if key_scripts.has_timex_keywords(machine) else set())
     for line, typed in zip(reading.lines, lines, strict=True):
         has_lone_token = not machine.in_48_basic and max(typed.letters) >= min(KEYWORDS_128)
         if line.line.number == 0 or not controls.isdisjoint(typed.letters) or has_lone_token:
@@ -95,14 +95,14 @@ def _why_not_typed(reading: Reading, lines: list[typist.Typed], machine: Machine
 
 
 def _playable(listing: str, dialect: str | None) -> Playable:
-    opened = files.open_media(listing.encode(errors="replace"), dialect=dialect, name="pasted.bas")
-    return Playable(_TITLE, None, opened, Locker(opened.digest[:20], _TITLE))
+    opened = opening.open_media(listing.encode(errors="replace"), dialect=dialect, name="pasted.bas")
+    return Playable(_TITLE, None, opened, ProgramStore(opened.digest[:20], _TITLE))
 
 
-def _type(session: Session, notices: Notices, lines: list[typist.Typed]) -> None:
+def _type(session: Session, notices: Notices, lines: list[key_scripts.Typed]) -> None:
     def script() -> Script:
         with notices.catching():
-            yield from typist.typing_lines(engine, lines)
+            yield from key_scripts.typing_lines(engine, lines)
 
     engine = session.engine
     engine.drop_scripts()

@@ -6,22 +6,23 @@ import warnings
 from pathlib import Path
 from typing import NamedTuple
 
-from rubberkey import files, loader
+from rubberkey import loader
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import MediaWarning, blaming
+from rubberkey.files import opening
 from rubberkey.loader import Choice, LoadOptions, Started
 from rubberkey.loader.load import usual_loader
 from rubberkey.loader.seed import set_seed
 from rubberkey.machine.options import MachineOptions
 from rubberkey.player import folders
 from rubberkey.player.disk_copies import Label
-from rubberkey.player.locker import NAMELESS, Locker
+from rubberkey.player.program_store import NAMELESS, ProgramStore
 from rubberkey_media.archives import PACKED_EXTENSIONS, PROGRAM_EXTENSIONS
 from rubberkey_media.disk.disk import Disk
-from rubberkey_media.snapshot.state import Snapshot
-from rubberkey_media.still import Still
+from rubberkey_media.messages import printable
+from rubberkey_media.screen import Still
+from rubberkey_media.snapshot.snapshot import Snapshot
 from rubberkey_media.tape.tape import Tape
-from rubberkey_media.wording import printable
 from rubberkey_ula.paging import PAGE
 
 EXTENSIONS = (*PROGRAM_EXTENSIONS, ".zip", *PACKED_EXTENSIONS)
@@ -30,8 +31,8 @@ EXTENSIONS = (*PROGRAM_EXTENSIONS, ".zip", *PACKED_EXTENSIONS)
 class Playable(NamedTuple):
     title: str
     source: str | None
-    opened: files.Opened | None
-    locker: Locker
+    opened: opening.Opened | None
+    locker: ProgramStore
     choice: Choice | None = None  # of how to start it, once that has been made
 
     @property
@@ -50,7 +51,7 @@ class Playable(NamedTuple):
     @property
     def is_own_save(self) -> bool:
         """Whether it is one of the window's own snapshots, which go on as they were left."""
-        return bool(self.path and (Locker.holding(self.path) or _is_unclaimed(self.path)))
+        return bool(self.path and (ProgramStore.holding(self.path) or _is_unclaimed(self.path)))
 
     @property
     def disk(self) -> Label | None:
@@ -67,7 +68,7 @@ class Playable(NamedTuple):
         return not (self.opened and isinstance(self.opened.value, Snapshot | Still)) and self.model is None
 
 
-BASIC = Playable("BASIC", None, None, Locker("basic", "BASIC"))
+BASIC = Playable("BASIC", None, None, ProgramStore("basic", "BASIC"))
 
 
 def title_of(source: str) -> str:
@@ -79,7 +80,7 @@ def title_of(source: str) -> str:
 
 def read_program(source: str, dialect: str | None) -> Playable:
     """Raises whatever loading it would, so that no machine is disturbed for nothing."""
-    opened = files.open_media(source, dialect=dialect)
+    opened = opening.open_media(source, dialect=dialect)
     if isinstance(opened.value, Tape):
         with blaming(opened.name):
             usual_loader(opened.value)
@@ -87,14 +88,14 @@ def read_program(source: str, dialect: str | None) -> Playable:
     return Playable(locker.title, source, opened, locker)
 
 
-def _locker_for(opened: files.Opened, title: str) -> Locker:
+def _locker_for(opened: opening.Opened, title: str) -> ProgramStore:
     if opened.path is None:  # its saves outlive a change to its listing
-        return Locker(f"bundled-{title}", title)
+        return ProgramStore(f"bundled-{title}", title)
     if _is_unclaimed(opened.path):
-        return Locker(NAMELESS + opened.digest[:20], printable(opened.path.parent.name))
+        return ProgramStore(NAMELESS + opened.digest[:20], printable(opened.path.parent.name))
     if copy := Label.of_copy(opened.path):
         return copy.locker
-    return Locker.holding(opened.path) or Locker(opened.digest[:20], title)
+    return ProgramStore.holding(opened.path) or ProgramStore(opened.digest[:20], title)
 
 
 def _is_unclaimed(path: Path) -> bool:

@@ -2,9 +2,9 @@
 
 import time
 
-from rubberkey.player import folders, locker
-from rubberkey.player.locker import Saved
+from rubberkey.player import folders, program_store
 from rubberkey.player.notices import Notices
+from rubberkey.player.program_store import Saved
 from rubberkey.player.session import Session
 
 UNSAVED_VIEW = "unsaved"
@@ -21,7 +21,7 @@ class Progress:
 
     def make_offer(self) -> None:
         program = self._session.program
-        self._offer = program, program.locker.saved(locker.RESUME), time.monotonic() + _OFFER_SECONDS
+        self._offer = program, program.locker.saved(program_store.RESUME), time.monotonic() + _OFFER_SECONDS
 
     @property
     def offer(self) -> Saved | None:
@@ -47,7 +47,7 @@ class Progress:
     def sign_off(self) -> None:
         """The last words, for the terminal."""
         session = self._session
-        if not session.writes.waiting and (saved := session.program.locker.saved(locker.RESUME)):
+        if not session.writes.waiting and (saved := session.program.locker.saved(program_store.RESUME)):
             self._notices.say(f"--resume carries on from {folders.shown(saved.path)}")
         for failure in session.writes.failures.values():
             self._notices.trouble(f"Not saved. {failure}")

@@ -6,26 +6,26 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from rubberkey import files
 from rubberkey.api.handle import around, engine_of
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.engine import replay, status, typist
+from rubberkey.core.traps import FLAGS
+from rubberkey.engine import key_scripts, replay, status
 from rubberkey.engine.engine import Engine, Moment
 from rubberkey.engine.inputs import InsertDisk, LoadFast
 from rubberkey.engine.replay import LostStep
 from rubberkey.errors import Error
+from rubberkey.files import opening
 from rubberkey.machine import keys
-from rubberkey.machine.compiled.traps import FLAGS
 from rubberkey.machine.machine import Checkpoint
-from rubberkey.player import cheats, folders, locker, stored
+from rubberkey.player import cheats, folders, json_files, program_store
 from rubberkey.player.disk_copies import Label, can_start
-from rubberkey.player.matrix import Editor
+from rubberkey.player.key_queue import Editor
 from rubberkey.player.notices import Notices
 from rubberkey.player.picture import Picture
 from rubberkey.player.program import BASIC, Playable, start, title_of
-from rubberkey.player.saves import DiskSaves, TapeSaves
+from rubberkey.player.program_options import ProgramOptions
+from rubberkey.player.save_writer import DiskSaves, TapeSaves
 from rubberkey.player.settings import Settings
-from rubberkey.player.starter import Starter
 from rubberkey.player.writes import Writes
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.tape.block import Header
@@ -41,7 +41,7 @@ _SHIFTS = keys.parse("caps+symbol")  # which the window's own shortcuts press to
 
 class Session:
     def __init__(
-        self, zx: Spectrum, seed: int | None, settings: Settings, notices: Notices, starter: Starter
+        self, zx: Spectrum, seed: int | None, settings: Settings, notices: Notices, starter: ProgramOptions
     ) -> None:
         self.zx, self.engine, self.program = zx, engine_of(zx), BASIC
         self.machine, self.starter = self.engine.machine, starter
@@ -91,7 +91,7 @@ class Session:
             with self.writes.noting("The recording"), self._recorder:
                 raise error
         self._frames += 1
-        self._follow_editor(polled=machine.core.row_reads - row_reads > typist.SCAN_READS)
+        self._follow_editor(polled=machine.core.row_reads - row_reads > key_scripts.SCAN_READS)
         self._follow_loader()
         self._frames_stranded = self._frames_stranded + 1 if status.is_stranded(machine) else 0
         self.wants_tape |= self._frames_stranded == _STRANDED
@@ -109,7 +109,7 @@ class Session:
         self._editor_away = 0 if waits else _EDITOR_AWAY if polled else self._editor_away + 1
         in_use = self._editor_away < _EDITOR_AWAY
         self.editor = Editor(
-            in_use, in_use and (not waits or bool(machine.core.peek(FLAGS) & typist.NEW_KEY))
+            in_use, in_use and (not waits or bool(machine.core.peek(FLAGS) & key_scripts.NEW_KEY))
         )
 
     def _follow_loader(self) -> None:
@@ -163,7 +163,7 @@ class Session:
         is_another, self.program = program.locker.name != self.program.locker.name, program
         if is_another:
             with self._notices.catching():
-                stored.checked(program.locker.choices_file)
+                json_files.checked(program.locker.choices_file)
             self._settings.follow(program.locker.choices_file)
             self.cheats.start_afresh(program.locker.choices.get("pokes"))
         if program.path and (found := cheats.beside(program.path, program.title)):
@@ -199,7 +199,7 @@ class Session:
     def swap_disk(self, source: str) -> None:
         """Puts a disk in the drive, with whatever has been written to it before."""
         self.drive.settle()
-        opened = files.open_media(source)
+        opened = opening.open_media(source)
         self.zx.disk.insert(source)
         label = Label.of(opened, title_of(source), source) if isinstance(opened.value, Disk) else None
         if label and label.source and (written := self.drive.written(label)):
@@ -231,15 +231,17 @@ class Session:
 
     def save_slot(self, slot: str) -> Path:
         owner = self.program.locker
-        with self.writes.noting(f"{locker.SLOTS[slot]} of {owner.title}"):
+        with self.writes.noting(f"{program_store.SLOTS[slot]} of {owner.title}"):
             return _save(self.zx, self.disk, owner, slot)
 
     def keep_place(self) -> None:
         """Makes a resume point. A program that was only opened pushes out none of its earlier ones."""
         self.drive.settle()
         owner, zx = self.program.locker, around(Engine(self.machine.fork()), Spectrum)
-        has_point = owner.saved(locker.RESUME) or (owner.name, locker.RESUME) in self.writes.waiting
-        slot = locker.UNPLAYED if has_point and not self.is_played else locker.RESUME
+        has_point = (
+            owner.saved(program_store.RESUME) or (owner.name, program_store.RESUME) in self.writes.waiting
+        )
+        slot = program_store.UNPLAYED if has_point and not self.is_played else program_store.RESUME
         write = partial(_save_place, zx, self.disk, owner, slot)
         self.writes.add((owner.name, slot), f"Your place in {owner.title}", write)
 
@@ -256,7 +258,7 @@ class Session:
             self._notices.say(f"Recorded {folders.shown(path)}")
 
 
-def _save(zx: Spectrum, disk: Label | None, owner: locker.Locker, slot: str) -> Path:
+def _save(zx: Spectrum, disk: Label | None, owner: program_store.ProgramStore, slot: str) -> Path:
     zx.save(path := folders.made_ready(owner.place_for(slot)))
     if disk:
         disk.note_in(path, owner)
@@ -266,13 +268,13 @@ def _save(zx: Spectrum, disk: Label | None, owner: locker.Locker, slot: str) -> 
     return path
 
 
-def _save_place(zx: Spectrum, disk: Label | None, owner: locker.Locker, slot: str) -> None:
+def _save_place(zx: Spectrum, disk: Label | None, owner: program_store.ProgramStore, slot: str) -> None:
     """No earlier point gives way until the new one is whole."""
     owner.admit_incoming()
     try:
-        _save(zx, disk, owner, locker.INCOMING if slot == locker.RESUME else slot)
+        _save(zx, disk, owner, program_store.INCOMING if slot == program_store.RESUME else slot)
     except Error:
         with suppress(OSError):  # or each further try would push out another
-            owner.place_for(locker.INCOMING).unlink()
+            owner.place_for(program_store.INCOMING).unlink()
         raise
     owner.admit_incoming()

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rubberkey.player import choices, folders, stored
+from rubberkey.player import folders, json_files, setting_labels
 
 CONTROLS = "keys", "arrows", "joystick", "own_keys"
 _OF_PROGRAM = (*CONTROLS, "blending")  # kept with each program; the settings file has their defaults
-_ALLOWED: dict[str, Container[Any]] = {name: values for name, (_, values) in choices.SETTINGS.items()}
+_ALLOWED: dict[str, Container[Any]] = {name: values for name, (_, values) in setting_labels.SETTINGS.items()}
 _ALLOWED["volume"] = range(101)
 
 
@@ -61,20 +61,20 @@ class Settings:
             self._defaults = {name: getattr(self, name) for name in changes} | self._defaults
         self._given -= changes.keys()
         vars(self).update(changes)
-        stored.update(path, changes)
+        json_files.update(path, changes)
 
     def make_controls_default(self) -> None:
         """For every program that has none of its own."""
         controls = {name: getattr(self, name) for name in CONTROLS}
         self._defaults |= controls
-        stored.update(folders.settings_file(), controls)
+        json_files.update(folders.settings_file(), controls)
 
 
 def _understood(path: Path) -> dict[str, Any]:
     defaults = Settings()
     return {
         name: value
-        for name, value in stored.read(path).items()
+        for name, value in json_files.read(path).items()
         if name in Settings.__dataclass_fields__
         and type(value) is type(getattr(defaults, name))
         and value in _ALLOWED.get(name, [value])

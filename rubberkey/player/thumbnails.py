@@ -11,13 +11,13 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from rubberkey import files
 from rubberkey.compiler import cache
 from rubberkey.errors import Error
+from rubberkey.files import writing
 from rubberkey.player.library import file_holding
 from rubberkey.version import __version__
 
-Portraitist = Callable[[str], bytes]  # from a source to a PNG, or `Error`; it is pickled
+ThumbnailMaker = Callable[[str], bytes]  # from a source to a PNG, or `Error`; it is pickled
 _UNUSED_FOR = 180 * 24 * 3600  # seconds, after which a picture is deleted
 _NICENESS = 10
 
@@ -33,8 +33,8 @@ def _place_for(source: str) -> Path:
 
 
 class Thumbnails:
-    def __init__(self, portraitist: Portraitist) -> None:
-        self._portraitist = portraitist
+    def __init__(self, make_thumbnail: ThumbnailMaker) -> None:
+        self._make_thumbnail = make_thumbnail
         self._worker: tuple[BaseProcess, Connection] | None = None
         self._job: Path | None = None
         self._unkept: dict[Path, bytes | str] = {}  # why there is none, or one that the cache did not take
@@ -87,7 +87,7 @@ class Thumbnails:
         if not self._worker:
             context = get_context("spawn")
             ours, theirs = context.Pipe()
-            process = context.Process(target=_serve, args=(theirs, self._portraitist), daemon=True)
+            process = context.Process(target=_serve, args=(theirs, self._make_thumbnail), daemon=True)
             with theirs:
                 process.start()
             self._worker = process, ours
@@ -101,7 +101,7 @@ class Thumbnails:
             pipe.close()
 
 
-def _serve(pipe: Connection, portraitist: Portraitist) -> None:
+def _serve(pipe: Connection, make_thumbnail: ThumbnailMaker) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the window ends it
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
@@ -111,18 +111,18 @@ def _serve(pipe: Connection, portraitist: Portraitist) -> None:
                 picture.unlink()
     with suppress(EOFError, OSError):  # the window has gone
         while True:
-            pipe.send(_make(portraitist, *pipe.recv()))
+            pipe.send(_make(make_thumbnail, *pipe.recv()))
 
 
-def _make(portraitist: Portraitist, source: str, place: Path) -> bytes | str | None:
+def _make(make_thumbnail: ThumbnailMaker, source: str, place: Path) -> bytes | str | None:
     """Gives what is not in the cache."""
     try:
-        png = portraitist(source)
+        png = make_thumbnail(source)
     except Error as error:
         return str(error)
     try:
         place.parent.mkdir(parents=True, exist_ok=True)
-        files.write_atomically(place, png)
+        writing.write_atomically(place, png)
     except (Error, OSError):
         return png
     return None

@@ -3,34 +3,45 @@
 from contextlib import suppress
 from pathlib import Path
 
-from rubberkey import files, loader
+from rubberkey import loader
 from rubberkey.errors import Error
+from rubberkey.files import opening
 from rubberkey.machine.options import MachineOptions
-from rubberkey.player import folders, locker
-from rubberkey.player.locker import NAMELESS, NUMBERED, QUICK, RESUME, RESUME_POINTS, Locker, Saved
+from rubberkey.player import folders, program_store
 from rubberkey.player.program import BASIC, Playable
+from rubberkey.player.program_store import (
+    NAMELESS,
+    NUMBERED,
+    QUICK,
+    RESUME,
+    RESUME_POINTS,
+    ProgramStore,
+    Saved,
+)
+from rubberkey_media.messages import printable
 from rubberkey_media.tape.tape import Tape
-from rubberkey_media.wording import printable
 
 
 def migrate() -> None:
     """Moves each quick/TITLE.szx and resume/TITLE.szx into unclaimed/TITLE."""
     for slot in QUICK, RESUME:
-        for saved in locker.newest_first(folders.kept_by_title(slot), "[!.]*.szx"):
-            locker.move(saved.path, folders.unused(folders.unclaimed() / saved.path.stem, slot, ".szx"))
+        for saved in program_store.newest_first(folders.kept_by_title(slot), "[!.]*.szx"):
+            program_store.move(
+                saved.path, folders.unused(folders.unclaimed() / saved.path.stem, slot, ".szx")
+            )
         with suppress(OSError):
             folders.kept_by_title(slot).rmdir()
 
 
 def title_of(saved: Saved) -> str:
-    owner = Locker.holding(saved.path)
+    owner = ProgramStore.holding(saved.path)
     return owner.title if owner else printable(saved.path.parent.name)
 
 
 def listed(title: str | None = None) -> list[Saved]:
     """All of them or those with that title, newest first, with whatever was saved by playing on from one."""
-    found = locker.newest_first(folders.unclaimed(), "*/[!.]*.szx")
-    found += locker.newest_first(folders.lockers(), f"{NAMELESS}*/[!.]*.szx")
+    found = program_store.newest_first(folders.unclaimed(), "*/[!.]*.szx")
+    found += program_store.newest_first(folders.lockers(), f"{NAMELESS}*/[!.]*.szx")
     if title is not None:
         found = [saved for saved in found if folders.file_name(title_of(saved)) == folders.file_name(title)]
     return sorted(found, key=lambda saved: saved.time, reverse=True)
@@ -45,21 +56,21 @@ def claim_own(program: Playable) -> None:
                     claim(saved, program.locker)
 
 
-def claim(saved: Saved, owner: Locker) -> str:
+def claim(saved: Saved, owner: ProgramStore) -> str:
     """Moves it to a free slot, of its own kind if there is one. Gives the slot."""
     kind = saved.path.stem.partition("-")[0]
     slot = owner.first_free([*{QUICK: [QUICK], RESUME: RESUME_POINTS}.get(kind, ()), *NUMBERED])
     if slot is None:
         raise Error(f"{owner.title} has no free slot")
     owner.keep()
-    locker.move(saved.path, owner.place_for(slot))
+    program_store.move(saved.path, owner.place_for(slot))
     with suppress(OSError):
         saved.path.parent.rmdir()
     return slot
 
 
 def _tape_in(snapshot: Path) -> Tape | None:
-    started = loader.start(files.open_media(snapshot), MachineOptions(), loader.LoadOptions())
+    started = loader.start(opening.open_media(snapshot), MachineOptions(), loader.LoadOptions())
     cassette = started.engine.machine.cassette
     return cassette.tape if cassette else None
 

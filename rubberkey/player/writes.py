@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 
 from rubberkey.errors import Error
+from rubberkey.player.json_files import Damaged
 from rubberkey.player.notices import Notices
-from rubberkey.player.stored import Damaged
 
 
 class Writes:

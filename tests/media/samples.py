@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rubberkey_media.snapshot.state import CpuState, Snapshot
+from rubberkey_media.snapshot.snapshot import CpuState, Snapshot
 
 ODD_FILES = Path(__file__).parent / "odd_files"
 CLOCK = 3_500_000

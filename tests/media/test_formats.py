@@ -7,7 +7,7 @@ from PIL import Image
 
 from rubberkey_media import formats
 from rubberkey_media.errors import MediaError
-from rubberkey_media.still import Still
+from rubberkey_media.screen import Still
 from tests.media import samples as s
 
 SCREEN = random.Random(1).randbytes(6912)

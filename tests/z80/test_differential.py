@@ -7,7 +7,7 @@ import pytest
 
 from rubberkey import Spectrum
 from rubberkey.compiler.native import native
-from rubberkey.machine.compiled.flat import FlatComputer
+from rubberkey.core.bare_z80 import BareZ80
 from rubberkey_ula.devices import paging_128
 from tests.oracle import REGISTERS, Oracle
 from tests.z80.differential import OPCODES, ROUNDS, cases, comparable, disagreements, step_oracle
@@ -41,7 +41,7 @@ def test_the_instrumented_cores(model, bank):
     assert sum(cost.hits for cost in profile.by_address.values()) == len(OPCODES) * ROUNDS
 
 
-@pytest.mark.parametrize("layout", [FlatComputer, RecordingBus])
+@pytest.mark.parametrize("layout", [BareZ80, RecordingBus])
 def test_flat_memory(layout):
     cpu = layout(fetches=1)
     cpu.port_value = 0xFF

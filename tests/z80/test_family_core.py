@@ -3,7 +3,7 @@
 import pytest
 
 from rubberkey import Spectrum
-from rubberkey.machine.compiled.cores import CORES, FamilyCore
+from rubberkey.core.cores import CORES, FamilyCore
 from rubberkey_ula.models import MODELS
 from tests.z80.differential import disagreements
 

@@ -1,1 +1,1 @@
-"""Sinclair BASIC as text and as the bytes that the ROM stores."""
+"""Sinclair BASIC as the ROM stores it."""

@@ -6,7 +6,7 @@ from rubberkey_media.basic.program import NAME_LENGTH, Program
 from rubberkey_media.disk import plus3dos, trdos
 from rubberkey_media.disk.disk import TR_DOS, Disk, DiskFile
 from rubberkey_media.errors import MediaError
-from rubberkey_media.wording import some, spectrum_name
+from rubberkey_media.messages import some, spectrum_name
 
 _STARTERS = b"boot", b"DISK"  # what TR-DOS's RUN and the +3's Loader look for
 

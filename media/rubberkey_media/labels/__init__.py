@@ -3,10 +3,11 @@
 import codecs
 import re
 
+from rubberkey_media.decoding import decoded
 from rubberkey_media.errors import MediaError
 from rubberkey_media.labels import equates, listing, sdcc, sld
 from rubberkey_media.labels.table import SymbolTable
-from rubberkey_media.wording import decoded, printable
+from rubberkey_media.messages import printable
 
 _LONGEST_ROW = 2000
 _READERS = (

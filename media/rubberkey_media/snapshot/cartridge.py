@@ -2,7 +2,7 @@
 
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
-from rubberkey_media.snapshot.state import BANK_SIZE, DOCK_SLOT_SIZE, CpuState, Snapshot, split_48k
+from rubberkey_media.snapshot.snapshot import BANK_SIZE, DOCK_SLOT_SIZE, CpuState, Snapshot, split_48k
 
 EXTENSIONS = (".rom", ".dck")
 _WRITABLE, _STORED = 1, 2

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
-from rubberkey_media.snapshot.fitting import cpu_from, simplified
-from rubberkey_media.snapshot.state import BANK_SIZE, Snapshot, split_48k
+from rubberkey_media.snapshot.compatibility import cpu_from, simplified
+from rubberkey_media.snapshot.snapshot import BANK_SIZE, Snapshot, split_48k
 
 _HEADER = "B9HBBHHBB"
 _BEFORE_IFF = ("i", "hl_", "de_", "bc_", "af_", "hl", "de", "bc", "iy", "ix")

@@ -9,10 +9,11 @@ from typing import Any
 
 from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor, CutShort, chunk, counted
+from rubberkey_media.decoding import one_line
 from rubberkey_media.errors import MediaError
 from rubberkey_media.snapshot import szx_hardware
-from rubberkey_media.snapshot.fitting import banks_for, cpu_from, model_for, settings_for, swap_bytes
-from rubberkey_media.snapshot.state import (
+from rubberkey_media.snapshot.compatibility import banks_for, cpu_from, model_for, settings_for, swap_bytes
+from rubberkey_media.snapshot.snapshot import (
     BANK_SIZE,
     DOCK_SLOT_SIZE,
     FRAME_TSTATES,
@@ -22,7 +23,6 @@ from rubberkey_media.snapshot.state import (
     CpuState,
     Snapshot,
 )
-from rubberkey_media.wording import one_line
 
 SIGNATURE = b"ZXST"
 _OLD_PRIVATE = b"RBKY"  # Fuse stops at a chunk that it does not know

@@ -1,6 +1,6 @@
 """The hardware that a .szx can name and that is not emulated, so that none of it is dropped in silence."""
 
-from rubberkey_media.wording import one_line
+from rubberkey_media.decoding import one_line
 
 # Each chunk's hardware, and the bits of its first byte that say it is fitted; 0 if the chunk alone does.
 _FITTED = {

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
-from rubberkey_media.snapshot.fitting import (
+from rubberkey_media.messages import plural
+from rubberkey_media.snapshot.compatibility import (
     banks_for,
     cpu_from,
     model_for,
@@ -14,8 +15,7 @@ from rubberkey_media.snapshot.fitting import (
     simplified,
     swap_bytes,
 )
-from rubberkey_media.snapshot.state import BANK_SIZE, FRAME_TSTATES, KINDS, CpuState, Snapshot, split_48k
-from rubberkey_media.wording import plural
+from rubberkey_media.snapshot.snapshot import BANK_SIZE, FRAME_TSTATES, KINDS, CpuState, Snapshot, split_48k
 
 _HEADER = "5HBBB7HBBB"
 _HEADER_SIZE = 30

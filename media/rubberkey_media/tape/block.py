@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from rubberkey_media.decoding import one_line
+from rubberkey_media.messages import plural, spectrum_name
 from rubberkey_media.tape.signal import CLOCK, MILLISECOND, Bits, Part, Pause, Pulses, StopMark, Tone
-from rubberkey_media.wording import one_line, plural, spectrum_name
 
 PROGRAM, NUMBER_ARRAY, CHARACTER_ARRAY, CODE = range(4)
 HEADER_BYTES = 19

@@ -7,9 +7,9 @@ import struct
 import zlib
 
 from rubberkey_media import limits
-from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
+from rubberkey_media.lazy_numpy import NDArray, np
 from rubberkey_media.tape.decode import Lengths, edge_to_edge, recorded_blocks
 from rubberkey_media.tape.signal import CLOCK, STOP, STOP_48K, check_duration, check_recorded
 from rubberkey_media.tape.tape import Tape

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
-from rubberkey_media.arrays import NDArray, np
+from rubberkey_media.lazy_numpy import NDArray, np
+from rubberkey_media.messages import plural, some
 from rubberkey_media.tape.block import Block, PulseTiming, checksum, describe
 from rubberkey_media.tape.signal import CLOCK, LENGTH, Level, Pulses, Words
 from rubberkey_media.tape.tape import Tape, add_block
-from rubberkey_media.wording import plural, some
 
 Lengths: TypeAlias = "NDArray[np.int64]"
 

@@ -7,9 +7,11 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from rubberkey_media import limits
-from rubberkey_media.arrays import np
 from rubberkey_media.cursor import Cursor, CutShort, chunk
+from rubberkey_media.decoding import one_line
 from rubberkey_media.errors import MediaError
+from rubberkey_media.lazy_numpy import np
+from rubberkey_media.messages import plural
 from rubberkey_media.tape.block import Block, PulseTiming, describe, note, pause_block, stop_block
 from rubberkey_media.tape.decode import edge_to_edge
 from rubberkey_media.tape.signal import (
@@ -29,7 +31,6 @@ from rubberkey_media.tape.signal import (
     check_recorded,
 )
 from rubberkey_media.tape.tape import Tape, add_block
-from rubberkey_media.wording import one_line, plural
 
 SIGNATURE = b"PZXT"
 _MOST_TONES = 16  # more than this in one chunk are kept as a plain list of pulses

@@ -9,8 +9,8 @@ from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from rubberkey_media import limits
-from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.errors import MediaError
+from rubberkey_media.lazy_numpy import NDArray, np
 
 CLOCK = 3_500_000  # tape formats count in the 48K's T-states, whatever the machine
 MILLISECOND = CLOCK // 1000

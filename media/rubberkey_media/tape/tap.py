@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from rubberkey_media.cursor import Cursor, counted
 from rubberkey_media.errors import MediaError
+from rubberkey_media.messages import plural
 from rubberkey_media.tape.block import HEADER_BYTES, Block, Header, checksum, cut_short, standard_block
 from rubberkey_media.tape.decode import data_blocks
 from rubberkey_media.tape.tape import Tape, add_block
-from rubberkey_media.wording import plural
 
 _HEADER_START = bytes([HEADER_BYTES, 0, 0])
 

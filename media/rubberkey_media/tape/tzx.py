@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from rubberkey_media.arrays import np
 from rubberkey_media.cursor import Cursor, CutShort
-from rubberkey_media.tape import csw, generalised
+from rubberkey_media.lazy_numpy import np
+from rubberkey_media.messages import plural, some
+from rubberkey_media.tape import csw, tzx_generalised
 from rubberkey_media.tape.block import (
     Block,
     PulseTiming,
@@ -18,10 +19,9 @@ from rubberkey_media.tape.block import (
     stop_block,
     timed_block,
 )
-from rubberkey_media.tape.flow import playing_order
 from rubberkey_media.tape.signal import MILLISECOND, Level, Pause, Pulses, Tone, check_pulses, check_recorded
 from rubberkey_media.tape.tape import Tape, add_block
-from rubberkey_media.wording import plural, some
+from rubberkey_media.tape.tzx_flow import playing_order
 
 SIGNATURE = b"ZXTape!\x1a"
 _ARCHIVE_FIELDS = (
@@ -132,7 +132,7 @@ class _BlockReader(Cursor):
     def generalised(self) -> Block:
         body = Cursor(self.counted(4))
         pause = body.number(2)
-        return generalised.read(body, f"block {len(self.blocks) + 1}").then(_pause(pause))
+        return tzx_generalised.read(body, f"block {len(self.blocks) + 1}").then(_pause(pause))
 
     def pause(self) -> Block:
         milliseconds = self.number(2)

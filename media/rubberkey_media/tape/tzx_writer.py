@@ -2,8 +2,8 @@
 
 import struct
 
-from rubberkey_media.arrays import np
 from rubberkey_media.cursor import counted
+from rubberkey_media.lazy_numpy import np
 from rubberkey_media.tape import csw, tzx
 from rubberkey_media.tape.block import Block, PulseTiming
 from rubberkey_media.tape.decode import edge_to_edge

@@ -7,13 +7,13 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from rubberkey_media import limits
-from rubberkey_media.arrays import NDArray, np
 from rubberkey_media.cursor import Cursor, chunk
 from rubberkey_media.errors import MediaError
+from rubberkey_media.lazy_numpy import NDArray, np
+from rubberkey_media.messages import some
 from rubberkey_media.tape import csw
 from rubberkey_media.tape.decode import Lengths
 from rubberkey_media.tape.tape import Tape
-from rubberkey_media.wording import some
 
 Sound: TypeAlias = "NDArray[np.float32]"
 

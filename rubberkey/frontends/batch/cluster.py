@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from rubberkey.errors import Error
-from rubberkey.frontends.batch.examining import examine
 from rubberkey.frontends.batch.jobs import Job, Result
+from rubberkey.frontends.batch.worker import examine
 from rubberkey.terminal import complain
 from rubberkey.version import __version__
 

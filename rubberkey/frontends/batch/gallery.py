@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from rubberkey.engine.status import ANIMATION, PROGRAM_STATUSES
 from rubberkey.frontends.batch.jobs import STATUSES
-from rubberkey_media.wording import plural, printable
+from rubberkey_media.messages import plural, printable
 from rubberkey_ula.models import MODELS
 
 _NO_PICTURE, _UNSORTED = "no picture", "unsorted"

@@ -13,8 +13,8 @@ from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
-from rubberkey import files
 from rubberkey.errors import Error, blaming, warn
+from rubberkey.files import writing
 from rubberkey.frontends.batch import gallery
 from rubberkey.frontends.batch.jobs import CRASHED, LACKED_ROM, STATUSES, BatchOptions, Result
 
@@ -52,7 +52,7 @@ def _claim(folder: Path, settings: BatchOptions) -> None:
         for name in _ROWS, _GALLERY:
             if (folder / name).exists():
                 raise Error(f"{folder / name}: not written by an earlier batch; choose another --out")
-        files.write_atomically(path, json.dumps(wanted, indent=2).encode() + b"\n")
+        writing.write_atomically(path, json.dumps(wanted, indent=2).encode() + b"\n")
         return
     try:
         earlier = {**BatchOptions().stored(), **json.loads(path.read_bytes())}
@@ -108,7 +108,7 @@ class Results:
             for extension, data in (result.files | moving).items():
                 path = self._folder / (stem + extension)
                 path.parent.mkdir(parents=True, exist_ok=True)
-                with files.replacing(path) as temporary:
+                with writing.replacing(path) as temporary:
                     temporary.write_bytes(data)
             row = {**vars(result), "files": [stem + extension for extension in result.files]}
             row["animation"] = f"{stem}.gif" if moving else None
@@ -120,11 +120,11 @@ class Results:
 
     def publish(self) -> None:
         self._write_journal()
-        with files.replacing(self.gallery) as temporary, temporary.open("w", encoding="utf-8") as file:
+        with writing.replacing(self.gallery) as temporary, temporary.open("w", encoding="utf-8") as file:
             file.writelines(gallery.page(map(json.loads, self._lines()), self.counts(), self.counts("shows")))
 
     def _write_journal(self) -> None:
-        with files.replacing(self._journal) as temporary, temporary.open("wb") as file:
+        with writing.replacing(self._journal) as temporary, temporary.open("wb") as file:
             file.writelines(self._lines())
             file.flush()
             os.fsync(file.fileno())

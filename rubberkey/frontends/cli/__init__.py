@@ -11,10 +11,10 @@ from importlib import import_module
 from typing import NoReturn
 
 from rubberkey.errors import Error, MediaWarning
-from rubberkey.overwriting import sparing_inputs
+from rubberkey.files.overwrite_guard import sparing_inputs
 from rubberkey.terminal import complain, ending_in_order, outlets
 from rubberkey.version import __version__
-from rubberkey_media.wording import printable
+from rubberkey_media.messages import printable
 
 # Only the chosen command's module is imported.
 COMMANDS = {

@@ -31,15 +31,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey.frontends.batch import cluster, local
-    from rubberkey.frontends.batch.running import Workers, run_batch
+    from rubberkey.frontends.batch import cluster, pool
+    from rubberkey.frontends.batch.run import Workers, run_batch
 
     settings = _settings(args)
     with ExitStack() as stack:
         stack.callback(
             signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
         )
-        workers: Workers = partial(local.results, processes=args.jobs or local.cores())
+        workers: Workers = partial(pool.results, processes=args.jobs or pool.cores())
         if args.scheduler is not None:
             workers = partial(cluster.results, client=stack.enter_context(cluster.connect(args.scheduler)))
         try:

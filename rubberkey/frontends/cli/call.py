@@ -47,18 +47,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from rubberkey.api.handle import engine_of
-    from rubberkey.frontends import launching, wording
+    from rubberkey.frontends import debug_text
+    from rubberkey.loader import usr_entry
     from rubberkey.loader.seed import set_seed
 
     labels = read_labels(args)
     registers = {
         name: labels.resolve(value)
-        for name, value in wording.assignments(args.registers, with_flags=True).items()
+        for name, value in debug_text.assignments(args.registers, with_flags=True).items()
     }
     pokes = [resolve_poke(poke, labels) for poke in args.poke]
     zx, _ = start_with_code(args, labels, args.routine)
     if engine_of(zx).machine.raw_code:
-        launching.as_just_booted(zx)  # as Python finds it
+        usr_entry.as_just_booted(engine_of(zx))  # as Python finds it
         if args.seed is not None:
             set_seed(engine_of(zx), args.seed)
     for address, value in pokes:
@@ -73,5 +74,5 @@ def execute(args: argparse.Namespace) -> int:
             )
         )
     else:
-        print(wording.call(result))
+        print(debug_text.call(result))
     return 0

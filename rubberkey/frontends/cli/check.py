@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from rubberkey.errors import Error, blaming
 from rubberkey.terminal import complain
-from rubberkey_media.basic.escapes import DIALECTS
+from rubberkey_media.listing.escapes import DIALECTS
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from rubberkey_media.basic.findings import Finding
-    from rubberkey_media.basic.review import Scan
+    from rubberkey_media.check.syntax import Scan
+    from rubberkey_media.listing.findings import Finding
 
 _SHOWN = 120  # characters of a row
 
@@ -52,22 +52,22 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _check(source: str, dialect: str | None, scan: Callable[[], Scan]) -> tuple[str, list[Finding]]:
-    from rubberkey import files
-    from rubberkey.programs import program_in
-    from rubberkey_media.basic import text
+    from rubberkey.basic.extract import program_in
+    from rubberkey.files import opening
     from rubberkey_media.basic.program import Program
-    from rubberkey_media.basic.review import review
+    from rubberkey_media.check.syntax import review
+    from rubberkey_media.listing import convert
 
-    found = files.fetch(source)
-    listing = found.data if found.is_listing else text.write(program_in(files.open_media(source)))
+    found = opening.fetch(source)
+    listing = found.data if found.is_listing else convert.write(program_in(opening.open_media(source)))
     with blaming(found.name):
-        reading = text.examine(listing, dialect if found.is_listing else None, strict=False)
+        reading = convert.examine(listing, dialect if found.is_listing else None, strict=False)
         Program(b"".join(line.stored for line in reading.lines))  # refuses one that is too big
     return found.name, review(reading, scan())
 
 
 def _scan_of(model: str) -> Scan:
-    from rubberkey.engine.syntax import scanner
+    from rubberkey.basic.syntax import scanner
     from rubberkey.machine.options import MachineOptions
 
     scan = scanner(MachineOptions(model).board())

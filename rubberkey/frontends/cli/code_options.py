@@ -11,7 +11,7 @@ from rubberkey.terminal import complain
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
-    from rubberkey.engine.symbols import Symbols
+    from rubberkey.symbols.table import Symbols
 
 
 def add_labels_option(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def add_code_options(parser: argparse.ArgumentParser, *, with_start: bool) -> No
 
 
 def read_labels(args: argparse.Namespace) -> Symbols:
-    from rubberkey.engine.symbols import Symbols
+    from rubberkey.symbols.table import Symbols
 
     labels = Symbols()
     for path in args.labels:
@@ -40,10 +40,10 @@ def start_with_code(
     args: argparse.Namespace, labels: Symbols, entry: str | None, starts: bool = True
 ) -> tuple[Spectrum, int | None]:
     """A machine with FILE loaded and, if there is code to enter, that address."""
-    from rubberkey import files
     from rubberkey.api.handle import engine_of
-    from rubberkey.engine import code_files, waits
-    from rubberkey.frontends import launching
+    from rubberkey.engine import waits
+    from rubberkey.files import opening
+    from rubberkey.loader import machine_code, usr_entry
     from rubberkey.loader.seed import set_seed
 
     entry = entry or args.address
@@ -53,18 +53,18 @@ def start_with_code(
         if args.file is None:
             raise UsageError("--address needs a FILE")
         origin = labels.address(args.address, lowest=0x4000)
-        blocks = code_files.read(args.file, origin)
-    elif code_files.is_intel_hex(args.file):
-        blocks = code_files.read(args.file, None)
-        address = launching.usual_entry(blocks, labels) if address is None else address
+        blocks = machine_code.read(args.file, origin)
+    elif machine_code.is_intel_hex(args.file):
+        blocks = machine_code.read(args.file, None)
+        address = usr_entry.usual_entry(blocks, labels) if address is None else address
     elif args.file is not None:
-        launching.refuse_raw_code(args.file)
+        usr_entry.refuse_raw_code(args.file)
         if address is not None:
-            blocks = launching.code_holding(files.open_media(args.file, dialect=args.dialect), address)
+            blocks = usr_entry.code_holding(opening.open_media(args.file, dialect=args.dialect), address)
     zx = start(args, None if blocks else args.file, starts and address is None)
     engine_of(zx).symbols = labels
     if blocks:
-        launching.install(zx, blocks)
+        usr_entry.install(engine_of(zx), blocks)
         if args.seed is not None:
             set_seed(engine_of(zx), args.seed)
     elif address is not None and zx.tape.blocks:

@@ -31,12 +31,12 @@ def execute(args: argparse.Namespace) -> int:
     from rubberkey import Spectrum
     from rubberkey.compiler import cache
     from rubberkey.compiler.native import native
-    from rubberkey.machine.compiled.cores import CORES
-    from rubberkey.machine.compiled.darkroom import Darkroom
-    from rubberkey.machine.compiled.errands import Errands
-    from rubberkey.machine.compiled.flat import FlatComputer
-    from rubberkey.machine.compiled.probed import PROBED
-    from rubberkey.machine.compiled.renderer import Renderer, WideRenderer
+    from rubberkey.core.bare_z80 import BareZ80
+    from rubberkey.core.cores import CORES
+    from rubberkey.core.probed import PROBED
+    from rubberkey.core.renderer import Renderer, WideRenderer
+    from rubberkey.core.scaler import Scaler
+    from rubberkey.core.work_queue import Desks
     from rubberkey.machine.options import is_available
 
     cache.unkept.clear()
@@ -52,10 +52,10 @@ def execute(args: argparse.Namespace) -> int:
     for layout in (
         Renderer,
         WideRenderer,
-        Darkroom,
-        Errands,
+        Scaler,
+        Desks,
         *debuggers,
-        *([] if args.model else [FlatComputer]),
+        *([] if args.model else [BareZ80]),
     ):
         native(layout)
     for zx in programs:

@@ -18,9 +18,9 @@ from rubberkey.frontends.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from rubberkey.files import Opened
+    from rubberkey.files.opening import Opened
     from rubberkey_media.basic.program import Program
-    from rubberkey_media.still import Still
+    from rubberkey_media.screen import Still
 
 _LISTING = ".bas"
 
@@ -52,13 +52,13 @@ def _tape_name(text: str) -> bytes:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey import files
+    from rubberkey.files import opening, writing
     from rubberkey.machine.options import MachineOptions
     from rubberkey_media import formats
-    from rubberkey_media.basic import text
     from rubberkey_media.disk.disk import Disk
-    from rubberkey_media.snapshot.state import Snapshot
-    from rubberkey_media.still import Still
+    from rubberkey_media.listing import convert
+    from rubberkey_media.screen import Still
+    from rubberkey_media.snapshot.snapshot import Snapshot
     from rubberkey_media.tape.tape import Tape
 
     extension = formats.extension_of(args.target)
@@ -71,10 +71,10 @@ def execute(args: argparse.Namespace) -> int:
     ]
     if extension not in known:
         raise UsageError(f"{args.target}: the name must end in one of {', '.join(known)}")
-    opened = files.open_media(args.source, dialect=args.dialect)
-    files.refuse_input(args.target, ())
+    opened = opening.open_media(args.source, dialect=args.dialect)
+    writing.refuse_input(args.target, ())
     if extension == _LISTING:
-        files.write_atomically(args.target, text.write(_program(opened, args)).encode())
+        writing.write_atomically(args.target, convert.write(_program(opened, args)).encode())
         _warn_of_media(opened, args.target)
         return 0
 
@@ -97,7 +97,7 @@ def execute(args: argparse.Namespace) -> int:
         return _run_and_save(replace(opened, value=value), args, settles=True)
     if to_snapshot and (isinstance(value, Still) or machine_options(args) != MachineOptions()):
         return _run_and_save(replace(opened, value=value), args, settles=False)
-    files.save_media(args.target, value)
+    writing.save_media(args.target, value)
     if to_tape or (to_snapshot and extension != ".szx"):
         _warn_of_media(opened, args.target)
     return 0
@@ -105,21 +105,21 @@ def execute(args: argparse.Namespace) -> int:
 
 def _warn_of_media(opened: Opened, target: str) -> None:
     """Of the disk and the SAVEs that a .szx holds, and `target` does not."""
-    from rubberkey_media.snapshot.state import Snapshot
+    from rubberkey_media.snapshot.snapshot import Snapshot
 
     if isinstance(opened.value, Snapshot) and opened.value.private:
-        from rubberkey.machine import private_chunk
+        from rubberkey.machine import szx_chunk
 
         with blaming(opened.name):
-            warn(target, private_chunk.losses(opened.value.private))
+            warn(target, szx_chunk.losses(opened.value.private))
 
 
 def _program(opened: Opened, args: argparse.Namespace) -> Program:
     """One BASIC program, changed as the options say."""
-    from rubberkey.programs import program_in
+    from rubberkey.basic.extract import program_in
     from rubberkey_media.formats import DISK_WRITERS
+    from rubberkey_media.messages import plural
     from rubberkey_media.tape.tape import Tape
-    from rubberkey_media.wording import plural
 
     program = program_in(opened, args.block)
     if not isinstance(opened.value, Tape):
@@ -138,7 +138,7 @@ def _program(opened: Opened, args: argparse.Namespace) -> Program:
 
 def _saved_screen(opened: Opened, wanted: int | None) -> Still | None:
     """The SCREEN$ at that block or just after it, or else the first on a tape that has no program to run."""
-    from rubberkey_media.still import SCREEN_BYTES, Still
+    from rubberkey_media.screen import SCREEN_BYTES, Still
     from rubberkey_media.tape.block import CODE, PROGRAM
     from rubberkey_media.tape.tape import Tape
 

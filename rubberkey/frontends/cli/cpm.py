@@ -22,11 +22,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey import files
-    from rubberkey.debug.verdict import Verdict
+    from rubberkey.debug.cpm_verdict import Verdict
+    from rubberkey.files import opening
     from rubberkey.machine.cpm import CpmProgram
 
-    code = files.read_bytes(args.file)
+    code = opening.read_bytes(args.file)
     program, verdict, last = CpmProgram(args.file, code), Verdict(code), "\n"
     started = time.perf_counter()
     for text in program.output(args.timeout):

@@ -30,10 +30,10 @@ def _start(words: list[str]) -> Spectrum:
 
 def execute(args: argparse.Namespace) -> int:
     from rubberkey.frontends.dap.adapter import Adapter
-    from rubberkey.frontends.dap.wire import Wire
+    from rubberkey.frontends.dap.protocol import Connection
 
     # The input stays open for the thread that waits on it. What libraries print goes to standard error.
     with suppress(BrokenPipeError), open(os.dup(1), "wb") as outgoing:
         os.dup2(2, 1)
-        Adapter(Wire(open(os.dup(0), "rb"), outgoing), _start).serve()  # noqa: SIM115
+        Adapter(Connection(open(os.dup(0), "rb"), outgoing), _start).serve()  # noqa: SIM115
     return 0

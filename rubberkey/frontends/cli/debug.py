@@ -28,14 +28,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def start(args: argparse.Namespace) -> Spectrum:
     """A machine that is about to begin the program, with its symbols and a history."""
-    from rubberkey.frontends import launching
+    from rubberkey.api.handle import engine_of
+    from rubberkey.debug import call_cost
 
     labels = read_labels(args)
     if args.file and not args.labels:
         labels = labels.plus_beside(Path(args.file))
     zx, entry = start_with_code(args, labels, args.start)
     if entry is not None:
-        launching.enter(zx, entry)
+        call_cost.enter(engine_of(zx), entry)
     zx.keep_history(args.history)
     return zx
 
@@ -46,7 +47,7 @@ def execute(args: argparse.Namespace) -> int:
 
     if not args.window:
         return Shell(zx, args.timeout).run()
-    from rubberkey.frontends.window.debugging import DebugWindow
+    from rubberkey.frontends.window.debug_window import DebugWindow
 
     with DebugWindow(zx) as window:
         return Shell(zx, args.timeout, window.while_reading).run()

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from rubberkey.frontends.cli import replaying
-from rubberkey_media.basic.escapes import DIALECTS
+from rubberkey.frontends.cli import replay_messages
+from rubberkey_media.listing.escapes import DIALECTS
 
 Facts = dict[str, Any]
 
@@ -23,8 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     import json
 
-    from rubberkey.files import open_media
-    from rubberkey_media.facts import facts_of
+    from rubberkey.files.opening import open_media
+    from rubberkey_media.info import facts_of
 
     opened = open_media(args.file, dialect=args.dialect)
     facts = {"file": opened.name, "format": opened.format.lstrip("."), **facts_of(opened.value)}
@@ -33,7 +33,7 @@ def execute(args: argparse.Namespace) -> int:
         "disk": _disk,
         "snapshot": _snapshot,
         "screen": _screen,
-        "recording": replaying.describe,
+        "recording": replay_messages.describe,
     }[facts["type"]]
     print(json.dumps(facts, indent=2) if args.json else "\n".join(describe(facts)))
     return 0
@@ -45,7 +45,7 @@ def _minutes(seconds: float) -> str:
 
 
 def _tape(facts: Facts) -> Iterator[str]:
-    from rubberkey_media.wording import plural
+    from rubberkey_media.messages import plural
 
     what = "BASIC listing, as a tape of" if facts["format"] == "bas" else f".{facts['format']} tape,"
     yield f"{facts['file']}: {what} {plural(len(facts['blocks']), 'block')}, {_minutes(facts['seconds'])}"
@@ -63,7 +63,7 @@ def _tape(facts: Facts) -> Iterator[str]:
 
 
 def _disk(facts: Facts) -> Iterator[str]:
-    from rubberkey_media.wording import plural
+    from rubberkey_media.messages import plural
 
     shape = f"{plural(facts['cylinders'], 'cylinder')}, {plural(facts['sides'], 'side')}"
     holds = plural(len(facts["files"]), "file") + " and a boot sector" * facts["boot_sector"]
@@ -78,7 +78,7 @@ def _disk(facts: Facts) -> Iterator[str]:
 
 def _snapshot(facts: Facts) -> Iterator[str]:
     from rubberkey_media.snapshot.cartridge import EXTENSIONS
-    from rubberkey_media.snapshot.state import KINDS
+    from rubberkey_media.snapshot.snapshot import KINDS
 
     registers, title, extras = (
         facts["registers"],

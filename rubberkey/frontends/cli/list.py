@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from rubberkey_media.basic.escapes import DIALECTS
+from rubberkey_media.listing.escapes import DIALECTS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,11 +18,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey.files import open_media
-    from rubberkey.programs import program_in
-    from rubberkey_media.basic import text
+    from rubberkey.basic.extract import program_in
+    from rubberkey.files.opening import open_media
+    from rubberkey_media.listing import convert
 
-    listing = text.write(program_in(open_media(args.file, dialect=args.dialect), args.block))
+    listing = convert.write(program_in(open_media(args.file, dialect=args.dialect), args.block))
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")  # another encoding would lose signs that `convert` needs
     sys.stdout.write(listing)

@@ -12,7 +12,7 @@ from rubberkey_ula.models import MODELS
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
-    from rubberkey.files import Opened
+    from rubberkey.files.opening import Opened
     from rubberkey.loader import LoadOptions
     from rubberkey.machine.options import MachineOptions
 
@@ -87,11 +87,11 @@ def add_allow_crash(parser: argparse.ArgumentParser) -> None:
 
 
 def machine_options(args: argparse.Namespace) -> MachineOptions:
-    from rubberkey import overwriting
+    from rubberkey.files import overwrite_guard
     from rubberkey.machine.options import MachineOptions
 
     for path in args.rom or ():
-        overwriting.note_input(path)
+        overwrite_guard.note_input(path)
     return MachineOptions(args.model, args.rom, **{name: getattr(args, name) for name in ADD_ONS})
 
 
@@ -133,15 +133,16 @@ def start_again(
     import warnings
     from dataclasses import replace
 
-    from rubberkey import files, loader
+    from rubberkey import loader
     from rubberkey.api.handle import engine_of
+    from rubberkey.files import opening
     from rubberkey.loader.trial import is_in_trouble
 
     engine = engine_of(zx)
     if args.auto or file is None or not zx.tape.blocks or not is_in_trouble(engine):
         return False
     with warnings.catch_warnings(action="ignore"):  # which have been given once
-        opened = files.open_media(file, dialect=args.dialect) if isinstance(file, str) else file
+        opened = opening.open_media(file, dialect=args.dialect) if isinstance(file, str) else file
         options = load_options(args, starts)
         better = loader.choose(opened, engine.options, replace(options, is_doubted=True))
         if better[:2] == loader.choose(opened, engine.options, options)[:2]:
@@ -153,10 +154,10 @@ def start_again(
 
 def start(args: argparse.Namespace, file: str | Opened | None, starts: bool = True) -> Spectrum:
     """A machine as the options say, with `file` loaded if there is one. Says what it had to choose."""
-    from rubberkey import files
+    from rubberkey.files import opening
 
     # Before the machine is made, so that a bad file does not wait for the compiler.
-    opened = files.open_media(file, dialect=args.dialect) if isinstance(file, str) else file
+    opened = opening.open_media(file, dialect=args.dialect) if isinstance(file, str) else file
     from rubberkey import loader
     from rubberkey.api.handle import around
     from rubberkey.api.spectrum import Spectrum

@@ -15,8 +15,8 @@ from rubberkey.frontends.cli.options import (
     machine_options,
     number,
 )
-from rubberkey.frontends.cli.portraits import portrait
-from rubberkey.player.choices import JOYSTICKS, KEY_MODES
+from rubberkey.frontends.cli.thumbnail import portrait
+from rubberkey.player.setting_labels import JOYSTICKS, KEY_MODES
 from rubberkey.terminal import complain
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _checked_program(args: argparse.Namespace) -> Playable:
 
 
 def _left_off(file: str | None, dialect: str | None) -> Playable:
-    from rubberkey.player import locker, unclaimed
+    from rubberkey.player import program_store, unclaimed
     from rubberkey.player.program import read_program, title_of
 
     unclaimed.migrate()
@@ -85,10 +85,10 @@ def _left_off(file: str | None, dialect: str | None) -> Playable:
     owner = named.locker if named else None
     if named:
         unclaimed.claim_own(named)
-        left = named.locker.saved(locker.RESUME)
+        left = named.locker.saved(program_store.RESUME)
     else:
-        nameless = (saved for saved in unclaimed.listed(title) if saved.path.stem == locker.RESUME)
-        left = locker.left_off(title) or next(nameless, None)
+        nameless = (saved for saved in unclaimed.listed(title) if saved.path.stem == program_store.RESUME)
+        left = program_store.left_off(title) or next(nameless, None)
     if left is None:
         hint = ". Shift+F11 in the window lists unclaimed saves" if unclaimed.listed(title) else ""
         raise UsageError(f"nothing to resume: no window has been closed on {file or 'a program'} yet{hint}")
@@ -101,7 +101,7 @@ def _show_as_text(args: argparse.Namespace, program: Playable) -> None:
 
     from rubberkey.api.handle import around
     from rubberkey.api.spectrum import Spectrum
-    from rubberkey.engine.reading import readable_text
+    from rubberkey.ocr.screen_text import readable_text
     from rubberkey.player.program import start
 
     complain("no display, so here is the screen as text")

@@ -45,12 +45,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey import files
-    from rubberkey.frontends import launching, wording
+    from rubberkey.api.handle import engine_of
+    from rubberkey.debug import call_cost
+    from rubberkey.files import writing
+    from rubberkey.frontends import debug_text
     from rubberkey.frontends.cli.steps import Steps
 
     wanted = [("flame", path) for path in args.flame] + [("plot", args.plot)] * (args.plot is not None)
-    charts = {path: wording.chart(kind, path, args.budget) for kind, path in wanted}
+    charts = {path: debug_text.chart(kind, path, args.budget) for kind, path in wanted}
     labels = read_labels(args)
     steps = resolved_steps(args, labels)
     zx, entry = start_with_code(args, labels, args.start, not starts_by_hand(steps))
@@ -60,10 +62,10 @@ def execute(args: argparse.Namespace) -> int:
             needs = "--lcov needs a BASIC listing, a bundled game, or --labels with source lines"
             raise UsageError("; ".join([f"{args.file}: {needs}", *coverage.uncounted]))
         coverage.lcov()  # so that a name which it cannot hold is refused before the run
-        if any(files.is_same_file(args.lcov, Path(source)) for source in coverage.counts):
+        if any(writing.is_same_file(args.lcov, Path(source)) for source in coverage.counts):
             raise UsageError(f"{args.lcov}: that is the listing itself, so it is not overwritten")
     if entry is not None:
-        launching.enter(zx, entry)
+        call_cost.enter(engine_of(zx), entry)
     if all(name == "font" for name, _ in steps):
         steps.append(("settle" if entry is None else "return", None))
     with zx.profile() as profile:
@@ -71,10 +73,10 @@ def execute(args: argparse.Namespace) -> int:
     by = args.by or (None if entry is None or labels.values else "address")  # the line would be our own USR
     print(profile.json() if args.json else profile.table(by, args.top))
     if args.lcov:
-        files.write_atomically(args.lcov, coverage.lcov().encode())
+        writing.write_atomically(args.lcov, coverage.lcov().encode())
     for path, chart in charts.items():
-        files.write_atomically(path, chart(profile).encode())
-    if args.budget is not None and (fault := wording.over_budget(profile, args.budget)):
+        writing.write_atomically(path, chart(profile).encode())
+    if args.budget is not None and (fault := debug_text.over_budget(profile, args.budget)):
         complain(fault)
         return 1
     return status

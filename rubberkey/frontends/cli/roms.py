@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import rubberkey_roms as roms
-from rubberkey import files
 from rubberkey.errors import Error, UsageError, blaming
+from rubberkey.files import opening, writing
 from rubberkey_media.errors import MediaError
-from rubberkey_media.wording import printable
+from rubberkey_media.messages import printable
 from rubberkey_roms.catalogue import ROMS
 from rubberkey_ula.models import MODELS
 
@@ -50,7 +50,7 @@ def _add(paths: list[Path]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     for (name, edition), page in sorted(pages.items()):
         target = folder / (name.replace(".", f"-edition-{edition + 1}.") if edition else name)
-        files.write_atomically(target, page)
+        writing.write_atomically(target, page)
         print(f"kept {target}")
 
 
@@ -60,7 +60,7 @@ def _images(path: Path) -> Iterator[bytes]:
             if inner.is_file() and roms.could_hold_roms(inner.stat().st_size):
                 yield inner.read_bytes()
         return
-    data = files.read_bytes(path)
+    data = opening.read_bytes(path)
     if not data.startswith(b"PK"):
         yield data[: roms.LARGEST_FILE]
         return

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from rubberkey.arguments import whole_number
 from rubberkey.frontends.cli.options import add_allow_crash, number
-from rubberkey.frontends.wording import typed
+from rubberkey.frontends.debug_text import typed
 
 if TYPE_CHECKING:
-    from rubberkey.engine.symbols import Symbols
+    from rubberkey.symbols.table import Symbols
 
 Step = tuple[str, Any]  # its name and its value
 
@@ -92,9 +92,12 @@ def add_steps(parser: argparse.ArgumentParser, description: str) -> None:
 
 
 def resolved_steps(args: argparse.Namespace, labels: Symbols) -> list[Step]:
-    from rubberkey.engine import reading
+    from rubberkey.ocr import screen_text
 
-    resolvers: dict[str, Callable[[Any, Symbols], Any]] = {"poke": resolve_poke, "font": reading.named_font}
+    resolvers: dict[str, Callable[[Any, Symbols], Any]] = {
+        "poke": resolve_poke,
+        "font": screen_text.named_font,
+    }
     return [
         (name, resolvers[name](value, labels) if name in resolvers else value) for name, value in args.steps
     ]

@@ -7,22 +7,22 @@ from contextlib import ExitStack
 from itertools import takewhile
 from typing import Any
 
-from rubberkey import files
 from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.engine import status, typist
-from rubberkey.engine.reading import readable_text
+from rubberkey.engine import key_scripts, status
 from rubberkey.engine.status import Crash
 from rubberkey.errors import Failure
-from rubberkey.frontends.cli import replaying
+from rubberkey.files import opening, writing
+from rubberkey.frontends.cli import replay_messages
 from rubberkey.frontends.cli.step_options import Step
 from rubberkey.loader import missing_hardware
 from rubberkey.loader.pokes import EarlyPokes
-from rubberkey.machine import private_chunk, stills
+from rubberkey.machine import screens, szx_chunk
+from rubberkey.ocr.screen_text import readable_text
 from rubberkey.terminal import complain
-from rubberkey_media import still
+from rubberkey_media import screen
 from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS
-from rubberkey_media.wording import plural
+from rubberkey_media.messages import plural
 
 _OUTPUTS = "text", "png", "scr", "save"
 _LOOKS = *_OUTPUTS, "expect"
@@ -72,7 +72,7 @@ class Steps:
 
     def _take_all(self, steps: list[Step], failure: Failure | None = None) -> Failure | None:
         with ExitStack() as recordings, warnings.catch_warnings():
-            warnings.simplefilter("ignore", typist.RejectedLastLine)  # which is a crash here
+            warnings.simplefilter("ignore", key_scripts.RejectedLastLine)  # which is a crash here
             for name, value in steps:
                 if failure and not (self._crash and name in _OUTPUTS):
                     continue
@@ -88,7 +88,7 @@ class Steps:
                 self._has_run = True
                 self._pokes.watch()
             self._take(name, value)
-        except typist.RejectedLine:
+        except key_scripts.RejectedLine:
             self._note_crash()
         except Failure as failure:
             self._note_crash(is_last=True)
@@ -108,7 +108,7 @@ class Steps:
             case "settle" if zx.replay.finished:
                 zx.settle(self._timeout)
             case "settle" | "finish":
-                replaying.finish(zx)
+                replay_messages.finish(zx)
             case "return":
                 sp = zx.registers.sp
                 with zx.break_at(self._machine.word(sp), f"@sp == {sp + 2 & 0xFFFF}"):
@@ -122,9 +122,9 @@ class Steps:
             case "text":
                 print(readable_text(self._machine, self._engine.font), flush=True)
             case "png":
-                files.write_atomically(value, still.png(zx.screen.pixels))
+                writing.write_atomically(value, screen.png(zx.screen.pixels))
             case "scr":
-                files.write_atomically(value, stills.take(self._machine).stored())
+                writing.write_atomically(value, screens.take(self._machine).stored())
             case "save":
                 self._save(value)
             case "expect":
@@ -138,11 +138,11 @@ class Steps:
     def _save(self, path: str) -> None:
         with warnings.catch_warnings():  # of what is new, `_tell_of_losses` speaks if no later step keeps it
             if len(self._machine.saved) > self._blocks_kept:
-                warnings.filterwarnings("ignore", f".*{re.escape(private_chunk.SAVES_LOST)}")
+                warnings.filterwarnings("ignore", f".*{re.escape(szx_chunk.SAVES_LOST)}")
             if self._machine.ula.drive.writes != self._writes_kept:
-                warnings.filterwarnings("ignore", f".*{re.escape(private_chunk.DISK_LOST)}")
+                warnings.filterwarnings("ignore", f".*{re.escape(szx_chunk.DISK_LOST)}")
             self._zx.save(path)
-        extension = files.extension_of(path)
+        extension = opening.extension_of(path)
         if extension in (".szx", *TAPE_WRITERS):
             self._blocks_kept = len(self._machine.saved)
         if extension in (".szx", *DISK_WRITERS):

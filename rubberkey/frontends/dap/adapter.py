@@ -9,11 +9,11 @@ from queue import Empty
 
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import Error, UsageError
-from rubberkey.frontends import wording
+from rubberkey.frontends import debug_text
+from rubberkey.frontends.dap.protocol import Arguments, Connection
 from rubberkey.frontends.dap.session import REQUESTS, THREAD, Interrupted, Session, Starter
-from rubberkey.frontends.dap.wire import Arguments, Wire
 
-for _topic in ("launching", "running", "stopping", "frames", "variables", "memory", "console"):
+for _topic in ("launch", "execution", "breakpoints", "frames", "variables", "memory", "console"):
     import_module(f"rubberkey.frontends.dap.{_topic}")
 
 _GLANCE = 0.02  # seconds
@@ -21,7 +21,7 @@ _NOT_ERRORS = (0, 9)  # BASIC's reports OK and STOP
 
 
 class Adapter:
-    def __init__(self, wire: Wire, starter: Starter) -> None:
+    def __init__(self, wire: Connection, starter: Starter) -> None:
         self._wire, self._session = wire, Session(wire, starter)
         self._reports = 0
 
@@ -112,7 +112,9 @@ class Adapter:
             session.stopped("entry" if stop.reason in ("start", "entry") else "step")
             return
         number, reason = session.ids.get(stop.hit.breakpoint, (0, "breakpoint"))
-        text = "" if stop.hit.kind in ("execute", "line") else wording.hit(stop.hit, session.monitor.symbols)
+        text = (
+            "" if stop.hit.kind in ("execute", "line") else debug_text.hit(stop.hit, session.monitor.symbols)
+        )
         if text:
             session.say(text)
         session.stopped(reason, text, [number] if number else None)

@@ -6,8 +6,8 @@ from functools import partial
 
 from rubberkey.errors import UsageError
 from rubberkey.frontends.dap import variables
+from rubberkey.frontends.dap.protocol import Arguments, Body
 from rubberkey.frontends.dap.session import Interrupted, Session, request
-from rubberkey.frontends.dap.wire import Arguments, Body
 from rubberkey.frontends.monitor import completion
 from rubberkey.frontends.monitor.commands import obey
 from rubberkey.frontends.monitor.session import COMMANDS

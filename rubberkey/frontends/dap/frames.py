@@ -5,10 +5,10 @@ from pathlib import Path
 from rubberkey.debug import basic_lines
 from rubberkey.debug.call_stack import ROM_END
 from rubberkey.debug.coverage import basic_rows
-from rubberkey.engine.symbols import Address
 from rubberkey.errors import UsageError
+from rubberkey.frontends.dap.protocol import Arguments, Body
 from rubberkey.frontends.dap.session import Session, request
-from rubberkey.frontends.dap.wire import Arguments, Body
+from rubberkey.symbols.table import Address
 
 IN_MEMORY = 1  # the sourceReference of a BASIC program that came from no text file
 

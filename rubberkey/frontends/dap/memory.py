@@ -3,13 +3,13 @@
 import base64
 
 from rubberkey.arguments import whole_number
-from rubberkey.debug.code import instruction_at
+from rubberkey.debug.routines import instruction_at
 from rubberkey.engine import banks
-from rubberkey.engine.symbols import Address
 from rubberkey.errors import UsageError
 from rubberkey.frontends.dap.frames import source_of
+from rubberkey.frontends.dap.protocol import Arguments, Body
 from rubberkey.frontends.dap.session import Session, request
-from rubberkey.frontends.dap.wire import Arguments, Body
+from rubberkey.symbols.table import Address
 from rubberkey_z80.disassembler import LONGEST
 
 _END = 0x10000

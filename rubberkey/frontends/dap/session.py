@@ -11,10 +11,10 @@ from rubberkey.debug.debugger import Debugger, debugger_of
 from rubberkey.engine import banks
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.stop import Breakpoint, Stop
-from rubberkey.engine.symbols import Address
 from rubberkey.errors import UsageError
-from rubberkey.frontends.dap.wire import Arguments, Body, Wire
+from rubberkey.frontends.dap.protocol import Arguments, Body, Connection
 from rubberkey.frontends.monitor.session import Monitor
+from rubberkey.symbols.table import Address
 
 Answer = Callable[["Session", Arguments], Body | None]
 Starter = Callable[[list[str]], Spectrum]  # from the words of a `rubberkey debug` command
@@ -37,7 +37,7 @@ class Interrupted(Exception):
 
 
 class Session:
-    def __init__(self, wire: Wire, starter: Starter) -> None:
+    def __init__(self, wire: Connection, starter: Starter) -> None:
         self.wire, self.starter, self.closing = wire, starter, ExitStack()
         self.window: Glancing | None = None
         self.launched: Monitor | None = None

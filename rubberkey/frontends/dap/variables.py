@@ -9,12 +9,12 @@ from rubberkey.arguments import whole_number
 from rubberkey.debug.beam import beam_at
 from rubberkey.debug.coverage import basic_rows
 from rubberkey.engine import banks
-from rubberkey.engine.expressions import FLAGS
 from rubberkey.engine.registers import HIGHEST, PAIRS
-from rubberkey.engine.symbols import Address
 from rubberkey.errors import Error, UsageError
+from rubberkey.frontends.dap.protocol import Arguments, Body
 from rubberkey.frontends.dap.session import Session, request
-from rubberkey.frontends.dap.wire import Arguments, Body
+from rubberkey.symbols.expressions import FLAGS
+from rubberkey.symbols.table import Address
 from rubberkey_ula.paging import PAGE
 
 _REGISTERS = (

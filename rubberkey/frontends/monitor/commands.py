@@ -5,7 +5,7 @@ import re
 from importlib import import_module
 
 from rubberkey.errors import UsageError
-from rubberkey.frontends.monitor import manual
+from rubberkey.frontends.monitor import help
 from rubberkey.frontends.monitor.session import TOPICS, Monitor
 
 for _topic in TOPICS:
@@ -19,7 +19,7 @@ def obey(monitor: Monitor, line: str) -> str | None:
     name, rest = [*line.split(None, 1), "", ""][:2]
     if not name or name.startswith(("#", ";")):
         return None
-    found, rest = manual.find(name), rest.strip()
+    found, rest = help.find(name), rest.strip()
     options = {}
     if "CONDITION" in found.usage and (clause := re.search(r"(?<!\S)if\b(.*)", rest)):
         rest, options["condition"] = rest[: clause.start()], clause[1].strip()

@@ -4,10 +4,10 @@ import glob
 import os
 from collections.abc import Iterable
 
-from rubberkey.engine.expressions import NAMES
-from rubberkey.frontends.monitor.measuring import PROFILE_WORDS
+from rubberkey.frontends.monitor.breakpoints import DIRECTIONS
+from rubberkey.frontends.monitor.measure import PROFILE_WORDS
 from rubberkey.frontends.monitor.session import COMMANDS, Monitor
-from rubberkey.frontends.monitor.stopping import DIRECTIONS
+from rubberkey.symbols.expressions import NAMES
 from rubberkey_ula.keyboard import JOYSTICK_BITS, KEY_BITS
 
 # Signs such as + and / also end a word, but only in an expression.

@@ -13,11 +13,12 @@ from rubberkey.arguments import UNBOUNDED, whole_number
 from rubberkey.debug import basic_lines
 from rubberkey.debug.debugger import debugger_of
 from rubberkey.debug.profiling import Profile
-from rubberkey.engine import banks, expressions
+from rubberkey.engine import banks
 from rubberkey.engine.stop import Breakpoint, Stop
-from rubberkey.engine.symbols import Address, Symbols
 from rubberkey.errors import Error, UsageError
-from rubberkey.frontends import wording
+from rubberkey.frontends import debug_text
+from rubberkey.symbols import expressions
+from rubberkey.symbols.table import Address, Symbols
 
 Function = TypeVar("Function", bound=Callable[..., None])
 
@@ -35,7 +36,7 @@ class Command(NamedTuple):
 
 COMMANDS: dict[str, Command] = {}
 # The modules that add them, in the order of the help.
-TOPICS = ("running", "source", "stopping", "looking", "searching", "changing", "measuring", "manual")
+TOPICS = ("execution", "source", "breakpoints", "show", "search", "edit", "measure", "help")
 
 
 def command(names: str, usage: str = "", *, whole_line: bool = False) -> Callable[[Function], Function]:
@@ -86,7 +87,7 @@ class Monitor:
             number = self.numbers.get(stop.hit.breakpoint)
             print(f"Stopped by {f'{number}: ' if number else ''}{stop.hit.breakpoint}")
             if stop.hit.kind not in ("execute", "line"):
-                print(wording.hit(stop.hit, self.symbols))
+                print(debug_text.hit(stop.hit, self.symbols))
             elif stop.hit.kind == "line":
                 print(self.lines().get(stop.hit.address, ""))
         elif stop and stop.reason == "start":
@@ -98,8 +99,8 @@ class Monitor:
     def show_place(self) -> None:
         zx = self.zx
         if line := self.symbols.line_at(zx.registers.pc):
-            text = "".join(wording.source_rows(line.file)[line.number - 1 : line.number]).strip()
-            print(f"{wording.short_path(line.file)}:{line.number}  {text}".rstrip())
+            text = "".join(debug_text.source_rows(line.file)[line.number - 1 : line.number]).strip()
+            print(f"{debug_text.short_path(line.file)}:{line.number}  {text}".rstrip())
         notes = [self.symbols.near(zx.registers.pc), f"frame {zx.frames}, T-state {zx.frame_tstate}"]
         if self.engine.machine.core.halted:
             notes.append("halted")

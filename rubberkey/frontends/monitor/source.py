@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from rubberkey.debug import basic_lines
-from rubberkey.debug.backwards import Replay
 from rubberkey.debug.debugger import debugger_of
-from rubberkey.engine.symbols import source_line
+from rubberkey.debug.reverse import Replay
 from rubberkey.errors import UsageError
-from rubberkey.frontends import wording
+from rubberkey.frontends import debug_text
 from rubberkey.frontends.monitor.session import Monitor, command
+from rubberkey.symbols.table import source_line
 
 _AROUND = 5  # lines shown on either side
 
@@ -36,7 +36,7 @@ def back_line(monitor: Monitor) -> None:
 def where(monitor: Monitor) -> None:
     """Show the routines that are under way, the innermost first, and BASIC's GO SUBs."""
     for depth, frame in enumerate(monitor.zx.backtrace()):
-        print(f"#{depth} {frame._replace(file=frame.file and wording.short_path(frame.file))}")
+        print(f"#{depth} {frame._replace(file=frame.file and debug_text.short_path(frame.file))}")
     if basic_lines.is_running(debugger_of(monitor.engine)):
         print(
             ", from ".join(
@@ -56,7 +56,7 @@ def source(monitor: Monitor, place: str = "") -> None:
         file, number = line[:2]
     else:
         raise UsageError("no source line is known there; for BASIC, use `list`")
-    if not (rows := wording.source_rows(file)):
+    if not (rows := debug_text.source_rows(file)):
         raise UsageError(f"{Path(file).name}: the source cannot be read")
     for shown in range(max(number - _AROUND, 1), min(number + _AROUND, len(rows)) + 1):
         print(f"{'>' if here and here[:2] == (file, shown) else ' '}{shown:5}  {rows[shown - 1]}")

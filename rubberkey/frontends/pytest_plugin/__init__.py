@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from rubberkey.engine.journal import Journal
-from rubberkey.frontends.pytest_plugin.running import RunningTest
+from rubberkey.frontends.pytest_plugin.current_test import RunningTest
 
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter

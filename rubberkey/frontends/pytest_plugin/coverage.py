@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from rubberkey import files
 from rubberkey.api.debugging import every_labels_hooks
 from rubberkey.debug.coverage import LineCounts, note_uncounted
 from rubberkey.debug.debugger import debugger_of
 from rubberkey.debug.listings import listing_of, why_uncounted
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import Error, blaming
-from rubberkey.frontends.wording import missed_rows
-from rubberkey_media.wording import printable
+from rubberkey.files import writing
+from rubberkey.frontends.debug_text import missed_rows
+from rubberkey_media.messages import printable
 
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
@@ -69,7 +69,7 @@ class CoveragePlugin:
         if reasons[_MOST_REASONS:]:
             self._summary.append(f"and {len(reasons) - _MOST_REASONS:,} more were not counted")
         try:
-            files.write_atomically(self._path, portable.lcov().encode() if counts else b"")
+            writing.write_atomically(self._path, portable.lcov().encode() if counts else b"")
             self._summary.append(f"written to {self._path}")
         except Error as error:
             self._summary.append(f"not written: {error}")

@@ -12,14 +12,14 @@ from pathlib import Path
 
 import pytest
 
-from rubberkey import files
 from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.engine.recording.rzx import transcribe
+from rubberkey.capture.rzx import transcribe
 from rubberkey.errors import Error
+from rubberkey.files import writing
 from rubberkey.frontends.golden import FAILURES, leave_evidence
-from rubberkey.frontends.pytest_plugin.running import RunningTest
-from rubberkey_media.wording import printable
+from rubberkey.frontends.pytest_plugin.current_test import RunningTest
+from rubberkey_media.messages import printable
 
 
 def explain(test: RunningTest, call: pytest.CallInfo[None], report: pytest.TestReport) -> None:
@@ -55,7 +55,7 @@ def _leave_recording(zx: Spectrum, path: Path) -> str:
         return ""
     try:
         data, notes = transcribe(engine.trail, engine.machine)
-        files.write_atomically(path, data)
+        writing.write_atomically(path, data)
     except Error as error:
         return f"\nnot saved: {error}"
     quoted = subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))

@@ -4,12 +4,12 @@ from pathlib import Path, PurePath
 
 import pytest
 
-from rubberkey import files
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.errors import Error, UsageError, blaming
+from rubberkey.files import writing
 from rubberkey.frontends import golden
-from rubberkey.frontends.pytest_plugin.running import RunningTest
-from rubberkey_media import still
+from rubberkey.frontends.pytest_plugin.current_test import RunningTest
+from rubberkey_media import screen
 
 # For the run: the golden frames that --update-screens has dealt with, and for which test.
 _UPDATED: pytest.StashKey[dict[Path, str]] = pytest.StashKey()
@@ -46,10 +46,10 @@ def check(test: RunningTest, zx: Spectrum, name: str) -> None:
         raise AssertionError(f"{problem}\n{advice}")
 
 
-def _write(path: Path, pixels: still.Pixels) -> None:
+def _write(path: Path, pixels: screen.Pixels) -> None:
     with blaming(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
-    files.write_atomically(path, still.png(pixels))
+    writing.write_atomically(path, screen.png(pixels))
 
 
 def _golden_path(item: pytest.Item, name: str) -> Path:

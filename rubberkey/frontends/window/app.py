@@ -5,20 +5,20 @@ import time
 
 import pygame
 
-from rubberkey.frontends.window import shortcuts, spelling, transport
+from rubberkey.frontends.window import keyword_hint, replay_bar, shortcuts
+from rubberkey.frontends.window.compositor import Compositor
 from rubberkey.frontends.window.joystick import Joystick
 from rubberkey.frontends.window.keyboard import Keyboard
+from rubberkey.frontends.window.progress import Closed, Waiter
 from rubberkey.frontends.window.speaker import Speaker
-from rubberkey.frontends.window.stage import Stage
-from rubberkey.frontends.window.waiting import Closed, Waiter
 from rubberkey.player.controls import Controls
+from rubberkey.player.file_watch import Watch
 from rubberkey.player.host import Host
 from rubberkey.player.notices import Notices
 from rubberkey.player.progress import UNSAVED_VIEW
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
 from rubberkey.player.thumbnails import Thumbnails
-from rubberkey.player.watch import Watch
 
 _WATCH_EVERY, _RETRY_EVERY = 0.1, 5.0  # seconds
 _CLOSINGS = pygame.QUIT, pygame.WINDOWCLOSE
@@ -59,7 +59,7 @@ class App:
         self.controls = controls = Controls(session, settings, notices, host, dialect)
         self._runner, self._notices, self._waiter = controls.runner, notices, waiter
         self._watch = controls.watch = watch
-        self._stage = Stage(controls, waiter.display, self._keyboard)
+        self._stage = Compositor(controls, waiter.display, self._keyboard)
         self._down: dict[int, shortcuts.Shortcut | None] = {}  # by scancode
         self._watch_at = self._retry_at = 0.0
         self._dropped: list[str] = []
@@ -157,7 +157,7 @@ class App:
             self._down[event.scancode] = shortcut
             shortcut.press(controls)
         elif controls.projector.is_watching and not (view and view.takes_keys):
-            transport.key_down(controls, event)
+            replay_bar.key_down(controls, event)
         elif self._takes_typing and not (view and view.takes_keys) and not self._joystick.takes_key(event):
             self._keyboard.key_down(event)
 
@@ -179,7 +179,7 @@ class App:
         if session.wants_tape:
             self.controls.offer_tape()
         if session.editor.in_use and not session.is_pasting:
-            before, self._hint = self._hint, spelling.hint(session.machine)
+            before, self._hint = self._hint, keyword_hint.hint(session.machine)
             if self._hint and self._hint != before:
                 self._notices.hint(self._hint)
 

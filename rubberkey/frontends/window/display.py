@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pygame import Rect, Surface
 
 from rubberkey.frontends.window.canvas import BACKGROUND, Canvas
-from rubberkey.frontends.window.quiet import libraries_hushed
+from rubberkey.frontends.window.library_noise import libraries_hushed
 from rubberkey.frontends.window.scaling import WholeScaler, scaler_for
 from rubberkey.machine.output import SIZE
 

@@ -9,10 +9,10 @@ import pygame
 from pygame._sdl2 import controller, sdl2
 
 from rubberkey.machine import keys
-from rubberkey.player.matrix import Editor, Matrix
+from rubberkey.player.joystick_maps import wiring
+from rubberkey.player.key_queue import Editor, KeyQueue
 from rubberkey.player.notices import Notices
 from rubberkey.player.settings import Settings
-from rubberkey.player.wiring import wiring
 
 # None of these types anything.
 _KEYS = {
@@ -41,7 +41,7 @@ _DEAD_ZONE = 0.4
 class Joystick:
     def __init__(self, settings: Settings, notices: Notices) -> None:
         self._settings, self._notices = settings, notices
-        self._matrix = Matrix()
+        self._matrix = KeyQueue()
         self._moves: dict[tuple[Hashable, ...], str] = {}  # by device, then by what on it makes the move
         self._devices: dict[int, object] = {}  # kept, because they close when dropped
         self._plain: set[int] = set()  # sticks whose layout SDL does not know

@@ -7,9 +7,9 @@ from operator import or_
 
 import pygame
 
-from rubberkey.engine import typist
+from rubberkey.engine import key_scripts
 from rubberkey.machine import keys
-from rubberkey.player.matrix import CAPS, SHIFTS, SYMBOL, Editor, Matrix
+from rubberkey.player.key_queue import CAPS, SHIFTS, SYMBOL, Editor, KeyQueue
 from rubberkey.player.settings import Settings
 from rubberkey_media.basic import charset
 
@@ -38,7 +38,7 @@ class Keyboard:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._matrix = Matrix()
+        self._matrix = KeyQueue()
         self._editor = Editor()
         self._chords: dict[Hashable, int] = {}  # by what holds them down, oldest first
         self._modifiers: dict[Hashable, int] = {}
@@ -80,7 +80,7 @@ class Keyboard:
             if sign in _IN_EXTENDED_MODE:
                 self.tap(SHIFTS)
                 bits = keys.parse(_IN_EXTENDED_MODE[sign]) | SYMBOL
-            elif chord := typist.CHORDS.get(charset.CODES.get(sign, 0)):
+            elif chord := key_scripts.CHORDS.get(charset.CODES.get(sign, 0)):
                 bits = keys.parse(chord)
             elif code in _BY_POSITION:  # a letter of another alphabet
                 bits = _BY_POSITION[code] | CAPS * sign.isupper()

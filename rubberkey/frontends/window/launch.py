@@ -15,17 +15,17 @@ from rubberkey.api.spectrum import Spectrum
 from rubberkey.engine import boot
 from rubberkey.frontends.window.app import App
 from rubberkey.frontends.window.display import Display
-from rubberkey.frontends.window.waiting import Closed, Waiter
+from rubberkey.frontends.window.progress import Closed, Waiter
 from rubberkey.loader import LoadOptions
 from rubberkey.machine.options import MachineOptions
 from rubberkey.player import library, unclaimed
+from rubberkey.player.file_watch import Watch
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import Playable
+from rubberkey.player.program_options import ProgramOptions
 from rubberkey.player.session import Session
 from rubberkey.player.settings import Settings
-from rubberkey.player.starter import Starter
-from rubberkey.player.thumbnails import Portraitist, Thumbnails
-from rubberkey.player.watch import Watch
+from rubberkey.player.thumbnails import ThumbnailMaker, Thumbnails
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -35,7 +35,7 @@ def launch(
     program: Playable,
     named: MachineOptions,
     options: LoadOptions,
-    portraitist: Portraitist,
+    make_thumbnail: ThumbnailMaker,
 ) -> bool:
     """Gives whether everything that should have been written was."""
     settings, notices, closing = _settings(args), Notices(), threading.Event()
@@ -46,7 +46,7 @@ def launch(
         try:
             display = Display(args.scale, args.fullscreen)
             waiter = Waiter(display, closing)
-            starter = Starter(waiter, notices, named, options)
+            starter = ProgramOptions(waiter, notices, named, options)
             with notices.catching():
                 unclaimed.migrate()
             program = starter.ready(program)
@@ -59,7 +59,7 @@ def launch(
             if watch:
                 with notices.catching(), session.writes.noting("The list of watched files"):
                     watch.remember()
-            app = App(session, settings, notices, waiter, args.dialect, watch, Thumbnails(portraitist))
+            app = App(session, settings, notices, waiter, args.dialect, watch, Thumbnails(make_thumbnail))
             gc.freeze()  # a full collection of the libraries' objects would outlast the device's buffer
             app.run(closing)
             return not session.writes.failures

@@ -11,7 +11,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from rubberkey.frontends.window.quiet import libraries_hushed
+from rubberkey.frontends.window.library_noise import libraries_hushed
 from rubberkey.frontends.window.sdl_audio import SdlQueue
 from rubberkey_ula.sound import SAMPLE_RATE
 

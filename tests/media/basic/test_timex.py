@@ -1,7 +1,7 @@
 import pytest
 
-from rubberkey_media.basic import text
 from rubberkey_media.basic.program import Program
+from rubberkey_media.listing import convert
 
 ONE = b"1\x0e\0\0\1\0\0"
 
@@ -22,24 +22,24 @@ def line(body):
     ],
 )
 def test_both_directions(statements, body):
-    assert text.read(f"10 {statements}").lines == line(body)
-    assert text.write(Program(line(body))).splitlines()[2:] == [f"10 {statements}"]
+    assert convert.read(f"10 {statements}").lines == line(body)
+    assert convert.write(Program(line(body))).splitlines()[2:] == [f"10 {statements}"]
 
 
 def test_free_alone_is_a_variable_until_the_dialect_is_named():
-    assert text.read("10 PRINT FREE").lines == line(b"\xf5FREE")
-    assert text.read("10 PRINT FREE", dialect="ts2068").lines == line(b"\xf5~")
-    listing = text.write(Program(line(b"\xf5~")))
+    assert convert.read("10 PRINT FREE").lines == line(b"\xf5FREE")
+    assert convert.read("10 PRINT FREE", dialect="ts2068").lines == line(b"\xf5~")
+    listing = convert.write(Program(line(b"\xf5~")))
     assert listing.endswith("#dialect ts2068\n10 PRINT FREE\n")
-    assert text.read(listing).lines == line(b"\xf5~")
+    assert convert.read(listing).lines == line(b"\xf5~")
 
 
 @pytest.mark.parametrize(
     "body", [b"\xf1sound=stick", b"RESET", b'\xf5":RESET"', b"\xea:SOUND a,b", b"\xf5STICK(a,b)"]
 )
 def test_the_same_words_on_a_spectrum_stay_letters(body):
-    assert text.read(text.write(Program(line(body)))).lines == line(body)
+    assert convert.read(convert.write(Program(line(body)))).lines == line(body)
 
 
 def test_a_title_is_not_taken_for_a_line():
-    assert text.read("2068 Sound effects, by Ann\n10 CLS").lines == line(b"\xfb")
+    assert convert.read("2068 Sound effects, by Ann\n10 CLS").lines == line(b"\xfb")

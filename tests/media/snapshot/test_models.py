@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from rubberkey_media import formats
-from rubberkey_media.snapshot.state import KINDS
+from rubberkey_media.snapshot.snapshot import KINDS
 from tests.media import samples
 from tests.support import program
 

@@ -7,7 +7,7 @@ import pytest
 from rubberkey_media import formats
 from rubberkey_media.errors import MediaError
 from rubberkey_media.snapshot import szx
-from rubberkey_media.snapshot.state import CpuState
+from rubberkey_media.snapshot.snapshot import CpuState
 from tests.media import samples as s
 from tests.support import shared
 

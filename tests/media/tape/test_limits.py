@@ -5,7 +5,8 @@ import struct
 import numpy as np
 import pytest
 
-from rubberkey import Error, files
+from rubberkey import Error
+from rubberkey.files import opening
 from rubberkey.frontends.cli import main
 from rubberkey_media import formats, limits
 from rubberkey_media.errors import MediaError
@@ -16,13 +17,13 @@ FAULTS = PROJECT / "tests/field_files/faults"
 
 
 def test_a_recording_with_as_many_gaps_as_the_limit_is_read():
-    assert len(files.open_media(FAULTS / "gaps1000000.csw").value.signal.pulses) >= 1_000_000
+    assert len(opening.open_media(FAULTS / "gaps1000000.csw").value.signal.pulses) >= 1_000_000
 
 
 @pytest.mark.parametrize(("name", "limit"), [("csw64M.csw", "24,000,000"), ("pulses3051.tzx", "100,000,000")])
 def test_too_many_pulses_are_refused(name, limit):
     with pytest.raises(Error, match=f"more than {limit} pulses"):
-        files.open_media(FAULTS / name)
+        opening.open_media(FAULTS / name)
 
 
 TZX, PZX = b"ZXTape!\x1a\1\x14", b"PZXT\2\0\0\0\1\0"
@@ -56,7 +57,7 @@ def test_pulses_are_the_same_however_they_are_cut_up(name, monkeypatch):
 
 def test_a_listing_past_the_limit_is_refused():
     with pytest.raises(Error, match="the limit is 2 MB"):
-        files.open_media(b"10 PRINT 1\n" * 200_000, name="a.bas")
+        opening.open_media(b"10 PRINT 1\n" * 200_000, name="a.bas")
 
 
 @pytest.mark.parametrize("command", ["run", "convert a.z80", "profile", "debug", "call 0"])

@@ -79,8 +79,8 @@ def test_an_edit_to_any_compiled_file_changes_the_key(tmp_path):
     script = """
 from pathlib import Path
 from rubberkey.compiler import native
-from rubberkey.machine.compiled.cores import Core_48k
-folders = "rubberkey_ula", "rubberkey_z80", "rubberkey/machine/compiled", "rubberkey/compiler"
+from rubberkey.core.cores import Core_48k
+folders = "rubberkey_ula", "rubberkey_z80", "rubberkey/core", "rubberkey/compiler"
 paths = [path for folder in folders for path in Path(folder).rglob("*.py")]
 keys = {native.key(Core_48k)}
 for path in paths:

@@ -9,7 +9,7 @@ from rubberkey.debug.beam import picture_so_far
 from rubberkey.frontends.cli import main
 from tests.rig import FIRST_PIXEL, FRAME, rig
 from tests.rubberkey.debug.assembly import run_to, running
-from tests.rubberkey.debug.test_toolchains import FILES, loaded
+from tests.rubberkey.symbols.test_toolchains import FILES, loaded
 
 UNRULY = """
         org $8000

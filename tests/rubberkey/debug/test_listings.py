@@ -1,11 +1,11 @@
 import shutil
-from pathlib import Path
 
 import pytest
 
 from rubberkey import MediaWarning, Spectrum
+from tests.support import PROJECT
 
-CASES = Path(__file__).parents[2] / "cases" / "answers"
+CASES = PROJECT / "tests/cases/answers"
 pytest_plugins = ["pytester"]
 
 

@@ -1,12 +1,12 @@
 import json
-from pathlib import Path
 
 import pytest
 
 from rubberkey import Error, Spectrum
 from rubberkey.frontends.cli import main
+from tests.support import PROJECT
 
-CASES = Path(__file__).parents[2] / "cases" / "answers"
+CASES = PROJECT / "tests/cases/answers"
 ROUTINES = CASES / "routines.bin"
 WHERE_IS_SP = bytes.fromhex("210000 39 c9")  # LD HL,0; ADD HL,SP; RET
 

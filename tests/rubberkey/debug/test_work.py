@@ -1,11 +1,10 @@
-from pathlib import Path
-
 import pytest
 
 from rubberkey import Spectrum
 from rubberkey.frontends.cli import main
+from tests.support import PROJECT
 
-CASES = Path(__file__).parents[2] / "cases" / "answers"
+CASES = PROJECT / "tests/cases/answers"
 SLOW = [str(CASES / "slow-frame.bin"), "--address", "0x8000", "--frames", "50"]
 
 

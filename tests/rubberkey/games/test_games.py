@@ -5,7 +5,7 @@ import pytest
 
 from rubberkey import Spectrum, games
 from rubberkey.frontends.cli import main
-from rubberkey_media.basic import text
+from rubberkey_media.listing import convert
 
 KEYS = [*"abcdefghijklmnoprstuvwxyz0123456789", "enter", "space"]
 
@@ -20,7 +20,7 @@ def test_every_listing_is_in_the_help(capsys):
 
 @pytest.mark.parametrize("name", games.GAMES)
 def test_a_listing_needs_no_guesses(name):
-    assert text.read(games.listing(name)).warnings == ()
+    assert convert.read(games.listing(name)).warnings == ()
 
 
 @pytest.mark.parametrize(

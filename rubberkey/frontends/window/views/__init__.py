@@ -1,16 +1,16 @@
 """The pages that open over the game, by the name that `Controls.view` holds."""
 
 from rubberkey.frontends.window.views.cheats import CheatsView
-from rubberkey.frontends.window.views.findings import FindingsView
 from rubberkey.frontends.window.views.help import HelpView
+from rubberkey.frontends.window.views.joystick_map import WiringView
+from rubberkey.frontends.window.views.library import OfferView, OpenView, SwapView
+from rubberkey.frontends.window.views.listing_faults import FindingsView
 from rubberkey.frontends.window.views.options import OptionsView
-from rubberkey.frontends.window.views.picker import OfferView, OpenView, SwapView
 from rubberkey.frontends.window.views.save_as import SaveAsView
 from rubberkey.frontends.window.views.saves import SavesView
 from rubberkey.frontends.window.views.tape import TapeView
 from rubberkey.frontends.window.views.unsaved import UnsavedView
 from rubberkey.frontends.window.views.view import View
-from rubberkey.frontends.window.views.wiring import WiringView
 
 VIEWS: dict[str, type[View]] = {
     "help": HelpView,

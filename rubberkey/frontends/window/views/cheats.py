@@ -9,8 +9,8 @@ from rubberkey.errors import Error
 from rubberkey.frontends.window.canvas import BLACK, FAINT, GREEN, HOVERED, WHITE, YELLOW, Canvas
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.frontends.window.views.view import is_enter
+from rubberkey_media.messages import printable
 from rubberkey_media.pok import Cheat
-from rubberkey_media.wording import printable
 
 
 class CheatsView(RowsView):

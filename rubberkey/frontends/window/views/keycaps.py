@@ -9,7 +9,7 @@ from rubberkey.frontends.window.canvas import BLACK, CYAN, GREEN, HOVERED, WHITE
 from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.views.legends import ROWS, Legends
 from rubberkey.machine import keys
-from rubberkey.player.matrix import CAPS, SHIFTS, SYMBOL
+from rubberkey.player.key_queue import CAPS, SHIFTS, SYMBOL
 
 AREA = FRect(0, 428, 960, 292)
 _PITCH, _WIDTH, _HEIGHT, _ROW_PITCH, _LEGEND = 88, 80, 40, 72, 16

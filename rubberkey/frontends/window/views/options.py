@@ -9,7 +9,7 @@ from pygame import FRect
 
 from rubberkey.frontends.window.canvas import FAINT, YELLOW, Canvas
 from rubberkey.frontends.window.views.rows import RowsView
-from rubberkey.player import choices
+from rubberkey.player import setting_labels
 from rubberkey_ula.models import MODELS
 
 _NOTES = {
@@ -43,7 +43,7 @@ class OptionsView(RowsView):
     _pointed: int | None = None  # among the selected option's buttons
 
     def _setting(self, name: str) -> _Option:
-        controls, (title, names) = self.controls, choices.SETTINGS[name]
+        controls, (title, names) = self.controls, setting_labels.SETTINGS[name]
         return _Option(
             title, _NOTES[name], names, getattr(controls.settings, name), partial(controls.choose, name)
         )
@@ -88,7 +88,7 @@ class OptionsView(RowsView):
         program, named = session.program, session.starter.named_for(session.program)
         models = {None: "Auto"} | {name: model.title for name, model in MODELS.items()}
         now = f"Now: {program.choice or session.machine.model.title}"
-        rows = {"model": choices.MachineSetting("Model", models, now)} | choices.MACHINE
+        rows = {"model": setting_labels.MachineSetting("Model", models, now)} | setting_labels.MACHINE
         options = [
             _Option(row.title, row.note, row.labels, named.get(name), partial(self._change, name), True)
             for name, row in rows.items()

@@ -22,8 +22,8 @@ from rubberkey.frontends.window.canvas import (
 from rubberkey.frontends.window.views.saves import picture_of, when
 from rubberkey.frontends.window.views.view import HINT_LINE, MENU_HEIGHT, View
 from rubberkey.player.controls import Controls
-from rubberkey.player.locker import Saved
 from rubberkey.player.notices import Notice
+from rubberkey.player.program_store import Saved
 
 _TABS = {"help": "F1", "open": "F2", "tape": "F3", "cheats": "F4", "options": "F10", "saves": "Shift+F11"}
 _TAB_OF = {"swap": "tape", "offer": "tape", "save as": "saves", "wiring": "options"}

@@ -11,14 +11,14 @@ from pygame import FRect
 from rubberkey.errors import Error, blaming
 from rubberkey.frontends.window.canvas import FAINT, TEXT, WHITE, Canvas
 from rubberkey.frontends.window.keyboard import Keyboard
-from rubberkey.frontends.window.views.picker import draw_folder, places
+from rubberkey.frontends.window.views.library import draw_folder, places
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.frontends.window.views.view import is_enter
 from rubberkey.player import folders, library
 from rubberkey.player.controls import Controls
 from rubberkey.player.library import FOLDER, Item
 from rubberkey.player.program import EXTENSIONS
-from rubberkey_media.wording import printable
+from rubberkey_media.messages import printable
 
 _FORMATS = ".szx", ".z80", ".sna", ".scr", ".png"
 

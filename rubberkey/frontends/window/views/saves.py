@@ -8,16 +8,16 @@ from typing import NamedTuple
 import pygame
 from pygame import FRect, Surface
 
-from rubberkey import files
 from rubberkey.errors import Error
+from rubberkey.files import opening
 from rubberkey.frontends.window.canvas import BACKGROUND, FAINT, WHITE, Canvas
 from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.scaling import surface_of
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.player import unclaimed
 from rubberkey.player.controls import Controls
-from rubberkey.player.locker import BY_HAND, RESUME, SLOTS, Saved
-from rubberkey_media.snapshot.state import Snapshot
+from rubberkey.player.program_store import BY_HAND, RESUME, SLOTS, Saved
+from rubberkey_media.snapshot.snapshot import Snapshot
 
 
 class _Tile(NamedTuple):
@@ -144,6 +144,6 @@ def picture_of(saved: Saved) -> Surface | None:
     with suppress(Error, OSError, pygame.error):
         if saved.picture:
             return surface_of(pygame.surfarray.array3d(pygame.image.load(saved.picture)).swapaxes(0, 1))
-        if isinstance(snapshot := files.open_media(saved.path).value, Snapshot):
+        if isinstance(snapshot := opening.open_media(saved.path).value, Snapshot):
             return surface_of(snapshot.still.pixels())
     return None

@@ -1,0 +1,1 @@
+"""BASIC as text, both ways."""

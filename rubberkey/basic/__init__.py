@@ -1,0 +1,1 @@
+"""The BASIC in a machine or a file, and the ROM's syntax check."""

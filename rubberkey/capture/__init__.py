@@ -1,0 +1,56 @@
+"""Writes a machine's frames to a file as they are completed."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from rubberkey.capture.gif import gif
+from rubberkey.capture.mp4 import mp4
+from rubberkey.capture.png_frames import numbered_pngs
+from rubberkey.capture.rzx import rzx
+from rubberkey.capture.wav import wav
+from rubberkey.engine.engine import Engine
+from rubberkey.errors import Error, UsageError, blaming
+from rubberkey.files import opening
+
+# Each is a context manager that gives a function to call after every frame.
+_WRITERS = {".gif": gif, ".wav": wav, ".mp4": mp4, ".png": numbered_pngs}
+
+
+@contextmanager
+def recording(engine: Engine, path: str | os.PathLike[str]) -> Iterator[None]:
+    """The file is kept even if the block raises, since that is when one wants to see what happened.
+
+    If the file itself cannot be written, the run raises `Error` and the recording is dropped.
+    """
+    extension = opening.extension_of(path)
+    if extension != ".rzx" and extension not in _WRITERS:
+        raise UsageError(f"{path}: a recording is a .gif, .wav, .mp4, .rzx or numbered .png files")
+    engine.refuse_to_overwrite(path)
+    output = ExitStack()
+    if extension == ".rzx":
+        output.enter_context(rzx(engine, Path(path)))
+        try:
+            yield
+        finally:
+            output.close()
+        return
+    add_frame = output.enter_context(_WRITERS[extension](engine.machine, Path(path)))
+
+    def observe() -> None:
+        try:
+            with blaming(path):
+                add_frame()
+        except Error as error:
+            engine.frame_hooks.remove(observe)
+            output.__exit__(Error, error, None)
+            raise
+
+    engine.frame_hooks.append(observe)
+    try:
+        yield
+    finally:
+        if observe in engine.frame_hooks:
+            engine.frame_hooks.remove(observe)
+        output.close()

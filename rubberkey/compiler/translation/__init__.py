@@ -1,0 +1,1 @@
+"""Compiles a program's hot Z80 code to native code."""

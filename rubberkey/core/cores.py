@@ -1,0 +1,80 @@
+"""A core for each circuit: the run loop, with its memory map and devices bound at compile time."""
+
+import sys
+
+from rubberkey.compiler.hints import outlined, rarely
+from rubberkey.core.run_loop import Core
+from rubberkey_ula import hardware
+from rubberkey_ula.devices import Fetching, scld
+from rubberkey_ula.models import MODELS
+from rubberkey_ula.paging import PAGE, SCREEN_SIZE, TIMEX_SCREEN_AT, is_contended, is_screen
+
+
+class FixedCore(Core):
+    def locate(self, address: int) -> int:
+        return address  # its slots never move
+
+
+class PagedCore(Core):
+    def fetch(self, address: int) -> int:
+        if address < PAGE:  # a branch is predicted, where the look-up of a slot would have to be waited for
+            return self.ula.memory[address + self.ula.slots[0]]
+        return self.begin_read(address)
+
+
+class FamilyCore(Core):
+    """Asks at run time what the other two take for granted, so that one compile serves every other model."""
+
+    tell_devices: Fetching
+
+    def fetch(self, address: int) -> int:
+        ula = self.ula
+        if address < ula.plain_rom_end:
+            return ula.memory[address + ula.slots[0]]
+        if rarely(address - ula.watch_from & 0xFFFF < ula.watch_length):
+            self.tell_devices(ula, address)
+        return self.begin_read(address)
+
+    def contend(self, place: int) -> None:
+        if rarely(is_contended(place)):
+            self.wait(self.contention()[self.t])
+            self.note_contended(self.ula.memory[place])
+
+    def note_contended(self, value: int) -> None:
+        self.ula.last_contended = value
+
+    def is_displayed(self, place: int) -> bool:
+        return is_screen(place) or (self.ula.is_timex != 0 and 0 <= place - TIMEX_SCREEN_AT < SCREEN_SIZE)
+
+    def is_ula_port(self, port: int) -> bool:
+        return scld.is_own_port(port) if self.ula.is_timex else port & 1 == 0
+
+
+def named_class(module: str, name: str, bases: tuple[type, ...], **members: object) -> type[Core]:
+    """A class that the compiler's process can import by its name."""
+    made = type(name, bases, {"__module__": module, **members})
+    setattr(sys.modules[module], name, made)
+    return made
+
+
+def _core(circuit: str, base: type[Core], title: str) -> type[Core]:
+    return named_class(
+        __name__,
+        f"Core_{circuit}",
+        (base,),
+        TITLE=title,
+        read_devices=staticmethod(hardware.reader(circuit)),
+        latch_devices=staticmethod(hardware.latcher(circuit)),
+        find_latch=staticmethod(hardware.latch_finder(circuit)),
+        write_devices=staticmethod(outlined(hardware.writer(circuit))),
+        write_ula=staticmethod(hardware.ula_writer(circuit)),
+        tell_devices=staticmethod(outlined(hardware.fetch_watcher(circuit))),
+    )
+
+
+_CIRCUITS = {
+    "48k": _core("48k", FixedCore, "the 48K"),
+    "128k": _core("128k", PagedCore, "the 128K"),
+    "family": _core("family", FamilyCore, "the other models"),
+}
+CORES = {model: _CIRCUITS[model.circuit] for model in MODELS.values()}

@@ -1,0 +1,260 @@
+"""Skips the rounds of any loop that only waits for a key, the joystick or a byte, exactly.
+
+Now and then the core steps through some instructions. If every register comes back to where it
+was, with memory unchanged and nothing sent or read that depends on the time, then all further rounds
+will do the same until the deadline. Only their length can vary, with the beam's place in its line.
+Each length is measured once, by running a round, and the rounds after that are only added up.
+"""
+
+from ctypes import Structure, c_int64, c_uint8, c_uint16
+from functools import cache
+from typing import Any
+
+from rubberkey.compiler.hints import outlined
+from rubberkey.core import loader_detection
+from rubberkey_ula.timing import PICTURE_LINES
+from rubberkey_z80 import decode, effects
+from rubberkey_z80.instructions import loads
+from rubberkey_z80.operands import signed
+
+LONGEST_ROUND, MOST_WRITES = 250, 64  # instructions; bytes
+# In T-states. The pause between two looks doubles each time that nothing is found.
+SHORTEST_PAUSE, LONGEST_PAUSE = 1500, 6_000_000
+WORTHWHILE = 5000  # left before the deadline
+MARGIN = 16  # by which the first wait of a line may come before its first pixel
+LONGEST_LINE = 256
+NEVER = 1 << 40
+KEYBOARD, KEMPSTON = 0xFE, 0x1F
+
+# What an instruction does besides reading memory and changing registers.
+UNFIT, NOTHING, PUSHES, WRITES_AT_HL, WRITES_AT_NN, WRITES_AT_INDEX, READS_PORT_N, READS_PORT_C = range(8)
+
+
+class PollState(Structure):
+    """Scratch memory. What is in it changes how soon a run ends, and never how."""
+
+    _fields_ = (
+        ("pause", c_int64),
+        ("left", c_int64),  # of the pause
+        ("writes", c_int64),
+        ("reads", c_int64),  # of ports
+        ("unsure", c_int64),  # whether the deck could take one of those for a loader's
+        ("addresses", c_uint16 * MOST_WRITES),
+        ("old_values", c_uint8 * MOST_WRITES),
+        ("lengths", c_uint16 * LONGEST_LINE),  # of a round, by where in a line it starts; 0 until measured
+        ("next_beats", c_uint8 * LONGEST_LINE),  # and where the next one then starts
+    )
+
+
+@cache
+def _kinds() -> bytes:
+    """By slot."""
+    by_write = {
+        effects.SP_AT - 2: PUSHES,
+        effects.HL_AT: WRITES_AT_HL,
+        0x5555: WRITES_AT_NN,
+        effects.INDEX_AT + 0x55: WRITES_AT_INDEX,
+    }
+    kinds = bytearray(decode.SECOND_LOOK)
+    for slot, code in effects.each_slot().items():
+        found = effects.examine(code, 0x8000)
+        if not found or found.halts or found.writes_port or (found.writes and found.ports_read):
+            continue
+        if found.steps[-1][0] in (loads.ld_a_ir, loads.ld_ir_a):  # R counts on in every round
+            continue
+        if found.ports_read:
+            kinds[slot] = READS_PORT_N if found.operands else READS_PORT_C
+        else:
+            kinds[slot] = by_write.get(min(found.writes), UNFIT) if found.writes else NOTHING
+    return bytes(kinds)
+
+
+def execute(bus: Any) -> None:
+    """As `bus.execute`, but it may end before the deadline."""
+    lookout, start = bus.lookout, bus.t
+    if lookout.left > 0 or bus.deadline - start < WORTHWHILE or bus.trapped_at == bus.fetches:
+        if 0 < lookout.left < bus.deadline - start:
+            bus.deadline = start + lookout.left
+        bus.execute()
+        lookout.left -= bus.t - start
+    else:
+        pause = 0 if _look(bus, lookout) else 2 * lookout.pause
+        pause = pause if pause < LONGEST_PAUSE else LONGEST_PAUSE
+        lookout.left = lookout.pause = pause + SHORTEST_PAUSE
+
+
+@outlined
+def _run_to(bus: Any, deadline: int) -> None:
+    bus.deadline = deadline
+    bus.execute()
+
+
+@outlined
+def _look(bus: Any, lookout: PollState) -> bool:
+    """Runs at least one instruction, and gives whether that led to a loop being skipped."""
+    deadline, ula = bus.deadline, bus.ula
+    fetches, row_reads = bus.fetches, bus.row_reads
+    course, pointers = _course(bus), _pointers(bus)
+    main, other = _main_registers(bus), _other_registers(bus)
+    changes, listens = ula.change_counts[ula.frame & 1], ula.deck.listens
+    lookout.writes = lookout.reads = lookout.unsure = steps = 0
+    while True:
+        fit, reads = _note(bus, lookout), lookout.reads
+        _run_to(bus, 0)
+        steps += 1
+        if not fit or bus.trap_pending or bus.t >= deadline or steps == LONGEST_ROUND:
+            return False
+        if reads and ula.deck.index < ula.deck.length and bus.reader.verdict != loader_detection.DEAF:
+            lookout.unsure = 1
+        if (
+            _course(bus) == course
+            and _main_registers(bus) == main
+            and _other_registers(bus) == other
+            and _pointers(bus) == pointers
+        ):
+            break
+    if (
+        ula.change_counts[ula.frame & 1] != changes
+        or ula.deck.listens != listens
+        or not _unwritten(bus, lookout)
+    ):
+        return False
+    if lookout.unsure and lookout.reads > 1:  # a single read finds the same counters each time
+        return False
+    _skip(bus, lookout, deadline, bus.fetches - fetches, bus.row_reads - row_reads)
+    return True
+
+
+def _main_registers(bus: Any) -> int:
+    return bus.af << 48 | bus.bc << 32 | bus.de << 16 | bus.hl
+
+
+def _other_registers(bus: Any) -> int:
+    return bus.af_ << 48 | bus.bc_ << 32 | bus.de_ << 16 | bus.hl_
+
+
+def _pointers(bus: Any) -> int:
+    return bus.sp << 48 | bus.ix << 32 | bus.iy << 16 | bus.memptr
+
+
+def _course(bus: Any) -> int:
+    q = 1 if bus.flags_computed_at == bus.fetches else 0
+    return bus.pc << 8 | bus.im << 3 | bus.iff1 << 2 | bus.iff2 << 1 | q
+
+
+def _note(bus: Any, lookout: PollState) -> bool:
+    """Whether the next instruction could be part of such a loop. Keeps whatever it may write over."""
+    pc = bus.pc
+    first, second = bus.peek(pc), bus.peek(pc + 1 & 0xFFFF)
+    third, fourth = bus.peek(pc + 2 & 0xFFFF), bus.peek(pc + 3 & 0xFFFF)
+    slot, operands = first, third << 8 | second
+    if first | 0x20 == 0xFD:  # DD and FD have the same kinds
+        slot = decode.PAGE_INDEXED_CB + fourth if second == 0xCB else decode.PAGE_DD + second
+    elif first == 0xCB or first == 0xED:
+        slot = (decode.PAGE_CB if first == 0xCB else decode.PAGE_ED) + second
+    if slot != first:
+        operands = fourth << 8 | third
+    is_watched = pc - bus.ula.watch_from & 0xFFFF < bus.ula.watch_length  # then its fetch may page a ROM
+    kind = UNFIT if is_watched else _kinds()[slot]
+    if kind <= NOTHING:
+        return kind == NOTHING
+    if kind >= READS_PORT_N:
+        port = (operands if kind == READS_PORT_N else bus.bc) & 0xFF
+        lookout.reads += 1
+        if port == KEMPSTON:  # from a ROM it may be a disk's
+            return bus.ula.kempston.fitted != 0 and pc >= 0x4000
+        return port == KEYBOARD and bus.ula.deck.playing == 0
+    if kind == WRITES_AT_INDEX:
+        address = (bus.ix if first == 0xDD else bus.iy) + signed(third)
+    else:
+        address = bus.sp - 2 if kind == PUSHES else bus.hl if kind == WRITES_AT_HL else operands
+    end = lookout.writes + 2
+    while lookout.writes < end <= MOST_WRITES:
+        lookout.addresses[lookout.writes] = address
+        lookout.old_values[lookout.writes] = bus.peek(address & 0xFFFF)
+        lookout.writes += 1
+        address += 1
+    return end <= MOST_WRITES
+
+
+def _unwritten(bus: Any, lookout: PollState) -> bool:
+    """Whether each byte is again what it was before the first write to it."""
+    number = 0
+    while number < lookout.writes:
+        address, first = lookout.addresses[number], 0
+        if bus.peek(address) != lookout.old_values[number]:
+            while lookout.addresses[first] != address:
+                first += 1
+            if first == number:
+                return False
+        number += 1
+    return True
+
+
+@outlined
+def _run_round(bus: Any, fetches: int, deadline: int) -> int:
+    """Gives its T-states, unless the deadline comes first."""
+    start, end = bus.t, bus.fetches + fetches
+    while bus.fetches < end and bus.t < deadline:
+        soonest = bus.t + 4 * (end - bus.fetches)
+        _run_to(bus, soonest if soonest < deadline else deadline)
+    return bus.t - start
+
+
+def _steady_length(bus: Any, fetches: int) -> int:
+    """The length of a round that can never be held up, or 0. Its rounds are run outside the machine's time.
+
+    Started in the border and at these four moments of a line, each of its cycles meets a wait in one.
+    """
+    timing, t, before = bus.ula.timing, bus.t, bus.fetches
+    flags, deferred = bus.flags_computed_at, bus.interrupts_deferred_at
+    bus.t, trial = timing.first_pixel + PICTURE_LINES * timing.line, 0
+    length = _run_round(bus, fetches, NEVER)
+    while length and trial < 4:
+        bus.t = timing.first_pixel + (trial & 1) * 4 + (trial >> 1) * 112
+        length = length if _run_round(bus, fetches, NEVER) == length else 0
+        trial += 1
+    bus.t, bus.fetches = t, before
+    bus.flags_computed_at, bus.interrupts_deferred_at = flags, deferred
+    return length
+
+
+def _skip(bus: Any, lookout: PollState, deadline: int, fetches: int, row_reads: int) -> None:
+    """Run to the deadline. After each skip comes a whole real round, which leaves its traces as all would."""
+    timing, beat = bus.ula.timing, 0
+    top = timing.first_pixel - MARGIN
+    bottom = top + PICTURE_LINES * timing.line
+    while beat < LONGEST_LINE:
+        lookout.lengths[beat] = 0
+        beat += 1
+    steady = 0 if lookout.reads else _steady_length(bus, fetches)
+    unhindered = steady
+    while bus.t < deadline:
+        start = bus.t
+        length = _run_round(bus, fetches, deadline)
+        t, rounds = bus.t, 0
+        if t >= deadline:
+            return
+        if t <= top or start >= bottom:
+            unhindered = length
+        elif start >= top and t <= bottom:
+            beat = (start - top) % timing.line
+            lookout.lengths[beat], lookout.next_beats[beat] = length, (beat + length) % timing.line
+        if steady or t < top or t >= bottom:
+            limit = top if t < top < deadline and not steady else deadline
+            length = unhindered
+            rounds = (limit - t) // length if length else 0
+            t += rounds * length
+        else:
+            limit, beat = bottom if bottom < deadline else deadline, (t - top) % timing.line
+            while 0 < lookout.lengths[beat] <= limit - t:
+                length = lookout.lengths[beat]
+                t += length
+                beat = lookout.next_beats[beat]
+                rounds += 1
+        if rounds > 1:
+            if bus.flags_computed_at == bus.fetches:
+                bus.flags_computed_at += (rounds - 1) * fetches
+            bus.t = t - length
+            bus.fetches += (rounds - 1) * fetches
+            bus.row_reads += (rounds - 1) * row_reads

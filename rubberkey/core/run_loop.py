@@ -1,0 +1,112 @@
+"""The run loop: frames, interrupts and ROM traps, round stretches of threaded code."""
+
+from typing import Any
+
+from rubberkey.compiler.hints import rarely
+from rubberkey.core import edge_skip, poll_skip, rzx_playback, rzx_recording, traps
+from rubberkey.core.bus import Bus
+from rubberkey_ula import frames
+from rubberkey_ula.paging import PAGE, is_contended
+from rubberkey_z80 import interrupts
+
+
+class Core(Bus):
+    TITLE: str
+    ENTRIES: tuple[str, ...] = ("run",)
+    TRAP_OPCODES = (traps.RET_NZ, traps.EX_AF, traps.LD_A_C, traps.INC_A, edge_skip.DEC_A)
+    TRANSLATES = True
+
+    def all_memory(self) -> Any:
+        return self.ula.memory
+
+    def run(self) -> int:
+        """To the first instruction boundary at or past `until`, or to a trap in `stops`. Gives which."""
+        timing = self.ula.timing
+        while True:
+            if self.t >= timing.frame:
+                frames.end_frame(self.ula)
+                self.t -= timing.frame
+                self.until -= timing.frame
+                if rarely(self.transcribes != 0):
+                    rzx_recording.note_new_frame(self)
+            replays = self.cue.state != rzx_playback.OFF
+            if rarely(replays):
+                verdict = rzx_playback.keep_step(self)
+                if verdict == rzx_playback.STALLED:
+                    return verdict
+                if verdict == rzx_playback.LOOK_AGAIN:
+                    continue
+            if self.t >= self.until:
+                return traps.DEADLINE
+            self.deadline = self.until if self.until < timing.frame else timing.frame
+            if rarely(replays):
+                rzx_playback.limit_stretch(self)
+            elif self.t < timing.interrupt:  # INT is a level, so look again after each instruction
+                if interrupts.accepts_interrupt(self) and not self.ula.interrupt_blocked:
+                    self.take_interrupt()
+                    continue
+                self.deadline = 0
+            if self.halted:
+                self.stay_halted()
+                continue
+            self.run_stretch()
+            if self.trap_pending:
+                self.trap_pending = 0
+                stop = self.take_trap() & self.stops
+                if stop:
+                    return stop
+
+    def run_stretch(self) -> None:
+        if self.cue.state == rzx_playback.OFF and not self.transcribes:  # a recording has every read in it
+            poll_skip.execute(self)
+        else:
+            self.execute()
+
+    def take_interrupt(self) -> None:
+        if rarely(self.transcribes != 0):
+            rzx_recording.note_interrupt(self)
+        interrupts.interrupt(self)
+
+    def stay_halted(self) -> None:
+        interrupts.stay_halted(self, is_contended(self.locate(self.pc)))
+
+    def trapped(self, opcode: int) -> bool:
+        pc = self.pc
+        if opcode == edge_skip.DEC_A:
+            if self.SHORTCUTS and rarely(self.ula.deck.playing != 0):
+                edge_skip.skip_delay(self)
+            return False
+        if opcode == traps.LD_A_C:
+            hit = pc == traps.STATEMENT_AT or pc == self.statement_at
+        elif opcode == traps.INC_A:
+            hit = pc == traps.REPORT_AT or pc == self.report_at
+        else:
+            hit = pc == (self.load_at if opcode == traps.RET_NZ else self.save_at)
+        if pc >= PAGE or not hit or self.trapped_at == self.fetches:
+            return False
+        self.trapped_at = self.fetches
+        self.trap_pending = 1
+        return True
+
+    def take_trap(self) -> int:
+        """Which trap this is, if the ROM that is paged in has the genuine code here."""
+        pc = self.pc
+        known = self.known_routines[self.ula.rom]
+        if pc == self.load_at or pc == self.save_at:
+            return known & (traps.LOAD if pc == self.load_at else traps.SAVE)
+        if pc == self.statement_at or pc == self.report_at:
+            known >>= traps.OF_128_BASIC
+        if pc == traps.STATEMENT_AT or pc == self.statement_at:
+            if known & traps.STATEMENT and self.peek(traps.FLAGS) & traps.RUNNING:
+                self.reported = 0
+                self.statements += 1
+                self.old_error = self.peek(traps.ERR_NR) + 1
+                return traps.STATEMENT
+        elif known & traps.REPORT:
+            self.reported = 1
+            self.reports += 1
+            self.report_number = self.peek(traps.ERR_NR) + 1
+            self.report_line = self.peek(traps.PPC) | self.peek(traps.PPC + 1) << 8
+            self.report_statement = self.peek(traps.SUBPPC)
+            return traps.REPORT
+        return 0

@@ -1,0 +1,165 @@
+"""Opens whatever a user points at: a path, a member of an archive, bytes or a bundled game."""
+
+import hashlib
+import io
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from rubberkey.errors import Error, UsageError, WrongType, blaming, warn
+from rubberkey.files import overwrite_guard
+from rubberkey_media import archives, formats
+from rubberkey_media.errors import MediaError
+from rubberkey_media.formats import Value
+from rubberkey_media.messages import printable
+from rubberkey_media.tape.tape import Tape
+
+Target = str | os.PathLike[str]
+Source = Target | bytes
+_BUFFERS = (bytes, bytearray, memoryview)
+
+
+@dataclass(frozen=True)
+class Opened:
+    name: str  # for messages
+    path: Path | None  # the file on disk, which may be an archive; None for bytes and bundled games
+    value: Value
+    format: str  # the extension that the content deserves, such as ".tzx" or ".bas"
+    dialect: str | None = None  # the one that was asked for
+    digest: str = ""  # SHA-256 of the content, once unpacked
+    text: bytes | None = None  # of a listing, unless it is a bundled one
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """A file's content, unpacked but not yet interpreted."""
+
+    name: str  # for messages
+    path: Path | None
+    data: bytes | str  # a bundled game is known to be text
+    inner: str  # the name of the file, or of the archive's member
+
+    @property
+    def is_disk(self) -> bool:
+        if isinstance(self.data, str):
+            return False
+        return (
+            formats.recognise(self.data, self.inner) or formats.extension_of(self.inner)
+        ) in formats.DISK_WRITERS
+
+    @property
+    def is_listing(self) -> bool:
+        return isinstance(self.data, str) or _is_listing(self.data, self.inner)
+
+
+def open_media(source: Source, *, dialect: str | None = None, name: str | None = None) -> Opened:
+    """Read a path, a `games.zip/NAME`, a bundled game or bytes, which `name` may give a file name."""
+    found = fetch(source, name)
+    data = found.data
+    with blaming(found.name):
+        value, kind, messages = _interpret(data, found.inner, dialect)
+    warn(found.name, messages)
+    digest = hashlib.sha256(data.encode() if isinstance(data, str) else data).hexdigest()
+    text = data if kind == ".bas" and isinstance(data, bytes) else None
+    return Opened(found.name, found.path, value, kind, dialect, digest, text)
+
+
+def fetch(source: Source, name: str | None = None) -> Fetched:
+    """The first half of `open_media`."""
+    label = "<bytes>" if isinstance(source, _BUFFERS) else label_of(source)
+    label = printable(name) if name else label
+    path = None
+    data: bytes | str
+    with blaming(label):
+        if isinstance(source, _BUFFERS):
+            data, inner = archives.unpack(io.BytesIO(source), name or "", None, label)
+        elif located := _locate(Path(source)):
+            path, member = located
+            with path.open("rb") as file:
+                data, inner = archives.unpack(file, path.name, member, label)
+            path = path.resolve()
+            overwrite_guard.note_input(path)
+        else:
+            data, inner = _bundled(os.fspath(source))
+    return Fetched(label, path, data, inner)
+
+
+def read_bytes(source: Source) -> bytes:
+    """A file just as it is, such as raw machine code."""
+    if isinstance(source, _BUFFERS):
+        return bytes(source)
+    with blaming(label_of(source)), open(source, "rb") as file:
+        overwrite_guard.note_input(source)
+        return archives.read_bounded(file)
+
+
+def read_code(source: Source, address: int) -> bytes:
+    """Raw machine code, which must fit in memory from `address` on."""
+    code = read_bytes(source)
+    if not 0 < len(code) <= 0x10000 - address:
+        name = "<bytes>" if isinstance(source, _BUFFERS) else source
+        cause = f"{len(code)} bytes do not fit at {address}" if code else "the file is empty"
+        raise Error(f"{name}: {cause}")
+    return code
+
+
+def checked(source: Source) -> Source:
+    """Refuses what is neither a path nor bytes."""
+    if not isinstance(source, _BUFFERS):
+        label_of(source)
+    return source
+
+
+def extension_of(path: Target) -> str:
+    """Of a path that a user has given, which may be no path at all."""
+    return formats.extension_of(label_of(path))
+
+
+def label_of(path: object) -> str:
+    """A path as messages show it. Refuses what is no path."""
+    if not isinstance(path, str | os.PathLike):
+        raise WrongType(f"expected a path or bytes, not {type(path).__name__}")
+    text = os.fsdecode(path)
+    if not text or "\0" in text:
+        raise UsageError(f"{text!r} is not a file name")
+    return printable(text)
+
+
+def _locate(path: Path) -> tuple[Path, str | None] | None:
+    """The file that `path` means, and the name inside it if it goes on into an archive."""
+    if path.exists() and not path.is_dir():
+        return path, None
+    for archive in path.parents:
+        if archive.is_file():
+            return archive, path.relative_to(archive).as_posix()
+    return None
+
+
+def _bundled(name: str) -> tuple[str, str]:
+    from rubberkey import games
+
+    if name in games.GAMES:
+        return games.listing(name).decode(), f"{name}.bas"
+    if os.path.isdir(name):
+        raise MediaError("is a folder, not a file")
+    hint = "" if Path(name).suffix else f" (the bundled games are {', '.join(games.GAMES)})"
+    raise MediaError(f"no such file{hint}")
+
+
+def _is_listing(data: bytes, name: str) -> bool:
+    if not data or formats.recognise(data, name):
+        return False
+    from rubberkey_media.listing import convert
+
+    return formats.extension_of(name) == ".bas" or convert.is_listing(data)
+
+
+def _interpret(data: bytes | str, name: str, dialect: str | None) -> tuple[Value, str, tuple[str, ...]]:
+    if isinstance(data, str) or _is_listing(data, name):
+        from rubberkey_media.listing import convert
+
+        program = convert.read(data, name=Path(name).stem, dialect=dialect)
+        return Tape.of(program.tape_blocks()), ".bas", tuple(program.warnings)
+    kind = formats.identify(data, name)
+    value = formats.READERS[kind](data)
+    return value, kind, value.warnings

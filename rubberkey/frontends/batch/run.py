@@ -1,0 +1,62 @@
+"""A batch from start to end."""
+
+import hashlib
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from tqdm import tqdm
+
+from rubberkey.engine.status import PROGRAM_STATUSES
+from rubberkey.errors import Error
+from rubberkey.frontends.batch.collection import Collection
+from rubberkey.frontends.batch.jobs import STATUSES, BatchOptions, Job, Result
+from rubberkey.frontends.batch.progress import progress_bar
+from rubberkey.frontends.batch.results import PREVIEWS, Results, open_results
+from rubberkey_media.errors import MediaError
+from rubberkey_media.messages import plural, printable
+
+Workers = Callable[[Iterator[Job]], Generator[Result, None, None]]
+
+
+def run_batch(paths: Sequence[str], folder: Path, settings: BatchOptions, workers: Workers) -> str:
+    """Gives a summary."""
+    collection = Collection(paths, excluded=folder / PREVIEWS)
+    total = sum(1 for _ in collection)
+    if not total:
+        raise Error(f"{', '.join(paths)}: no tape, snapshot, screen or BASIC listing was found there")
+    with open_results(folder, settings) as results, progress_bar(total) as progress:
+        with closing(workers(_jobs(collection, settings, results, progress))) as finished:
+            for result in finished:
+                results.add(result)
+                progress.update()
+        counts, sights = results.counts(), results.counts("shows")
+    tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status])
+    notes = [f"{plural(counts.total(), 'program')}: {tally}"]
+    if results.skipped:
+        notes.append(f"{results.skipped:,} already done")
+    if collection.passed_over:
+        notes.append(f"{plural(collection.passed_over, 'other file')} passed over")
+    if seen := ", ".join(f"{sights[sight]:,} {sight}" for sight in PROGRAM_STATUSES if sights[sight]):
+        notes.append(f"pictures: {seen}")
+    return f"{'; '.join(notes)}\n{printable(str(results.gallery))}"
+
+
+def _jobs(collection: Collection, settings: BatchOptions, results: Results, progress: tqdm) -> Iterator[Job]:
+    """Those still to do. A file that cannot be read needs no worker, and gets its row here."""
+    for path, read in collection:
+        if not results.is_new(path):
+            progress.total = (progress.total or 0) - 1
+            continue
+        try:
+            data = read()
+        except (MediaError, OSError) as error:
+            results.add(Result(path, None, "refused", cause=getattr(error, "strerror", None) or str(error)))
+            progress.update()
+            continue
+        sha256 = hashlib.sha256(data).hexdigest()
+        if results.has(path, sha256):
+            results.skipped += 1
+            progress.update()
+        else:
+            yield Job(path, sha256, data, settings)

@@ -1,0 +1,23 @@
+"""Joins two front ends: the pictures in the window's library are those that batch would take."""
+
+from pathlib import Path
+
+from rubberkey.errors import Error, blaming
+
+
+def portrait(source: str) -> bytes:
+    """A PNG of the program once it has started. Of a zip, its first program's."""
+    from rubberkey.frontends.batch.collection import Collection
+    from rubberkey.frontends.batch.jobs import BatchOptions, Job
+    from rubberkey.frontends.batch.worker import examine
+    from rubberkey.player.library import file_holding
+
+    file = file_holding(source) or source
+    for found in Collection([file], excluded=Path(file)):
+        if file == source or Path(found.path).is_relative_to(source):
+            with blaming(Path(source).name):
+                result = examine(Job(found.path, "", found.read(), BatchOptions()))
+            if ".png" not in result.files:
+                raise Error(result.cause)
+            return result.files[".png"]
+    raise Error("no such file in the zip")

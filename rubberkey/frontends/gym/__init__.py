@@ -1,1 +1,0 @@
-"""Gymnasium environments. `rubberkey.gym` is their public door."""

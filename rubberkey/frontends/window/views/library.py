@@ -1,0 +1,271 @@
+"""F2: the library. Recent programs, bundled games and folders, as a grid of pictures."""
+
+import io
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import pygame
+from pygame import FRect, Surface
+
+from rubberkey.errors import Error, blaming
+from rubberkey.frontends.window.canvas import (
+    BACKGROUND,
+    BLACK,
+    CYAN,
+    FAINT,
+    GREEN,
+    TEXT,
+    WHITE,
+    YELLOW,
+    Action,
+    Canvas,
+)
+from rubberkey.frontends.window.keyboard import Keyboard
+from rubberkey.frontends.window.views.rows import RowsView
+from rubberkey.frontends.window.views.view import is_enter
+from rubberkey.player import folders, library
+from rubberkey.player.controls import Controls
+from rubberkey.player.library import BUNDLED, FILE, FOLDER, RECENT, SAVED, Item
+from rubberkey_media.messages import printable
+
+_BASIC, _REWIND = Item.of("BASIC", "basic"), Item.of("Rewind this tape", "rewind")
+_PROGRAMS = FILE, RECENT, BUNDLED, SAVED
+_TAGS = {RECENT: ("recent", CYAN), BUNDLED: ("bundled", GREEN), SAVED: ("your SAVE", YELLOW)}
+_SLICE = 0.004  # seconds of each frame for reading pictures, and as many for searching folders
+_PICTURES_HELD, _AHEAD = 120, 15
+_PAPER = 16, 12, 288, 216  # with a little of the border
+
+
+def places() -> dict[str, Path]:
+    found = {
+        "Home": Path(os.path.expanduser("~")),
+        "Downloads": folders.downloads(),
+        "Current folder": Path(),
+        "Saved tapes": folders.tapes(),
+    }
+    return {name: path for name, path in found.items() if os.path.isdir(path)}
+
+
+def draw_folder(canvas: Canvas, box: FRect) -> None:
+    canvas.box((box.x, box.y, box.width * 0.45, box.height / 2), (196, 156, 26), box.height / 12)
+    canvas.box((box.x, box.y + box.height / 6, box.width, box.height * 5 / 6), YELLOW, box.height / 12)
+
+
+class OpenView(RowsView):
+    area = FRect(26, 144, 908, 516)
+    row_height, columns = 172, 5
+    _ADVICE = "Enter opens and Backspace goes up. You can also drop a file on the window."
+
+    def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
+        super().__init__(controls, keyboard)
+        self._folder, self._search = Path(), ""
+        self._pictures: dict[str, Surface | str] = {}  # or why there is none; the oldest first
+        self._changes = 0
+        self._show([], "")
+        playing = controls.session.program.path
+        is_own = playing and controls.session.program.locker.holding(playing)
+        for folder in (
+            not is_own and playing and playing.parent,
+            controls.settings.folder,
+            ".",
+            os.path.expanduser("~"),
+        ):
+            with suppress(Error):
+                if folder:
+                    self._enter(Path(folder))
+                    break
+        self._show(self._first() + self._items, self._heading)
+
+    def _first(self) -> list[Item]:
+        return [*library.recent()[: self.columns], *library.bundled(), _BASIC]
+
+    def _take(self, source: str) -> None:
+        self.controls.open(source)
+
+    # What is shown
+
+    def _show(self, items: list[Item], heading: str) -> None:
+        self._items, self._heading = items, heading
+        self._deeper: list[Item] = []  # what a search has found in the folders below so far
+        self._walk: Iterator[list[Item]] | None = library.below(item for item in items if item.name != "..")
+        self._look_for("")
+
+    def _enter(self, folder: Path) -> None:
+        with blaming(printable(str(folder))):
+            folder = folder.resolve()
+        up = [Item.of(str(folder.parent), FOLDER, "..")] * (folder != folder.parent)
+        self._show(up + library.contents(folder), printable(folders.shown(folder)))
+        self._folder = folder
+
+    def _look_for(self, search: str) -> None:
+        self._search, self._found = search, self._items
+        if search:
+            found = library.matching(self._items + self._deeper, search)
+            self._found = [*{item.source: item for item in found}.values()]  # a recent one may be here too
+        self.select(0)
+
+    def look(self) -> object:
+        self._search_deeper()
+        self._fetch_pictures()
+        return self._changes
+
+    def _search_deeper(self) -> None:
+        """New finds go at the end, so that nothing moves under the player's hand."""
+        if not (self._search and self._walk):
+            return
+        deadline, items = time.monotonic() + _SLICE, []
+        for more in self._walk:
+            items += more
+            if time.monotonic() > deadline:
+                break
+        else:
+            self._walk = None
+        self._deeper += items
+        shown_first = {item.source for item in self._items[:_PICTURES_HELD]}
+        found = [item for item in library.matching(items, self._search) if item.source not in shown_first]
+        self._found += found
+        self._changes += bool(found) or not self._walk
+
+    def _fetch_pictures(self) -> None:
+        thumbnails, visible = self.controls.host.thumbnails, self.visible
+        items = self._found[visible.start : visible.stop + _AHEAD]
+        wanted = [item.source for item in items if _has_picture(item) and item.source not in self._pictures]
+        thumbnails.work_on(wanted)
+        deadline = time.monotonic() + _SLICE
+        for source in wanted:
+            if time.monotonic() > deadline:
+                break
+            if (found := thumbnails.find(source)) is not None:
+                try:
+                    self._pictures[source] = found if isinstance(found, str) else _decoded(found)
+                    self._changes += 1
+                except (pygame.error, ValueError):
+                    thumbnails.discard(source)
+        while len(self._pictures) > _PICTURES_HELD:
+            del self._pictures[next(iter(self._pictures))]
+
+    # Choosing
+
+    def count(self) -> int:
+        return len(self._found)
+
+    def activate(self, index: int) -> None:
+        item = self._found[index]
+        if item is _BASIC:
+            self.controls.basic()
+        elif item is _REWIND:
+            self.controls.rewind_tape()
+        elif item.kind in (FOLDER, FILE):
+            self._pick(Path(item.source))
+        else:
+            self._take(item.source)
+
+    def _pick(self, path: Path) -> None:
+        """A zip with several programs counts as a folder."""
+        is_zip = path.suffix.lower() == ".zip" and os.path.isfile(path)
+        if os.path.isdir(path) or (is_zip and len(library.members(path)) > 1):
+            self._enter(path)
+            return
+        self._take(str(path))
+        with suppress(Error):  # not worth a message over the game
+            self.controls.settings.keep(folder=str(self._folder))
+
+    def text(self, text: str) -> None:
+        self._look_for((self._search + printable(text)).lstrip())
+
+    def key(self, event: pygame.Event) -> bool:
+        if event.key == pygame.K_BACKSPACE and self._search:
+            self._look_for(self._search[:-1])
+        elif event.key == pygame.K_BACKSPACE:
+            self._enter(self._folder.parent)
+        elif is_enter(event) and (self._search.startswith("~") or os.path.isabs(self._search)):
+            self._pick(Path(os.path.expanduser(self._search)))
+        else:
+            return super().key(event)
+        return True
+
+    # Drawing
+
+    @property
+    def hint(self) -> str:
+        item = self._found[self.selected] if self._found else None
+        if item and isinstance(cause := self._pictures.get(item.source), str):
+            return printable(f"{item.name}: {cause}")
+        return self._ADVICE
+
+    def draw(self, canvas: Canvas) -> None:
+        buttons: dict[str, Action] = {
+            "Recent": lambda: self._show(library.recent(), "Recent programs"),
+            "Bundled games": lambda: self._show(library.bundled(), "Bundled games"),
+        }
+        buttons |= {name: partial(self._enter, path) for name, path in places().items()}
+        for number, (name, action) in enumerate(buttons.items()):
+            canvas.button((20 + 154.5 * number, 48, 147, 32), name, action)
+        canvas.text(canvas.shortened(self._heading, 17, 480, keep_end=True), 26, 109, 17, WHITE)
+        is_searching = self._search and self._walk
+        canvas.text(f"{self.count():,}{'...' if is_searching else ''}", 590, 109, 15, FAINT, align=1)
+        canvas.field((604, 92, 336, 34), "Find", self._search, "type a name or a path")
+        self.draw_rows(canvas)
+        if not self._found and not is_searching:
+            advice = "No name here or below has that in it. Enter opens a full path."
+            canvas.text(advice if self._search else "Nothing yet.", *self.area.center, 17, FAINT, align=0.5)
+
+    def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
+        item = self._found[index]
+        frame = FRect(0, 0, 164, 123).move_to(midtop=(box.centerx, box.y + 7))
+        picture = self._pictures.get(item.source) if _has_picture(item) else None
+        if isinstance(picture, Surface):
+            canvas.picture(picture, frame)
+        elif item.kind == FOLDER:
+            draw_folder(canvas, frame.scale_by(0.55))
+        else:
+            canvas.box(frame, BACKGROUND, 4)
+            words = {_BASIC: "No program", _REWIND: "<<"}.get(item, "..." if _has_picture(item) else "Cheats")
+            canvas.text("No picture" if picture else words, *frame.center, 17, FAINT, align=0.5)
+        if item.kind in _TAGS:
+            tag, colour = _TAGS[item.kind]
+            label = FRect(frame.x + 3, frame.y + 3, canvas.width(tag, 12) + 12, 17)
+            canvas.box(label, colour, 4)
+            canvas.text(tag, *label.center, 12, BLACK, align=0.5)
+        lines = canvas.wrapped("Up one folder" if item.name == ".." else printable(item.name), 14, 164)
+        if len(lines) > 2:
+            lines[1:] = [canvas.shortened(" ".join(lines[1:]), 14, 164)]
+        for number, line in enumerate(lines):
+            canvas.text(line, box.centerx, frame.bottom + 13 + 16 * number, 14, TEXT, align=0.5)
+
+
+class SwapView(OpenView):
+    _ADVICE = "Choose a tape for the deck, or a disk for the drive. The Spectrum is not reset."
+
+    def _first(self) -> list[Item]:
+        return library.saved_tapes()[: 2 * self.columns]
+
+    def _take(self, source: str) -> None:
+        self.controls.swap_tape(source)
+
+
+class OfferView(SwapView):
+    """Opens by itself when the ROM listens to a deck with nothing to play."""
+
+    _ADVICE = "The Spectrum is waiting for a tape. Choose one, or press Esc to go back."
+
+    def _first(self) -> list[Item]:
+        return [
+            *super()._first(),
+            *[_REWIND] * bool(self.controls.session.machine.cassette),
+            *library.bundled(),
+        ]
+
+
+def _has_picture(item: Item) -> bool:
+    return item.kind in _PROGRAMS and not item.folded.endswith(".pok")
+
+
+def _decoded(png: bytes) -> Surface:
+    picture = Surface(_PAPER[2:], 0, 32)
+    picture.blit(pygame.image.load(io.BytesIO(png), "png"), (0, 0), _PAPER)
+    return picture

@@ -1,0 +1,139 @@
+"""The bundled games as environments: a step for each decision, and rewards from BASIC's variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import gymnasium
+
+from rubberkey.api.handle import engine_of
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.arguments import whole_number
+from rubberkey.core.traps import PPC
+from rubberkey.gym.env import SpectrumEnv
+from rubberkey.gym.vector_env import SpectrumVectorEnv
+
+Arguments = dict[str, Any]
+
+_KSTATE, _LAST_K = 0x5C00, 0x5C08
+_PRESS = 2  # frames; the ROM scans the keyboard at each interrupt
+_B_JACK_RESULTS = 270, 810  # the lines that play a tune after a hand
+_B_JACK_CASH = 50
+_LONGEST_TWENTY_ONE = 50  # steps; a move past 21 is refused, and could be tried for ever
+
+
+def _asks(line: int, zx: Spectrum) -> bool:
+    """Whether it waits in that line for a key, and the ROM would take the last one as new."""
+    machine = engine_of(zx).machine
+    peek = machine.core.peek
+    return machine.word(PPC) == line and not peek(_LAST_K) and peek(_KSTATE) & peek(_KSTATE + 4) > 0x7F
+
+
+def _at_prompt(name: str, keys: str = "") -> tuple[Spectrum, Callable[[Spectrum], bool]]:
+    """After those keys. Also gives the test for its next prompt."""
+    zx = Spectrum()
+    zx.load(name)
+    line = next(row for row in zx.basic.listing.splitlines() if f"PEEK {_LAST_K}" in row)
+    asks = partial(_asks, int(line.split()[0]))
+    zx.wait_for(asks)
+    for key in keys:
+        _answer(zx, key, asks)
+    return zx, asks
+
+
+def _answer(zx: Spectrum, key: str, asks: Callable[[Spectrum], bool]) -> None:
+    zx.press(key, _PRESS)
+    zx.wait_for(asks)
+
+
+def _b_jack() -> Arguments:
+    zx, asks = _at_prompt("b-jack")
+
+    def is_over(zx: Spectrum) -> bool:
+        return engine_of(zx).machine.word(PPC) in _B_JACK_RESULTS
+
+    return {
+        "source": zx,
+        "actions": ["s", "t"],
+        "on_reset": lambda zx: _answer(zx, "d", asks),
+        "until": lambda zx: asks(zx) or is_over(zx),
+        "reward": lambda zx: zx.basic.variables["cash"] - _B_JACK_CASH if is_over(zx) else 0,
+        "done": is_over,
+        "info": lambda zx: {"total": zx.basic.variables["total"]},
+    }
+
+
+def _blackjack() -> Arguments:
+    zx, asks = _at_prompt("blackjack")
+
+    def is_over(zx: Spectrum) -> bool:
+        return zx.basic.variables["m$"].startswith("D-")
+
+    def deal(zx: Spectrum) -> None:
+        while is_over(zx):  # a natural leaves nothing to decide
+            _answer(zx, "d", asks)
+
+    def hands(zx: Spectrum) -> dict[str, int]:
+        variables = zx.basic.variables
+        dealer, total = variables["t()"]
+        return {"total": total, "dealer": dealer, "is_soft": total != variables["p()"][1]}
+
+    return {
+        "source": zx,
+        "actions": ["s", "t"],
+        "on_reset": deal,
+        "until": asks,
+        "reward": lambda zx: zx.basic.variables["won"] if is_over(zx) else 0,
+        "done": is_over,
+        "info": hands,
+    }
+
+
+def _twenty_one(level: int) -> Arguments:
+    zx, asks = _at_prompt("twenty-one", f"{whole_number('the level', level, 3, lowest=1)}y")
+
+    def lead(zx: Spectrum) -> int:
+        player, computer = zx.basic.variables["w()"]
+        return player - computer
+
+    return {
+        "source": zx,
+        "actions": ["1", "2", "3"],
+        "until": asks,
+        "score": lead,
+        "done": lambda zx: zx.basic.variables["total"] == 21,
+        "info": lambda zx: {"total": zx.basic.variables["total"]},
+        "max_episode_steps": _LONGEST_TWENTY_ONE,
+    }
+
+
+def _arguments(game: str, given: Arguments) -> Arguments:
+    if game == "twenty-one":
+        own = _twenty_one(given.pop("level", 3))
+    else:
+        own = _b_jack() if game == "b-jack" else _blackjack()
+    return own | {"frames": _PRESS} | given
+
+
+def single(game: str, **given: Any) -> SpectrumEnv:
+    env = SpectrumEnv(**_arguments(game, given))
+    env.metadata["render_fps"] = 1  # a step is a whole move
+    return env
+
+
+def vector(game: str, **given: Any) -> SpectrumVectorEnv:
+    envs = SpectrumVectorEnv(**_arguments(game, given))
+    envs.metadata["render_fps"] = 1
+    return envs
+
+
+def register() -> None:
+    for name, game in {"BJack": "b-jack", "Blackjack": "blackjack", "TwentyOne": "twenty-one"}.items():
+        gymnasium.register(
+            f"Rubberkey/{name}-v0",
+            entry_point=f"{__name__}:single",
+            vector_entry_point=f"{__name__}:vector",
+            kwargs={"game": game},
+        )

@@ -1,0 +1,129 @@
+"""`SpectrumEnv`."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Iterable
+from typing import Any
+
+import cloudpickle
+import gymnasium
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from rubberkey.api.handle import engine_of
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.arguments import whole_number
+from rubberkey.errors import UsageError
+from rubberkey.files import opening
+from rubberkey.gym.episodes import Episodes, Info, own_machine, recording_path
+from rubberkey.gym.observations import blank, checked_sight, space_of
+from rubberkey.gym.rules import Function, Rules, given_functions, parsed_actions, probability
+
+_JOYSTICK = ("", "joy-up", "joy-down", "joy-left", "joy-right", "joy-fire")
+
+
+class SpectrumEnv(gymnasium.Env[Any, Any]):
+    """A program, or a machine that is ready to play, as a Gymnasium environment.
+
+    An action holds its keys for `frames`. With `until` it then lets go, and runs until that is true.
+    `reward`, `score`, `done`, `until`, `info` and `on_reset` are functions of the machine, `env.zx`.
+    """
+
+    metadata = {"render_modes": ["rgb_array", "human"], "render_fps": 50}  # noqa: RUF012
+
+    zx: Spectrum
+    _viewer: Any  # the window, for render_mode "human"
+
+    def __init__(
+        self,
+        source: opening.Source | Spectrum,
+        actions: Iterable[str] = _JOYSTICK,
+        reward: Function | None = None,
+        done: Function | None = None,
+        frames: int = 4,
+        obs_type: str = "rgb",
+        *,
+        score: Function | None = None,
+        until: Function | None = None,
+        info: Function | None = None,
+        on_reset: Function | None = None,
+        size: tuple[int, int] | None = None,
+        stack: int | None = None,
+        border: bool = True,
+        sticky: float = 0.0,
+        max_idle_frames: int = 0,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        if max_episode_steps is not None:
+            max_episode_steps = whole_number("max_episode_steps", max_episode_steps, lowest=1)
+        rules = Rules(
+            parsed_actions(actions),
+            whole_number("frames", frames, lowest=1),
+            probability("sticky", sticky),
+            max_episode_steps,
+            whole_number("max_idle_frames", max_idle_frames),
+            given_functions(reward=reward, score=score, done=done, until=until, info=info, on_reset=on_reset),
+        )
+        sight = checked_sight(obs_type, size, stack, border)
+        if render_mode not in (None, "rgb_array", "human"):
+            raise UsageError(f"unknown render_mode {render_mode!r}: use rgb_array or human")
+        self.render_mode = render_mode
+
+        self.zx = own_machine(source)
+        self._episodes, self._viewer = Episodes(self.zx, rules, sight), None
+        engine = engine_of(self.zx)
+        self.action_space = spaces.Discrete(len(rules.keys))
+        self.observation_space = space_of(sight, engine)
+        timing = engine.machine.model.timing
+        self.metadata = self.metadata | {"render_fps": timing.clock / timing.frame / rules.frames}
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
+        """Go back to the start. `options={"record": path}` records the episode, as `zx.record` does."""
+        path, out = recording_path(options), blank(self.observation_space)
+        super().reset(seed=seed)
+        self._show()
+        info = self._episodes.begin(out, self.np_random, path)
+        if self._viewer:
+            self._viewer.show()
+        return self._observation(out), info
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
+        """Take the action with this number."""
+        episodes, out = self._episodes, blank(self.observation_space)
+        outcome = episodes.step(out, self.np_random, episodes.rules.keys_of(action))
+        return self._observation(out), *outcome
+
+    def render(self) -> Any:
+        """The picture, for "rgb_array". For "human" the window shows each frame by itself."""
+        return self.zx.screen.pixels if self.render_mode == "rgb_array" else None
+
+    def close(self) -> None:
+        """End any recording, and close any window."""
+        if self._viewer:
+            self._viewer.close()
+            self._viewer = None
+        self._episodes.end_recording()
+
+    def _observation(self, out: NDArray[Any]) -> Any:
+        return out if self.observation_space.shape else out[0]
+
+    def _show(self) -> None:
+        if self.render_mode == "human" and not self._viewer:
+            from importlib.metadata import entry_points
+
+            viewer = entry_points(group="rubberkey.viewers")["human"].load()
+            self._viewer = viewer(engine_of(self.zx))
+
+    def __getstate__(self) -> bytes:
+        """By cloudpickle, so that the functions can be lambdas. A window stays behind."""
+        return cloudpickle.dumps(vars(self) | {"_viewer": None})
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state))
+
+
+def episodes_of(env: SpectrumEnv) -> Episodes:
+    """For the vector environment, which takes one as its pattern."""
+    return env._episodes  # noqa: SLF001

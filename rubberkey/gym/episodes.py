@@ -1,0 +1,159 @@
+"""One machine, played an episode after another. Both kinds of environment are fronts for this."""
+
+from __future__ import annotations
+
+import copy
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rubberkey.api.handle import around, engine_of
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.engine import waits
+from rubberkey.engine.engine import TIMEOUT
+from rubberkey.errors import Error, Timeout, UsageError
+from rubberkey.files import opening
+from rubberkey.gym.observations import Observer, Sight
+from rubberkey.gym.rules import Rules, finite
+from rubberkey.loader.seed import set_seed
+from rubberkey.machine.keys import EVERY_KEY
+from rubberkey.machine.scaled_picture import ScaledPicture
+from rubberkey.machine.work_queue import NativeCall
+
+Info = dict[str, Any]
+Outcome = tuple[float, bool, bool, Info]  # the reward, terminated and truncated
+
+_LONGEST_WAIT = 3000  # frames
+
+
+def own_machine(source: opening.Source | Spectrum) -> Spectrum:
+    """A copy without breakpoints or history, or the program with all that it loads by itself."""
+    if isinstance(source, Spectrum):
+        zx = around(engine_of(source).bare_fork(), Spectrum)
+    else:
+        zx = Spectrum.open(source)
+        waits.finish_loading(engine_of(zx))
+    zx.replay.stop()  # a recording would take no notice of the actions
+    return zx
+
+
+class Episodes:
+    def __init__(self, zx: Spectrum, rules: Rules, sight: Sight) -> None:
+        self.rules, self._sight = rules, sight
+        self._start = zx.checkpoint()
+        self._take_over(zx)
+
+    def _take_over(self, zx: Spectrum) -> None:
+        self.zx, self._engine = zx, engine_of(zx)
+        self._observer = Observer(self._engine, self._sight)
+        self.steps: int | None = None  # of this episode, once one has begun
+        self._keys, self._score = 0, 0.0
+        self._recording: ExitStack | None = None
+
+    def another(self) -> Episodes:
+        """With a machine of its own. The checkpoint and the functions are shared."""
+        twin = copy.copy(self)
+        Episodes._take_over(twin, around(self._engine.bare_fork(), Spectrum))
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_recording": None}
+
+    def begin(self, out: NDArray[Any], random: np.random.Generator, record: opening.Target | None) -> Info:
+        engine, rules, zx = self._engine, self.rules, self.zx
+        self.steps = None
+        self.end_recording()
+        engine.restore(self._start)
+        engine.set_keys(up=EVERY_KEY)
+        seed, idle = random.integers((0x10000, rules.max_idle_frames + 1)).tolist()
+        set_seed(engine, seed)
+        engine.run_frames(idle)
+        rules.ask("on_reset", zx, id, None)
+        self._wait()
+        self._keys, self._score = 0, rules.ask("score", zx, finite, 0.0)
+        self._observer.observe(out, is_first=True)
+        info = rules.ask("info", zx, dict, {})
+        if record is not None:
+            recording = ExitStack()
+            recording.enter_context(zx.record(record))
+            self._recording = recording
+        self.steps = 0
+        return info
+
+    def step(self, out: NDArray[Any], random: np.random.Generator, keys: int) -> Outcome:
+        self._act(random, keys)
+        self._engine.run_frames(self.rules.frames)
+        self._wait()
+        self._observer.observe(out, is_first=False)
+        return self._outcome()
+
+    @property
+    def can_plan(self) -> bool:
+        return self._engine.only_runs and "until" not in self.rules.functions
+
+    def new_camera(self) -> ScaledPicture | None:
+        return self._observer.new_camera()
+
+    def plan_step(
+        self, out: NDArray[Any], random: np.random.Generator, keys: int, camera: ScaledPicture | None
+    ) -> list[NativeCall]:
+        """As `step`, if these are then run and the first one's result is given to `finish_step`."""
+        self._act(random, keys)
+        machine = self._engine.machine
+        frame = machine.ula.frame + self.rules.frames
+        return [machine.running(frame * machine.frame_length), *self._observer.errands(out, frame, camera)]
+
+    def finish_step(self, out: NDArray[Any], result: int) -> Outcome:
+        machine = self._engine.machine
+        if machine.serve_trap(result) or machine.clock < machine.due:
+            self._engine.run_until(machine.due)
+            self._observer.observe(out, is_first=False)
+        else:
+            self._observer.complete(out)
+        return self._outcome()
+
+    def _act(self, random: np.random.Generator, keys: int) -> None:
+        if self.steps is None:
+            raise Error("reset the environment before its first step")
+        if not (self.rules.sticky and random.random() < self.rules.sticky):
+            self._keys = keys
+        self.steps += 1
+        self._engine.set_keys(self._keys, EVERY_KEY)
+
+    def _outcome(self) -> Outcome:
+        rules, zx = self.rules, self.zx
+        before, self._score = self._score, rules.ask("score", zx, finite, 0.0)
+        reward = self._score - before + rules.ask("reward", zx, finite, 0.0)
+        terminated = rules.ask("done", zx, bool, False)
+        truncated = rules.max_episode_steps is not None and (self.steps or 0) >= rules.max_episode_steps
+        if terminated or truncated:
+            self.end_recording()
+        return reward, terminated, truncated, rules.ask("info", zx, dict, {})
+
+    def observe_again(self, out: NDArray[Any]) -> None:
+        self._observer.repeat(out)
+
+    def end_recording(self) -> None:
+        recording, self._recording = self._recording, None
+        if recording:
+            recording.close()
+
+    def _wait(self) -> None:
+        """For the next decision."""
+        if "until" in self.rules.functions:
+            self._engine.set_keys(up=EVERY_KEY)
+            stop = waits.wait(
+                self._engine, lambda: not self.rules.ask("until", self.zx, bool, True), _LONGEST_WAIT
+            )
+            if stop.reason == TIMEOUT:
+                raise Timeout(f"the until function was not true within {_LONGEST_WAIT} frames")
+
+
+def recording_path(options: Info | None, *others: str) -> Any:
+    """From the options of a reset, which may also have these `others`."""
+    known = "record", *others
+    if unknown := (options or {}).keys() - known:
+        raise UsageError(f"reset has no option {unknown.pop()!r}, only {' and '.join(known)}")
+    return (options or {}).get("record")

@@ -1,0 +1,45 @@
+"""Runs the steps of many machines on threads, while one thread does all of their Python."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from typing import Any
+
+from rubberkey.machine.scaled_picture import ScaledPicture
+from rubberkey.machine.work_queue import NativeCall, WorkQueue
+
+_DESKS_A_HELPER = 4  # so that none runs out of work while this thread runs a machine itself
+
+
+class Pipeline:
+    def __init__(self, helpers: int, new_camera: Callable[[], ScaledPicture | None]) -> None:
+        self._office = WorkQueue(1 + _DESKS_A_HELPER * helpers)
+        self._cameras = [new_camera() for _ in range(self._office.desks)]
+        self._helpers: list[Future[None] | None] = [None] * helpers
+        self._plan: Any = None
+
+    def begin(
+        self, count: int, plan: Callable[[int, ScaledPicture | None], list[NativeCall]], pool: Executor
+    ) -> None:
+        """`plan` gives the errands of each of so many jobs, which must then be collected in order."""
+        self.end()
+        self._plan, self._count, self._posted = plan, count, 0
+        for number, helper in enumerate(self._helpers):
+            if helper is None or helper.done():
+                self._helpers[number] = pool.submit(self._office.serve)
+
+    def collect(self, job: int) -> int:
+        office = self._office
+        while self._posted < min(self._count, job + office.desks):
+            desk = self._posted % office.desks
+            office.post(desk, self._plan(self._posted, self._cameras[desk]))
+            self._posted += 1
+        result = office.collect(job % office.desks)
+        if job + 1 == self._count:
+            self._plan = None
+        return result
+
+    def end(self) -> None:
+        """After Ctrl-C, waits for the jobs that are out. Till then `plan` keeps their memory alive."""
+        for desk in range(self._office.desks) if self._plan else ():
+            self._office.collect(desk)
+        self._plan = None

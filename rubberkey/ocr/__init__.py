@@ -1,0 +1,1 @@
+"""Reads the screen as text. It never runs a machine."""

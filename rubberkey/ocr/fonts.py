@@ -1,0 +1,218 @@
+"""Finds a program's fonts in RAM: an alphabet is 26 glyphs in a row that resemble the ROM's."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple, TypeAlias
+
+from rubberkey_media.lazy_numpy import NDArray, np
+
+Bytes: TypeAlias = "NDArray[np.uint8]"
+Glyphs = tuple[tuple[int, int], ...]  # each one's code and shape: its 8 bytes as a little-endian number
+
+ALL_INK = (1 << 64) - 1
+_CAPITALS, _SMALL, _DIGITS = range(0x41, 0x5B), range(0x61, 0x7B), range(0x30, 0x3A)
+_SPACE, _END = 0x20, 0x80
+_MARGIN = 0x1000  # of zeros round the RAM, so that no font's neighbourhood is out of range
+_PEAKS, _FEW_PEAKS = 32, 8  # places that get a close look
+_PAGE, _FONT_PAGES = 256, 8  # an alphabet with a page for each row spreads furthest
+
+# Likeness runs from 0 to 1. Real games' alphabets have 0.38 to 0.87, and other memory under 0.2.
+_AN_ALPHABET, _LIKELY_HERE, _DIGITS_ANYWHERE = 0.3, 0.2, 0.35
+_AN_EDITED_COPY = 0.6
+_USUAL_ZEROS = (0x30, 0x37, 0x5B)  # as in ASCII, just before A, or just after Z
+
+
+class _Layout(NamedTuple):
+    glyph: int  # bytes from one to the next
+    row: int
+
+
+_LAYOUTS = _Layout(8, 1), _Layout(1, 256)  # the second lets INC H step down font and screen alike
+
+
+class Found(NamedTuple):
+    start: int  # in the RAM that was searched: where its space is, or would be
+    letters: int  # where its A is
+    glyphs: Glyphs
+
+
+class _Alphabet(NamedTuple):
+    """A guess at where a font lies."""
+
+    ram: Bytes
+    a: int  # the place of its A
+    layout: _Layout
+
+    def rows(self, first: int, count: int) -> Bytes:
+        glyphs = np.arange(first, first + count) - _CAPITALS.start
+        return self.ram[self.a + glyphs[:, None] * self.layout.glyph + np.arange(8) * self.layout.row]
+
+    def moved(self, glyphs: int = 0, rows: int = 0) -> _Alphabet:
+        return self._replace(a=self.a + glyphs * self.layout.glyph + rows * self.layout.row)
+
+    def likeness(self, first: int, rom_font: bytes, codes: range) -> float:
+        """Of its glyphs from `first` to the ROM's `codes`. A font may be stored in inverse."""
+        return abs(float(_features(self.rows(first, len(codes))) @ _rom_features(rom_font, codes)))
+
+
+def shapes(glyphs: bytes | Bytes) -> list[int]:
+    return [*struct.unpack(f"<{len(data := bytes(glyphs)) // 8}Q", data)]
+
+
+def find(ram: bytes, rom_font: bytes, cells: set[int], elsewhere: set[int]) -> list[Found]:
+    """The likeliest first: by how many glyphs are among the screen's `cells`, or `elsewhere` on it."""
+    padded = bytes(_MARGIN) + ram + bytes(_MARGIN)
+    in_rom = set(shapes(rom_font))
+    cells, elsewhere = (
+        (shown | {shape ^ ALL_INK for shape in shown}) - in_rom - {0, ALL_INK} for shown in (cells, elsewhere)
+    )
+
+    def evidence(guess: _Alphabet) -> tuple[int, int, float, bool]:
+        own = set(shapes(guess.rows(_DIGITS.start, _SMALL.stop - _DIGITS.start)))
+        likeness = round(guess.likeness(_CAPITALS.start, rom_font, _CAPITALS), 1)
+        return len(own & cells), len(own & elsewhere), likeness, guess.a % 8 == 0
+
+    ranked = {}
+    for peak in _peaks(padded, rom_font):
+        if peak.likeness(_CAPITALS.start, rom_font, _CAPITALS) >= _LIKELY_HERE:
+            # Blank rows between glyphs leave it open where each one starts.
+            guesses = (_capitals(peak, rom_font).moved(rows=rows) for rows in (0, -1, 1, -2, 2))
+            rank, guess = max(
+                ((evidence(each), each) for each in guesses),
+                key=lambda pair: (pair[0][2] >= _AN_ALPHABET, pair[0]),
+            )
+            if rank[2] >= _AN_ALPHABET and not _is_a_copy(guess, rom_font):
+                start = guess.moved(_SPACE - _CAPITALS.start).a - _MARGIN
+                ranked[Found(start, guess.a - _MARGIN, _glyphs(guess, rom_font))] = rank
+    return sorted(ranked, key=ranked.__getitem__, reverse=True)
+
+
+def near_changes(ram: bytes, earlier: bytes, rom_font: bytes) -> set[Glyphs]:
+    """The likely fonts near what has changed since `earlier`. Far quicker than `find` if little has."""
+    now, before = (np.frombuffer(each, np.uint8).reshape(-1, _PAGE) for each in (ram, earlier))
+    is_near = np.convolve((now != before).any(1), np.ones(2 * _FONT_PAGES + 1), "same") > 0
+    if not is_near.any():
+        return set()
+    padded = bytes(_MARGIN) + now[is_near].tobytes() + bytes(_MARGIN)
+    return {
+        _glyphs(_capitals(peak, rom_font), rom_font)
+        for peak in _peaks(padded, rom_font, _FEW_PEAKS)
+        if peak.likeness(_CAPITALS.start, rom_font, _CAPITALS) >= _LIKELY_HERE
+        and not _is_a_copy(peak, rom_font)
+    }
+
+
+def is_misaligned(glyphs: Glyphs, cells: set[int]) -> bool:
+    """Whether several `cells` start in the middle of its glyphs, as they may if it was found while unused."""
+    own = [shape for _, shape in glyphs]
+    data = struct.pack(f"<{len(own)}Q", *own)
+    shifted = {shape for rows in (1, 2, 6, 7) for shape in shapes(data[rows : rows - 8])}
+    return len((shifted & cells).difference(own, (0, ALL_INK))) > 1
+
+
+def _peaks(padded: bytes, rom_font: bytes, count: int = _PEAKS) -> Iterator[_Alphabet]:
+    """A rough correlation with the ROM's capitals, at every byte."""
+    ram, size = np.frombuffer(padded, np.uint8), len(padded) - 2 * _MARGIN
+    sums = {layout: np.zeros(size, np.int16) for layout in _LAYOUTS}
+    for (letter, row), table in _row_scores(rom_font).items():
+        scores = np.frombuffer(padded.translate(table), np.int8)
+        for layout, total in sums.items():
+            total += scores[_MARGIN + letter * layout.glyph + row * layout.row :][:size]
+    for layout, total in sums.items():
+        np.abs(total, out=total)
+        for _ in range(count):
+            peak = int(total.argmax())
+            total[max(peak % layout.row, peak - 3 * layout.row) : peak + 4 * layout.row : layout.row] = 0
+            yield _Alphabet(ram, _MARGIN + peak, layout)
+
+
+@lru_cache(maxsize=2)
+def _row_scores(rom_font: bytes) -> dict[tuple[int, int], bytes]:
+    """For each row of each capital, how well each byte suits it better than it suits the average letter."""
+    letters = _pixels(_rom_rows(rom_font, _CAPITALS))
+    blur = np.eye(8) + (np.eye(8, k=1) + np.eye(8, k=-1)) / 2
+    scores = blur @ (letters - letters.mean(0)) @ blur @ _pixels(np.arange(256, dtype=np.uint8)).T
+    tables = (scores * 127 / max(np.abs(scores).max(), 1)).round().astype(np.int8)
+    return {(letter, row): tables[letter, row].tobytes() for letter in range(26) for row in range(1, 7)}
+
+
+def _capitals(guess: _Alphabet, rom_font: bytes) -> _Alphabet:
+    """Small letters resemble capitals too, so this may be the second alphabet of a font."""
+    before = guess.moved(_CAPITALS.start - _SMALL.start)
+    if before.likeness(_CAPITALS.start, rom_font, _CAPITALS) < _AN_ALPHABET:
+        return guess
+    return before if before.likeness(_DIGITS.start, rom_font, _DIGITS) >= _LIKELY_HERE else guess
+
+
+def _is_a_copy(guess: _Alphabet, rom_font: bytes) -> bool:
+    """The UDGs start as copies of the ROM's capitals, but have no digits."""
+    if guess.likeness(_DIGITS.start, rom_font, _DIGITS) > _AN_EDITED_COPY:
+        return False
+    own = guess.rows(_CAPITALS.start, 26).tobytes()
+    return sum(glyph[1:7].tobytes() in own for glyph in _rom_rows(rom_font, _CAPITALS)) > 26 // 3
+
+
+def _glyphs(guess: _Alphabet, rom_font: bytes) -> Glyphs:
+    """Only what looks like a part of the font, since many are cut short, with graphics next to them."""
+    zero = _zero(guess, rom_font)
+    has_small = (
+        max(guess.likeness(_SMALL.start, rom_font, case) for case in (_SMALL, _CAPITALS)) >= _LIKELY_HERE
+    )
+    runs = [(_CAPITALS, _CAPITALS.start)]
+    if zero == _DIGITS.start:
+        has_space = shapes(guess.rows(_SPACE, 1))[0] in (0, ALL_INK)
+        first = _SPACE + 1 if has_space else zero
+        runs.append((range(first, _CAPITALS.start), first))
+    elif zero is not None:
+        runs.append((_DIGITS, zero))
+    if has_small:
+        codes = range(_CAPITALS.stop, _END) if zero == _DIGITS.start else _SMALL
+        runs.append((codes, codes.start))
+    return tuple(
+        pair for codes, at in runs for pair in zip(codes, shapes(guess.rows(at, len(codes))), strict=True)
+    )
+
+
+def _zero(guess: _Alphabet, rom_font: bytes) -> int | None:
+    """The code in whose place the digits start."""
+    for codes, enough in (
+        (_USUAL_ZEROS, _LIKELY_HERE),
+        ((*range(0x18, 0x38), *range(0x5B, 0x80)), _DIGITS_ANYWHERE),
+    ):
+        likeness, code = max((guess.likeness(code, rom_font, _DIGITS), code) for code in codes)
+        if likeness >= enough:
+            return code
+    return None
+
+
+def _pixels(rows: Bytes) -> NDArray[np.float64]:
+    return np.unpackbits(rows[..., None], axis=-1).astype(np.float64)
+
+
+def _rom_rows(rom_font: bytes, codes: range) -> Bytes:
+    return np.frombuffer(rom_font, np.uint8).reshape(-1, 8)[codes.start - _SPACE : codes.stop - _SPACE]
+
+
+@lru_cache(maxsize=8)
+def _rom_features(rom_font: bytes, codes: range) -> NDArray[np.float64]:
+    return _features(_rom_rows(rom_font, codes))
+
+
+def _features(rows: Bytes) -> NDArray[np.float64]:
+    """How each glyph differs from their average, whatever their size, weight and place in the cell."""
+    pixels = _pixels(rows)
+    average = pixels.mean(0)
+    inked = (1 - average if average.mean() > 0.75 else average) > 0.2
+    down, across = (_stretch(inked.any(axis).tobytes()) for axis in (1, 0))
+    features = (down @ (pixels - average) @ across.T).ravel()
+    return features / (np.linalg.norm(features) or 1)
+
+
+@cache
+def _stretch(inked: bytes) -> NDArray[np.float64]:
+    """Spreads the inked rows or columns over six, as many as the ROM's letters have."""
+    edges, pixels = np.linspace(inked.find(1), inked.rfind(1) + 1, 7)[:, None], np.arange(8)
+    return (np.minimum(edges[1:], pixels + 1) - np.maximum(edges[:-1], pixels)).clip(0)

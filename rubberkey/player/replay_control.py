@@ -1,0 +1,80 @@
+"""Watching an input recording: seeking in it, taking over from it, and pausing at its end."""
+
+from bisect import bisect_right, insort
+
+from rubberkey.engine import replay
+from rubberkey.engine.engine import Engine
+from rubberkey.machine.machine import Checkpoint, Machine
+from rubberkey.machine.replay_source import ReplaySource
+from rubberkey.player.host import Waiting
+from rubberkey.player.notices import Notices
+from rubberkey.player.runner import Runner
+from rubberkey.player.session import Session
+
+_MOST_STOPS, _LEAST_APART = 200, 250  # checkpoints that are kept for seeking, and the frames between them
+
+
+class ReplayControl:
+    def __init__(self, session: Session, runner: Runner, notices: Notices, waiter: Waiting) -> None:
+        self._session, self._runner, self._notices, self._waiter = session, runner, notices, waiter
+        self._replay, self._was_following = session.zx.replay, False
+        self._seen: object = None  # the recording at the last turn
+        self._recording: object = None  # the one that the stops are in
+        self._stops: list[tuple[int, Checkpoint]] = []
+        self._ended_at: int | None = None  # the clock, for as long as the machine has not gone on
+
+    @property
+    def is_watching(self) -> bool:
+        """Then the keys are the recording's, and the player's work the bar."""
+        return not self._replay.finished or self._ended_at == self._session.machine.clock
+
+    def keep_up(self) -> None:
+        """Call after the machine has had its turn."""
+        reel = self._session.machine.reel
+        is_new = bool(reel and reel.recording is not self._seen)  # it may have ended within its first turn
+        was_following, self._was_following = self._was_following or is_new, not self._replay.finished
+        self._seen = reel and reel.recording
+        if self._was_following:
+            self._session.wants_tape = False  # what a loader hears is in the recording
+        elif was_following and reel and not self._runner.is_rewinding:
+            self._runner.is_paused, self._runner.is_fast_forwarding = True, False
+            self._ended_at = self._session.machine.clock
+            if self._replay.frame == self._replay.frames:
+                self._notices.say("The recording has ended. Enter plays on from here")
+
+    def take_over(self) -> None:
+        self._replay.stop()
+        self._was_following, self._ended_at, self._runner.is_paused = False, None, False
+        self._notices.say("You have the keys. Hold F6 to go back")
+
+    def skip(self, frames: int) -> None:
+        self.seek(self._replay.frame + frames)
+
+    def seek(self, frame: int) -> None:
+        """It can be rewound, like a load."""
+        reel = self._session.machine.reel
+        if reel is None:
+            return
+        frame = max(0, min(frame, reel.recording.frames))
+        here = self._session.machine.checkpoint(), self._replay.frame, not self._replay.finished
+        there = self._waiter.wait(lambda: self._played_to(reel, frame, *here), "Seeking", reel.name)
+        if self._ended_at == self._session.machine.clock:
+            self._runner.is_paused = False
+        self._session.become(there)
+        self._was_following, self._ended_at = True, None
+
+    def _played_to(
+        self, reel: ReplaySource, frame: int, here: Checkpoint, now: int, is_following: bool
+    ) -> Checkpoint:
+        if reel.recording is not self._recording:
+            self._recording, self._stops = reel.recording, [(0, replay.at_start(reel).checkpoint())]
+        stops, apart = self._stops, max(_LEAST_APART, reel.recording.frames // _MOST_STOPS)
+        last, checkpoint = stops[bisect_right(stops, frame, key=lambda stop: stop[0]) - 1]
+        goes_on = is_following and last < now <= frame  # from a machine that cheats may have changed
+        spare = Engine(machine := Machine.at(here if goes_on else checkpoint))
+        while (left := frame - machine.core.cue.frame) > 0 and replay.is_following(machine):
+            spare.run_replay(min(left, apart))
+            if not goes_on and machine.core.cue.frame >= last + apart and replay.is_following(machine):
+                last = machine.core.cue.frame
+                insort(stops, (last, machine.checkpoint()), key=lambda stop: stop[0])
+        return machine.checkpoint()

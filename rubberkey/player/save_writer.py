@@ -1,0 +1,131 @@
+"""Puts what a program SAVEs on disk, as it comes."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from rubberkey.engine.engine import Engine
+from rubberkey.errors import Error, blaming
+from rubberkey.files import opening, writing
+from rubberkey.machine import disks
+from rubberkey.machine.machine import Machine
+from rubberkey.player import folders
+from rubberkey.player.disk_copies import Label
+from rubberkey.player.notices import Notices
+from rubberkey.player.writes import Writes
+from rubberkey_media.disk.disk import Disk
+from rubberkey_media.tape.block import Header
+from rubberkey_media.tape.tape import Tape
+
+_ONE_SITTING = 750  # frames; a loader and its code belong on one tape, and two saved games on two
+_DISK_AT_REST = 75  # frames without a write; +3DOS may pause for over 40 while it replaces a file
+_LONGEST_SAVE = 3000  # frames
+
+
+@dataclass(eq=False)
+class _TapeFile:
+    title: str
+    blocks: list[bytes] = field(default_factory=list)
+    path: Path | None = None
+
+
+class TapeSaves:
+    def __init__(self, writes: Writes, notices: Notices) -> None:
+        self._writes, self._notices = writes, notices
+        self._current: _TapeFile | None = None
+        self._last_frame = 0
+
+    def add(self, block: bytes, title: str, frame: int) -> None:
+        header, current = Header.of(block), self._current
+        if current is None or not self._continues(current.blocks, header, frame):
+            current = self._current = _TapeFile(header.name if header else title)
+        current.blocks.append(block)
+        self._last_frame = frame
+        self._writes.add(current, f"The SAVE of {current.title}", partial(self._write, current))
+
+    def _continues(self, blocks: list[bytes], header: Header | None, frame: int) -> bool:
+        if header is None and Header.of(blocks[-1]):
+            return True
+        earlier = [other[:2] for other in map(Header.of, blocks) if other]
+        return frame - self._last_frame < _ONE_SITTING and not (header and header[:2] in earlier)
+
+    def _write(self, file: _TapeFile) -> None:
+        path = file.path or folders.unused(folders.tapes(), file.title, ".tap")
+        writing.save_media(folders.made_ready(path), Tape.of(file.blocks))
+        file.path = path
+        self._notices.say(f"Saved to {folders.shown(path)}")
+
+
+@dataclass(eq=False)
+class _DiskFile:
+    label: Label
+    disk: Disk
+    path: Path | None = None
+
+
+class DiskSaves:
+    """Follows the drive, and keeps its disk whenever a program has finished writing to it."""
+
+    def __init__(self, machine: Machine, writes: Writes, notices: Notices) -> None:
+        self._machine, self._writes, self._notices = machine, writes, notices
+        self.label: Label | None = None  # of the disk in the drive
+        self._file: _DiskFile | None = None
+        self._count = self._frames_to_rest = 0
+
+    def change(self, label: Label | None) -> None:
+        """Later writes go to a new copy, so that neither a load nor rewinding can unsave the earlier ones."""
+        self.label, self._file = label, None
+        self._count, self._frames_to_rest = self._machine.ula.drive.writes, 0
+
+    def after_frame(self) -> None:
+        if self._machine.ula.drive.writes != self._count:
+            self._count, self._frames_to_rest = self._machine.ula.drive.writes, _DISK_AT_REST
+        elif self._frames_to_rest:
+            self._frames_to_rest -= 1
+            if not self._frames_to_rest:
+                self._keep(self._machine)
+
+    def settle(self) -> None:
+        """Call before the disk is left. A save that is under way is finished on a spare machine."""
+        if not self._frames_to_rest and self._machine.ula.drive.writes == self._count:
+            return
+        spare = Engine(self._machine.fork())
+        for _ in range(_LONGEST_SAVE // _DISK_AT_REST):
+            count = spare.machine.ula.drive.writes
+            spare.run_frames(_DISK_AT_REST)
+            if spare.machine.ula.drive.writes == count:
+                break
+        self._count, self._frames_to_rest = self._machine.ula.drive.writes, 0
+        self._keep(spare.machine)
+
+    def written(self, label: Label) -> Disk | None:
+        """That disk with all that has been written to it, unless the original stands."""
+        for file in reversed(self._writes.waiting):
+            if isinstance(file, _DiskFile) and file.label.id == label.id:
+                return file.disk
+        try:
+            copy = opening.open_media(path).value if (path := label.current) else None
+        except Error as error:
+            self._notices.trouble(f"{error}. This is the original disk")
+            return None
+        return copy if isinstance(copy, Disk) else None
+
+    def _keep(self, machine: Machine) -> None:
+        if not (label := self.label):
+            return
+        what = f"The disk {label.title}"
+        with self._notices.catching():
+            with self._writes.noting(what), blaming(label.title):
+                disk = disks.in_drive(machine)
+            if disk:
+                file = self._file = self._file or _DiskFile(label, disk)
+                file.disk = disk
+                self._writes.add(file, what, partial(self._write, file))
+
+    def _write(self, file: _DiskFile) -> None:
+        path = file.path or file.label.place_for(file.disk)
+        writing.save_media(folders.made_ready(path), file.disk)
+        file.path = path
+        if file.label.source:
+            file.label.locker.keep(disk_source=file.label.source)
+        self._notices.say(f"Saved to {folders.shown(path)}")

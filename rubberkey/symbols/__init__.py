@@ -1,0 +1,1 @@
+"""Labels, source lines and expressions. It never runs a machine."""
