@@ -11,6 +11,7 @@ import pytest
 
 PROJECT = Path(__file__).resolve().parent.parent
 SHARED = PROJECT / os.environ.get("RUBBERKEY_SHARED", "../shared")
+FIELD_FILES = PROJECT / "tests/field_files"  # awkward inputs of our own making
 PYTHONPATH = os.pathsep.join(str(PROJECT / part) for part in (".", "media", "roms", "ula", "z80"))
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, pipes or links")

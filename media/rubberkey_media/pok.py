@@ -7,8 +7,9 @@ bank, address, value, and the byte that was there. Y ends the file.
 import re
 from typing import NamedTuple
 
-from rubberkey_media.decoding import one_line
+from rubberkey_media.decoding import decoded, split_rows
 from rubberkey_media.errors import MediaError
+from rubberkey_media.messages import printable
 
 _ANY_BANK, _ASK = 8, 256
 _FIRST_RAM = 0x4000
@@ -35,14 +36,14 @@ class Cheat(NamedTuple):
 def read(data: bytes) -> list[Cheat]:
     found: list[tuple[str, list[Poke]]] = []
     # DOS editors end a file with Ctrl-Z.
-    lines = data.removeprefix(b"\xef\xbb\xbf").partition(b"\x1a")[0].splitlines()
-    for number, line in enumerate(map(bytes.strip, lines), 1):
+    lines = split_rows(decoded(data.partition(b"\x1a")[0]))
+    for number, line in enumerate(map(str.strip, lines), 1):
         kind, rest = line[:1].upper(), line[1:]
-        if kind == b"N":
-            found.append((one_line(rest) or f"Cheat {len(found) + 1}", []))
-        elif kind in (b"M", b"Z") and found:
+        if kind == "N":
+            found.append((printable(" ".join(rest.split())) or f"Cheat {len(found) + 1}", []))
+        elif kind in ("M", "Z") and found:
             found[-1][1].append(_poke(rest.split(), number))
-        elif kind == b"Y" and not rest:
+        elif kind == "Y" and not rest:
             break
         elif line:
             raise MediaError(f"line {number} is neither a cheat's name nor one of its pokes")
@@ -69,8 +70,8 @@ def typed(text: str) -> Cheat:
     return Cheat(": ".join(f"POKE {poke.address},{poke.value}" for poke in pokes), tuple(pokes))
 
 
-def _poke(words: list[bytes], line: int) -> Poke:
-    if len(words) not in (3, 4) or not all(word.isdigit() and len(word) < 10 for word in words):
+def _poke(words: list[str], line: int) -> Poke:
+    if len(words) not in (3, 4) or not all(re.fullmatch("[0-9]{1,9}", word) for word in words):
         raise MediaError(f"line {line}: a poke is four numbers: bank, address, value and original value")
     bank, address, value, original = [*map(int, words), 0][:4]
     if bank > 15:

@@ -11,6 +11,7 @@ from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.decoding import one_line
 from rubberkey_media.errors import MediaError
+from rubberkey_media.messages import spectrum_name
 from rubberkey_media.snapshot import sna, szx, z80
 from rubberkey_media.snapshot.snapshot import Snapshot
 
@@ -148,7 +149,7 @@ def _blocks(cursor: Cursor, may_have_asides: bool) -> Iterator[tuple[int, Cursor
 
 
 def _creator(body: Cursor) -> str:
-    name, (major, minor) = one_line(body.take(20).partition(b"\0")[0]).strip(), body.fields("HH")
+    name, (major, minor) = spectrum_name(body.take(20).partition(b"\0")[0]).strip(), body.fields("HH")
     if name == "Fuse":  # it puts two numbers in each field
         major, minor = divmod(major, 256)
     return name if name[-1:].isdigit() else f"{name} {major}.{minor}"
@@ -156,7 +157,7 @@ def _creator(body: Cursor) -> str:
 
 def _snapshot(body: Cursor) -> StoredSnapshot:
     flags, name, length = body.number(4), body.take(4).partition(b"\0")[0], body.number(4)
-    extension = "." + one_line(name).strip(". ").lower()
+    extension = "." + spectrum_name(name).strip(". ").lower()
     if flags & _EXTERNAL:
         body.take(4)  # a checksum, whose kind was never specified
         return StoredSnapshot(extension, zlib.compress(b""), one_line(body.up_to(body.left).split(b"\0")[0]))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from rubberkey.errors import Error, UsageError
 from rubberkey_media.decoding import decoded
+from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import plural, printable, some
 
 if TYPE_CHECKING:
@@ -134,7 +135,7 @@ def source_rows(file: str) -> list[str]:
     """None of them, if it cannot be read."""
     from rubberkey.files import opening
 
-    with suppress(Error):
+    with suppress(Error, MediaError):
         if Path(file).is_file():
             rows = decoded(opening.read_bytes(file)).split("\n")
             return [printable(row.rstrip().expandtabs()) for row in rows]

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from rubberkey.basic.extract import timex_keyword_on
 from rubberkey_media.basic.program import LINE_LIMIT
 from rubberkey_media.errors import MediaError
+from rubberkey_media.messages import spectrum_name
 from rubberkey_media.tape.block import CODE, PROGRAM, Header
 from rubberkey_media.tape.signal import StopMark
 from rubberkey_media.tape.tape import Tape
@@ -75,7 +76,7 @@ def models_for(tape: Tape, path: str) -> Iterator[tuple[str, str]]:
 
 def _for_128k(tape: Tape, path: str) -> str | None:
     hardware = " ".join(block.description for block in tape.blocks if block.kind == "hardware")
-    titles = [block.description.partition(";")[0] for block in tape.blocks if block.kind == "archive"]
+    titles = [b.described(spectrum_name).partition(";")[0] for b in tape.blocks if b.kind == "archive"]
     name, listing = PurePath(path).name, _first_listing(tape)
     if sign := _in_128_basic(listing):
         return sign

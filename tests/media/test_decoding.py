@@ -1,6 +1,12 @@
+import unicodedata
+
 import pytest
 
-from rubberkey_media import decoding, formats, labels
+from rubberkey import Spectrum
+from rubberkey_media import decoding, formats, labels, pok
+from rubberkey_media.errors import MediaError
+from rubberkey_media.listing import convert
+from tests.support import PROJECT
 
 TZX = b"ZXTape!\x1a\x01\x14"
 
@@ -27,3 +33,64 @@ def test_only_the_notes_that_are_shown_are_decoded():
     tape = formats.read(TZX + b"".join(b"\x30\x06\xa9 %4d" % number for number in range(1000, 3000)))
     assert tape.blocks[984].description == "© 1984"
     assert decoding.one_line.cache_info().misses == 1
+
+
+def test_a_note_that_is_not_text_is_shown_as_a_name_is():
+    assert decoding.one_line(b"\x1b[2J\x60\x7f") == "?[2J£©"
+
+
+def test_a_pound_sign_far_into_a_file():
+    assert decoding.decoded(b"10 REM and so on\n" * 20_000 + b"\xa3").endswith("£")
+
+
+def test_the_bundled_game_and_a_tape_with_notes_start_without_the_detector(monkeypatch):
+    monkeypatch.setattr("chardet.detect", lambda *_, **__: pytest.fail("something was decoded"))
+    decoding.one_line.cache_clear()
+    tape = formats.write(formats.Tape.of(convert.read("10 PRINT 1").tape_blocks()), ".tzx")[0]
+    Spectrum.open("b-jack")
+    Spectrum.open(TZX + b"\x32\x07\x00\x01\x00\x04Caf\xe9" + tape[len(TZX) :])
+
+
+def saved_as(encoding="utf-8", change=str, padding=b""):
+    return lambda text: change(text).encode(encoding) + padding
+
+
+WAYS_TO_SAVE = {
+    **{name: saved_as(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")},
+    "crlf": saved_as(change=lambda text: text.replace("\n", "\r\n")),
+    "cr": saved_as(change=lambda text: text.replace("\n", "\r")),
+    "mixed line ends": saved_as(change=lambda text: text.replace("\n", "\r\n", 2)),
+    "no last line end": saved_as(change=str.rstrip),
+    "blank rows": saved_as(change=lambda text: f"\n  \n{text}\n\n"),
+    "trailing spaces": saved_as(change=lambda text: text.replace("\n", " \n")),
+    "no-break spaces": saved_as(change=lambda text: text.replace(" ", "\xa0")),
+    "separate accents": saved_as(change=lambda text: unicodedata.normalize("NFD", text)),
+    "padded with ctrl-z": saved_as(padding=b"\x1a" * 100),
+    "padded with nul": saved_as(padding=bytes(100)),
+}
+SYMBOL_FILES = [
+    *(f"banks/k.{kind}" for kind in ("l", "lst", "map", "sld", "sym")),
+    *(f"sdcc/c.{kind}" for kind in ("cdb", "map", "noi")),
+    *("boriel/b.map", "pasmo/k.sym", "z88dk/dup.map", "z88dk/old.map"),
+]
+
+
+@pytest.mark.parametrize("way", WAYS_TO_SAVE)
+def test_however_a_file_is_saved_it_reads_as_the_clean_one(way):
+    save = WAYS_TO_SAVE[way]
+    for name in SYMBOL_FILES:
+        text = (PROJECT / "tests/toolchains" / name).read_text("utf-8")
+        assert labels.read(save(text)) == labels.read(text.encode()), name
+    assert [label[:2] for label in labels.read(save("año EQU 08000H\n")).labels] == [("año", 0x8000)]
+    assert convert.read(save('10 PRINT "£"\n20 REM café\n')).lines == b'\0\n\5\0\xf5"`"\r\0\x14\6\0\xeacafe\r'
+    assert pok.read(save("NVidas señor\nZ 8 35899 0 53\nY\n")) == [("Vidas señor", ((None, 35899, 0, 53),))]
+
+
+def test_symbol_files_that_were_joined_with_their_byte_order_marks():
+    joined = "one EQU 1\n".encode("utf-8-sig") + "two EQU 2\n".encode("utf-8-sig")
+    assert [label.name for label in labels.read(joined).labels] == ["one", "two"]
+
+
+def test_a_label_in_another_encoding_than_its_file_is_refused():
+    with pytest.raises(MediaError, match="another encoding"):
+        labels.read(b"\xef\xbb\xbfa\xf1o EQU 08000H\n")

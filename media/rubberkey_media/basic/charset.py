@@ -1,5 +1,7 @@
 """The Spectrum's characters as Unicode, and Unicode as the Spectrum's characters."""
 
+import unicodedata
+
 from rubberkey_media.errors import MediaError
 
 FIRST_BLOCK = 0x80
@@ -52,8 +54,6 @@ def lack_of(sign: str) -> str:
 
 def stand_in(sign: str) -> str:
     """One character for one that the Spectrum lacks: the letter without its accent, or a question mark."""
-    import unicodedata
-
     plain = unicodedata.normalize("NFD", sign)[0]
     return plain if plain.isascii() and plain.isalpha() else "?"
 

@@ -1,15 +1,15 @@
 """The labels and source lines of pasmo, sjasmplus, z88dk, SDCC and Boriel BASIC, told apart by content."""
 
-import codecs
 import re
 
-from rubberkey_media.decoding import decoded
+from rubberkey_media.decoding import decoded, split_rows
 from rubberkey_media.errors import MediaError
 from rubberkey_media.labels import equates, listing, sdcc, sld
 from rubberkey_media.labels.table import SymbolTable
 from rubberkey_media.messages import printable
 
 _LONGEST_ROW = 2000
+_BLANKS = str.maketrans("\xa0", " ", "\f\u200b\ufeff")  # files that are joined keep their byte order marks
 _READERS = (
     (r"\|SLD\.data\.version\|", sld.read),
     (r"# file opened: |\d+[+ ]+[0-9A-F]{4}  ", listing.read),
@@ -22,15 +22,12 @@ _READERS = (
 
 
 def read(data: bytes) -> SymbolTable:
-    if b"\0" in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise MediaError("not a label file: it is not text")
-    text = data.decode() if data.isascii() else decoded(data)
-    rows = [
-        printable(row[:_LONGEST_ROW].replace("\f", "").expandtabs().replace("\xa0", " ")).rstrip()
-        for row in re.split(r"\r*\n|\r", text.rstrip("\x1a"))
-    ]
+    written = split_rows(decoded(data))
+    rows = [printable(row[:_LONGEST_ROW].translate(_BLANKS).expandtabs()).rstrip() for row in written]
     first = next((row.strip() for row in rows if row), "")
     table = next(reader for start, reader in _READERS if re.match(start, first))(rows)
     if not (table.labels or table.lines):
         raise MediaError("there are no labels in it")
+    if garbled := next((label.name for label in table.labels if "\ufffd" in label.name), None):
+        raise MediaError(f"the label {garbled} is in another encoding than its file; save it as UTF-8")
     return table

@@ -6,28 +6,14 @@ from typing import NamedTuple
 
 from rubberkey_media.basic import charset, tokens, variables
 from rubberkey_media.basic.program import LAST_LINE, LINE_LIMIT, NAME_LENGTH, Program
-from rubberkey_media.decoding import decoded
+from rubberkey_media.decoding import decoded, split_rows
 from rubberkey_media.errors import MediaError
 from rubberkey_media.listing import escapes, headers, labelled, rows, source
-from rubberkey_media.listing.escapes import DIALECTS
 from rubberkey_media.listing.findings import Severity
 from rubberkey_media.listing.keywords import Names
 from rubberkey_media.listing.rows import Line
 from rubberkey_media.listing.source import Source
 from rubberkey_media.listing.tokeniser import Tokeniser
-
-__all__ = [
-    "DIALECTS",
-    "ReadLine",
-    "Reading",
-    "examine",
-    "few",
-    "has_lines",
-    "is_listing",
-    "read",
-    "source_lines",
-    "write",
-]
 
 _MOST_WARNINGS = 10
 _SNIFFED = 1 << 18
@@ -48,7 +34,10 @@ class Reading(NamedTuple):
 
 def is_listing(data: bytes) -> bool:
     """Whether a file is text with BASIC in it."""
-    found = source.rows_of(rows.split(decoded(data[:_SNIFFED])))
+    try:
+        found = source.rows_of(split_rows(decoded(data[:_SNIFFED])))
+    except MediaError:
+        return False
     if any(re.search("[\0-\x08\x0e-\x19]", row.text) for row in found):
         return False
     numbered = any(rows.is_numbered_line(row.text) or headers.OURS.match(row.text) for row in found)
@@ -57,7 +46,7 @@ def is_listing(data: bytes) -> bool:
 
 def has_lines(text: str) -> bool:
     """Whether text has any of a program's lines, and not only commands or prose."""
-    found = source.rows_of(rows.split(text))
+    found = source.rows_of(split_rows(text))
     has_labels = any(rows.LABEL.match(row.text) for row in found) and labelled.is_labelled(found)
     return has_labels or any(rows.is_numbered_line(row.text) for row in found)
 

@@ -30,10 +30,6 @@ class Line(NamedTuple):
     text: str
 
 
-def split(text: str) -> list[str]:
-    return re.split(r"\r*\n|[\r\x85\u2028]", text.rstrip("\x1a\0"))
-
-
 def is_numbered_line(text: str) -> bool:
     """Whether this is a line of BASIC and not, say, the title `3D Maze`."""
     found = NUMBERED.match(text)

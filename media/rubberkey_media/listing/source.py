@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from rubberkey_media import limits
 from rubberkey_media.basic import charset, timex
-from rubberkey_media.decoding import decoded
+from rubberkey_media.decoding import decoded, split_rows
 from rubberkey_media.errors import MediaError
 from rubberkey_media.listing import escapes, headers, labelled
 from rubberkey_media.listing.findings import Finding, Severity
@@ -22,7 +22,6 @@ from rubberkey_media.listing.rows import (
     is_statement,
     joined_at_backslashes,
     meant_number,
-    split,
     without_padding,
 )
 from rubberkey_media.messages import printable
@@ -91,7 +90,7 @@ def parse(data: bytes | str, dialect: str | None, strict: bool = True) -> Source
         raise MediaError(f"unknown dialect {dialect!r}; choose from {', '.join(escapes.DIALECTS)}")
     if len(data) > limits.LISTING_BYTES:
         raise MediaError(f"too large for a listing: the limit is {limits.LISTING_BYTES >> 20} MB")
-    source = Source(split(data if isinstance(data, str) else decoded(data)), strict)
+    source = Source(split_rows(data if isinstance(data, str) else decoded(data)), strict)
     if dialect == timex.DIALECT:
         source.headers.timex, dialect = True, None
     rows, comments, keys = _without_headers(source)

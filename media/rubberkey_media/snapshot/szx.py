@@ -9,8 +9,8 @@ from typing import Any
 
 from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor, CutShort, chunk, counted
-from rubberkey_media.decoding import one_line
 from rubberkey_media.errors import MediaError
+from rubberkey_media.messages import spectrum_name
 from rubberkey_media.snapshot import szx_hardware
 from rubberkey_media.snapshot.compatibility import banks_for, cpu_from, model_for, settings_for, swap_bytes
 from rubberkey_media.snapshot.snapshot import (
@@ -90,7 +90,7 @@ def read_chunks(data: bytes) -> Contents:
         try:
             _read_chunk(contents, name, Cursor(body), has_memptr=data[5] >= 4)
         except CutShort:
-            raise MediaError(f"the {one_line(name.rstrip(bytes(1)))} chunk is too short") from None
+            raise MediaError(f"the {spectrum_name(name.rstrip(bytes(1)))} chunk is too short") from None
     return contents
 
 

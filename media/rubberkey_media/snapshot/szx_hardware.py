@@ -1,6 +1,6 @@
 """The hardware that a .szx can name and that is not emulated, so that none of it is dropped in silence."""
 
-from rubberkey_media.decoding import one_line
+from rubberkey_media.messages import spectrum_name
 
 # Each chunk's hardware, and the bits of its first byte that say it is fitted; 0 if the chunk alone does.
 _FITTED = {
@@ -39,4 +39,4 @@ def warnings_for(name: bytes, body: bytes) -> list[str]:
         return [f"the {_MEDIA[name]} that another emulator put in the snapshot is not used"]
     if name in _PARTS or not name.strip(b"\0"):
         return []
-    return [f"the snapshot's {one_line(name.rstrip(bytes(1)))} chunk is not used"]
+    return [f"the snapshot's {spectrum_name(name.rstrip(bytes(1)))} chunk is not used"]

@@ -1,6 +1,7 @@
 """One block of a tape, and the blocks that several formats have in common."""
 
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -82,8 +83,12 @@ class Block:
 
     @cached_property
     def description(self) -> str:
+        return self.described(one_line)
+
+    def described(self, show: Callable[[bytes], str]) -> str:
+        """The description, with the file's own notes made text by `show`."""
         words = [self.words] if isinstance(self.words, str | bytes) else self.words
-        return "".join(word if isinstance(word, str) else one_line(word) for word in words)
+        return "".join(word if isinstance(word, str) else show(word) for word in words)
 
     @cached_property
     def tstates(self) -> int:

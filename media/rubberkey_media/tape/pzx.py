@@ -8,10 +8,9 @@ from itertools import zip_longest
 
 from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor, CutShort, chunk
-from rubberkey_media.decoding import one_line
 from rubberkey_media.errors import MediaError
 from rubberkey_media.lazy_numpy import np
-from rubberkey_media.messages import plural
+from rubberkey_media.messages import plural, spectrum_name
 from rubberkey_media.tape.block import Block, PulseTiming, describe, note, pause_block, stop_block
 from rubberkey_media.tape.decode import edge_to_edge
 from rubberkey_media.tape.signal import (
@@ -82,7 +81,7 @@ def _block(name: bytes, body: Cursor) -> Block:
         return stop_block(only_48k=body.number(2) == 1)
     if name == b"BRWS":
         return note("text", body.data)
-    return note("unknown", f"ID {one_line(name)}")
+    return note("unknown", f"ID {spectrum_name(name)}")
 
 
 def _pulses(body: Cursor) -> Block:

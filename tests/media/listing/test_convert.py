@@ -66,7 +66,7 @@ def test_a_title_that_starts_with_a_number(title):
 
 @pytest.mark.parametrize(
     "data",
-    [b"", b"StopMark\n", b"<html>\n404 Not HeardBlock\n</html>", b"\x13\0\0\n10 PRINT 1", b"\xff" * 99],
+    [b"", b"Stop\n", b"<html>\n404 Not Found\n</html>", b"\x13\0\0\n10 PRINT 1", b"\xff" * 99],
 )
 def test_other_files_are_no_listings(data):
     assert not convert.is_listing(data)

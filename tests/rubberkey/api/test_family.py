@@ -20,7 +20,7 @@ from tests.family import NEW_MODELS, bare, booted, idle_rom
 from tests.media import samples
 from tests.rig import FOREVER, everything, out, read_port, start, step
 from tests.rubberkey.machine.test_snapshots import NOISY, assert_they_go_on_alike, reopened
-from tests.support import program, shared
+from tests.support import FIELD_FILES, program, shared
 
 EVERY_NEW_MODEL = pytest.mark.parametrize("model", NEW_MODELS)
 ADD_ONS = [("48k", {"late": True, "ay": "melodik", "ulaplus": True}), ("128k", {"late": True})]
@@ -146,7 +146,7 @@ def test_z80_holds_each_models_ports(model):
 )
 def test_hardware_in_other_emulators_snapshots(name, e):
     zx = Spectrum()
-    zx.load(shared(f"field-files/hardware/{name}.szx"))
+    zx.load(FIELD_FILES / f"hardware/{name}.szx")
     zx.run(frames=2)
     assert zx.registers.de & 0xFF == e
 
@@ -154,19 +154,19 @@ def test_hardware_in_other_emulators_snapshots(name, e):
 @pytest.mark.parametrize(("name", "text"), [("ay-on-48k", "AY says 77"), ("other-machine", "plain program")])
 def test_hardware_in_a_z80(name, text):
     zx = Spectrum()
-    zx.load(shared(f"field-files/hardware/{name}.z80"))
+    zx.load(FIELD_FILES / f"hardware/{name}.z80")
     zx.wait_for(text, timeout=100)
 
 
 @pytest.mark.parametrize(("name", "what"), [("if1", "Interface 1"), ("beta", "Beta 128")])
 def test_hardware_that_is_missing_gets_a_warning(name, what):
     with pytest.warns(rubberkey.MediaWarning, match=what):
-        Spectrum().load(shared(f"field-files/hardware/{name}.szx"))
+        Spectrum().load(FIELD_FILES / f"hardware/{name}.szx")
 
 
 def test_a_sound_log_that_would_overrun_is_refused():
     with pytest.raises(rubberkey.Error, match="damaged"):
-        Spectrum().load(shared("field-files/faults/full-log.szx"))
+        Spectrum().load(FIELD_FILES / "faults/full-log.szx")
 
 
 def test_an_szx_carries_an_unusual_rom(tmp_path):

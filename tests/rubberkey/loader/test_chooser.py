@@ -17,7 +17,7 @@ from tests.rubberkey.frontends.batch.helpers import blocks, tape
 
 
 def field(name):
-    return support.shared(f"field-files/starting/{name}")
+    return support.FIELD_FILES / "starting" / name
 
 
 def shown(zx, frames=300):
@@ -229,7 +229,7 @@ def test_a_snapshot_gets_the_add_on_that_its_format_left_out(tmp_path):
 
 
 def test_a_cartridge_starts_and_does_not_outlast_the_next_tape():
-    zx = Spectrum.open(field("cartridge.rom"))
+    zx = Spectrum.open(field("cartridge.rom.gz"))
     zx.run(frames=10)
     assert tuple(zx.screen.pixels[120, 160]) == (0, 215, 0)
     zx.load(tape('10 PRINT "HI"'))

@@ -158,7 +158,7 @@ def test_bad_intel_hex(tmp_path, text, problem):
 
 def test_no_control_code_comes_out_of_a_name(tmp_path):
     zx = Spectrum()
-    zx.load_labels(b"a\x1b[2Jb EQU 8000h")
+    zx.load_labels(b"; enough to be text\n" * 20 + b"a\x1b[2Jb EQU 8000h")
     zx.memory[0x8000] = 0xC9
     with zx.profile() as profile:
         zx.call(0x8000)

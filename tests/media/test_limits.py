@@ -11,9 +11,9 @@ from rubberkey.frontends.cli import main
 from rubberkey_media import formats, limits
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape import csw, signal
-from tests.support import PROJECT, complaints, shared
+from tests.support import FIELD_FILES, complaints, shared
 
-FAULTS = PROJECT / "tests/field_files/faults"
+FAULTS = FIELD_FILES / "faults"
 
 
 def test_a_recording_with_as_many_gaps_as_the_limit_is_read():
