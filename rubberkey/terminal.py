@@ -12,7 +12,7 @@ from typing import Any
 
 _CONTROL_CODES = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # all but tab and the line ends
 _READER_GONE = errno.EPIPE, errno.EINVAL  # the second is how Windows says so
-_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+_EXIT_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
 def complain(message: object) -> None:
@@ -20,8 +20,8 @@ def complain(message: object) -> None:
         print(f"rubberkey: {message}", file=sys.stderr)
 
 
-class Outlet:
-    """A stream that takes whatever it is given, so that the work goes on and its status is the true one."""
+class SafeStream:
+    """Standard output or error, made never to raise, so that the work goes on to its true status."""
 
     def __init__(self, stream: Any) -> None:
         self._stream = stream
@@ -34,7 +34,7 @@ class Outlet:
         return bool(self._stream and self._stream.isatty())
 
     def write(self, text: str) -> int:
-        """Files are full of other people's text, none of which may steer a terminal."""
+        """Write text without control codes, so that no text from a file can steer a terminal."""
         with self._noting_failure():
             if self._stream is None:
                 raise OSError(errno.EBADF, "is closed")
@@ -57,14 +57,14 @@ class Outlet:
 
 
 @contextmanager
-def outlets() -> Iterator[Outlet]:
-    """Put one round each of the two streams. Gives standard output's."""
+def safe_streams() -> Iterator[SafeStream]:
+    """Wrap standard output and error in a `SafeStream` each. Gives standard output's."""
     for stream in sys.stdout, sys.stderr:
         if hasattr(stream, "reconfigure"):
             # Screens hold signs that Windows' code pages and some terminals lack.
             is_ours_to_choose = not stream.isatty() and "PYTHONIOENCODING" not in os.environ
             stream.reconfigure(encoding="utf-8" if is_ours_to_choose else None, errors="replace")
-    results, remarks = Outlet(sys.stdout), Outlet(sys.stderr)
+    results, remarks = SafeStream(sys.stdout), SafeStream(sys.stderr)
     with redirect_stdout(results), redirect_stderr(remarks):
         try:
             yield results
@@ -74,10 +74,10 @@ def outlets() -> Iterator[Outlet]:
 
 
 @contextmanager
-def ending_in_order() -> Iterator[None]:
+def exit_on_signals() -> Iterator[None]:
     """A signal that would kill the process raises SystemExit instead, so that its files are finished."""
     with ExitStack() as handlers:
-        for number in _ENDINGS if threading.current_thread() is threading.main_thread() else ():
+        for number in _EXIT_SIGNALS if threading.current_thread() is threading.main_thread() else ():
             if signal.getsignal(number) == signal.SIG_DFL:
                 handlers.callback(signal.signal, number, signal.signal(number, _end))
         yield

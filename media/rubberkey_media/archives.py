@@ -98,7 +98,7 @@ def opened_zip(file: IO[bytes]) -> Iterator["ZipFile"]:
 
 
 def members(archive: "ZipFile") -> dict[str, "ZipInfo"]:
-    """Its files. Where several come to one path, the last keeps its name, and the others get ~2 and so on."""
+    """A zip's files. Of several with one path, the last keeps its name, and the others get ~2 and so on."""
     if archive not in _members:
         entries = [entry for entry in archive.infolist() if entry.filename and not entry.is_dir()]
         holders = {_as_path(entry.filename): entry for entry in entries}
@@ -115,7 +115,7 @@ def members(archive: "ZipFile") -> dict[str, "ZipInfo"]:
 
 
 def _as_path(name: str) -> str:
-    """As it would come out of a path that went on into the zip."""
+    """A member's name as it would come out of a path that went on into the zip."""
     return PurePosixPath(name.replace("\\", "/").lstrip("/")).as_posix()
 
 

@@ -11,6 +11,8 @@ class CutShort(MediaError):
 
 
 class Cursor:
+    """A place in a file's bytes, from which fields are read. `what` names them in errors."""
+
     def __init__(self, data: bytes, at: int = 0, what: str = "the file") -> None:
         self.data = data
         self.at = at

@@ -2,4 +2,4 @@
 
 
 class MediaError(Exception):
-    """One line that gives the cause. The caller knows the file's name and adds it."""
+    """A bad file. The message is one line with the cause; the caller adds the file's name."""

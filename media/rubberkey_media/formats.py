@@ -70,7 +70,7 @@ _GUESSES: dict[str, Callable[[bytes], bool]] = {
     ".sna": sna.looks_like,
     ".scr": lambda data: len(data) == screen.SCREEN_BYTES and not _is_text(data),
 }
-_STRANGERS = {
+_FOREIGN_FILES = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|!--)": "a web page",
     rb"\x89PNG|GIF8[79]a|\xff\xd8\xff[\xe0\xe1\xdb]": "a picture",
     rb"%PDF-": "a PDF document",
@@ -83,6 +83,11 @@ _STRANGERS = {
 
 def extension_of(name: str) -> str:
     return PurePath(name).suffix.lower()
+
+
+def kind_of(extension: str) -> str | None:
+    kinds = {"a tape": TAPE_WRITERS, "a snapshot": SNAPSHOT_WRITERS, "a disk": DISK_WRITERS}
+    return next((kind for kind, writers in kinds.items() if extension in writers), None)
 
 
 def recognise(data: bytes, name: str = "") -> str | None:
@@ -106,11 +111,9 @@ def identify(data: bytes, name: str = "") -> str:
     if recognised := recognise(data, name):
         return recognised
     extension = extension_of(name)
-    wanted = (
-        "a tape" if extension in TAPE_WRITERS else "a snapshot" if extension in SNAPSHOT_WRITERS else None
-    )
-    wanted = wanted or "a tape, snapshot, screen or BASIC listing"
-    for pattern, what in _STRANGERS.items():
+    named = None if extension in DISK_WRITERS else kind_of(extension)
+    wanted = named or "a tape, snapshot, screen or BASIC listing"
+    for pattern, what in _FOREIGN_FILES.items():
         if re.match(pattern, data[:1024]):
             raise MediaError(f"this is {what}, not {wanted}")
     if _is_text(data):
@@ -142,10 +145,8 @@ def write(value: Value, extension: str) -> tuple[bytes, list[str]]:
     if isinstance(value, Tape):
         what, writers = "a tape", TAPE_WRITERS
     elif isinstance(value, Disk):
-        what = "a TR-DOS disk" if value.model == TR_DOS else "a +3 disk"
-        writers = {
-            name: DISK_WRITERS[name] for name in ((".trd", ".scl") if value.model == TR_DOS else (".dsk",))
-        }
+        what, own = ("a TR-DOS disk", [".trd", ".scl"]) if value.model == TR_DOS else ("a +3 disk", [".dsk"])
+        writers = {name: DISK_WRITERS[name] for name in own}
     elif isinstance(value, Snapshot):
         what, writers = "a snapshot", SNAPSHOT_WRITERS | STILL_WRITERS
         if extension in STILL_WRITERS:

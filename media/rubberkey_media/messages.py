@@ -1,8 +1,8 @@
-"""Small helpers for messages."""
+"""Wording for messages: printable text, names from tape headers, plurals and short lists."""
 
 from collections.abc import Sequence
 
-_SPECTRUM_SIGNS = str.maketrans({0x60: "£", 0x7F: "©"})
+_SPECTRUM_SIGNS = str.maketrans({0x60: "£", 0x7F: "©", 0xFFFD: "?"})
 
 
 def printable(text: str) -> str:
@@ -12,9 +12,7 @@ def printable(text: str) -> str:
 
 def spectrum_name(name: bytes) -> str:
     """A name from a tape header. Control codes, graphics and keywords become question marks."""
-    return (
-        printable(name.decode("ascii", "replace").translate(_SPECTRUM_SIGNS)).replace("\ufffd", "?").rstrip()
-    )
+    return printable(name.decode("ascii", "replace").translate(_SPECTRUM_SIGNS)).rstrip()
 
 
 def plural(count: int, noun: str) -> str:

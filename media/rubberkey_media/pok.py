@@ -54,7 +54,7 @@ def read(data: bytes) -> list[Cheat]:
 
 
 def typed(text: str) -> Cheat:
-    """As magazines print them: `POKE 35899,0`, or several between colons. The word may be left out."""
+    """A cheat as magazines print it: `POKE 35899,0`, or several between colons. POKE may be left out."""
     pokes = []
     for part in filter(None, map(str.strip, re.split("[:;]", text.lower()))):
         if not (match := _TYPED.fullmatch(part)):
@@ -81,6 +81,5 @@ def _poke(words: list[str], line: int) -> Poke:
         raise MediaError(f"line {line}: address {address} is not in RAM")
     if value > _ASK or original > 0xFF:
         raise MediaError(f"line {line}: {value if value > _ASK else original} does not fit in a byte")
-    return Poke(
-        None if bank & _ANY_BANK else bank, address, None if value == _ASK else value, original or None
-    )
+    chosen = None if value == _ASK else value
+    return Poke(None if bank & _ANY_BANK else bank, address, chosen, original or None)

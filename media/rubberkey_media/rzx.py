@@ -23,7 +23,7 @@ _CREATOR, _SNAPSHOT, _INPUT = 0x10, 0x30, 0x80
 _EXTERNAL = _ENCRYPTED = 1
 _PACKED = 2
 _REPEAT = 0xFFFF  # as a count of reads
-_ASIDES, _ASIDES_MARK = struct.Struct("<I8s"), b"RBKYside"  # their length, and this
+_HIDDEN, _HIDDEN_MARK = struct.Struct("<I8s"), b"RBKYside"  # their length, and this
 _FRAME = struct.Struct("<HH")
 FRAME_RATE = 50  # near enough, for saying how long a recording is
 _PART_BYTES = 1 << 17
@@ -31,7 +31,7 @@ _SNAPSHOT_BYTES = limits.FILE_BYTES + 8 * limits.MEGABYTE  # ours may hold a tap
 
 
 class StoredSnapshot(NamedTuple):
-    """Read only when it is needed, since a recording may have thousands."""
+    """A snapshot inside an RZX file. It is read only when needed, since there may be thousands."""
 
     extension: str
     packed: bytes = b""
@@ -49,7 +49,7 @@ class StoredSnapshot(NamedTuple):
 
 
 class Part(NamedTuple):
-    """Whole frames, all checked. A frame that repeats reads finds them in the same part."""
+    """A packed run of whole frames, all checked. One that repeats reads finds them in the same part."""
 
     section: int
     packed: bytes
@@ -70,6 +70,8 @@ class Section:
 
 @dataclass(eq=False)
 class Recording:
+    """An RZX input recording."""
+
     creator: str = ""
     sections: list[Section] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
@@ -85,7 +87,7 @@ class Recording:
 
     @property
     def model(self) -> str | None:
-        """The one that it starts on, if it says."""
+        """The model that it starts on, if it says."""
         snapshot = self.first_snapshot()
         return snapshot.model if snapshot else None
 
@@ -114,7 +116,7 @@ def read(data: bytes) -> Recording:
     if major:
         raise MediaError(f"RZX version {major}.{minor} is not known")
     unpacked = 0
-    for number, (kind, body) in enumerate(_blocks(cursor, may_have_asides=True)):
+    for number, (kind, body) in enumerate(_blocks(cursor, may_hide_blocks=True)):
         if number == MOST_BLOCKS:
             raise MediaError(f"the recording has more than {MOST_BLOCKS:,} blocks")
         if kind == _CREATOR:
@@ -134,18 +136,18 @@ def read(data: bytes) -> Recording:
     return recording
 
 
-def _blocks(cursor: Cursor, may_have_asides: bool) -> Iterator[tuple[int, Cursor]]:
+def _blocks(cursor: Cursor, may_hide_blocks: bool) -> Iterator[tuple[int, Cursor]]:
     end = len(cursor.data.rstrip(b"\0\x1a"))  # transfers pad files with these
     while cursor.at < end:
         kind, length = cursor.fields("BI")
         if length < 5:
             raise MediaError(f"the recording is damaged: a block at byte {cursor.at - 5} has no length")
-        body, asides = cursor.take(length - 5), b""
-        if may_have_asides and kind == _INPUT and body[_ASIDES.size :].endswith(_ASIDES_MARK):
-            start = -_ASIDES.size - _ASIDES.unpack(body[-_ASIDES.size :])[0]
-            body, asides = body[:start], body[start : -_ASIDES.size]
+        body, hidden = cursor.take(length - 5), b""
+        if may_hide_blocks and kind == _INPUT and body[_HIDDEN.size :].endswith(_HIDDEN_MARK):
+            start = -_HIDDEN.size - _HIDDEN.unpack(body[-_HIDDEN.size :])[0]
+            body, hidden = body[:start], body[start : -_HIDDEN.size]
         yield kind, Cursor(body, what="a block of the recording")
-        yield from _blocks(Cursor(asides, what=cursor.what), may_have_asides=False) if asides else ()
+        yield from _blocks(Cursor(hidden, what=cursor.what), may_hide_blocks=False) if hidden else ()
 
 
 def _creator(body: Cursor) -> str:
@@ -169,7 +171,7 @@ def _snapshot(body: Cursor) -> StoredSnapshot:
 
 
 def _add_input(recording: Recording, body: Cursor, room: int) -> int:
-    """Gives its unpacked size, which stops growing once it is past `room`."""
+    """Add an input block. Returns its unpacked size, which stops growing once it is past `room`."""
     count, tstate, flags = body.fields("IxII")
     if flags & _ENCRYPTED:
         raise MediaError("the recording is encrypted")
@@ -213,7 +215,7 @@ def _inflated(packed: bytes) -> Iterator[bytes]:
 
 
 def _whole_frames(data: bytes, reads: bytes, most: int) -> tuple[bytes, bytes, bytes, int]:
-    """Gives them, the bytes left over, the last list of reads and the number of frames still wanted."""
+    """Split off whole frames. Returns them, the rest, the last reads and how many frames are wanted."""
     if len(data) >= _FRAME.size and _FRAME.unpack_from(data)[1] == _REPEAT:
         data = data[:2] + len(reads).to_bytes(2, "little") + reads + data[_FRAME.size :]
     at, size, listed = 0, len(data), None
@@ -233,18 +235,18 @@ def _whole_frames(data: bytes, reads: bytes, most: int) -> tuple[bytes, bytes, b
 
 
 class Writer:
-    """Takes snapshots and frames as they come, and keeps them packed."""
+    """Builds an RZX file from snapshots and frames as they come, and keeps them packed."""
 
     def __init__(self, creator: str, major: int, minor: int) -> None:
         head = SIGNATURE + struct.pack("<BBI", 0, 13, 0)
         self._file = bytearray(head + _block(_CREATOR, struct.pack("<20sHH", creator.encode(), major, minor)))
-        self._input, self._asides = b"", bytearray()  # the last input block's body, and what follows in it
+        self._input, self._hidden = b"", bytearray()  # the last input block's body, and what follows in it
         self._snapshot: Snapshot | None = None
         self._frames, self._packer, self._packed = 0, zlib.compressobj(), bytearray()
         self._reads: bytes | None = None
 
     @property
-    def is_aside(self) -> bool:
+    def is_hidden(self) -> bool:
         """Whether other players will pass over these frames. Then a new snapshot should soon follow.
 
         Fuse takes an interrupt after a later snapshot that allows one, and others do not. So such a
@@ -253,7 +255,7 @@ class Writer:
         return bool(self._input and self._snapshot and self._snapshot.cpu.iff1)
 
     def add_snapshot(self, snapshot: Snapshot) -> None:
-        """It replaces one that no frame has followed."""
+        """Start a section. The snapshot replaces one that no frame has followed."""
         if self._frames:
             self._end_section()
         self._snapshot = snapshot
@@ -272,13 +274,12 @@ class Writer:
     def _end_section(self) -> None:
         assert self._snapshot
         data = szx.write(self._snapshot)[0]
-        snapshot = _block(
-            _SNAPSHOT, struct.pack("<I4sI", _PACKED, b"szx", len(data)) + zlib.compress(data, 1)
-        )
+        packed = struct.pack("<I4sI", _PACKED, b"szx", len(data)) + zlib.compress(data, 1)
+        snapshot = _block(_SNAPSHOT, packed)
         head = struct.pack("<IxII", self._frames, self._snapshot.frame_tstate, _PACKED)
         frames = head + self._packed + self._packer.flush()
-        if self.is_aside and self._frames:
-            self._asides += snapshot + _block(_INPUT, frames)
+        if self.is_hidden and self._frames:
+            self._hidden += snapshot + _block(_INPUT, frames)
         else:
             is_first = not self._input
             self._end_input()
@@ -288,9 +289,9 @@ class Writer:
 
     def _end_input(self) -> None:
         if self._input:
-            tail = self._asides + _ASIDES.pack(len(self._asides), _ASIDES_MARK) if self._asides else b""
+            tail = self._hidden + _HIDDEN.pack(len(self._hidden), _HIDDEN_MARK) if self._hidden else b""
             self._file += _block(_INPUT, self._input + tail)
-        self._input, self._asides = b"", bytearray()
+        self._input, self._hidden = b"", bytearray()
 
 
 def _block(kind: int, body: bytes) -> bytes:

@@ -17,6 +17,7 @@ _BLACK_ON_WHITE = 0x38
 _PLUS3DOS_HEADER = 128
 _ULAPLUS_PALETTE = 64
 HI_COLOUR, HI_RES = 2, 4  # in the Timex's port 0xFF
+_MODES = {SCREEN_BYTES: 0, 2 * BITMAP_BYTES: HI_COLOUR, 2 * BITMAP_BYTES + 1: HI_RES | HI_COLOUR}  # by size
 
 # A colour's bits are BRIGHT, green, red, blue.
 _LEVELS = ((colour >> bit & 1) * (255 if colour & 8 else 215) for colour in range(16) for bit in (1, 2, 0))
@@ -25,6 +26,8 @@ PALETTE = memoryview(bytes(_LEVELS)).cast("B", (16, 3))
 
 @dataclass(frozen=True)
 class Still:
+    """A SCREEN$, or a Timex or ULAplus screen."""
+
     data: bytes  # the bitmap, then the attributes
     warnings: tuple[str, ...] = ()
     border: int = 7  # a .scr does not say, so it gets the white of a machine just switched on
@@ -45,7 +48,7 @@ class Still:
 
     @property
     def model(self) -> str | None:
-        """The one that it needs, if any."""
+        """The model that the screen needs, if any."""
         return "tc2048" if self.mode else None
 
     @property
@@ -54,27 +57,21 @@ class Still:
         return [timex] * bool(self.mode) + ["a ULAplus palette"] * bool(self.palette)
 
     def stored(self) -> bytes:
-        """As a .scr, whose size tells its kind."""
+        """The bytes of a .scr, whose size tells its kind."""
         if not self.mode:
             return self.data + self.palette
-        return (
-            self.data[:BITMAP_BYTES]
-            + self.second
-            + bytes([self.mode] * (self.mode & HI_RES > 0))
-            + self.palette
-        )
+        port = bytes([self.mode]) if self.mode & HI_RES else b""
+        return self.data[:BITMAP_BYTES] + self.second + port + self.palette
 
     def pixels(self) -> Pixels:
         """240 x 320 RGB with the picture in the middle, in the first phase of FLASH."""
-        bits, border = _lines(self.data[:BITMAP_BYTES]), self.border << 3
+        bits, border = bitmap_lines(self.data[:BITMAP_BYTES]), self.border << 3
         if self.mode & HI_RES:
             border = 0x40 | self.mode >> 3 | ~self.mode & 0x38
-            bits, attributes = (
-                np.dstack([bits, _lines(self.second)]).reshape(192, 64),
-                np.full((192, 64), border),
-            )
+            bits = np.dstack([bits, bitmap_lines(self.second)]).reshape(192, 64)
+            attributes = np.full((192, 64), border)
         elif self.mode:
-            attributes = _lines(self.second)
+            attributes = bitmap_lines(self.second)
         else:
             attributes = np.frombuffer(self.data[BITMAP_BYTES:], np.uint8).reshape(24, 32).repeat(8, axis=0)
         margins = (24, 24), (bits.shape[1], bits.shape[1])
@@ -82,9 +79,8 @@ class Still:
         attributes = np.pad(attributes.repeat(8, axis=1), margins, constant_values=border)
         colours = np.where(is_ink, attributes, attributes >> 3) & 7
         if self.palette:
-            rgb = _colours(self.palette)[
-                attributes >> 6 << 4 | colours | 8 * (is_ink == 0) | self.mode << 1 & 8
-            ]
+            entries = attributes >> 6 << 4 | colours | 8 * (is_ink == 0) | self.mode << 1 & 8
+            rgb = _colours(self.palette)[entries]
         else:
             rgb = np.asarray(PALETTE)[colours | attributes >> 3 & 8]
         return rgb.reshape(240, 320, -1, 3).mean(axis=2).astype(np.uint8) if self.mode & HI_RES else rgb
@@ -95,13 +91,13 @@ class Still:
         return is_able and max(self.second or self.data[BITMAP_BYTES:]) >= 0x80
 
 
-def _lines(bitmap: bytes) -> Pixels:
-    """It is stored by third of the screen, then line of the cell, then row of cells."""
+def bitmap_lines(bitmap: bytes) -> Pixels:
+    """A bitmap's 192 lines in order. It is stored by third, then line of the cell, then row of cells."""
     return np.frombuffer(bitmap, np.uint8).reshape(3, 8, 8, 32).swapaxes(1, 2).reshape(192, 32)
 
 
 def _colours(palette: bytes) -> Pixels:
-    """Entries are GGGRRRBB. Blue's third bit is the OR of its two."""
+    """The RGB of a ULAplus palette. Entries are GGGRRRBB, and blue's third bit is the OR of its two."""
     entries = np.frombuffer(palette, np.uint8)
     levels = np.stack([entries >> 2 & 7, entries >> 5, entries << 1 & 6 | (entries & 3 > 0)], axis=1)
     return (levels << 5 | levels << 2 | levels >> 1).astype(np.uint8)
@@ -113,11 +109,7 @@ def read(data: bytes) -> Still:
     plain = bytes([_BLACK_ON_WHITE]) * (SCREEN_BYTES - BITMAP_BYTES)
     if len(data) == BITMAP_BYTES:
         return Still(data + plain, ("the screen has no colours, so it is shown in black on white",))
-    for size, mode in (
-        (SCREEN_BYTES, 0),
-        (2 * BITMAP_BYTES, HI_COLOUR),
-        (2 * BITMAP_BYTES + 1, HI_RES | HI_COLOUR),
-    ):
+    for size, mode in _MODES.items():
         if len(data) in (size, size + _ULAPLUS_PALETTE):
             if not mode:
                 return Still(data[:size], palette=data[size:])

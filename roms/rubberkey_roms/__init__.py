@@ -23,7 +23,7 @@ _BY_HASH = {
 
 
 class RomError(Exception):
-    """One line that names the ROM file and the cause."""
+    """A ROM is missing or wrong. The message is one line that names the file and the cause."""
 
 
 def identify(page: bytes) -> Identity | None:
@@ -45,7 +45,7 @@ def own_folder() -> Path:
 
 
 def _skoolkit() -> list[Path]:
-    """Its data files. SkoolKit itself is not imported."""
+    """The folder of SkoolKit's data files. SkoolKit itself is not imported."""
     spec = find_spec("skoolkit")
     return [Path(folder, "resources") for folder in (spec and spec.submodule_search_locations) or ()]
 
@@ -59,14 +59,8 @@ def folders() -> list[Path]:
         for program in ("spectrum-roms", "fuse", "zesarux")
     ]
     windows = [Path(os.environ[name], "Fuse", "roms") for name in _PROGRAM_FILES if name in os.environ]
-    return [
-        *_skoolkit(),
-        *named,
-        own_folder(),
-        Path(os.path.expanduser("~/.spectrum-roms")),
-        *shared,
-        *windows,
-    ]
+    home = Path(os.path.expanduser("~/.spectrum-roms"))
+    return [*_skoolkit(), *named, own_folder(), home, *shared, *windows]
 
 
 def survey() -> dict[Identity, tuple[Path, bytes]]:
@@ -136,11 +130,9 @@ def find(names: tuple[str, ...], choice: RomChoice = None) -> bytes:
 def _read(path: Path, size: int) -> bytes:
     try:
         with path.open("rb") as file:
-            image = file.read(size + 1)
-        found = path.stat().st_size
+            return _sized(file.read(size + 1), size, path, path.stat().st_size)
     except OSError as error:
         raise RomError(f"{path}: {error.strerror}") from None
-    return _sized(image, size, path, found)
 
 
 def _sized(image: bytes, size: int, name: object, found: int) -> bytes:

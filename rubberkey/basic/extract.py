@@ -10,7 +10,7 @@ from rubberkey_media.disk.disk import Disk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import some
 from rubberkey_media.rzx import Recording
-from rubberkey_media.snapshot.snapshot import MODEL_BANKS, Snapshot
+from rubberkey_media.snapshot.snapshot import BASIC_BANKS, Snapshot
 from rubberkey_media.tape.block import PROGRAM, Header
 from rubberkey_media.tape.tape import Tape
 
@@ -30,7 +30,7 @@ def program_in(opened: Opened, block: int | None = None) -> Program:
         elif block is not None:
             raise MediaError("a snapshot has no blocks to choose from")
         else:
-            program = program_in_ram(b"".join(value.banks[bank] for bank in MODEL_BANKS["48k"]))
+            program = program_in_ram(b"".join(value.banks[bank] for bank in BASIC_BANKS))
             if not program.lines and not program.variables:
                 raise MediaError("there is no BASIC program in its memory")
     warn(opened.name, program.warnings)

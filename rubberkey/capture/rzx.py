@@ -105,14 +105,16 @@ class _Scribe(Driver):
         core, transcript = self.machine.core, self._transcript
         if self._outline() != self._left_as:
             self._begin_section()
-        is_aside, timing = self._writer.is_aside, core.ula.timing
-        if is_aside:  # stop at the next interrupt, where every player can join in again
+        is_hidden, timing = self._writer.is_hidden, core.ula.timing
+        if is_hidden:  # stop at the next interrupt, where every player can join in again
             core.until = min(core.until, core.t + 1 if core.t < timing.interrupt else timing.frame)
         core.transcript, core.transcribes = ctypes.pointer(transcript), 1
         reason: int = native(type(core)).run(address)
         core.transcribes = 0
         self._collect()
-        self._left_as = None if transcript.wants_snapshot or (is_aside and not core.iff1) else self._outline()
+        self._left_as = (
+            None if transcript.wants_snapshot or (is_hidden and not core.iff1) else self._outline()
+        )
         transcript.wants_snapshot = 0
         return reason
 

@@ -21,6 +21,8 @@ _BUFFERS = (bytes, bytearray, memoryview)
 
 @dataclass(frozen=True)
 class Opened:
+    """A file that has been read as a tape, snapshot, screen, disk or recording."""
+
     name: str  # for messages
     path: Path | None  # the file on disk, which may be an archive; None for bytes and bundled games
     value: Value
@@ -41,11 +43,8 @@ class Fetched:
 
     @property
     def is_disk(self) -> bool:
-        if isinstance(self.data, str):
-            return False
-        return (
-            formats.recognise(self.data, self.inner) or formats.extension_of(self.inner)
-        ) in formats.DISK_WRITERS
+        kind = None if isinstance(self.data, str) else formats.recognise(self.data, self.inner)
+        return (kind or formats.extension_of(self.inner)) in formats.DISK_WRITERS
 
     @property
     def is_listing(self) -> bool:
@@ -65,8 +64,8 @@ def open_media(source: Source, *, dialect: str | None = None, name: str | None =
 
 
 def fetch(source: Source, name: str | None = None) -> Fetched:
-    """The first half of `open_media`."""
-    label = "<bytes>" if isinstance(source, _BUFFERS) else label_of(source)
+    """Find and unpack a file, without interpreting it."""
+    label = name_of(source)
     label = printable(name) if name else label
     path = None
     data: bytes | str
@@ -97,21 +96,23 @@ def read_code(source: Source, address: int) -> bytes:
     """Raw machine code, which must fit in memory from `address` on."""
     code = read_bytes(source)
     if not 0 < len(code) <= 0x10000 - address:
-        name = "<bytes>" if isinstance(source, _BUFFERS) else source
         cause = f"{len(code)} bytes do not fit at {address}" if code else "the file is empty"
-        raise Error(f"{name}: {cause}")
+        raise Error(f"{name_of(source)}: {cause}")
     return code
 
 
 def checked(source: Source) -> Source:
-    """Refuses what is neither a path nor bytes."""
-    if not isinstance(source, _BUFFERS):
-        label_of(source)
+    """`source` itself, if it is a path or bytes."""
+    name_of(source)
     return source
 
 
+def name_of(source: Source) -> str:
+    return "<bytes>" if isinstance(source, _BUFFERS) else label_of(source)
+
+
 def extension_of(path: Target) -> str:
-    """Of a path that a user has given, which may be no path at all."""
+    """The extension of a path that a user has given, which may be no path at all."""
     return formats.extension_of(label_of(path))
 
 

@@ -1,4 +1,4 @@
-"""The one check that every writer passes: what an output may not take the place of."""
+"""Stops an output from overwriting an input, or a file of another kind such as a tape."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _inputs: ContextVar[list[Path] | None] = ContextVar("inputs", default=None)
 
 
 @contextmanager
-def sparing_inputs() -> Iterator[None]:
+def protecting_inputs() -> Iterator[None]:
     """Within this block, nothing that has been read is written over."""
     token = _inputs.set([])
     try:
@@ -39,7 +39,7 @@ def refuse_input(path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> N
 
 
 def check(path: Path, data: bytes | None) -> None:
-    """`data` is what is to be written there. Without it, that is taken to be what the extension says."""
+    """Refuse to write `data` over a file that must be kept. Without `data`, go by the extension."""
     if not path.is_file():
         return
     refuse_input(path)
@@ -50,7 +50,7 @@ def check(path: Path, data: bytes | None) -> None:
 
 
 def _kind(data: bytes, name: str) -> str | None:
-    """None for what can be made again, such as a picture or a report."""
+    """What a file holds. None for what can be made again, such as a picture or a report."""
     from rubberkey_media import formats
 
     if not data or _OUR_OTHER_OUTPUTS.match(data):
@@ -76,16 +76,6 @@ def _kind_by_name(name: str) -> str | None:
     extension = formats.extension_of(name)
     if extension in (".wav", *formats.STILL_WRITERS):
         return None
-    if extension in formats.TAPE_WRITERS:
-        return "a tape"
-    if extension in formats.DISK_WRITERS:
-        return "a disk"
-    if extension in formats.SNAPSHOT_WRITERS:
-        return "a snapshot"
-    return (
-        "a listing"
-        if extension == ".bas"
-        else f"a {extension} file"
-        if extension in formats.READERS
-        else None
-    )
+    if extension == ".bas":
+        return "a listing"
+    return formats.kind_of(extension) or (f"a {extension} file" if extension in formats.READERS else None)

@@ -13,7 +13,7 @@ from pathlib import Path
 from rubberkey.errors import blaming, warn
 from rubberkey.files import overwrite_guard
 from rubberkey.files.opening import Target, extension_of, label_of
-from rubberkey.terminal import ending_in_order
+from rubberkey.terminal import exit_on_signals
 from rubberkey_media import formats
 from rubberkey_media.errors import MediaError
 from rubberkey_media.formats import Value
@@ -36,7 +36,7 @@ def replacing(path: Target, data: bytes | None = None) -> Iterator[Path]:
 
     `data` is what will be written, if that is known. An OSError in the block is taken to be about this file.
     """
-    with blaming(label_of(path)), ending_in_order():
+    with blaming(label_of(path)), exit_on_signals():
         target = Path(os.path.realpath(path))
         if target.exists() and not target.is_file():
             raise MediaError("is a folder" if target.is_dir() else "is not an ordinary file")
@@ -56,7 +56,7 @@ def replacing(path: Target, data: bytes | None = None) -> Iterator[Path]:
 
 @contextmanager
 def _claimed(temporary: Path) -> Iterator[None]:
-    """The system lets go of a lock when its process is killed. On Windows an open file is its own lock."""
+    """Lock a temporary file until its process ends, even if killed. On Windows, being open locks it."""
     with temporary.open("ab") as file:
         if sys.platform != "win32":
             with suppress(OSError):  # some file systems have no locks
@@ -77,9 +77,7 @@ def _clear_leftovers(folder: Path) -> None:
                     with (folder / path).open("rb") as file:
                         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 (folder / path).unlink()
-                for tracks in folder.glob(
-                    ".rubberkey-*.mp4.*"
-                ):  # the folder in which a video is put together
+                for tracks in folder.glob(".rubberkey-*.mp4.*"):  # where a video is put together
                     if tracks.name.startswith(path):
                         import shutil
 

@@ -33,7 +33,9 @@ class _Layout(NamedTuple):
 _LAYOUTS = _Layout(8, 1), _Layout(1, 256)  # the second lets INC H step down font and screen alike
 
 
-class Found(NamedTuple):
+class FontMatch(NamedTuple):
+    """A font that was found in RAM."""
+
     start: int  # in the RAM that was searched: where its space is, or would be
     letters: int  # where its A is
     glyphs: Glyphs
@@ -53,17 +55,18 @@ class _Alphabet(NamedTuple):
     def moved(self, glyphs: int = 0, rows: int = 0) -> _Alphabet:
         return self._replace(a=self.a + glyphs * self.layout.glyph + rows * self.layout.row)
 
-    def likeness(self, first: int, rom_font: bytes, codes: range) -> float:
-        """Of its glyphs from `first` to the ROM's `codes`. A font may be stored in inverse."""
-        return abs(float(_features(self.rows(first, len(codes))) @ _rom_features(rom_font, codes)))
+    def likeness(self, rom_font: bytes, codes: range = _CAPITALS, first: int | None = None) -> float:
+        """How like the ROM's `codes` its own are, or those from `first`. A font may be in inverse."""
+        rows = self.rows(codes.start if first is None else first, len(codes))
+        return abs(float(_features(rows) @ _rom_features(rom_font, codes)))
 
 
 def shapes(glyphs: bytes | Bytes) -> list[int]:
     return [*struct.unpack(f"<{len(data := bytes(glyphs)) // 8}Q", data)]
 
 
-def find(ram: bytes, rom_font: bytes, cells: set[int], elsewhere: set[int]) -> list[Found]:
-    """The likeliest first: by how many glyphs are among the screen's `cells`, or `elsewhere` on it."""
+def find(ram: bytes, rom_font: bytes, cells: set[int], elsewhere: set[int]) -> list[FontMatch]:
+    """The fonts in RAM, ranked by how many glyphs are among the screen's `cells`, or `elsewhere` on it."""
     padded = bytes(_MARGIN) + ram + bytes(_MARGIN)
     in_rom = set(shapes(rom_font))
     cells, elsewhere = (
@@ -72,12 +75,12 @@ def find(ram: bytes, rom_font: bytes, cells: set[int], elsewhere: set[int]) -> l
 
     def evidence(guess: _Alphabet) -> tuple[int, int, float, bool]:
         own = set(shapes(guess.rows(_DIGITS.start, _SMALL.stop - _DIGITS.start)))
-        likeness = round(guess.likeness(_CAPITALS.start, rom_font, _CAPITALS), 1)
+        likeness = round(guess.likeness(rom_font), 1)
         return len(own & cells), len(own & elsewhere), likeness, guess.a % 8 == 0
 
     ranked = {}
     for peak in _peaks(padded, rom_font):
-        if peak.likeness(_CAPITALS.start, rom_font, _CAPITALS) >= _LIKELY_HERE:
+        if peak.likeness(rom_font) >= _LIKELY_HERE:
             # Blank rows between glyphs leave it open where each one starts.
             guesses = (_capitals(peak, rom_font).moved(rows=rows) for rows in (0, -1, 1, -2, 2))
             rank, guess = max(
@@ -86,7 +89,7 @@ def find(ram: bytes, rom_font: bytes, cells: set[int], elsewhere: set[int]) -> l
             )
             if rank[2] >= _AN_ALPHABET and not _is_a_copy(guess, rom_font):
                 start = guess.moved(_SPACE - _CAPITALS.start).a - _MARGIN
-                ranked[Found(start, guess.a - _MARGIN, _glyphs(guess, rom_font))] = rank
+                ranked[FontMatch(start, guess.a - _MARGIN, _glyphs(guess, rom_font))] = rank
     return sorted(ranked, key=ranked.__getitem__, reverse=True)
 
 
@@ -100,8 +103,7 @@ def near_changes(ram: bytes, earlier: bytes, rom_font: bytes) -> set[Glyphs]:
     return {
         _glyphs(_capitals(peak, rom_font), rom_font)
         for peak in _peaks(padded, rom_font, _FEW_PEAKS)
-        if peak.likeness(_CAPITALS.start, rom_font, _CAPITALS) >= _LIKELY_HERE
-        and not _is_a_copy(peak, rom_font)
+        if peak.likeness(rom_font) >= _LIKELY_HERE and not _is_a_copy(peak, rom_font)
     }
 
 
@@ -140,27 +142,25 @@ def _row_scores(rom_font: bytes) -> dict[tuple[int, int], bytes]:
 
 
 def _capitals(guess: _Alphabet, rom_font: bytes) -> _Alphabet:
-    """Small letters resemble capitals too, so this may be the second alphabet of a font."""
+    """The font's capitals. Small letters resemble them too, so `guess` may be its second alphabet."""
     before = guess.moved(_CAPITALS.start - _SMALL.start)
-    if before.likeness(_CAPITALS.start, rom_font, _CAPITALS) < _AN_ALPHABET:
+    if before.likeness(rom_font) < _AN_ALPHABET:
         return guess
-    return before if before.likeness(_DIGITS.start, rom_font, _DIGITS) >= _LIKELY_HERE else guess
+    return before if before.likeness(rom_font, _DIGITS) >= _LIKELY_HERE else guess
 
 
 def _is_a_copy(guess: _Alphabet, rom_font: bytes) -> bool:
-    """The UDGs start as copies of the ROM's capitals, but have no digits."""
-    if guess.likeness(_DIGITS.start, rom_font, _DIGITS) > _AN_EDITED_COPY:
+    """Whether these are the UDGs, which start as copies of the ROM's capitals but have no digits."""
+    if guess.likeness(rom_font, _DIGITS) > _AN_EDITED_COPY:
         return False
     own = guess.rows(_CAPITALS.start, 26).tobytes()
     return sum(glyph[1:7].tobytes() in own for glyph in _rom_rows(rom_font, _CAPITALS)) > 26 // 3
 
 
 def _glyphs(guess: _Alphabet, rom_font: bytes) -> Glyphs:
-    """Only what looks like a part of the font, since many are cut short, with graphics next to them."""
+    """The glyphs that look like part of the font. Many fonts are cut short, with graphics beside them."""
     zero = _zero(guess, rom_font)
-    has_small = (
-        max(guess.likeness(_SMALL.start, rom_font, case) for case in (_SMALL, _CAPITALS)) >= _LIKELY_HERE
-    )
+    small = max(guess.likeness(rom_font, case, _SMALL.start) for case in (_SMALL, _CAPITALS))
     runs = [(_CAPITALS, _CAPITALS.start)]
     if zero == _DIGITS.start:
         has_space = shapes(guess.rows(_SPACE, 1))[0] in (0, ALL_INK)
@@ -168,7 +168,7 @@ def _glyphs(guess: _Alphabet, rom_font: bytes) -> Glyphs:
         runs.append((range(first, _CAPITALS.start), first))
     elif zero is not None:
         runs.append((_DIGITS, zero))
-    if has_small:
+    if small >= _LIKELY_HERE:
         codes = range(_CAPITALS.stop, _END) if zero == _DIGITS.start else _SMALL
         runs.append((codes, codes.start))
     return tuple(
@@ -178,11 +178,9 @@ def _glyphs(guess: _Alphabet, rom_font: bytes) -> Glyphs:
 
 def _zero(guess: _Alphabet, rom_font: bytes) -> int | None:
     """The code in whose place the digits start."""
-    for codes, enough in (
-        (_USUAL_ZEROS, _LIKELY_HERE),
-        ((*range(0x18, 0x38), *range(0x5B, 0x80)), _DIGITS_ANYWHERE),
-    ):
-        likeness, code = max((guess.likeness(code, rom_font, _DIGITS), code) for code in codes)
+    anywhere = *range(0x18, 0x38), *range(0x5B, 0x80)
+    for codes, enough in (_USUAL_ZEROS, _LIKELY_HERE), (anywhere, _DIGITS_ANYWHERE):
+        likeness, code = max((guess.likeness(rom_font, _DIGITS, code), code) for code in codes)
         if likeness >= enough:
             return code
     return None

@@ -12,7 +12,7 @@ _NAME_LENGTH = 10
 
 
 def spans(text: str, cassette: Cassette | None, wanted: str | re.Pattern[str]) -> Iterator[range]:
-    """Where they lie in a screen's text, apart from those whose words are in `wanted`."""
+    """Where the ROM's loading messages lie in a screen's text, but for those that `wanted` names."""
     for kind, label in enumerate(_LABELS):
         if _has_words(wanted, label):
             continue

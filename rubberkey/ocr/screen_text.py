@@ -16,6 +16,7 @@ from rubberkey.ocr.fonts import ALL_INK, Glyphs, shapes
 from rubberkey.symbols.table import Address, Symbols
 from rubberkey_media.basic.charset import CHARACTERS, FIRST_BLOCK, FIRST_UDG, UDG_COUNT
 from rubberkey_media.lazy_numpy import NDArray, np
+from rubberkey_media.screen import bitmap_lines
 from rubberkey_ula.paging import BITMAP_SIZE, PAGE, SCREEN_SIZE
 
 _CHARS, _UDG = 0x5C36, 0x5C7B  # system variables
@@ -25,7 +26,7 @@ AUTO = "auto"
 
 _FIRST_MARK = 0xE000  # private characters stand for the shapes that have several meanings
 _MOST_ALIKE = 5  # as in 1, I, i, l and |; a shape that comes more often only fills unused places
-_GLANCE = 20  # frames between a wait's closer looks; a text that stays for a second gets two
+_CHECK_INTERVAL = 20  # frames between a wait's closer looks; a text that stays for a second gets two
 _LONGEST_GAP = 2000  # frames between searches that nothing prompts
 _BASIC_AT_REST = 150  # frames
 
@@ -40,7 +41,7 @@ Font = Address | bytes | str | None  # the only text is AUTO
 Table = dict[int, str]
 
 
-class Reading:
+class ScreenText:
     """One screen's text."""
 
     def __init__(self, marked: str, alike: dict[int, str], by_context: bool) -> None:
@@ -49,25 +50,23 @@ class Reading:
         self.text = self._in_context if by_context else self._preferring(bool)
 
     def shows(self, wanted: str | re.Pattern[str]) -> bool:
-        """A cell whose shape has several meanings matches any of them."""
+        """Whether the text is there. A cell whose shape has several meanings matches any of them."""
         if not self._alike:
             return wanted in self.text if isinstance(wanted, str) else bool(wanted.search(self.text))
         if not isinstance(wanted, str):
             others = (self._preferring(kind) for kind in (str.isupper, str.islower, str.isdigit))
             return any(map(wanted.search, (self.text, self._in_context, *others)))
-        marks = (
-            "".join(chr(mark) for mark, signs in self._alike.items() if sign in signs) for sign in wanted
-        )
+        marks = ("".join(chr(mark) for mark, alike in self._alike.items() if s in alike) for s in wanted)
         choices = (f"[{re.escape(sign)}{others}]" for sign, others in zip(wanted, marks, strict=True))
         return bool(re.search("".join(choices), self._marked))
 
-    def without(self, spans: Iterable[range]) -> Reading:
-        """With those parts of the text blank."""
+    def without(self, spans: Iterable[range]) -> ScreenText:
+        """A copy with those parts of the text blank."""
         signs = [*self._marked]
         for span in spans:
             signs[span.start : span.stop] = " " * len(span)
         lines = (line.rstrip(" ") for line in "".join(signs).split("\n"))
-        return Reading("\n".join(lines), self._alike, self._by_context)
+        return ScreenText("\n".join(lines), self._alike, self._by_context)
 
     def _preferring(self, kind: Callable[[str], bool], text: str | None = None) -> str:
         text = self._marked if text is None else text
@@ -76,7 +75,7 @@ class Reading:
 
     @cached_property
     def _in_context(self) -> str:
-        """Letters in a word, and digits in a number."""
+        """The text with each ambiguous shape read as a letter in a word, and a digit in a number."""
 
         def settle(word: re.Match[str]) -> str:
             if any(map(str.islower, word[0])):  # only its first letter may be a capital
@@ -87,7 +86,7 @@ class Reading:
 
 
 def named_font(font: Any, symbols: Symbols) -> Font:
-    """What a user means by it."""
+    """The font that a user means by an address, a label, bytes or AUTO."""
     if isinstance(font, bytes | bytearray | memoryview):
         if len(font := bytes(font)) != _FONT_SIZE:
             raise UsageError(f"a font is {_FONT_SIZE} bytes, from the space onwards, not {len(font)}")
@@ -108,7 +107,7 @@ def readable_text(machine: Machine, font: Font) -> str:
     return text
 
 
-def read(machine: Machine, font: Font = None, between_cells: bool = True) -> Reading:
+def read(machine: Machine, font: Font = None, between_cells: bool = True) -> ScreenText:
     if isinstance(font, str):
         font = find_font(machine) if UNKNOWN in read(machine).text else None
     own_font = machine.read(machine.word(_CHARS) + 256, _FONT_SIZE)
@@ -127,24 +126,24 @@ class TextWatch:
         self.font, self._machine, self._wanted = font, machine, wanted
         self._given = None if font == AUTO else font
         self._found: FoundFont | None = None
-        self._lookout = _Lookout(machine)
-        self._next_glance = self._changed_at = 0
+        self._search_timer = _FontSearchTimer(machine)
+        self._next_check = self._changed_at = 0
         self._has_left_rom = False
-        self._in_vain: tuple[Reading | None, Reading | None] = None, None  # with each of those fonts
+        self._unmatched: tuple[ScreenText | None, ScreenText | None] = None, None  # with each of those fonts
 
     def __call__(self) -> bool:
         return self._look(must_search=False)
 
     def last_look(self) -> bool:
-        """The same, with a search for fonts whenever there are unknown cells."""
+        """Whether the text shows, after a search for fonts if there are unknown cells."""
         return self._look(must_search=True)
 
     def _look(self, must_search: bool) -> bool:
-        machine, (given, found) = self._machine, self._in_vain
+        machine, (given, found) = self._machine, self._unmatched
         reading = read(machine, self._given)  # the same object until the screen or a font changes
         if reading is not given and self._shows(reading):
             return True
-        self._in_vain = reading, found
+        self._unmatched = reading, found
         if reading is not given:
             self._changed_at = machine.ula.frame
         if UNKNOWN not in reading.text:
@@ -154,32 +153,28 @@ class TextWatch:
         is_at_rest = machine.ula.frame >= self._changed_at + _BASIC_AT_REST
         if not (self._has_left_rom or is_at_rest or must_search or self._found or self.font == AUTO):
             return False
-        is_glance = must_search or machine.ula.frame >= self._next_glance
-        if is_glance:
-            self._next_glance = machine.ula.frame + _GLANCE
-            if must_search or self._lookout.suggests_search(self._found):
+        is_check_due = must_search or machine.ula.frame >= self._next_check
+        if is_check_due:
+            self._next_check = machine.ula.frame + _CHECK_INTERVAL
+            if must_search or self._search_timer.suggests_search(self._found):
                 self._found = _with_fonts_in_ram(machine, self._given)
-        if self._found is None or (reading is given and not is_glance):
+        if self._found is None or (reading is given and not is_check_due):
             return False
-        # Reading between the cells takes many times as long as a frame does.
-        closer = read(machine, self._found, between_cells=is_glance or self.font == AUTO)
+        # ScreenText between the cells takes many times as long as a frame does.
+        closer = read(machine, self._found, between_cells=is_check_due or self.font == AUTO)
         if closer is found or not (self._shows(closer) and self._shows(read(machine, self._found))):
-            self._in_vain = reading, closer
+            self._unmatched = reading, closer
             return False
         if self.font != AUTO:
             self.font = self._found
         return True
 
-    def _shows(self, reading: Reading) -> bool:
-        wanted = self._wanted
-        if not reading.shows(wanted):
-            return False
-        return reading.without(load_messages.spans(reading.text, self._machine.cassette, wanted)).shows(
-            wanted
-        )
+    def _shows(self, reading: ScreenText) -> bool:
+        messages = load_messages.spans(reading.text, self._machine.cassette, self._wanted)
+        return reading.shows(self._wanted) and reading.without(messages).shows(self._wanted)
 
 
-class _Lookout:
+class _FontSearchTimer:
     """Says when a search for fonts, which takes as long as hundreds of frames, is worth its time.
 
     That is when new shapes stay on the screen and a new font may explain them, and else ever less often.
@@ -187,10 +182,10 @@ class _Lookout:
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._due, self._gap = 0, _GLANCE
+        self._due, self._gap = 0, _CHECK_INTERVAL
         self._ram = b""  # as it was when last looked through
         self._fonts: set[Glyphs] = set()
-        self._cells: set[int] = set()  # at the last glance
+        self._cells: set[int] = set()  # at the last check
         self._judged: set[int] = set()  # since the last search that was due
 
     def suggests_search(self, found: FoundFont | None) -> bool:
@@ -204,9 +199,8 @@ class _Lookout:
         if not new:
             return False
         self._judged |= new
-        if found is not None and any(
-            fonts.is_misaligned(own, new) for own in found.fonts if not isinstance(own, bytes)
-        ):
+        glyphs = [own for own in found.fonts if not isinstance(own, bytes)] if found is not None else []
+        if any(fonts.is_misaligned(own, new) for own in glyphs):
             return True
         earlier, self._ram = self._ram, self._off_screen()
         if len(earlier) != len(self._ram):  # a recording has brought another model
@@ -220,7 +214,7 @@ class _Lookout:
 
 
 def _with_fonts_in_ram(machine: Machine, font: Font) -> FoundFont | None:
-    """A font that was named comes before them, and those that were found earlier come after."""
+    """The fonts in RAM, after one that was named and before those that were found earlier."""
     if (found := find_font(machine)) is not None:
         own = _named(machine, font)
         in_order = found.fonts + own if isinstance(font, FoundFont) else own + found.fonts
@@ -265,7 +259,7 @@ def _read(
     own_font: bytes,
     udgs: bytes,
     between_cells: bool,
-) -> Reading:
+) -> ScreenText:
     signs, alike = _signs(named, rom_font, own_font, udgs)
     grid = [*map(signs.get, _cells(bitmap), repeat(UNKNOWN))]
     if named and between_cells and UNKNOWN in grid:
@@ -273,7 +267,7 @@ def _read(
         _read_between_cells(grid, bitmap, _signs(named, rom_font, b"", b"")[0])
     text = "".join(grid)
     lines = (text[start : start + 32].rstrip(" ") for start in range(0, 768, 32))
-    return Reading("\n".join(lines), alike, by_context=bool(named))
+    return ScreenText("\n".join(lines), alike, by_context=bool(named))
 
 
 @lru_cache(maxsize=1)  # one screen is read in several fonts
@@ -288,7 +282,7 @@ def _cells(bitmap: bytes) -> list[int]:
 
 def _windows(bitmap: bytes) -> Iterator[tuple[int, int, NDArray[np.uint64]]]:
     """The shape that starts at each line of each column, after the height and the columns that it covers."""
-    lines = np.frombuffer(bitmap, np.uint8).reshape(3, 8, 8, 32).swapaxes(1, 2).reshape(192, 32)
+    lines = bitmap_lines(bitmap)
     sliding = np.lib.stride_tricks.sliding_window_view
     for columns, shifted in enumerate((lines, lines[:, :-1] << 4 | lines[:, 1:] >> 4), 1):  # centred text
         yield 8, columns, sliding(shifted, 8, axis=0).copy().view("<u8")[..., 0]
@@ -316,7 +310,7 @@ def _read_between_cells(grid: list[str], bitmap: bytes, signs: dict[int, str]) -
 
 
 def _is_letter(sign: str) -> bool:
-    """Or a digit."""
+    """Whether a sign is a letter or a digit."""
     return (sign.isascii() and sign.isalnum()) or chr(_FIRST_MARK) <= sign < UNKNOWN
 
 

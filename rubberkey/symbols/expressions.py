@@ -63,7 +63,7 @@ def constant(text: str, labels: Mapping[str, int]) -> int:
 
 
 def value_now(text: str, labels: Mapping[str, int], core: Bus) -> int:
-    """Here a label hides any name of the machine's that is spelt the same."""
+    """An expression's value in a machine. A label hides a register or flag that is spelt the same."""
     code = _Parser(text, labels, _OF_THE_MACHINE, labels_win=True).parse()
     return op.evaluate(core, _assembled(code), (c_int64 * STACK_DEPTH)(), Access())
 
@@ -74,7 +74,7 @@ def condition(text: str, labels: Mapping[str, int]) -> "tuple[Array[c_int64], Gu
 
 
 def _operands(code: Code) -> tuple[Code, Code]:
-    """Of the operator at its end."""
+    """The two operands of the operator at the end of `code`."""
     split, wanted = len(code) - 1, 1
     while wanted:
         split -= 1
@@ -83,7 +83,7 @@ def _operands(code: Code) -> tuple[Code, Code]:
 
 
 def _guard(code: Code) -> Guard | None:
-    """For a comparison of two terms, or of their sum or difference with a number; alone or in an `and`."""
+    """A quick test for a comparison of two terms, their sum or their difference; alone or in an `and`."""
     if code[-1] == (BINARY, op.AND):
         return next(filter(None, map(_guard, _operands(code))), None)
     if code[-1][0] != BINARY or not op.EQUAL <= code[-1][1] <= op.AT_LEAST:
@@ -109,7 +109,7 @@ def _guard(code: Code) -> Guard | None:
 
 
 def _term(code: Code) -> Term | None:
-    """For a variable, some of its bits, or the memory at a number or a variable."""
+    """A guard's term for a variable, some of its bits, or the memory at a number or a variable."""
     kinds, numbers = zip(*code, strict=True)
     if kinds == (VARIABLE,):
         return Term(numbers[0], NOWHERE, 0, -1)

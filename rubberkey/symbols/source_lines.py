@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from rubberkey_media.labels.table import SourceLine
 
 
-def found_file(name: str, folder: Path) -> str:
-    """Tools name a source from where they were run: often the symbols' folder, or one above it."""
+def locate_source(name: str, folder: Path) -> str:
+    """A source file's path. Tools name it from where they ran: often the symbols' folder or one above."""
     path = Path(name.replace("\\", "/"))
     names = [path, path.with_suffix(".asm")] if path.suffix == ".s" else [path]  # SDCC does not say which
     for place in (folder, *folder.parents[:2], Path()):
@@ -40,7 +40,7 @@ class SourceLines:
         self.all = sorted(set(lines), key=lambda line: (line.address, line.number, line.file, line.bank or 0))
 
     def plus(self, lines: list[SourceLine]) -> SourceLines:
-        """They replace what was known of the same files."""
+        """These lines and `lines`, which replace what was known of the same files."""
         files = {line.file for line in lines}
         return SourceLines([*(line for line in self.all if line.file not in files), *lines])
 

@@ -7,13 +7,14 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Mapping
 from copy import copy
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rubberkey.arguments import whole_number
 from rubberkey.errors import Error, UsageError, blaming, warn
 from rubberkey.files import opening
-from rubberkey.symbols.source_lines import SourceLines, found_file
+from rubberkey.symbols.source_lines import SourceLines, locate_source
 from rubberkey_ula.paging import PAGE
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ _BESIDE = (".sld", ".sld.txt", ".cdb", ".noi", ".map", ".lst", ".sym", ".symbol"
 
 
 class Address(int):
-    """One of the CPU's, with the bank that is meant there if that is known."""
+    """A Z80 address, with the bank that is meant there if that is known."""
 
     bank: int | None = None
     is_explicit = False  # the user named the bank, so a machine without it is an error
@@ -43,15 +44,13 @@ class Address(int):
 
     @property
     def text(self) -> str:
-        """Only the top 16K is commonly paged, so only there is a bank shown unasked."""
-        return (
-            f"{self.bank}:" * (self.bank is not None and (self >= 3 * PAGE or self.is_explicit))
-            + f"${self:04X}"
-        )
+        """The address as shown. Only the top 16K is commonly paged, so only there is a bank unasked."""
+        shows_bank = self.bank is not None and (self >= 3 * PAGE or self.is_explicit)
+        return f"{self.bank}:${self:04X}" if shows_bank else f"${self:04X}"
 
 
 class _Values(dict[str, int]):
-    """A name that a file gave in capitals can be asked for in any case."""
+    """Labels' values by name. A name that a file gave in capitals can be asked for in any case."""
 
     in_capitals: frozenset[str] = frozenset()
 
@@ -68,7 +67,7 @@ class _Values(dict[str, int]):
 
 
 class Symbols:
-    """Never changes, so forks share it."""
+    """A program's labels and source lines. It never changes, so forks share it."""
 
     def __init__(self) -> None:
         self.values, self.lines = _Values(), SourceLines()
@@ -91,7 +90,7 @@ class Symbols:
         self._routines = sorted({label.value for label in places if not label.local})
 
     def under(self, paging: Paging) -> Symbols:
-        """The same, but addresses are described only by the labels and lines of these banks."""
+        """A view that describes addresses only by the labels and lines of these banks."""
         if paging == self._paging or not (self.labels or self.lines.all):
             return self
         if paging not in self._views:
@@ -107,14 +106,14 @@ class Symbols:
 
         if isinstance(source, Mapping):
             return self._with(self._table_of(source), Path())
-        data, is_file = opening.read_bytes(source), not isinstance(source, bytes | bytearray | memoryview)
-        with blaming(source if is_file else "<bytes>"):
-            table = labels.read(data)
-        warn(source if is_file else "<bytes>", table.warnings)
-        return self._with(table, Path(source if is_file else "_").resolve().parent)  # type: ignore[arg-type]
+        with blaming(name := opening.name_of(source)):
+            table = labels.read(opening.read_bytes(source))
+        warn(name, table.warnings)
+        path = source if isinstance(source, str | PathLike) else "_"
+        return self._with(table, Path(path).resolve().parent)
 
     def plus_beside(self, program: Path) -> Symbols:
-        """With the best symbol file that has the program's name, if there is one."""
+        """These symbols and those of the best symbol file with the program's name, if there is one."""
         for extension in _BESIDE:
             if (path := program.parent / (program.stem + extension)).is_file():
                 try:
@@ -143,7 +142,7 @@ class Symbols:
         merged.values.update({name: label.value for name, label in merged.labels.items()})
         capitals = [label.name for label in table.labels] if table.in_capitals else []
         merged.values.in_capitals = self.values.in_capitals.union(capitals)
-        paths = {name: found_file(name, folder) for name in {line.file for line in table.lines}}
+        paths = {name: locate_source(name, folder) for name in {line.file for line in table.lines}}
         merged.lines = self.lines.plus([line._replace(file=paths[line.file]) for line in table.lines])
         merged._index(ANY_PAGING)
         return merged
@@ -215,7 +214,7 @@ class Symbols:
         return self._addresses[index] if index < len(self._addresses) else None
 
     def near(self, address: int) -> str:
-        """Such as "loop+3", or "". A small value is likely a constant, so in ROM it must match exactly."""
+        """An address as "loop+3", or "". A small one is likely a constant, so in ROM it must be exact."""
         start = self.before(address)
         if start is None or address - start >= (_REACH if start >= PAGE else 1):
             return ""
@@ -235,11 +234,9 @@ class Symbols:
         return (known[0], min(known[-1] + _REACH, 0x10000) - known[0]) if known else (PAGE, 3 * PAGE)
 
     def line_at(self, address: int) -> SourceLine | None:
-        """A line does not reach into another routine, which may be a library's."""
-        line, start = (
-            self.lines.at(address, self._paging[address // PAGE]),
-            self.before(address, routine=True),
-        )
+        """An address's source line. A line does not reach into another routine, such as a library's."""
+        line = self.lines.at(address, self._paging[address // PAGE])
+        start = self.before(address, routine=True)
         return None if line is None or (start or 0) > line.address else line
 
 

@@ -37,7 +37,7 @@ def keyword_at(text: str, start: int, *, is_statement: bool) -> tuple[int, int] 
 
 
 def starts_statement(text: str) -> bool:
-    """Not a title such as `Sound effects, by Ann`."""
+    """Whether text starts with a 2068 command, and is not a title such as `Sound effects, by Ann`."""
     is_prose = re.fullmatch(r"(?i)SOUND\s+[A-Z]{4}[A-Z ,.'!?-]*", text.strip())
     return not is_prose and bool(re.match(_STATEMENT, text, re.IGNORECASE))
 
@@ -67,5 +67,5 @@ def uses(stored: bytes) -> Iterator[tuple[int, str]]:
 
 
 def needed_for(keyword: str) -> str:
-    """What to say on a Spectrum."""
+    """The message for a 2068 keyword on a Spectrum."""
     return f"the program needs the Timex 2068: a Spectrum has no {keyword}"

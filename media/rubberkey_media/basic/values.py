@@ -31,7 +31,7 @@ class _FractionalLoop(Loop, float):
 
 
 class Variables(Mapping[str, Any]):
-    """Names are in any case. An array is `a()` where there is a number `a` too, else either."""
+    """BASIC's variables by name, in any case. An array is `a()` if there is a number `a`, else either."""
 
     def __init__(self, area: bytes) -> None:
         found = variables.split(area)[0]
@@ -88,7 +88,7 @@ def _loop(data: bytes) -> Loop:
 
 
 def _number(form: bytes) -> float:
-    """An int if it is whole. Else the shortest decimal that gives these bytes, so that .1 reads as 0.1."""
+    """A five-byte number as an int, or else the shortest decimal that gives it, so that .1 is 0.1."""
     exact = numbers.value_of(form)
     if exact == int(exact) and abs(exact) <= 1 << 32:
         return int(exact)

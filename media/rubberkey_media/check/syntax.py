@@ -26,22 +26,18 @@ Scan = Callable[[bytes], Rejection | None]  # takes a line's keys, without its n
 
 
 def review(reading: Reading, scan: Scan | None, *, is_whole: bool = True) -> list[Finding]:
-    """In the file's order. Unless `is_whole`, the lines are to be added to a program that is not seen."""
+    """A listing's faults, in order. Unless `is_whole`, its lines are to be added to an unseen program."""
     source = reading.source
     if scan:
         source.findings = [found for found in source.findings if not found.message.startswith(NO_COMMAND)]
-        judge = _Judge(reading, scan)
+        checker = _SyntaxChecker(reading, scan)
         for line in reading.lines:
-            judge.line(line)
+            checker.line(line)
     if is_whole:
         faulty = {found.row for found in source.findings if found.is_error}
-        rejected = {
-            line.place for line in source.lines if not faulty.isdisjoint(range(line.place, line.last + 1))
-        }
-        for line, index, message in (
-            *usage.unset_variables(reading, rejected),
-            *usage.unprinted_graphics(reading),
-        ):
+        rejected = {line.place for line in source.lines if line.has_any(faulty)}
+        doubts = *usage.unset_variables(reading, rejected), *usage.unprinted_graphics(reading)
+        for line, index, message in doubts:
             source.note_at(line.line, line.text, line.scanned.origin(index), message, Severity.WARNING)
     return sorted(dict.fromkeys(source.findings), key=lambda found: (found.row, found.column))
 
@@ -50,7 +46,7 @@ def has_timex_basic(scan: Scan) -> bool:
     return scan(bytes([timex.RESET])) is None
 
 
-class _Judge:
+class _SyntaxChecker:
     def __init__(self, reading: Reading, scan: Scan) -> None:
         self._source, self._names, self._scan = reading.source, reading.names, scan
         self._is_timex, self._said_timex = has_timex_basic(scan), False
@@ -58,7 +54,7 @@ class _Judge:
         self._hints_left = _MOST_HINTS
 
     def line(self, line: ReadLine) -> None:
-        if not self._refused.isdisjoint(range(line.line.place, line.line.last + 1)):
+        if line.line.has_any(self._refused):
             return
         # The editor takes the hidden numbers out of a line, and the check puts them back.
         keys = _HIDDEN_NUMBERS.sub(lambda found: found[1] or b" " * len(found[0]), bytes(line.scanned.keys))
@@ -89,13 +85,10 @@ class _Judge:
                 self._note(line, first, timex.needed_for(keyword))
             self._said_timex = True
         elif command in tokens.KEYWORDS_128 and self._scan(bytes([tokens.CODES["SPECTRUM"]])):
-            self._note(
-                line, origin(head), f"{tokens.KEYWORDS_128[command]} needs 128 BASIC: use --model 128k"
-            )
+            word = tokens.KEYWORDS_128[command]
+            self._note(line, origin(head), f"{word} needs 128 BASIC: use --model 128k")
         elif start == 0 and (meant := rows.meant_number(self._source.written[line.line.place - 1])):
-            self._source.note(
-                line.line.place, f"its line number is mistyped; is {meant} meant?", Severity.ERROR
-            )
+            self._source.note(line.line.place, rows.MISTYPED.format(meant), Severity.ERROR)
         elif not is_command and not (head > start and line.text[origin(head) :][:1].isdigit()):
             self._note(line, origin(head), no_command(line.text, origin(head)))
         else:

@@ -1,4 +1,4 @@
-"""Doubts that the ROM does not have: variables that nothing sets, and graphics that nothing prints."""
+"""Warnings that the ROM does not give: variables that nothing sets, and UDGs that nothing prints."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ _NO_WORD = re.compile(rb"(?i)([a-u])\1\1")
 
 
 def unset_variables(reading: Reading, rejected: set[int]) -> Iterator[Doubt]:
-    """The first use of each. `rejected` has the places of lines whose words cannot be trusted."""
+    """The first use of each unset variable. `rejected` has the places of lines with syntax errors."""
     saved = variables.split(bytes(reading.source.headers.variables))[0]
     known = {found.name + "(" * (found.kind == variables.NUMBER_ARRAY) for found in saved}
     first_uses: dict[str, tuple[ReadLine, int, str]] = {}
@@ -46,11 +46,8 @@ def unset_variables(reading: Reading, rejected: set[int]) -> Iterator[Doubt]:
                     first_uses.setdefault(name, (line, statement.start() + index, written))
     unset = [(name, *use) for name, use in first_uses.items() if name not in known]
     for count, (name, line, index, written) in enumerate(unset):
-        what = (
-            f"the array {written} is read but has no DIM"
-            if "(" in name
-            else f"{written} is read but never set"
-        )
+        what = f"{written} is read but never set"
+        what = f"the array {written} is read but has no DIM" if "(" in name else what
         yield line, index, what + (_suggestion(written, known) if count < _MOST_SUGGESTIONS else "")
 
 
@@ -92,7 +89,7 @@ def _suggestion(written: str, known: set[str]) -> str:
 
 
 def unprinted_graphics(reading: Reading) -> Iterator[Doubt]:
-    """A page that cannot show UDGs gives the plain letters of their keys."""
+    """Warn of UDGs that no string has. A web page that cannot show them gives their keys' letters."""
     defined: list[tuple[ReadLine, int]] = []
     strings, computes = [], False
     for line in reading.lines:
@@ -109,15 +106,9 @@ def unprinted_graphics(reading: Reading) -> Iterator[Doubt]:
     if not defined or not pokes or any(re.search(rb"[\x90-\xa4]", string) for string in strings):
         return
     # CHR$ may print them all, unless there are strings such as "fjjjg" too.
-    letters = next(
-        (text for text in strings if re.fullmatch(rb"(?i)[a-u]+", text) and _NO_WORD.search(text)), b""
-    )
+    words = (text for text in strings if re.fullmatch(rb"(?i)[a-u]+", text))
+    letters = next(filter(_NO_WORD.search, words), b"")
     if letters or not computes:
         example = f' such as "{letters[:12].decode()}"' * bool(letters)
-        yield (
-            *defined[0],
-            (
-                f"UDGs are defined but no string has one; a page may have made them letters{example}, "
-                "so write those as \\a to \\u"
-            ),
-        )
+        cause = f"a page may have made them letters{example}, so write those as \\a to \\u"
+        yield *defined[0], f"UDGs are defined but no string has one; {cause}"

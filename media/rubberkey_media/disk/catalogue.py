@@ -8,7 +8,7 @@ from rubberkey_media.disk.disk import TR_DOS, Disk, DiskFile
 from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import some, spectrum_name
 
-_STARTERS = b"boot", b"DISK"  # what TR-DOS's RUN and the +3's Loader look for
+_BOOT_NAMES = b"boot", b"DISK"  # what TR-DOS's RUN and the +3's Loader look for
 
 
 def files_on(disk: Disk) -> list[DiskFile]:
@@ -16,19 +16,17 @@ def files_on(disk: Disk) -> list[DiskFile]:
 
 
 def first_program(disk: Disk) -> DiskFile | None:
-    """The one that the machine itself would start, or else the first."""
+    """The BASIC program that the machine itself would start, or else the first."""
     programs = [file for file in files_on(disk) if file.kind == "program"]
-    return min(programs, key=lambda file: file.name not in _STARTERS, default=None)
+    return min(programs, key=lambda file: file.name not in _BOOT_NAMES, default=None)
 
 
 def program_on(disk: Disk, number: int | None) -> Program:
-    """`number` is its place in the catalogue, from 1."""
+    """The BASIC program at place `number` of the catalogue, from 1, or else the one that starts."""
     numbered = dict(enumerate(files_on(disk), 1))
     file = first_program(disk) if number is None else numbered.get(number)
     if file is None or file.kind != "program":
-        others = [
-            f"{n} ({spectrum_name(each.name)})" for n, each in numbered.items() if each.kind == "program"
-        ]
+        others = [f"{n} ({spectrum_name(f.name)})" for n, f in numbered.items() if f.kind == "program"]
         if not others:
             raise MediaError("no BASIC program on the disk")
         raise MediaError(f"file {number} is no BASIC program; those are {some(others)}")

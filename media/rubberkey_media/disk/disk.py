@@ -38,7 +38,7 @@ class Disk:
     warnings: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
-        """Compiled code has no bounds checks, so nothing out of range may get this far."""
+        """Check the limits: compiled code has no bounds checks, so nothing out of range may reach it."""
         if self.cylinders > limits.DISK_CYLINDERS or self.sides > 2:
             raise MediaError(f"the disk has more than {limits.DISK_CYLINDERS} cylinders or two sides")
         if any(len(track) > limits.TRACK_SECTORS for track in self.tracks.values()):
@@ -58,6 +58,6 @@ class Disk:
         return max((side + 1 for _, side in self.tracks), default=1)
 
     def sector(self, cylinder: int, side: int, record: int, size: int) -> bytes:
-        """Zeros where there is none."""
+        """A sector's data, or zeros where there is none."""
         found = (sector.data for sector in self.tracks.get((cylinder, side), ()) if sector.r == record)
         return next(found, b"")[:size].ljust(size, b"\0")

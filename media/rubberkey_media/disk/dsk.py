@@ -62,9 +62,7 @@ def write(disk: Disk) -> tuple[bytes, list[str]]:
     if disk.size > limits.DISK_BYTES:  # formatting can add to it
         raise MediaError(f"{_TOO_FULL}, so the file could not be opened again; a .szx keeps it")
     cylinders = max(disk.cylinders, 1)
-    tracks = [
-        _track(*place, disk.tracks.get(place, ())) for place in product(range(cylinders), range(disk.sides))
-    ]
+    tracks = [_track(*at, disk.tracks.get(at, ())) for at in product(range(cylinders), range(disk.sides))]
     if len(tracks) > _PAGE - _SIZES_AT or any(len(track) > 0xFF * _PAGE for track in tracks):
         raise MediaError("the disk is too large for a .dsk")
     title = b"EXTENDED CPC DSK File\r\nDisk-Info\r\n"
@@ -76,9 +74,8 @@ def write(disk: Disk) -> tuple[bytes, list[str]]:
 def _track(cylinder: int, side: int, sectors: tuple[Sector, ...]) -> bytes:
     if not sectors:
         return b""
-    header = struct.pack(
-        "<16sBB2x4B", _TRACK + b"\r\n", cylinder, side, sectors[0].n, len(sectors), _GAP, _FILLER
-    )
+    header = struct.pack("<16sBB2x", _TRACK + b"\r\n", cylinder, side)
+    header += bytes([sectors[0].n, len(sectors), _GAP, _FILLER])
     header += b"".join(struct.pack("<4B2H", *each[:4], each.faults, len(each.data)) for each in sectors)
     track = header.ljust(_header_size(len(sectors)), b"\0") + b"".join(each.data for each in sectors)
     return track + bytes(-len(track) % _PAGE)

@@ -24,19 +24,13 @@ class _Shape(NamedTuple):
 
 
 def _shape(disk: Disk) -> _Shape:
-    """The CPC's two formats are known by their record numbers. Others may describe themselves."""
+    """A disk's format. The CPC's two are known by their record numbers; others may describe themselves."""
     first = min((sector.r for sector in disk.tracks.get((0, 0), ())), default=1)
     if first in (0x41, 0xC1):
         return _Shape(reserved_tracks=2 if first == 0x41 else 0, first_record=first)
     kind, sidedness, cylinders, sectors, size, reserved, shift, blocks = disk.sector(0, 0, 1, 8)
-    if (
-        kind in (0, 3)
-        and size == 2
-        and cylinders
-        and 1 <= sectors <= 11
-        and 3 <= shift <= 5
-        and 0 < blocks < 17
-    ):
+    has_tracks = size == 2 and cylinders and 1 <= sectors <= 11
+    if kind in (0, 3) and has_tracks and 3 <= shift <= 5 and 0 < blocks < 17:
         return _Shape(sidedness & 3, cylinders, sectors, reserved, 128 << shift, blocks)
     return _Shape()
 
@@ -67,14 +61,10 @@ def files(disk: Disk) -> list[DiskFile]:
             extents.setdefault(key, {})[entry[14] << 5 | entry[12] & 31] = entry
     found = []
     for key, entries in extents.items():
-        blocks = [
-            block for _, entry in sorted(entries.items()) for block in struct.unpack(pointers, entry[16:])
-        ]
+        blocks = [block for n in sorted(entries) for block in struct.unpack(pointers, entries[n][16:])]
         length = (max(entries) * 128 + entries[max(entries)][15]) * _RECORD
-        data = b"".join(area[block * size :][:size] for block in blocks[: len(area) // size] if block)[
-            :length
-        ]
-        found.append(_file(b".".join(filter(None, (key[1:9].rstrip(), key[9:].rstrip()))), data))
+        data = b"".join(area[block * size :][:size] for block in blocks[: len(area) // size] if block)
+        found.append(_file(b".".join(filter(None, (key[1:9].rstrip(), key[9:].rstrip()))), data[:length]))
     return found
 
 

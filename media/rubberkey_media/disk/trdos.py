@@ -26,12 +26,12 @@ def looks_like(data: bytes) -> bool:
 
 
 def looks_like_scl(data: bytes) -> bool:
-    """A listing's title may start with the same word."""
+    """Whether this is a .scl, and not a listing whose title starts with the same word."""
     return data.startswith(SCL_SIGNATURE) and (len(data) <= 13 or b"\0" in data[:4096])
 
 
 def read_trd(data: bytes) -> Disk:
-    """A file may end where its contents do, and a disk with its own loader may have no catalogue."""
+    """Read a .trd. It may end where its contents do, and a disk with its own loader may lack a catalogue."""
     if not looks_like(data) and (len(data) % _TRACK or len(data) < 40 * _TRACK):
         raise MediaError("not a TR-DOS disk: its ninth sector does not say so")
     cylinders, sides = _shape(data)
@@ -47,9 +47,8 @@ def read_trd(data: bytes) -> Disk:
     image = Cursor(data.ljust(count * _TRACK, b"\0"))
     places = (divmod(number, sides) for number in range(count))
     records = range(1, _SECTORS + 1)
-    return Disk(
-        TR_DOS, {at: tuple(Sector(at[0], 0, r, 1, image.take(_SECTOR)) for r in records) for at in places}
-    )
+    tracks = {at: tuple(Sector(at[0], 0, r, 1, image.take(_SECTOR)) for r in records) for at in places}
+    return Disk(TR_DOS, tracks)
 
 
 def _shape(image: bytes) -> tuple[int, int]:
@@ -97,7 +96,7 @@ def _image(disk: Disk, sides: int = 0) -> bytes:
 
 
 def read_scl(data: bytes) -> Disk:
-    """The files go end to end on a blank disk."""
+    """Read a .scl, by putting its files end to end on a blank disk."""
     if not data.startswith(SCL_SIGNATURE):
         raise MediaError("not a disk: it does not start as a .scl file does")
     cursor = Cursor(data, len(SCL_SIGNATURE), "the catalogue")

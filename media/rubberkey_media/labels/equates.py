@@ -91,7 +91,7 @@ def _paged(found: re.Match[str]) -> Label:
 
 
 def _cspect(rows: list[re.Match[str]]) -> list[Label]:
-    """Where no physical address differs from the CPU's, the machine may have had no banks."""
+    """The labels of a CSpect map. If no physical address differs from the CPU's, there are no banks."""
     has_banks = any(row["hex"] != row["physical"] for row in rows if row["kind"] == "0")
     return [
         Label(

@@ -71,10 +71,7 @@ class _Reader:
         arguments = [self._number(part.strip()) for part in rest.split(",")]
         first, second = [*arguments, None][:2]
         if word == "device":
-            self._has_banks = rest.upper().startswith("ZXSPECTRUM") and rest[10:].upper() not in (
-                "48",
-                "NEXT",
-            )
+            self._has_banks = bool(re.match(r"(?i)ZXSPECTRUM(?!48$|NEXT$)", rest))
             self._banks = list(_FIRST_BANKS) if self._has_banks else [None] * 4
         elif word == "module":
             self._modules.append(rest)

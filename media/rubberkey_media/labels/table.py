@@ -1,4 +1,4 @@
-"""What a toolchain says about a program."""
+"""The labels and source lines of a symbol file, whichever assembler or compiler wrote it."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -32,5 +32,5 @@ class SymbolTable:
 
 
 def banked(value: int) -> tuple[int, int | None]:
-    """Linkers keep a bank's number above the address."""
+    """The address and bank in a linker's value, which keeps the bank above the address."""
     return value & 0xFFFF, value >> 16 or None

@@ -27,6 +27,8 @@ class ReadLine(NamedTuple):
 
 
 class Reading(NamedTuple):
+    """A listing once it is tokenised, with the text that each line came from."""
+
     source: Source
     lines: list[ReadLine]
     names: Names
@@ -66,7 +68,7 @@ def read(data: bytes | str, *, name: str = "", dialect: str | None = None) -> Pr
 
 
 def examine(data: bytes | str, dialect: str | None, strict: bool = True) -> Reading:
-    """Unless `strict`, reading goes on past whatever would refuse the listing, so as to find it all."""
+    """Tokenise a listing line by line. Unless `strict`, go on past refusals, so as to find them all."""
     listing = source.parse(data, dialect, strict)
     lines = _in_order(listing)
     texts = [
@@ -75,9 +77,8 @@ def examine(data: bytes | str, dialect: str | None, strict: bool = True) -> Read
     ]
     saved = [variable.name for variable in variables.split(bytes(listing.headers.variables))[0]]
     names = Names(texts, saved, listing.headers.timex)
-    return Reading(
-        listing, [_read_line(*pair, names, listing) for pair in zip(lines, texts, strict=True)], names
-    )
+    read_lines = [_read_line(*pair, names, listing) for pair in zip(lines, texts, strict=True)]
+    return Reading(listing, read_lines, names)
 
 
 def few(warnings: list[str]) -> tuple[str, ...]:
@@ -118,20 +119,17 @@ def _in_order(listing: Source) -> list[Line]:
 
 
 def _with_stand_ins(line: Line, listing: Source) -> str:
-    """A character that the Spectrum lacks does no harm in a REM. Anywhere else it refuses the listing."""
+    """Replace characters that the Spectrum lacks. Outside a REM they refuse the listing."""
     lacking = escapes.lacking(line.text)
     if not lacking:
         return line.text
     first = min(map(line.text.index, lacking))
-    message = charset.lack_of(line.text[first])
+    message, severity = charset.lack_of(line.text[first]), Severity.REFUSAL
     text = line.text.translate({ord(sign): charset.stand_in(sign) for sign in lacking})
     if Tokeniser(escapes.resolve(text[:first], listing.dialect), Names(())).in_remark:
-        message += f", so the REM has {text[first]} for it" + ", and stand-ins for others" * (
-            len(lacking) > 1
-        )
-        listing.note_at(line, line.text, first, message, Severity.WARNING)
-    else:
-        listing.note_at(line, line.text, first, message, Severity.REFUSAL)
+        others = ", and stand-ins for others" if len(lacking) > 1 else ""
+        message, severity = f"{message}, so the REM has {text[first]} for it{others}", Severity.WARNING
+    listing.note_at(line, line.text, first, message, severity)
     return text
 
 

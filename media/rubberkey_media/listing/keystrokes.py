@@ -19,14 +19,13 @@ def keystrokes(text: str, *, statement_start: bool = True, is_timex: bool = Fals
     text = escapes.resolve(charset.without_typography(text), "plain")
     numbered = _LINE_NUMBER.match(text) if statement_start else None
     number, text = (numbered[1], text[numbered.end() :]) if numbered else ("", text)
-    line = Tokeniser(
-        text, Names([text], is_timex=is_timex), statement_start=statement_start, keep_spaces=not numbered
-    )
+    names = Names([text], is_timex=is_timex)
+    line = Tokeniser(text, names, statement_start=statement_start, keep_spaces=not numbered)
     return number.encode() + bytes(line.keys)
 
 
 def spelt_out(keys: bytes) -> bytes:
-    """The same for the 128K's editor, where keywords have no keys. Those in a string or REM stay tokens."""
+    """The keys for the 128K's editor, which spells keywords out. Those in a string or REM stay tokens."""
     words, letters = tokens.KEYWORDS | tokens.KEYWORDS_128, bytearray()
     code = tokens.masked(keys)
     for key, masked in zip(keys, code, strict=False):

@@ -28,10 +28,8 @@ def keywords_at(text: str, start: int) -> list[tuple[int, int]]:
     ahead = text[start : start + _LONGEST].upper()
     if ahead[:2] not in _BEGINNINGS:
         return []
-    lengths = range(len(ahead), 1, -1)
-    return [
-        (_SPELLINGS[ahead[:n]], start + n) for n in lengths if ahead[:n] in _SPELLINGS and ahead[:n].isascii()
-    ]
+    words = (ahead[:length] for length in range(len(ahead), 1, -1))
+    return [(_SPELLINGS[word], start + len(word)) for word in words if word in _SPELLINGS]
 
 
 def ends_word(text: str, end: int) -> bool:

@@ -21,12 +21,8 @@ _FIRST, _STEP = 10, 2
 
 def is_labelled(rows: list[Row]) -> bool:
     """Whether nearly every row is a statement or a label, and line numbers are the exception."""
-    if not rows or is_numbered_line(rows[0].text):
-        return any(LABEL.match(row.text) for row in rows) and _is_mostly_statements(rows)
-    return _is_mostly_statements(rows)
-
-
-def _is_mostly_statements(rows: list[Row]) -> bool:
+    if (not rows or is_numbered_line(rows[0].text)) and not any(LABEL.match(row.text) for row in rows):
+        return False
     texts = [row.text.strip() for row in joined_at_backslashes(rows) if not row.text.lstrip().startswith("#")]
     numbered = [index for index, text in enumerate(texts) if is_numbered_line(text)]
     statements = sum(bool(LABEL.match(text)) or starts_with_command(text, whole=True) for text in texts)
@@ -48,7 +44,7 @@ def _is_title(text: str) -> bool:
 
 
 def numbered(rows: list[Row], refuse: Callable[[int, str], None]) -> list[Line]:
-    """Each line is 2 on from the last, unless it has a number of its own."""
+    """Number a labelled listing. Each line is 2 on from the last, unless it has a number of its own."""
     lines: list[Line] = []
     labels: dict[str, int] = {}  # the index of each one's line
     for place, last, text in rows:
@@ -66,7 +62,7 @@ def numbered(rows: list[Row], refuse: Callable[[int, str], None]) -> list[Line]:
     numbers = [line.number for line in lines] + [lines[-1].number + _STEP if lines else _FIRST]
 
     def with_numbers(text: str, place: int) -> str:
-        """A name may hold any sign, so it is the longest that is defined and that ends a word."""
+        """Replace labels. A name may hold any sign, so take the longest defined one that ends a word."""
         parts, done = [], 0
         while use := re.compile(_USE).search(text, done):
             end, meant = use.end(), use[0]

@@ -12,7 +12,7 @@ from rubberkey_media.errors import MediaError
 from rubberkey_media.listing import escapes, headers
 from rubberkey_media.listing.keywords import Names
 from rubberkey_media.listing.rows import is_numbered_line
-from rubberkey_media.listing.tokeniser import Tokeniser, hidden_number, spare_bytes
+from rubberkey_media.listing.tokeniser import Tokeniser, bin_literal, hidden_number, spare_bytes
 
 _LITERAL = re.compile(numbers.LITERAL.encode())
 _BINARY = re.compile(rb"\xc4(0[xX][0-9A-Fa-f]+|[01]*)")
@@ -163,9 +163,8 @@ class _ListedLine:
             else:
                 is_spaced = tokens.space_before(keyword) or keyword in timex.COMMANDS or touches
                 lead = " " * (before not in ("", " ") and is_spaced)
-                parts.append(
-                    lead + piece.text + " " * (tokens.space_after(keyword) and keyword != timex.FREE)
-                )
+                trail = " " * (tokens.space_after(keyword) and keyword != timex.FREE)
+                parts.append(lead + piece.text + trail)
         return "".join(parts).rstrip(" ")
 
 
@@ -173,10 +172,8 @@ def _split(stored: bytes, is_timex: bool) -> tuple[list[_ListedLine], bytes]:
     """The lines, and whatever follows the last."""
     lines, at = [], 0
     while at + 4 <= len(stored):
-        number, length = (
-            int.from_bytes(stored[at : at + 2]),
-            int.from_bytes(stored[at + 2 : at + 4], "little"),
-        )
+        number = int.from_bytes(stored[at : at + 2])
+        length = int.from_bytes(stored[at + 2 : at + 4], "little")
         if number >= LINE_LIMIT:
             break
         end, frame = at + 4 + length, ""
@@ -203,11 +200,8 @@ def _pieces(body: bytes, is_timex: bool) -> list[_Piece]:
         if code == CODES["REM"]:
             return [*pieces, _Piece(body[at : at + 1], "REM", code), _remark(body[at + 1 :])]
         if binary := _BINARY.match(body, at):
-            digits = binary[1].decode()
             pieces.append(_Piece(body[at : at + 1], "BIN", code))
-            piece = _with_hidden(
-                body, at + 1, binary.end(), _expected(digits if "x" in digits.lower() else f"0b0{digits}")
-            )
+            piece = _with_hidden(body, at + 1, binary.end(), _expected(bin_literal(binary[1].decode())))
             at += 1
         elif code in tokens.KEYWORDS or (statement_start and code in tokens.KEYWORDS_128):
             piece = _Piece(body[at : at + 1], (tokens.KEYWORDS | tokens.KEYWORDS_128)[code], code)
@@ -231,9 +225,8 @@ def _pieces(body: bytes, is_timex: bool) -> list[_Piece]:
         pieces.append(piece)
         at += len(piece.data)
         is_lead = code <= 0x20 and piece.keyword is None
-        statement_start = (
-            code == ord(":") or piece.keyword in _BEFORE_STATEMENT or (statement_start and is_lead)
-        )
+        ends_statement = code == ord(":") or piece.keyword in _BEFORE_STATEMENT
+        statement_start = ends_statement or (statement_start and is_lead)
         in_definition = code == CODES["DEF FN"] or (in_definition and code not in b"=:")
         in_parameters = in_definition and (in_parameters or code == ord("("))
     return pieces
@@ -258,9 +251,8 @@ def _with_hidden(body: bytes, start: int, end: int, expected: bytes | None) -> _
     hidden = _HIDDEN.match(body, end + spaces)
     if not hidden:
         return _Piece(body[start : end + spaces], text + "\\{=}")
-    return _Piece(
-        body[start : hidden.end()], text + ("" if hidden[0][1:] == expected else _own_number(hidden[0]))
-    )
+    own = "" if hidden[0][1:] == expected else _own_number(hidden[0])
+    return _Piece(body[start : hidden.end()], text + own)
 
 
 def _own_number(hidden: bytes) -> str:

@@ -11,6 +11,7 @@ NUMBERED = re.compile(r"\s*([0-9]{1,9})(?![0-9])\s*>?\s*(.*)")
 LABEL = re.compile(r"\s*@([^\s:]+):\s*(.*)")
 # What scanners and typists put for digits.
 AS_DIGITS = str.maketrans("OolI|SBZ", "00111582")
+MISTYPED = "its line number is mistyped; is {} meant?"
 
 # What follows the number in titles such as `2048 for the Spectrum` and `1984 Newcastle`.
 _PROSE = re.compile(r"(?:(?i:for|let)|(?!Rem|Restore|Randomi|Continue)[A-Z][a-z]{6})[A-Za-z ,.'!?()-]*")
@@ -18,16 +19,23 @@ _STRING_OR_REM = re.compile(r'"[^"]*("?)|((?:^[\s0-9>]*|:\s*|THEN\s*)REM|\bREM\b
 
 
 class Row(NamedTuple):
+    """A row of the text file, with any that continue it."""
+
     place: int  # the line of the text file, from 1
     last: int  # the last that has been joined to it
     text: str
 
 
 class Line(NamedTuple):
+    """A numbered line of BASIC, and the rows that it came from."""
+
     place: int
     last: int
     number: int
     text: str
+
+    def has_any(self, places: set[int]) -> bool:
+        return not places.isdisjoint(range(self.place, self.last + 1))
 
 
 def is_numbered_line(text: str) -> bool:
@@ -55,7 +63,7 @@ def is_statement(text: str) -> bool:
 
 
 def meant_number(text: str) -> str | None:
-    """The 10 of `l0 LET a=5`."""
+    """The line number that a mistyped one stands for: the 10 of `l0 LET a=5`."""
     found = re.match(r"\s*([0-9OolI|SBZ]{1,4})\s+(.*)", text)
     if not found or found[1].isdigit() or not is_statement(found[2]):
         return None
@@ -71,7 +79,7 @@ def ends_in_remark(text: str) -> bool:
 
 
 def code_only(text: str) -> str:
-    """With every string emptied, and nothing after REM."""
+    """A line with every string emptied, and nothing after REM."""
     return _STRING_OR_REM.sub(lambda found: found[2] or '""', text)
 
 

@@ -32,6 +32,8 @@ _LONGEST_ALIGNED = 3000  # characters, as matching two texts takes time by the s
 
 @dataclass
 class Source:
+    """A listing's rows, headers and lines, and the faults found so far."""
+
     written: list[str]  # every row, just as it is in the file
     strict: bool  # the first refusal is raised, and not only noted
     dialect: str = "plain"
@@ -41,9 +43,8 @@ class Source:
 
     def note(self, place: int, message: str, severity: Severity = Severity.WARNING, column: int = 0) -> None:
         text = self.written[place - 1]
-        finding = Finding(
-            place, column or len(text) - len(text.lstrip()) + 1, printable(message), severity, text
-        )
+        column = column or len(text) - len(text.lstrip()) + 1
+        finding = Finding(place, column, printable(message), severity, text)
         if self.strict and severity is Severity.REFUSAL:
             raise MediaError(str(finding))
         self.findings.append(finding)
@@ -59,7 +60,7 @@ class Source:
             self.refuse(place, str(error))
 
     def note_at(self, line: Line, text: str, index: int, message: str, severity: Severity) -> None:
-        """`index` is in `text`, which is what has become of the line's rows."""
+        """Note a fault at `index` in `text`, which is what has become of the line's rows."""
         written = "\n".join(self.written[line.place - 1 : line.last])
         before = written[: _origin(text, index, written)].split("\n")
         self.note(line.place + len(before) - 1, message, severity, len(before[-1]) + 1)
@@ -73,9 +74,7 @@ def _origin(text: str, index: int, written: str) -> int:
     from difflib import SequenceMatcher
 
     changes = SequenceMatcher(None, text, written, autojunk=False).get_opcodes()
-    found = (
-        min(to + index - start, max(to, to_end - 1)) for _, start, end, to, to_end in changes if index < end
-    )
+    found = (min(to + index - at, max(to, to_end - 1)) for _, at, end, to, to_end in changes if index < end)
     return next(found, len(written.rstrip()))
 
 
@@ -106,9 +105,9 @@ def parse(data: bytes | str, dialect: str | None, strict: bool = True) -> Source
     lines = joined_at_backslashes(rows) if source.dialect in escapes.BACKSLASH_DIALECTS else rows
     streams = [row for row in comments if rows and row.place > rows[0].place and re.match(_STREAM, row.text)]
     if not has_labels and _is_broken(lines):
-        from rubberkey_media.listing.unwrap import mended
+        from rubberkey_media.listing.unwrap import unwrapped
 
-        lines = mended(sorted(lines + streams), source.note)
+        lines = unwrapped(sorted(lines + streams), source.note)
         if not dialect:  # prose has no say in it
             kept = {place for line in lines for place in range(line.place, line.last + 1)}
             source.dialect, clash = _guess_dialect([row for row in rows if row.place in kept])
@@ -150,16 +149,14 @@ def _without_title(rows: list[Row], source: Source) -> list[Row]:
         if is_numbered_line(row.text) or (numbered and "=" in row.text):
             return rows[index:]
         if meant := meant_number(row.text):
-            source.note(
-                row.place, f"skipped, but it looks like BASIC with a mistyped number; is {meant} meant?"
-            )
+            message = f"skipped, but it looks like BASIC with a mistyped number; is {meant} meant?"
+            source.note(row.place, message)
         elif numbered:
             from rubberkey_media.listing.spelling import command_in
 
             command = command_in(numbered[2])
-            message = "taken for a title, as no command follows its number" + f"; is {command} meant?" * bool(
-                command
-            )
+            hint = f"; is {command} meant?" if command else ""
+            message = f"taken for a title, as no command follows its number{hint}"
             source.note(row.place, message, Severity.ERROR if command else Severity.WARNING)
         elif LABEL.match(row.text) or is_statement(row.text):
             source.note(row.place, "skipped, but it looks like BASIC with no line number")
@@ -167,7 +164,7 @@ def _without_title(rows: list[Row], source: Source) -> list[Row]:
 
 
 def _guess_dialect(rows: list[Row]) -> tuple[str, Row | None]:
-    """And a message with its place, if the rows disagree."""
+    """The notation that the rows use, and a message with its place if they disagree."""
     escaped: list[Row] = []
     stray: list[Row] = []
     braced: list[Row] = []

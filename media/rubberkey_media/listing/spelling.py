@@ -13,13 +13,13 @@ _LONGEST = 12
 
 
 def number_like(word: str) -> str | None:
-    """The 10 of `1O`."""
+    """The number that a mistyped word stands for: the 10 of `1O`."""
     digits = word.translate(AS_DIGITS)
     return digits if digits != word and re.fullmatch(numbers.LITERAL, digits) else None
 
 
 def keywords_like(word: str, *, commands: bool = False) -> list[str]:
-    """The likeliest first. One wrong, missing, extra or swapped letter is near enough."""
+    """The keywords within one wrong, missing, extra or swapped letter of a word, likeliest first."""
     choices = _COMMANDS if commands else list(_WORDS)
     upper = word.upper().replace(" ", "")
     if upper in _WORDS or len(upper) > _LONGEST:
@@ -39,6 +39,6 @@ def command_like(text: str) -> str | None:
 
 
 def command_in(text: str) -> str | None:
-    """The same, but only if the text is plainly no title."""
+    """As `command_like`, but only if the text is plainly no title."""
     is_code = re.search(r'[";$]', text) or re.fullmatch(r"[A-Z0-9]+( [A-Z0-9]{2,3})?[ 0-9,]*(:.*)?", text)
     return command_like(text) if is_code else None

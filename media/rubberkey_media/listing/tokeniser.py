@@ -147,7 +147,7 @@ class Tokeniser:
             self._keyword(code, end)
 
     def _statement(self, word: re.Match[str]) -> tuple[int | None, int]:
-        """A statement must start with a command, so no space is needed after it."""
+        """Read a statement's first word. It must be a command, so no space is needed after it."""
         assigns = self._text.startswith("=", self._skip(_SPACES, word.end()))
         for code, end in keywords_at(self._text, self._at):
             if code in tokens.COMMANDS and (code in _BEFORE_EQUALS or not assigns):
@@ -159,7 +159,7 @@ class Tokeniser:
         return self._whole_keyword(word)
 
     def _operator(self, word: re.Match[str]) -> tuple[int | None, int]:
-        """No variable can follow an operand, but a name may go on after a space."""
+        """Read the word after an operand. It is no variable, but a name may go on after a space."""
         in_name = self._name_end == len(self.keys.rstrip(b" ")) and self._text[self._at - 1] in " \t"
         for code, end in keywords_at(self._text, self._at):
             if self._command and code in tokens.INFIXES and (not in_name or code == CODES["THEN"]):
@@ -208,7 +208,7 @@ class Tokeniser:
             bits = "".join(digits[1].split())
             self.keys += bits.encode()
             self._at = digits.end()
-            self._hide(bits if "x" in bits.lower() else f"0b0{bits}")
+            self._hide(bin_literal(bits))
         elif code in (CODES["THEN"], timex.ON_ERR):
             self._expect = _Expect.STATEMENT
         elif code in _BEFORE_NAME:
@@ -231,6 +231,10 @@ def no_command(text: str, at: int) -> str:
     return f"{NO_COMMAND}{shown}, which is no command{hint}"
 
 
+def bin_literal(digits: str) -> str:
+    return digits if "x" in digits.lower() else f"0b0{digits}"
+
+
 @lru_cache(maxsize=1024)
 def hidden_number(digits: str) -> bytes:
     """The five bytes for a decimal literal, or for BIN's digits after 0b or 0x."""
@@ -240,5 +244,5 @@ def hidden_number(digits: str) -> bytes:
 
 
 def spare_bytes(last: int, rest: bytes) -> bytes:
-    """The ROM does not clear the room after a DEF FN parameter, which keeps pieces of the line round it."""
+    """The five bytes after a DEF FN parameter. The ROM does not clear them, so they hold old text."""
     return (rest + _END_OF_EDIT_LINE)[1 : numbers.SIZE].ljust(numbers.SIZE - 1, b"\0") + bytes([last])

@@ -10,6 +10,7 @@ from rubberkey_media.basic import tokens
 from rubberkey_media.basic.program import LAST_LINE
 from rubberkey_media.listing.findings import Severity
 from rubberkey_media.listing.rows import (
+    MISTYPED,
     NUMBERED,
     Row,
     code_only,
@@ -73,7 +74,7 @@ class _Cuts(NamedTuple):
         return self.width - _length(row, self.aligned)
 
 
-def mended(rows: list[Row], note: Note) -> list[Row]:
+def unwrapped(rows: list[Row], note: Note) -> list[Row]:
     """One row for each line of BASIC. The first of `rows` starts one."""
     return _Page(rows, note).lines
 
@@ -164,7 +165,7 @@ class _Page:
             wants_number = was_cut or end in (_End.MUST_GO_ON, _End.IN_STRING) or (can_join and not in_order)
             return _Role.REST if wants_number and re.match(r"[0-9]+\s*:", text) else _Role.LINE
         if meant := meant_number(text):
-            return f"its line number is mistyped; is {meant} meant?"
+            return MISTYPED.format(meant)
         if end is _End.IN_STRING:
             may_split_word = was_cut and not self._cuts.is_sure and (above.text[-1] + row.text[0]).isalpha()
             return _SPACE_OR_NONE if may_split_word else _Role.REST
@@ -177,14 +178,10 @@ class _Page:
             return _DIGITS if above.text[-1].isdigit() else _Role.LINE
         if is_last and (after_prose or text.upper() == "RUN"):
             return _Role.PROSE
+        if end is _End.IN_REMARK and is_statement(text):
+            return _REMARK_OR_LINE
         if end is _End.IN_REMARK:
-            return (
-                _REMARK_OR_LINE
-                if is_statement(text)
-                else _Role.REST
-                if touches or not is_last
-                else _Role.PROSE
-            )
+            return _Role.REST if touches or not is_last else _Role.PROSE
         if is_prose and (is_last or not has_code):
             return _Role.PROSE
         if end is _End.MAY_GO_ON or (can_join and _CANNOT_START.match(text)):

@@ -20,9 +20,8 @@ def read_rom(data: bytes) -> Snapshot:
 
 def looks_like_dck(data: bytes) -> bool:
     stored = sum(bool(kind & _STORED) for kind in data[1:9])
-    return (
-        stored > 0 and data[0] == _DOCK and max(data[1:9]) <= 3 and len(data) == 9 + stored * DOCK_SLOT_SIZE
-    )
+    size = 9 + stored * DOCK_SLOT_SIZE
+    return stored > 0 and data[0] == _DOCK and max(data[1:9]) <= 3 and len(data) == size
 
 
 def read_dck(data: bytes) -> Snapshot:

@@ -24,18 +24,13 @@ def model_for(machine: str, warnings: list[str]) -> str:
     return _MODELS[machine]
 
 
-def banks_for(model: str, stored: dict[int, bytes]) -> dict[int, bytes]:
-    return {bank: stored[bank] for bank in KINDS[model].banks if bank in stored}
-
-
 def settings_for(model: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """Without the fields that mean nothing on this model, which files fill with anything."""
+    """The settings without those that mean nothing on this model, which files fill with anything."""
     has = set(KINDS[model].ports)
     melodik = bool(settings.get("melodik")) and model in ("16k", "48k", "tc2048")
     has |= {"ay_selected", "ay_registers"} if melodik else set()
-    return {name: value for name, value in settings.items() if name not in _OPTIONAL - has} | {
-        "melodik": melodik
-    }
+    kept = {name: value for name, value in settings.items() if name not in _OPTIONAL - has}
+    return kept | {"melodik": melodik}
 
 
 def moved_to(snapshot: Snapshot, model: str) -> Snapshot:
@@ -85,8 +80,10 @@ def cpu_from(names: Sequence[str], values: Sequence[Any], **others: Any) -> CpuS
     return CpuState(**dict(zip(names, values, strict=True)) | others)
 
 
-def swap_bytes(pair: int) -> int:
-    return pair >> 8 | (pair & 0xFF) << 8
+def swap_af(cpu: CpuState) -> CpuState:
+    """With A and F changed round in both sets, as some files have them."""
+    af, af_ = (pair >> 8 | (pair & 0xFF) << 8 for pair in (cpu.af, cpu.af_))
+    return replace(cpu, af=af, af_=af_)
 
 
 def simplified(snapshot: Snapshot) -> tuple[CpuState, list[str]]:

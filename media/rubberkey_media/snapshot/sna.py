@@ -39,9 +39,8 @@ def read(data: bytes) -> Snapshot:
     banks = {port_7ffd & 7: paged, 5: five, 2: two}
     banks |= {bank: cursor.take(BANK_SIZE) for bank in range(8) if bank not in banks}
     warnings = ("the snapshot was taken inside TR-DOS, and a .sna holds no disk",) if disk_rom == 1 else ()
-    return Snapshot(
-        "128k", replace(cpu, pc=pc), banks, port_fe=border, port_7ffd=port_7ffd, warnings=warnings
-    )
+    cpu = replace(cpu, pc=pc)
+    return Snapshot("128k", cpu, banks, port_fe=border, port_7ffd=port_7ffd, warnings=warnings)
 
 
 def write(snapshot: Snapshot) -> tuple[bytes, list[str]]:

@@ -12,7 +12,7 @@ BASIC_BANKS, _EIGHT_BANKS = (5, 2, 0), tuple(range(8))
 _ALL_RAM_BANKS = ((0, 1, 2, 3), (4, 5, 6, 7), (4, 5, 6, 3), (4, 7, 6, 3))
 
 
-class Kind(NamedTuple):
+class ModelFacts(NamedTuple):
     """What the snapshot formats need to know of a model."""
 
     title: str
@@ -24,21 +24,19 @@ class Kind(NamedTuple):
 
 
 _AY = ("ay_selected", "ay_registers")
-_128K = Kind("128K", 70908, 36, _EIGHT_BANKS, 2 * BANK_SIZE, ("port_7ffd", *_AY))
-_PLUS_3 = Kind("+3", 70908, 32, _EIGHT_BANKS, 4 * BANK_SIZE, ("port_7ffd", "port_1ffd", *_AY))
+_128K = ModelFacts("128K", 70908, 36, _EIGHT_BANKS, 2 * BANK_SIZE, ("port_7ffd", *_AY))
+_PLUS_3 = ModelFacts("+3", 70908, 32, _EIGHT_BANKS, 4 * BANK_SIZE, ("port_7ffd", "port_1ffd", *_AY))
 KINDS = {
-    "16k": Kind("16K", 69888, 32, (5,), BANK_SIZE),
-    "48k": Kind("48K", 69888, 32, BASIC_BANKS, BANK_SIZE),
+    "16k": ModelFacts("16K", 69888, 32, (5,), BANK_SIZE),
+    "48k": ModelFacts("48K", 69888, 32, BASIC_BANKS, BANK_SIZE),
     "128k": _128K,
     "plus2": _128K._replace(title="+2"),
     "plus2a": _PLUS_3._replace(title="+2A"),
     "plus3": _PLUS_3,
     "pentagon": _128K._replace(title="Pentagon", frame=71680),
-    "tc2048": Kind("Timex TC2048", 69888, 32, BASIC_BANKS, BANK_SIZE, ("port_f4", "port_ff")),
-    "ts2068": Kind("Timex TS2068", 58688, 32, BASIC_BANKS, 0x6000, ("port_f4", "port_ff", *_AY)),
+    "tc2048": ModelFacts("Timex TC2048", 69888, 32, BASIC_BANKS, BANK_SIZE, ("port_f4", "port_ff")),
+    "ts2068": ModelFacts("Timex TS2068", 58688, 32, BASIC_BANKS, 0x6000, ("port_f4", "port_ff", *_AY)),
 }
-MODEL_BANKS = {name: kind.banks for name, kind in KINDS.items()}
-FRAME_TSTATES = {name: kind.frame for name, kind in KINDS.items()}
 
 
 @dataclass(frozen=True)
@@ -95,15 +93,15 @@ class Snapshot:
     warnings: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        """Compiled code has no bounds checks, so nothing out of range may get this far."""
-        for bank in MODEL_BANKS[self.model]:
+        """Check the fields: compiled code has no bounds checks, so nothing out of range may reach it."""
+        for bank in self.kind.banks:
             if bank not in self.banks:
                 raise MediaError(f"memory for {_place(self.model, bank)} is missing")
             if len(self.banks[bank]) != BANK_SIZE:
                 raise MediaError(f"memory for {_place(self.model, bank)} is not 16K long")
         if not 0 <= self.cpu.im <= 2:
             raise MediaError(f"there is no interrupt mode {self.cpu.im}")
-        if not 0 <= self.frame_tstate < FRAME_TSTATES[self.model]:
+        if not 0 <= self.frame_tstate < self.kind.frame:
             raise MediaError(f"T-state {self.frame_tstate} is outside the frame")
         for what, data, size in (
             ("ROM", self.rom, self.kind.rom_size),
@@ -118,7 +116,7 @@ class Snapshot:
             object.__setattr__(self, "banks", self.banks | dict.fromkeys((2, 0), b"\xff" * BANK_SIZE))
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> ModelFacts:
         return KINDS[self.model]
 
     @property
@@ -142,11 +140,6 @@ class Snapshot:
         return b"".join(self.banks[bank] for bank in seen)
 
     @property
-    def screen(self) -> bytes:
-        """The bitmap and attributes on display."""
-        return self.still.data
-
-    @property
     def still(self) -> Still:
         bank = self.banks[7 if self.is_paged and self.port_7ffd & 8 else 5]
         return Still.shown(bank, self.port_ff, self.palette * (self.palette_mode & 1), self.border)
@@ -157,7 +150,7 @@ def split_48k(ram: bytes) -> dict[int, bytes]:
 
 
 def _place(model: str, bank: int) -> str:
-    if MODEL_BANKS[model] == _EIGHT_BANKS:
+    if KINDS[model].banks == _EIGHT_BANKS:
         return f"bank {bank}"
-    start = (MODEL_BANKS[model].index(bank) + 1) * BANK_SIZE
+    start = (KINDS[model].banks.index(bank) + 1) * BANK_SIZE
     return f"0x{start:04X}-0x{start + BANK_SIZE - 1:04X}"

@@ -12,13 +12,11 @@ from rubberkey_media.cursor import Cursor, CutShort, chunk, counted
 from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import spectrum_name
 from rubberkey_media.snapshot import szx_hardware
-from rubberkey_media.snapshot.compatibility import banks_for, cpu_from, model_for, settings_for, swap_bytes
+from rubberkey_media.snapshot.compatibility import cpu_from, model_for, settings_for, swap_af
 from rubberkey_media.snapshot.snapshot import (
     BANK_SIZE,
     DOCK_SLOT_SIZE,
-    FRAME_TSTATES,
     KINDS,
-    MODEL_BANKS,
     PALETTE_SIZE,
     CpuState,
     Snapshot,
@@ -68,7 +66,7 @@ def read(data: bytes) -> Snapshot:
         raise MediaError("the snapshot holds no registers")
     settings = settings_for(model, contents.settings)
     settings["late"] = bool(flags & 1) and model in _MAY_BE_LATE
-    settings["frame_tstate"] %= FRAME_TSTATES[model]  # the last instruction may have run into the next frame
+    settings["frame_tstate"] %= KINDS[model].frame  # the last instruction may have run into the next frame
     if contents.dock and "port_f4" in KINDS[model].ports:
         settings["dock"] = tuple((slot, *chunk) for slot, chunk in sorted(contents.dock.items()))
     elif contents.dock:
@@ -79,7 +77,7 @@ def read(data: bytes) -> Snapshot:
     if len(settings.get("rom", b"")) not in (0, KINDS[model].rom_size):
         del settings["rom"]
         warnings.append("the snapshot's own ROM does not fit its machine, and is not used")
-    banks = banks_for(model, contents.banks)
+    banks = {bank: data for bank, data in contents.banks.items() if bank in KINDS[model].banks}
     snapshot = Snapshot(model, contents.cpu, banks, warnings=(*warnings, *contents.warnings), **settings)
     return _past_halt(snapshot, contents.creator.startswith(_CREATOR))
 
@@ -143,10 +141,8 @@ def _read_add_on(contents: Contents, name: bytes, body: Cursor) -> None:
             settings["beta"], settings["in_tr_dos"] = body.take(6)[1:], bool(flags & _BETA_PAGED_IN)
             contents.warnings += ["the snapshot's own TR-DOS ROM is not used"] * bool(flags & _BETA_OWN_ROM)
     elif name == b"DOCK" and (head := body.fields("HB"))[0] & _IN_DOCK:
-        contents.dock[head[1]] = (
-            bool(head[0] & _DOCK_RAM),
-            _rest(body, head[0], DOCK_SLOT_SIZE, "its cartridge"),
-        )
+        flags, slot = head
+        contents.dock[slot] = bool(flags & _DOCK_RAM), _rest(body, flags, DOCK_SLOT_SIZE, "its cartridge")
     else:
         said = szx_hardware.warnings_for(name, body.data)
         contents.warnings += [warning for warning in said if warning not in contents.warnings]
@@ -172,12 +168,12 @@ def _registers(body: Cursor, creator: bytes, has_memptr: bool) -> tuple[CpuState
     )
     library = re.search(rb"libspectrum: (\d{1,4})\.(\d{1,4})\.(\d{1,4})", creator)
     if library and tuple(map(int, library.groups())) <= (0, 5, 0):
-        cpu = replace(cpu, af=swap_bytes(cpu.af), af_=swap_bytes(cpu.af_))
+        cpu = swap_af(cpu)
     return cpu, tstate
 
 
 def _past_halt(snapshot: Snapshot, ours: bool) -> Snapshot:
-    """Fuse and we store a halted PC on the HALT. Where there is none, the writer had already moved on."""
+    """Move a halted PC past its HALT, where Fuse and we store it. With no HALT there, it has moved."""
     cpu = snapshot.cpu
     if not cpu.halted or not (ours or cpu.pc < BANK_SIZE or snapshot.ram[cpu.pc - BANK_SIZE] == _HALT):
         return snapshot
@@ -197,21 +193,19 @@ def write(snapshot: Snapshot) -> tuple[bytes, list[str]]:
         cpu.after_ei * _AFTER_EI | cpu.halted * _HALTED | cpu.flags_set * _FLAGS_SET,
         cpu.memptr,
     )
+    ports = bytes([snapshot.border, snapshot.port_7ffd, snapshot.port_1ffd, snapshot.port_fe])
     pieces = [
         SIGNATURE + bytes([1, 5, _MACHINES.index(snapshot.kind.title), snapshot.late]),
         chunk(b"CRTR", _CREATOR_HEAD.pack(_CREATOR) + snapshot.private),
         chunk(b"Z80R", registers),
-        chunk(
-            b"SPCR",
-            struct.pack("<4B4x", snapshot.border, snapshot.port_7ffd, snapshot.port_1ffd, snapshot.port_fe),
-        ),
+        chunk(b"SPCR", ports + bytes(4)),
         chunk(b"KEYB", struct.pack("<IB", snapshot.issue == 2, _NO_JOYSTICK)),
     ]
     if snapshot.kempston is not None:
         joystick = _KEMPSTON if snapshot.kempston else _NO_JOYSTICK
         pieces.append(chunk(b"JOY\0", struct.pack("<4xBB", joystick, _NO_JOYSTICK)))
     pieces += _add_ons(snapshot)
-    for bank in MODEL_BANKS[snapshot.model]:
+    for bank in snapshot.kind.banks:
         pieces.append(chunk(b"RAMP", struct.pack("<HB", 1, bank) + zlib.compress(snapshot.banks[bank])))
     return b"".join(pieces), []
 

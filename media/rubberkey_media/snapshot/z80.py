@@ -7,15 +7,8 @@ from dataclasses import replace
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import plural
-from rubberkey_media.snapshot.compatibility import (
-    banks_for,
-    cpu_from,
-    model_for,
-    settings_for,
-    simplified,
-    swap_bytes,
-)
-from rubberkey_media.snapshot.snapshot import BANK_SIZE, FRAME_TSTATES, KINDS, CpuState, Snapshot, split_48k
+from rubberkey_media.snapshot.compatibility import cpu_from, model_for, settings_for, simplified, swap_af
+from rubberkey_media.snapshot.snapshot import BANK_SIZE, KINDS, CpuState, Snapshot, split_48k
 
 _HEADER = "5HBBB7HBBB"
 _HEADER_SIZE = 30
@@ -72,14 +65,7 @@ def read(data: bytes) -> Snapshot:
     byte_12 = 1 if fields[7] == 255 else fields[7]
     iff1, iff2, settings = fields[15:]
     cpu = cpu_from(_BEFORE_BYTE_12 + _AFTER_BYTE_12, fields[:7] + fields[8:15], im=settings & 3)
-    cpu = replace(
-        cpu,
-        af=swap_bytes(cpu.af),
-        af_=swap_bytes(cpu.af_),
-        r=cpu.r & 0x7F | (byte_12 & 1) << 7,
-        iff1=bool(iff1),
-        iff2=bool(iff2),
-    )
+    cpu = replace(swap_af(cpu), r=cpu.r & 0x7F | (byte_12 & 1) << 7, iff1=bool(iff1), iff2=bool(iff2))
     warnings: list[str] = []
     if cpu.pc:
         snapshot = Snapshot("48k", cpu, _version_1_ram(cursor, bool(byte_12 & 0x20), warnings))
@@ -102,9 +88,8 @@ def _version_1_ram(cursor: Cursor, compressed: bool, warnings: list[str]) -> dic
         # Packing can at worst turn two bytes into four.
         ram = _unpack(ram[: 3 * _RAM_48K].removesuffix(_END_MARKER))
     if len(ram) < _RAM_48K:
-        raise MediaError(
-            f"the snapshot is cut short: it has {len(ram):,} of its {_RAM_48K:,} bytes of memory"
-        )
+        held = f"{len(ram):,} of its {_RAM_48K:,} bytes of memory"
+        raise MediaError(f"the snapshot is cut short: it has {held}")
     if len(ram) > _RAM_48K + 1024:  # more than the padding to a disk sector
         raise MediaError("not a .z80 snapshot: it holds too much memory")
     return split_48k(ram)
@@ -133,10 +118,10 @@ def _later_version(cursor: Cursor, cpu: CpuState, warnings: list[str]) -> Snapsh
         low, high, multiface = extra.fields("HB2xB25x")
         port_1ffd = extra.number(extra.left)
         warnings += ["the snapshot's Multiface is not emulated"] * (multiface == 0xFF)
-        quarter = FRAME_TSTATES[model] // 4
+        quarter = KINDS[model].frame // 4
         if low < quarter:
             frame_tstate = ((high + 1) % 4 + 1) * quarter - low - 1
-    banks = banks_for(model, _pages(cursor, _page_banks(model), warnings))
+    banks = _pages(cursor, _page_banks(model), warnings)
     settings = {
         "port_7ffd": port_7ffd,
         "port_1ffd": port_1ffd,
@@ -183,7 +168,7 @@ def _pack(data: bytes) -> bytes:
 
 def write(snapshot: Snapshot) -> tuple[bytes, list[str]]:
     cpu, losses = simplified(snapshot)
-    stored = replace(cpu, af=swap_bytes(cpu.af), af_=swap_bytes(cpu.af_), pc=0, r=cpu.r & 0x7F)
+    stored = replace(swap_af(cpu), pc=0, r=cpu.r & 0x7F)
     header = struct.pack(
         "<" + _HEADER,
         *(getattr(stored, name) for name in _BEFORE_BYTE_12),
@@ -193,7 +178,7 @@ def write(snapshot: Snapshot) -> tuple[bytes, list[str]]:
         cpu.iff2,
         cpu.im | (snapshot.issue == 2) << 2 | (_KEMPSTON << 6 if snapshot.kempston else 0),
     )
-    quarter = FRAME_TSTATES[snapshot.model] // 4
+    quarter = snapshot.kind.frame // 4
     quarters, into = divmod(snapshot.frame_tstate, quarter)
     last = bytes([snapshot.port_1ffd] * ("port_1ffd" in snapshot.kind.ports))
     paging = snapshot.port_7ffd if snapshot.is_paged else snapshot.port_f4

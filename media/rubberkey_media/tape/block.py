@@ -15,10 +15,12 @@ HEADER_BYTES = 19
 _HEADER = struct.Struct("<xB10sHHHx")
 
 # A description, or its pieces. A file's own notes stay bytes until they are shown, as decoding is slow.
-Words = str | bytes | tuple[str | bytes, ...]
+Description = str | bytes | tuple[str | bytes, ...]
 
 
 class Header(NamedTuple):
+    """A tape header: the 17 bytes that SAVE writes before the data."""
+
     type: int  # PROGRAM, NUMBER_ARRAY, CHARACTER_ARRAY or CODE
     name: str  # safe to print
     length: int
@@ -73,7 +75,7 @@ class PulseTiming(NamedTuple):
 @dataclass(frozen=True)
 class Block:
     kind: str
-    words: Words
+    words: Description
     parts: tuple[Part, ...] = field(default=(), repr=False)
     data: bytes | None = field(default=None, repr=False)  # flag, payload and checksum
     standard: bool = False  # the ROM would read exactly `data` from it, so a trap may load that
@@ -165,7 +167,7 @@ def cut_short(block: Block) -> Block:
     return replace(block, standard=False, words=f"{block.description} (cut short)")
 
 
-def note(kind: str, words: Words, *parts: Part) -> Block:
+def note(kind: str, words: Description, *parts: Part) -> Block:
     return Block(kind, words, parts, silent=True)
 
 

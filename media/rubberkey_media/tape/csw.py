@@ -40,7 +40,7 @@ def read(data: bytes) -> Tape:
 
 
 def pulse_lengths(body: bytes, rate: int, compression: int) -> Lengths:
-    """In T-states, rounded so that the error does not add up."""
+    """A CSW body's pulse lengths in T-states, rounded so that the error does not add up."""
     if not rate:
         raise MediaError("the recording's sample rate is 0")
     if compression not in (_PLAIN, _ZLIB):
@@ -59,6 +59,10 @@ def rescale(lengths: NDArray[np.integer], factor: float) -> Lengths:
     scaled = ends.astype(np.int64)
     np.subtract(scaled[1:], ends[:-1], out=scaled[1:], casting="unsafe")
     return scaled
+
+
+def to_samples(lengths: Lengths) -> Lengths:
+    return rescale(lengths, SAMPLE_RATE / CLOCK)
 
 
 def _unpack(body: bytes) -> NDArray[np.uint32]:
@@ -95,7 +99,7 @@ def sampled(tape: Tape) -> tuple[Lengths, int, list[str]]:
         losses.append("notes and other blocks that make no sound are lost")
     if lengths.min() < 4 * CLOCK / SAMPLE_RATE:
         losses.append(f"some pulses are too short to record faithfully at {SAMPLE_RATE:,} Hz")
-    return rescale(lengths, SAMPLE_RATE / CLOCK), first_level, losses
+    return to_samples(lengths), first_level, losses
 
 
 def write(tape: Tape) -> tuple[bytes, list[str]]:

@@ -23,14 +23,14 @@ _PILOT_PULSES = 256
 _CLICKS = 32  # so few edges between two blocks carry nothing
 
 
-class HeardBlock(NamedTuple):
+class DecodedBlock(NamedTuple):
     start: int  # the first pulse of the pilot tone
     end: int  # the pulse after the last bit
     data: bytes
     sure: bool  # the ROM would certainly read it, with the right checksum
 
 
-def find_blocks(lengths: Lengths) -> Iterator[HeardBlock]:
+def find_blocks(lengths: Lengths) -> Iterator[DecodedBlock]:
     """Each stretch of pulses that has the ROM's shape and speed."""
     pairs = lengths[:-1] + lengths[1:]
     in_pilot = (pairs >= _PILOT_PAIR[0]) & (pairs <= _PILOT_PAIR[1])
@@ -53,7 +53,7 @@ def find_blocks(lengths: Lengths) -> Iterator[HeardBlock]:
         zero, one = (bits[: 8 * size][which] for which in (~ones, ones))
         timing = PulseTiming.of_rom(0)._replace(pilot=round(pilot / 2), pilot_count=stop - start)
         timing = timing._replace(zero=_half_mean(zero, timing.zero), one=_half_mean(one, timing.one))
-        yield HeardBlock(start, done, data, timing.rom_reads and checksum(data) == 0)
+        yield DecodedBlock(start, done, data, timing.rom_reads and checksum(data) == 0)
 
 
 def _half_mean(pairs: Lengths, otherwise: int) -> int:
@@ -76,7 +76,7 @@ def recorded_blocks(lengths: Lengths, first_level: int) -> list[Block]:
     """A recording cut into blocks. Each keeps its pulses, and those that the ROM reads get their bytes."""
     blocks: list[Block] = []
 
-    def add(start: int, end: int, found: HeardBlock | None = None) -> None:
+    def add(start: int, end: int, found: DecodedBlock | None = None) -> None:
         pulses = Pulses.of(lengths[start:end])
         parts = (Level(first_level ^ start & 1), pulses)
         if found:
@@ -87,10 +87,10 @@ def recorded_blocks(lengths: Lengths, first_level: int) -> list[Block]:
             block = Block("recording", summary, parts)
         add_block(blocks, block)
 
-    founds = list(find_blocks(lengths))
-    starts = [found.start for found in founds] + [len(lengths)]
+    heard = list(find_blocks(lengths))
+    starts = [found.start for found in heard] + [len(lengths)]
     done = 0
-    for found, following in zip(founds, starts[1:], strict=True):
+    for found, following in zip(heard, starts[1:], strict=True):
         if found.start - done > _CLICKS:
             add(done, found.start)
             done = found.start
@@ -123,10 +123,10 @@ def data_blocks(tape: Tape) -> tuple[list[bytes], list[str]]:
         if not known:
             pulses, starts = tape.signal.pulses, tape.signal.starts
             lengths, _ = edge_to_edge(pulses[starts[run[0][0]] : starts[run[-1][0] + 1]])
-            founds = [found for found in find_blocks(lengths) if len(found.data) <= 0xFFFF]
-            if founds:
-                datas += [found.data for found in founds]
-                if len(lengths) - sum(found.end - found.start for found in founds) > _CLICKS * len(founds):
+            heard = [found for found in find_blocks(lengths) if len(found.data) <= 0xFFFF]
+            if heard:
+                datas += [found.data for found in heard]
+                if len(lengths) - sum(found.end - found.start for found in heard) > _CLICKS * len(heard):
                     dropped.update(index + 1 for _, index in run)
                 continue
         for _, index in run:

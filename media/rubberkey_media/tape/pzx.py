@@ -42,13 +42,11 @@ def read(data: bytes) -> Tape:
     room = recorded = 0
     try:
         for name, body in Cursor(data).chunks(3 * limits.TAPE_BLOCKS):
-            block = _block(name, Cursor(body))
+            block, number = _block(name, Cursor(body)), len(blocks) + 1
             check_pulses(room := room + block.room)
             check_recorded(recorded := recorded + block.recorded)
             if block.kind == "unknown":
-                warnings.append(
-                    f"block {len(blocks) + 1} has the unknown {block.description} and was skipped"
-                )
+                warnings.append(f"block {number} has the unknown {block.description} and was skipped")
             if blocks and (joined := _joined(blocks[-1], block)):
                 blocks[-1] = joined
             elif block.words:
@@ -109,14 +107,13 @@ def _pulses(body: Cursor) -> Block:
 
 
 def _joined(before: Block, block: Block) -> Block | None:
-    """A pilot tone, its data and the pause after them are one block in the other formats."""
+    """Join a pilot tone, its data and the pause after them, which are one block in the other formats."""
     if block.kind == "pause" and before.data and not before.gap and isinstance(block.parts[0], Pause):
         return before.then(block.parts[0])
     match before.parts, block.parts:
         case (Level(int(start)), Tone() as pilot, *syncs), (Level(level), Bits() as bits, *_):
-            lengths = [
-                sync.length for sync in syncs if isinstance(sync, Tone) for _ in range(min(sync.count, 3))
-            ]
+            tones = [sync for sync in syncs if isinstance(sync, Tone)]
+            lengths = [tone.length for tone in tones for _ in range(min(tone.count, 3))]
             edge_between = level == (start + pilot.count) % 2
             if len(lengths) != 2 or not (bits.paired and bits.data and edge_between) or before.data:
                 return None
@@ -183,10 +180,9 @@ def _pulse_chunk(words: Words) -> bytes:
         return b""
     lengths = Pulses.of(joined).lengths
     starts = np.flatnonzero(np.diff(lengths, prepend=~lengths[0]))
+    totals = np.diff(starts, append=len(lengths))
     body = [0] * first_level
-    for length, total in zip(
-        lengths[starts].tolist(), np.diff(starts, append=len(lengths)).tolist(), strict=True
-    ):
+    for length, total in zip(lengths[starts].tolist(), totals.tolist(), strict=True):
         for done in range(0, total, _MOST_REPEATS):
             count = min(_MOST_REPEATS, total - done)
             body += [0x8000 | count] if count > 1 or length >= 0x8000 else []

@@ -118,11 +118,13 @@ class Tone(Part):
 
 @dataclass(frozen=True)
 class Pulses(Part):
+    """Pulses whose lengths are given one by one."""
+
     packed: bytes
 
     @classmethod
     def of(cls, lengths: NDArray[np.integer]) -> Pulses:
-        """A pulse too long for a word is cut up, with pulses of no length to cancel the edges."""
+        """Pack pulse lengths. One too long for a word is cut up, with empty pulses to cancel the edges."""
         check_duration(lengths.sum(dtype=float))
         if len(lengths) and int(lengths.max()) > LENGTH:
             long = np.flatnonzero(lengths > LENGTH)
@@ -159,9 +161,7 @@ class Bits(Part):
     @property
     def paired(self) -> bool:
         """Whether a bit is two equal pulses, as the ROM and most turbo loaders have it."""
-        return (
-            self.zero == self.zero[:1] * 2 and self.one == self.one[:1] * 2 and bool(self.zero and self.one)
-        )
+        return all(len(pulses) == 2 and pulses[0] == pulses[1] for pulses in (self.zero, self.one))
 
     @property
     def tstates(self) -> int:

@@ -13,7 +13,7 @@ _HEADER_START = bytes([HEADER_BYTES, 0, 0])
 
 
 def looks_like(data: bytes) -> bool:
-    """There is no signature, so look for a sound header or for sound blocks from end to end."""
+    """Whether this is a .tap. It has no signature, so look for a sound header or all sound blocks."""
     cursor = Cursor(data, 2 if data.startswith(b"\0\0") else 0)
     while cursor.left >= 2:
         length = cursor.number(2)

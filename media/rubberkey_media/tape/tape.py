@@ -50,7 +50,7 @@ class Tape:
         return tape
 
     def stored(self) -> bytes:
-        """File bytes from which `media.formats.read_tape` makes this tape again."""
+        """File bytes from which `formats.read_tape` makes this tape again."""
         return self.source
 
     @property

@@ -10,7 +10,7 @@ from rubberkey_media.tape.block import Block
 def playing_order(
     blocks: Sequence[Block], operands: Mapping[int, tuple[int, ...]], warnings: list[str]
 ) -> list[int]:
-    """`operands` holds, by block index, a loop's passes or the indexes that a jump or call leads to."""
+    """Block indexes as played. `operands` has each loop's passes and each jump's or call's targets."""
     order: list[int] = []
     loop_start = passes_left = 0
     returns: list[int] = []  # where each return block goes on to, last first

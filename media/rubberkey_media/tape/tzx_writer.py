@@ -7,18 +7,7 @@ from rubberkey_media.lazy_numpy import np
 from rubberkey_media.tape import csw, tzx
 from rubberkey_media.tape.block import Block, PulseTiming
 from rubberkey_media.tape.decode import edge_to_edge
-from rubberkey_media.tape.signal import (
-    CLOCK,
-    MILLISECOND,
-    Bits,
-    Level,
-    Part,
-    Pause,
-    Pulses,
-    StopMark,
-    Tone,
-    Words,
-)
+from rubberkey_media.tape.signal import MILLISECOND, Bits, Level, Part, Pause, Pulses, StopMark, Tone, Words
 from rubberkey_media.tape.tape import Tape
 
 _SAMPLE = 79  # T-states, the nearest to 44,100 Hz. Sampling at just that rate adds no jitter to a recording.
@@ -87,7 +76,7 @@ def _direct_recording(words: Words) -> list[bytes]:
     lengths, first_level = edge_to_edge(words)
     levels = np.zeros(len(lengths), np.uint8)
     levels[1 - first_level :: 2] = 1
-    samples = np.repeat(levels, csw.rescale(lengths, csw.SAMPLE_RATE / CLOCK))
+    samples = np.repeat(levels, csw.to_samples(lengths))
     return [
         struct.pack("<BHHB", 0x15, _SAMPLE, 0, (len(piece) - 1) % 8 + 1)
         + counted(3, np.packbits(piece).tobytes())

@@ -34,28 +34,31 @@ def is_wav(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Tape:
-    """With the lowest threshold that spoils no block, or else the one that saves the most."""
+    """Read a .wav, with the lowest threshold that spoils no block, or else the one that saves the most."""
     channels, rate = _samples(data)
     samples = _loudest(channels)
-    loudness, smoothing = _listen(samples, rate)
+    loudness, smoothing = _loudness_and_smoothing(samples, rate)
     best, most = None, -1
     for hysteresis in _HYSTERESES:
-        if not (stored := _as_csw(samples, rate, hysteresis * loudness, smoothing)):
+        edges, first_level = _edges(samples, rate, hysteresis * loudness, smoothing)
+        if len(edges) < 2:
             break
+        stored = csw.encode(np.diff(edges, prepend=0, append=max(len(samples), edges[-1])), rate, first_level)
+        del edges  # a long recording's are large, and so is its tape
         tape = csw.read(stored)
         sound = sum(len(block.data or b"") for block in tape.blocks if block.standard)
-        if sound and not _spoilt(tape):
+        if sound and not _bad_blocks(tape):
             return tape
         best, most = (stored, sound) if sound > most else (best, most)
-        del tape  # a long one is large
+        del tape
     if best is None:
         raise MediaError("the recording holds no signal")
     tape = csw.read(best)
-    cause = f"the ROM cannot read block {some(_spoilt(tape))}" if most else "the ROM can read none of it"
+    cause = f"the ROM cannot read block {some(_bad_blocks(tape))}" if most else "the ROM can read none of it"
     return replace(tape, warnings=(f"{cause}: the recording is too poor, or is for a special loader",))
 
 
-def _spoilt(tape: Tape) -> list[int]:
+def _bad_blocks(tape: Tape) -> list[int]:
     """The numbers of the blocks that begin as the ROM's do, and then go wrong."""
     numbers, announced = [], 0
     for number, block in enumerate(tape.blocks, 1):
@@ -64,13 +67,6 @@ def _spoilt(tape: Tape) -> list[int]:
             numbers.append(number)
         announced = block.header.length if block.header else 0
     return numbers
-
-
-def _as_csw(samples: NDArray, rate: int, thresholds: Sound, smoothing: int) -> bytes | None:
-    edges, first_level = _edges(samples, rate, thresholds, smoothing)
-    if len(edges) < 2:
-        return None
-    return csw.encode(np.diff(edges, prepend=0, append=max(len(samples), edges[-1])), rate, first_level)
 
 
 def write(tape: Tape) -> tuple[bytes, list[str]]:
@@ -117,7 +113,7 @@ def _as_sound(samples: NDArray) -> Sound:
 
 
 def _loudest(channels: NDArray) -> NDArray:
-    """One channel. Mixing would cancel the signal if a lead was wired the other way round."""
+    """The loudest channel. Mixing would cancel the signal if a lead was wired the other way round."""
     probe = _as_sound(channels[:: len(channels) // 100_000 | 1])
     return channels[:, int(probe.std(axis=0).argmax())]
 
@@ -149,7 +145,7 @@ def _stretches(samples: NDArray, rate: int) -> range:
     return range(0, len(samples), rate // _SLICES_A_SECOND * _SLICES_AT_ONCE)
 
 
-def _listen(samples: NDArray, rate: int) -> tuple[Sound, int]:
+def _loudness_and_smoothing(samples: NDArray, rate: int) -> tuple[Sound, int]:
     """The loudness near each slice, which is infinite in mere hiss, and how many samples to smooth over."""
     starts = _stretches(samples, rate)
     loudness = np.concatenate([np.abs(_centred(samples, rate, start)).mean(axis=1) for start in starts])

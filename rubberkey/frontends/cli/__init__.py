@@ -11,8 +11,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from rubberkey.errors import Error, MediaWarning
-from rubberkey.files.overwrite_guard import sparing_inputs
-from rubberkey.terminal import complain, ending_in_order, outlets
+from rubberkey.files.overwrite_guard import protecting_inputs
+from rubberkey.terminal import complain, exit_on_signals, safe_streams
 from rubberkey.version import __version__
 from rubberkey_media.messages import printable
 
@@ -45,7 +45,7 @@ class _CommandParser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = [*(sys.argv[1:] if argv is None else argv)]  # here `list` may be the command's module
-    with outlets() as results, ending_in_order():
+    with safe_streams() as results, exit_on_signals():
         try:
             status = _obey(words)
         except SystemExit as end:  # after --help, too
@@ -82,7 +82,7 @@ def _obey(words: list[str]) -> int:
     # Before Python 3.12, a list of positionals that may be empty cannot otherwise follow an option.
     args = parser.parse_intermixed_args(words) if name == "call" else parser.parse_args(words)
     try:
-        with warnings.catch_warnings(), nullcontext() if name in _KEEPING_STATE else sparing_inputs():
+        with warnings.catch_warnings(), nullcontext() if name in _KEEPING_STATE else protecting_inputs():
             warnings.simplefilter("always", MediaWarning)
             warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
             return int(command.execute(args))
