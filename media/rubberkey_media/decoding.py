@@ -24,7 +24,8 @@ def decoded(data: bytes) -> str:
 
 def split_rows(text: str) -> list[str]:
     """The rows of a text file, whatever its line ends, with each accent joined to its letter."""
-    return re.split(r"\r*\n|[\r\x85\u2028]", unicodedata.normalize("NFC", text).rstrip(_PADDING.decode()))
+    text = text.removeprefix("ï»¿").rstrip(_PADDING.decode())  # a byte order mark, seen as Windows-1252
+    return re.split(r"\r*\n|[\r\x85\u2028]", unicodedata.normalize("NFC", text))
 
 
 @lru_cache(256)

@@ -4,7 +4,6 @@ import pytest
 
 from rubberkey import Spectrum
 from rubberkey_media import decoding, formats, labels, pok
-from rubberkey_media.errors import MediaError
 from rubberkey_media.listing import convert
 from tests.support import PROJECT
 
@@ -57,6 +56,7 @@ def saved_as(encoding="utf-8", change=str, padding=b""):
 
 WAYS_TO_SAVE = {
     **{name: saved_as(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")},
+    "cp1252 behind a utf-8 mark": lambda text: b"\xef\xbb\xbf" + text.encode("cp1252"),
     "crlf": saved_as(change=lambda text: text.replace("\n", "\r\n")),
     "cr": saved_as(change=lambda text: text.replace("\n", "\r")),
     "mixed line ends": saved_as(change=lambda text: text.replace("\n", "\r\n", 2)),
@@ -89,8 +89,3 @@ def test_however_a_file_is_saved_it_reads_as_the_clean_one(way):
 def test_symbol_files_that_were_joined_with_their_byte_order_marks():
     joined = "one EQU 1\n".encode("utf-8-sig") + "two EQU 2\n".encode("utf-8-sig")
     assert [label.name for label in labels.read(joined).labels] == ["one", "two"]
-
-
-def test_a_label_in_another_encoding_than_its_file_is_refused():
-    with pytest.raises(MediaError, match="another encoding"):
-        labels.read(b"\xef\xbb\xbfa\xf1o EQU 08000H\n")

@@ -28,6 +28,4 @@ def read(data: bytes) -> SymbolTable:
     table = next(reader for start, reader in _READERS if re.match(start, first))(rows)
     if not (table.labels or table.lines):
         raise MediaError("there are no labels in it")
-    if garbled := next((label.name for label in table.labels if "\ufffd" in label.name), None):
-        raise MediaError(f"the label {garbled} is in another encoding than its file; save it as UTF-8")
     return table

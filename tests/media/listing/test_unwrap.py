@@ -103,15 +103,14 @@ def test_a_padded_file(encoding, padding):
     assert convert.read('10 PRINT "£"\r\n'.encode(encoding) + padding).lines == b'\0\n\5\0\xf5"`"\r'
 
 
-@pytest.mark.parametrize("start", [b"# \x81\n", b"# \x81x\n"])
+@pytest.mark.parametrize("start", [b"# \x81\n", b"# \x81x\n", b"\xef\xbb\xbf"])
 def test_odd_bytes_do_not_change_the_encoding(start):
     assert convert.read(start + b'10 PRINT "\xa3"').lines == b'\0\n\5\0\xf5"`"\r'
 
 
-@pytest.mark.parametrize(("start", "cause"), [(b"# \x1b[2J\n", "not text"), (b"\xef\xbb\xbf", "U.FFFD")])
-def test_bytes_that_fit_no_encoding_are_refused(start, cause):
-    with pytest.raises(MediaError, match=cause):
-        convert.read(start + b'10 PRINT "\xa3"')
+def test_a_short_file_with_a_control_code_is_not_text():
+    with pytest.raises(MediaError, match="not text"):
+        convert.read(b'# \x1b[2J\n10 PRINT "\xa3"')
 
 
 @pytest.mark.parametrize("listing", ['10 PRINT "\\{\x1b[2J}\\{42}"', "GO TO @a\x1b[2J"])
