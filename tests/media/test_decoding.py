@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from rubberkey import Spectrum
+from rubberkey.frontends.cli import main
 from rubberkey_media import decoding, formats, labels, pok
 from rubberkey_media.listing import convert
 from tests.support import PROJECT
@@ -42,12 +42,13 @@ def test_a_pound_sign_far_into_a_file():
     assert decoding.decoded(b"10 REM and so on\n" * 20_000 + b"\xa3").endswith("£")
 
 
-def test_the_bundled_game_and_a_tape_with_notes_start_without_the_detector(monkeypatch):
+def test_the_bundled_game_and_a_tape_with_notes_start_without_the_detector(monkeypatch, tmp_path):
     monkeypatch.setattr("chardet.detect", lambda *_, **__: pytest.fail("something was decoded"))
     decoding.one_line.cache_clear()
     tape = formats.write(formats.Tape.of(convert.read("10 PRINT 1").tape_blocks()), ".tzx")[0]
-    Spectrum.open("b-jack")
-    Spectrum.open(TZX + b"\x32\x07\x00\x01\x00\x04Caf\xe9" + tape[len(TZX) :])
+    (tmp_path / "a.tzx").write_bytes(TZX + b"\x32\x07\x00\x01\x00\x04Caf\xe9" + tape[len(TZX) :])
+    for program in "b-jack", tmp_path / "a.tzx":
+        assert main(["run", str(program), "--frames", "1"]) == 0
 
 
 def saved_as(encoding="utf-8", change=str, padding=b""):

@@ -139,7 +139,7 @@ def start_again(
     from rubberkey.loader.trial import is_in_trouble
 
     engine = engine_of(zx)
-    if args.auto or file is None or not zx.tape.blocks or not is_in_trouble(engine):
+    if args.auto or file is None or not engine.machine.cassette or not is_in_trouble(engine):
         return False
     with warnings.catch_warnings(action="ignore"):  # which have been given once
         opened = opening.open_media(file, dialect=args.dialect) if isinstance(file, str) else file

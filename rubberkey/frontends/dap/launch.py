@@ -67,7 +67,7 @@ def configuration_done(session: Session, arguments: Arguments) -> None:
 def _run_to_entry(session: Session) -> Stop:
     """Code that has source lines may have yet to be loaded from its tape."""
     engine, stop = session.engine, None
-    if engine.symbols.lines.all and session.zx.tape.blocks and not engine.listing:
+    if engine.symbols.lines.all and engine.machine.cassette and not engine.listing:
         with session.debugger.aiming(goals=every_line(engine)):
             stop = engine.run_frames(FOREVER)
     session.debugger.pass_here()
