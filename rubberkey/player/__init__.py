@@ -1,1 +1,1 @@
-"""An interactive run, with no toolkit in it. A `Host` lends it picture, sound and input."""
+"""An interactive run of the emulator, with no toolkit in it. A `Host` gives it picture, sound and input."""

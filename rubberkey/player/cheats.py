@@ -1,4 +1,4 @@
-"""Turns cheats on and off."""
+"""Cheats: POKEs from .pok files or typed by the player, and turning them on and off."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -23,7 +23,7 @@ def beside(program: Path, title: str) -> Path | None:
 
 
 class Cheats:
-    """Whether a cheat is on is read from memory, so that it stays true after a rewind or a quick load."""
+    """A program's cheats. Whether one is on is read from memory, to stay true after a rewind or load."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine, self._machine = engine, engine.machine
@@ -37,7 +37,7 @@ class Cheats:
         return self._from_file + self.typed
 
     def start_afresh(self, typed: object) -> None:
-        """For another program, with the POKEs that were stored for it."""
+        """Begin another program, with the POKEs that were stored for it."""
         self._from_file, self.typed, self._replaced, self._answers = [], [], {}, {}
         for text in typed if isinstance(typed, list) else ():
             with suppress(MediaError):

@@ -1,4 +1,4 @@
-"""What the player can ask for, by key or by click. Each confirms itself with a notice, or raises `Error`."""
+"""The player's commands, by key or by click. Each confirms itself with a notice, or raises `Error`."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,26 +7,17 @@ from typing import Any
 from rubberkey.errors import Error
 from rubberkey.files import opening, writing
 from rubberkey.machine.options import MachineOptions
-from rubberkey.player import (
-    folders,
-    joystick_maps,
-    json_files,
-    library,
-    program_store,
-    setting_labels,
-    unclaimed,
-)
-from rubberkey.player.file_watch import Watch
+from rubberkey.player import folders, joystick_maps, json_files, library, setting_labels, unclaimed
+from rubberkey.player.file_watch import FileWatch
 from rubberkey.player.host import Host
-from rubberkey.player.listing_faults import Review
-from rubberkey.player.notices import Notices
+from rubberkey.player.listing_faults import ListingFaults
 from rubberkey.player.pasting import paste
 from rubberkey.player.program import BASIC, Playable, read_program
+from rubberkey.player.program_store import QUICK, RESUME, SLOTS, Saved
 from rubberkey.player.progress import UNSAVED_VIEW, Progress
 from rubberkey.player.replay_control import ReplayControl
 from rubberkey.player.runner import Runner
 from rubberkey.player.session import Session
-from rubberkey.player.settings import Settings
 from rubberkey_media.messages import plural, printable
 from rubberkey_media.pok import Cheat
 from rubberkey_ula.add_ons import ADD_ONS
@@ -45,23 +36,23 @@ def _given_up(named: dict[str, Any], model: Model) -> dict[str, Any]:
 
 
 class Controls:
-    def __init__(
-        self, session: Session, settings: Settings, notices: Notices, host: Host, dialect: str | None
-    ) -> None:
-        self.session, self.settings, self.notices = session, settings, notices
+    """Every command of the window, and the name of the view that is open."""
+
+    def __init__(self, session: Session, host: Host, dialect: str | None) -> None:
+        self.session, self.settings, self.notices = session, session.settings, session.notices
         self.host, self._dialect = host, dialect
-        self.runner = Runner(session, settings, host)
-        self.projector = ReplayControl(session, self.runner, notices, host.waiter)
+        self.runner = Runner(session, host)
+        self.playback = ReplayControl(session, self.runner, host.waiter)
         self.view: str | None = None
-        self.review, self.progress = Review(session, notices), Progress(session, notices)
-        self.watch: Watch | None = None
+        self.faults, self.progress = ListingFaults(session), Progress(session)
+        self.watch: FileWatch | None = None
 
     def greet(self) -> None:
         program = self.session.program
         self.progress.make_offer()
         with self.notices.catching():
             json_files.checked(folders.settings_file())
-        if self.projector.is_watching:
+        if self.playback.is_watching:
             self.notices.hint("A recording: the arrow keys seek, and Enter takes over")
         elif program.opened is None and not self.session.machine.model.has_menu:
             self.notices.hint(_KEYWORD_HINT)
@@ -71,7 +62,7 @@ class Controls:
             self.notices.hint("Press F1 for help, or move the mouse for the menu")
 
     def show(self, view: str | None) -> None:
-        """Asking for the view that is open closes it."""
+        """Open a view, or close it if it is the one that is open."""
         self.view = None if view == self.view else view
         self.runner.release_all()
 
@@ -91,8 +82,8 @@ class Controls:
         )
 
     def reload(self, source: str) -> None:
-        """A new build is still the same program, with the same saves and choices."""
-        self._open(program := self.session.starter.ready(self._read(source)))
+        """Load a new build. It is still the same program, with the same saves and choices."""
+        self._open(program := self.session.program_options.ready(self._read(source)))
         self.notices.say(f"Reloaded {program.title}")
 
     def basic(self) -> None:
@@ -107,12 +98,12 @@ class Controls:
         return self.watch.recognise(program) if self.watch else program
 
     def _open(self, program: Playable) -> None:
-        if self.session.is_played or program.locker.name != self.session.program.locker.name:
+        if self.session.is_played or program.store.name != self.session.program.store.name:
             self.session.keep_place()
         self.session.open(program)
 
     def _play(self, program: Playable) -> Playable:
-        self._open(program := self.session.starter.ready(program))
+        self._open(program := self.session.program_options.ready(program))
         self.progress.make_offer()
         self._carry_on()
         return program
@@ -128,28 +119,25 @@ class Controls:
         self.notices.say("Reset. Hold F6 to undo that")
 
     def change_machine(self, **changes: Any) -> None:
-        """The program starts again, now and on later days. A snapshot gives way to BASIC."""
-        starter, program = self.session.starter, self.session.program
+        """Start the program on a changed machine, now and on later days. A snapshot gives way to BASIC."""
+        program_options, program = self.session.program_options, self.session.program
         program = program if program.is_adaptable else BASIC
         if model := MODELS.get(changes.get("model", "")):
-            changes = _given_up(starter.named_for(program), model) | changes
+            changes = _given_up(program_options.named_for(program), model) | changes
         self.notices.forget_trouble()
-        self._open(program := starter.with_change(program, changes))
+        self._open(program := program_options.with_change(program, changes))
         self.notices.say(f"{program.choice and program.choice.how}. Hold F6 to undo that")
         with self.session.writes.noting(_CHOICES):
-            starter.remember(program, changes)
-
-    def set_model(self, model: str | None) -> None:
-        self.change_machine(model=model)
+            program_options.remember(program, changes)
 
     def toggle_model(self) -> None:
-        self.set_model("128k" if self.session.zx.model == "48k" else "48k")
+        self.change_machine(model="128k" if self.session.zx.model == "48k" else "48k")
 
     def paste(self) -> None:
         if not (text := self.host.clipboard()):
             raise Error("the clipboard holds no text")
         self.notices.forget_trouble()
-        if program := paste(self.session, self.review, self.notices, text, self._dialect):
+        if program := paste(self.session, self.faults, text, self._dialect):
             self._play(program)
             self.notices.say("Opened the pasted listing. Hold F6 to undo that")
             return
@@ -173,32 +161,24 @@ class Controls:
 
     def save_slot(self, slot: str) -> None:
         path = self.session.save_slot(slot)
-        self.notices.say(f"{program_store.SLOTS[slot]}: {folders.shown(path)}")
+        self.notices.say(f"{SLOTS[slot]}: {folders.shown(path)}")
 
     def load_slot(self, slot: str) -> None:
         program = self.session.program
-        if not (saved := program.locker.saved(slot)):
-            name = "quick save yet: F5 makes one" if slot == program_store.QUICK else "save there yet"
+        if not (saved := program.store.saved(slot)):
+            name = "quick save yet: F5 makes one" if slot == QUICK else "save there yet"
             raise Error(f"{program.title} has no {name}")
-        self.session.restore(self.session.starter.ready(self._read(str(saved.path))))
+        self.session.restore(self.session.program_options.ready(self._read(str(saved.path))))
         self.view = None if self.view == "saves" else self.view
-        self.notices.say(
-            f"Back at {'the ' * (slot == program_store.QUICK)}{program_store.SLOTS[slot].lower()}"
-        )
+        self.notices.say(f"Back at {'the ' * (slot == QUICK)}{SLOTS[slot].lower()}")
 
     def go_on(self) -> None:
-        self.load_slot(program_store.RESUME)
+        self.load_slot(RESUME)
 
-    def claim(self, saved: program_store.Saved) -> None:
-        """The player says that an unclaimed snapshot is this program's."""
-        slot = unclaimed.claim(saved, self.session.program.locker)
-        self.notices.say(f"{program_store.SLOTS[slot]}: it now belongs to {self.session.program.title}")
-
-    def quick_save(self) -> None:
-        self.save_slot(program_store.QUICK)
-
-    def quick_load(self) -> None:
-        self.load_slot(program_store.QUICK)
+    def claim(self, saved: Saved) -> None:
+        """Give an unclaimed snapshot to this program."""
+        slot = unclaimed.claim(saved, self.session.program.store)
+        self.notices.say(f"{SLOTS[slot]}: it now belongs to {self.session.program.title}")
 
     def save_as(self, path: Path) -> None:
         self.notices.forget_trouble()
@@ -225,8 +205,8 @@ class Controls:
             self.notices.say("Recording. Shift+F12 stops")
 
     def close(self) -> None:
-        """The window stays, and says why, if something could not be written."""
-        self.progress.put_away()
+        """Save everything and close. The window stays, and says why, if something could not be written."""
+        self.progress.save_all()
         if self.progress.problems:
             self.notices.forget_trouble()
             self.view = UNSAVED_VIEW
@@ -236,17 +216,17 @@ class Controls:
         self.progress.is_over = True
 
     def finish(self) -> None:
-        """The window is going, whether or not everything can be written."""
+        """Save what can be saved and shut down, even if some of it fails."""
         if not self.progress.is_over:
-            self.progress.put_away()
+            self.progress.save_all()
         self.progress.is_over = False
-        self.progress.sign_off()
+        self.progress.report_at_exit()
         self.host.thumbnails.close()
 
     # The disk
 
     def toggle_disk(self) -> None:
-        """Between the original and the written copy. A program's own disk starts it again."""
+        """Switch between the original disk and its written copy. A program's own disk starts it again."""
         session = self.session
         session.drive.settle()
         if not (label := session.disk) or not label.copies:
@@ -255,7 +235,7 @@ class Controls:
         if not (original and original.source and original.disk and original.disk.id == label.id):
             raise Error(f"the original of {label.title} has changed, or has yet to be opened")
         label.use_original(to_original := label.current is not None)
-        if original.locker.name == session.program.locker.name:
+        if original.store.name == session.program.store.name:
             self._play(original)
         else:
             self.swap_tape(original.source)
@@ -275,7 +255,7 @@ class Controls:
         self.notices.say(f"{Path(source).name} is in the deck")
 
     def offer_tape(self) -> None:
-        """The ROM is listening to a deck that has nothing to play."""
+        """Offer the tapes, as the ROM is listening to a deck that has nothing to play."""
         self.session.wants_tape = False
         if self.view in (None, "help"):
             self.show("offer")
@@ -332,7 +312,7 @@ class Controls:
 
     def _keep_pokes(self) -> None:
         with self.session.writes.noting(_CHOICES):
-            self.session.program.locker.keep(pokes=[cheat.name for cheat in self.session.cheats.typed])
+            self.session.program.store.keep(pokes=[cheat.name for cheat in self.session.cheats.typed])
 
     # Settings
 
@@ -345,10 +325,10 @@ class Controls:
         values = [*setting_labels.SETTINGS[setting][1]]
         self.choose(setting, values[(values.index(getattr(self.settings, setting)) + 1) % len(values)])
 
-    def rewire(self, move: str, key: str) -> None:
-        """Starting from the keys in use. "" leaves that move with none."""
+    def map_key(self, move: str, key: str) -> None:
+        """Map a joystick move to a key, starting from the keys in use. "" leaves that move with none."""
         settings = self.settings
-        own = joystick_maps.wiring(settings.joystick, settings.own_keys) | {move: key}
+        own = joystick_maps.key_map(settings.joystick, settings.own_keys) | {move: key}
         self.runner.release_all()
         with self.session.writes.noting(_CHOICES):
             settings.keep(joystick="own", own_keys=own, arrows="joystick")

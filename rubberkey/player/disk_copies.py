@@ -19,16 +19,16 @@ _ID = re.compile("[0-9a-f]{20}")
 _COPY = re.compile(rf"(?P<title>.+)\.(?P<id>{_ID.pattern})\.(?P<number>[0-9]+)\.(dsk|trd)")
 
 
-class Label(NamedTuple):
-    """Which disk one is, whatever has been written to it since."""
+class DiskLabel(NamedTuple):
+    """A disk's identity, which stays the same whatever is written to it."""
 
     id: str
     title: str
     source: str | None = None  # the original file, if that is what was opened
 
     @classmethod
-    def of(cls, opened: opening.Opened, title: str, source: str) -> "Label":
-        """Blank disks are all alike, so one with no program goes by its title too."""
+    def of(cls, opened: opening.Opened, title: str, source: str) -> "DiskLabel":
+        """Identify a disk. Blank disks are all alike, so one with no program goes by its title too."""
         assert isinstance(opened.value, Disk)
         if copy := cls.of_copy(opened.path):
             return copy
@@ -36,12 +36,12 @@ class Label(NamedTuple):
         return cls(name, title, os.path.abspath(source))
 
     @classmethod
-    def of_copy(cls, path: Path | None) -> "Label | None":
+    def of_copy(cls, path: Path | None) -> "DiskLabel | None":
         found = path and path.parent == folders.disks().resolve() and _COPY.fullmatch(path.name)
         return cls(found["id"], printable(found["title"])) if found else None
 
     @classmethod
-    def in_snapshot(cls, digest: str, owner: ProgramStore) -> "Label":
+    def in_snapshot(cls, digest: str, owner: ProgramStore) -> "DiskLabel":
         """The disk in the drive of one of a program's snapshots: its own, unless another was noted."""
         match json_files.table(owner.choices_file, "drives").get(digest):
             case [str(name), str(title)] if _ID.fullmatch(name):
@@ -57,7 +57,7 @@ class Label(NamedTuple):
             owner.keep(drives=kept | {digests[snapshot]: [self.id, self.title]})
 
     @property
-    def locker(self) -> ProgramStore:
+    def store(self) -> ProgramStore:
         return ProgramStore(self.id, self.title)
 
     @property
@@ -72,19 +72,19 @@ class Label(NamedTuple):
         """The copy that stands in for the original, unless the player has gone back to that."""
         copies = self.copies
         last = max(copies, default=0)
-        return None if self.locker.choices.get("disk_put_aside") == last else copies.get(last)
+        return None if self.store.choices.get("disk_put_aside") == last else copies.get(last)
 
     @property
     def original(self) -> str | None:
-        source = self.source or self.locker.choices.get("disk_source")
+        source = self.source or self.store.choices.get("disk_source")
         return source if isinstance(source, str) else None
 
     def use_original(self, is_wanted: bool) -> None:
-        """No copy is deleted, and the next one that is written counts again."""
-        self.locker.keep(disk_put_aside=max(self.copies, default=0) if is_wanted else None)
+        """Set the copies aside, or bring them back. None is deleted, and the next written counts again."""
+        self.store.keep(disk_put_aside=max(self.copies, default=0) if is_wanted else None)
 
     def place_for(self, disk: Disk) -> Path:
-        """For a new copy."""
+        """The path for a new copy."""
         name = f"{folders.file_name(self.title)}.{self.id}.{max(self.copies, default=0) + 1}"
         return folders.disks() / f"{name}.{'trd' if disk.model == TR_DOS else 'dsk'}"
 

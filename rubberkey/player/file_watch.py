@@ -1,4 +1,4 @@
-"""Notices that a program's file has been rewritten."""
+"""Watches a program's file for --watch, to reload it when it is rebuilt."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from rubberkey.player.program import Playable
 from rubberkey.player.program_store import ProgramStore
 
 
-class Watch:
+class FileWatch:
     def __init__(self, program: Playable) -> None:
         assert program.path and program.source
         self._path, self.source = program.path, program.source
@@ -16,18 +16,18 @@ class Watch:
         self._key = os.path.realpath(program.source)
         name = json_files.table(folders.watched_file(), "files").get(self._key)
         is_known = isinstance(name, str) and re.fullmatch(r"\w[\w -]*", name)
-        self._locker = ProgramStore(str(name), program.title) if is_known else program.locker
+        self._store = ProgramStore(str(name), program.title) if is_known else program.store
 
     def remember(self) -> None:
-        """Every later build that is watched at this path is the same program."""
+        """Record this path, so that every later build that is watched there is the same program."""
         watched = json_files.table(folders.watched_file(), "files")
-        if watched.get(self._key) != self._locker.name:
-            json_files.update(folders.watched_file(), {"files": watched | {self._key: self._locker.name}})
+        if watched.get(self._key) != self._store.name:
+            json_files.update(folders.watched_file(), {"files": watched | {self._key: self._store.name}})
 
     def recognise(self, program: Playable) -> Playable:
         """A build of the watched file gets the saves and choices of the first."""
         is_watched = program.source and os.path.realpath(program.source) == self._key
-        return program._replace(locker=self._locker) if is_watched else program
+        return program._replace(store=self._store) if is_watched else program
 
     def _look(self) -> tuple[int, ...] | None:
         try:

@@ -1,4 +1,4 @@
-"""Where the window keeps things."""
+"""The folders and files where the window keeps settings, saves, screenshots and recordings."""
 
 import re
 from contextlib import suppress
@@ -46,7 +46,7 @@ def recent_file() -> Path:
     return _data() / "recent.json"
 
 
-def lockers() -> Path:
+def programs() -> Path:
     return _data() / "programs"
 
 
@@ -83,7 +83,7 @@ def shown(path: Path) -> str:
 
 
 def file_name(title: str) -> str:
-    """Names on tapes can hold anything."""
+    """A safe file name for a title, as names on tapes can hold anything."""
     name = re.sub(r"[^\w ()+,.!&'-]", "_", title[:60]).strip(" .") or "untitled"
     is_device = re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name)  # on Windows
     return f"_{name}" if is_device else name

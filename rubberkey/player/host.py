@@ -1,4 +1,4 @@
-"""What a toolkit lends to the player."""
+"""The interfaces through which a toolkit gives the player its video, audio and input."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol, TypeVar
@@ -28,7 +28,7 @@ class Audio(Protocol):
     def push(self, samples: NDArray[np.int16], gain: float) -> None: ...
 
     def rest(self) -> None:
-        """No more is coming for now."""
+        """Fade out, as no more sound is coming for now."""
 
 
 class KeySource(Protocol):
@@ -49,6 +49,8 @@ class Waiting(Protocol):
 
 
 class Host(NamedTuple):
+    """The devices that a toolkit gives the player."""
+
     video: Video
     audio: Audio
     keyboard: Typing

@@ -1,4 +1,4 @@
-"""Which of the Spectrum's keys each direction and button of a joystick presses."""
+"""Joystick maps: which of the Spectrum's keys each direction and button presses."""
 
 from contextlib import suppress
 
@@ -19,13 +19,13 @@ _SETS = {
 }
 
 
-def wiring(kind: str, own: dict[str, str]) -> dict[str, str]:
-    """The player's `own` keys count for the kind "own", as far as they make sense. "" presses nothing."""
+def key_map(kind: str, own: dict[str, str]) -> dict[str, str]:
+    """The key for each move, or "" for none. The player's valid `own` keys count for the kind "own"."""
     up, down, left, right, fire = _SETS.get(kind, _SETS["qaop"]).split()
     # B is up, which is jump in most games.
-    wires = dict(zip(MOVES, (up, down, left, right, fire, up, fire, "space", "enter"), strict=True))
-    for move in own.keys() & wires.keys() if kind == "own" else ():
+    mapped = dict(zip(MOVES, (up, down, left, right, fire, up, fire, "space", "enter"), strict=True))
+    for move in own.keys() & mapped.keys() if kind == "own" else ():
         with suppress(UsageError):
             if own[move] == "" or keys.parse(own[move]):
-                wires[move] = own[move]
-    return wires
+                mapped[move] = own[move]
+    return mapped

@@ -14,7 +14,7 @@ _EXTEND = 1 << 100  # stands for both shifts together, which the ROM counts as a
 
 
 class Editor(NamedTuple):
-    """What the ROM's line editor is doing."""
+    """The state of the ROM's line editor."""
 
     in_use: bool = False
     busy: bool = False  # with the last key, so that another could be lost

@@ -1,4 +1,4 @@
-"""What the picker offers: recent programs, bundled games, and what is in folders and zips."""
+"""The game library: recent programs, bundled games, and what is in folders and zips."""
 
 import os
 from collections import deque
@@ -20,6 +20,8 @@ _MOST_FOLDERS = 5000  # that a search goes into
 
 
 class Item(NamedTuple):
+    """A program, folder or zip in the library."""
+
     source: str  # as a command would take it
     name: str
     kind: str
@@ -36,7 +38,7 @@ def bundled() -> list[Item]:
 
 
 def recent() -> list[Item]:
-    """Newest first, and only those that are still there."""
+    """The recently played programs that are still there, newest first."""
     return [Item.of(source, RECENT) for source in _recent_sources() if file_holding(source)]
 
 
@@ -82,6 +84,14 @@ def contents(folder: Path) -> list[Item]:
             with os.scandir(folder) as entries:
                 items = [*filter(None, map(_item_for, entries))]
     return sorted(items, key=lambda item: (item.kind != FOLDER, item.folded))
+
+
+def browse(folder: Path) -> tuple[Path, list[Item]]:
+    """A folder's full path, and its contents under a ".." that leads up."""
+    with blaming(printable(str(folder))):
+        folder = folder.resolve()
+    up = [Item.of(str(folder.parent), FOLDER, "..")] * (folder != folder.parent)
+    return folder, up + contents(folder)
 
 
 def _item_for(entry: os.DirEntry[str]) -> Item | None:

@@ -1,22 +1,15 @@
-"""What is wrong with the listing that has been opened or pasted, for the window to show."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""The errors and warnings of the BASIC listing that was opened or pasted, for the window to show."""
 
 from rubberkey.basic.listing_check import warn_of_faults
-from rubberkey.player.notices import Notices
 from rubberkey.player.session import Session
+from rubberkey_media.listing.findings import Finding
 
-if TYPE_CHECKING:
-    from rubberkey_media.listing.findings import Finding
-
-VIEW = "findings"
+VIEW = "faults"
 
 
-class Review:
-    def __init__(self, session: Session, notices: Notices) -> None:
-        self._session, self._notices = session, notices
+class ListingFaults:
+    def __init__(self, session: Session) -> None:
+        self._session, self._notices = session, session.notices
         self.title = ""
         self.findings: list[Finding] = []
         self._is_new = False

@@ -22,7 +22,7 @@ class Notices:
         self._shown: dict[bool, tuple[Notice, float]] = {}  # good news does not push bad news away
 
     def hint(self, text: object, is_trouble: bool = False) -> None:
-        """In the window only."""
+        """Show a notice in the window only."""
         notice = Notice(printable(str(text)), is_trouble)
         seconds = _SECONDS + _SECONDS_A_SIGN * len(notice.text) + _SECONDS_FOR_TROUBLE * is_trouble
         self._shown[is_trouble] = notice, time.monotonic() + seconds
@@ -37,7 +37,7 @@ class Notices:
 
     @contextmanager
     def catching(self) -> Iterator[None]:
-        """Bad input gets its message, and the game goes on."""
+        """Show an `Error` as a notice, so that the game goes on."""
         try:
             yield
         except Error as error:

@@ -1,11 +1,11 @@
-"""When each frame is due."""
+"""Frame pacing: when each frame is due, so that the machine runs in real time."""
 
 _MOST_OWED = 0.25  # seconds; after a longer hold-up the game goes on from there, and does not race
 _STEERING, _MOST_STEERED = 0.25, 0.5  # of the sound's surplus each frame, and of a frame
 
 
 class Pacer:
-    """Keeps to the host's clock, nudged by the sound device's. The display has no say."""
+    """Times frames by the host's clock, nudged by the sound device's. The display has no say."""
 
     def __init__(self) -> None:
         self.due = float("-inf")

@@ -1,4 +1,4 @@
-"""Text from the clipboard. A listing goes through the same reader as a file."""
+"""Pastes the clipboard's text into the Spectrum. A listing goes through the same reader as a file."""
 
 from __future__ import annotations
 
@@ -11,8 +11,7 @@ from rubberkey.errors import Error, blaming
 from rubberkey.files import opening
 from rubberkey.machine import keys
 from rubberkey.machine.machine import Machine
-from rubberkey.player.listing_faults import Review
-from rubberkey.player.notices import Notices
+from rubberkey.player.listing_faults import ListingFaults
 from rubberkey.player.program import Playable
 from rubberkey.player.program_store import ProgramStore
 from rubberkey.player.session import Session
@@ -28,12 +27,10 @@ _AFTER = re.compile(r'(?im)(?<=[\r\n]) *(?:(?:RUN|LIST|GO ?TO) *[0-9]*|SAVE *".*
 _GOES_ON = re.compile(r"(?i)(?:THEN|:)\s*$")
 
 
-def paste(
-    session: Session, review: Review, notices: Notices, text: str, dialect: str | None
-) -> Playable | None:
+def paste(session: Session, faults: ListingFaults, text: str, dialect: str | None) -> Playable | None:
     """Starts to type it. A listing that cannot be typed in now is given back instead, to be opened."""
     from rubberkey.basic.syntax import scanner
-    from rubberkey_media.check import syntax as reviewing
+    from rubberkey_media.check import syntax
     from rubberkey_media.listing import convert as listings
 
     machine = session.machine
@@ -41,7 +38,7 @@ def paste(
     takes_keys = session.editor.in_use or machine.awaits_key  # the first is known only after a frame
     is_asking = takes_keys and key_scripts.is_in_input(machine)
     if not listings.has_lines(listing) or (is_asking and len(text.strip().splitlines()) == 1):
-        _type(session, notices, key_scripts.lines_of(text))
+        _type(session, key_scripts.lines_of(text))
         return None
     if is_asking or not takes_keys:
         return _playable(listing, dialect)
@@ -55,8 +52,8 @@ def paste(
         raise Error(f"{_TITLE}: {cause}; after NEW it can be pasted as a whole program")
     if key_scripts.has_unfinished_line(machine):
         raise Error("finish or delete the line that is being typed, and paste again")
-    _type(session, notices, [*key_scripts.lines_of(before)[:-1], *lines, *key_scripts.lines_of(after)])
-    review.take(_TITLE, reviewing.review(reading, scanner(machine.board), is_whole=is_whole))
+    _type(session, [*key_scripts.lines_of(before)[:-1], *lines, *key_scripts.lines_of(after)])
+    faults.take(_TITLE, syntax.review(reading, scanner(machine.board), is_whole=is_whole))
     return None
 
 
@@ -99,9 +96,9 @@ def _playable(listing: str, dialect: str | None) -> Playable:
     return Playable(_TITLE, None, opened, ProgramStore(opened.digest[:20], _TITLE))
 
 
-def _type(session: Session, notices: Notices, lines: list[key_scripts.Typed]) -> None:
+def _type(session: Session, lines: list[key_scripts.Typed]) -> None:
     def script() -> Script:
-        with notices.catching():
+        with session.notices.catching():
             yield from key_scripts.typing_lines(engine, lines)
 
     engine = session.engine

@@ -21,12 +21,14 @@ def _mixtures() -> NDArray[np.uint8]:
 
 
 class Picture:
+    """The machine's picture, with the chosen border and frame blending."""
+
     def __init__(self, machine: Machine, settings: Settings) -> None:
         self._machine, self._settings = machine, settings
         self._earlier: tuple[int, NDArray[np.uint8]] | None = None
 
     def before_frame(self) -> None:
-        """Blending takes the machine's last two frames, whichever the window had time to show."""
+        """Keep this frame for blending, which takes the machine's last two, shown or not."""
         is_wanted = self._settings.blending == "on"
         self._earlier = (self._machine.ula.frame, self._exact()) if is_wanted else None
 

@@ -1,4 +1,4 @@
-"""What is being played, and putting it into a machine."""
+"""The program that is being played: reading its file, and starting it in a machine."""
 
 import os
 import random
@@ -15,7 +15,7 @@ from rubberkey.loader.load import usual_loader
 from rubberkey.loader.seed import set_seed
 from rubberkey.machine.options import MachineOptions
 from rubberkey.player import folders
-from rubberkey.player.disk_copies import Label
+from rubberkey.player.disk_copies import DiskLabel
 from rubberkey.player.program_store import NAMELESS, ProgramStore
 from rubberkey_media.archives import PACKED_EXTENSIONS, PROGRAM_EXTENSIONS
 from rubberkey_media.disk.disk import Disk
@@ -29,10 +29,12 @@ EXTENSIONS = (*PROGRAM_EXTENSIONS, ".zip", *PACKED_EXTENSIONS)
 
 
 class Playable(NamedTuple):
+    """A program that has been read, with the store of its saves and choices."""
+
     title: str
     source: str | None
     opened: opening.Opened | None
-    locker: ProgramStore
+    store: ProgramStore
     choice: Choice | None = None  # of how to start it, once that has been made
 
     @property
@@ -45,7 +47,7 @@ class Playable(NamedTuple):
 
     @property
     def model(self) -> str | None:
-        """The one that a snapshot brings."""
+        """The model that a snapshot brings."""
         return getattr(self.opened and self.opened.value, "model", None)
 
     @property
@@ -54,13 +56,13 @@ class Playable(NamedTuple):
         return bool(self.path and (ProgramStore.holding(self.path) or _is_unclaimed(self.path)))
 
     @property
-    def disk(self) -> Label | None:
+    def disk(self) -> DiskLabel | None:
         """Which disk it starts with, if it has one in the drive."""
         if not self.opened:
             return None
         if self.source and isinstance(self.opened.value, Disk):
-            return Label.of(self.opened, self.title, self.source)
-        return Label.in_snapshot(self.opened.digest, self.locker)
+            return DiskLabel.of(self.opened, self.title, self.source)
+        return DiskLabel.in_snapshot(self.opened.digest, self.store)
 
     @property
     def is_adaptable(self) -> bool:
@@ -79,22 +81,22 @@ def title_of(source: str) -> str:
 
 
 def read_program(source: str, dialect: str | None) -> Playable:
-    """Raises whatever loading it would, so that no machine is disturbed for nothing."""
+    """Read a program. Raises whatever loading it would, so that no machine is disturbed for nothing."""
     opened = opening.open_media(source, dialect=dialect)
     if isinstance(opened.value, Tape):
         with blaming(opened.name):
             usual_loader(opened.value)
-    locker = _locker_for(opened, title_of(source))
-    return Playable(locker.title, source, opened, locker)
+    store = _store_for(opened, title_of(source))
+    return Playable(store.title, source, opened, store)
 
 
-def _locker_for(opened: opening.Opened, title: str) -> ProgramStore:
+def _store_for(opened: opening.Opened, title: str) -> ProgramStore:
     if opened.path is None:  # its saves outlive a change to its listing
         return ProgramStore(f"bundled-{title}", title)
     if _is_unclaimed(opened.path):
         return ProgramStore(NAMELESS + opened.digest[:20], printable(opened.path.parent.name))
-    if copy := Label.of_copy(opened.path):
-        return copy.locker
+    if copy := DiskLabel.of_copy(opened.path):
+        return copy.store
     return ProgramStore.holding(opened.path) or ProgramStore(opened.digest[:20], title)
 
 

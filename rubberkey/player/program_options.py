@@ -1,4 +1,4 @@
-"""Decides how each program starts: as the player has chosen, and otherwise as the chooser finds best."""
+"""Each program's model, add-ons and loader: as the player chose, or else as the chooser finds best."""
 
 from dataclasses import replace
 from typing import Any
@@ -27,7 +27,7 @@ Named = dict[str, Any]  # the model, the loader and add-ons, as program.json has
 
 
 class ProgramOptions:
-    """What the command line has named holds for every program, until the player chooses otherwise."""
+    """Chooses each program's machine. The command line's options hold until the player changes them."""
 
     def __init__(
         self, waiter: Waiting, notices: Notices, given: MachineOptions = _FREE, options: LoadOptions = _USUAL
@@ -39,7 +39,7 @@ class ProgramOptions:
         self._given = {name: value for name, value in named.items() if value} | given.add_ons
 
     def named_for(self, program: Playable) -> Named:
-        stored = program.locker.choices if program.is_adaptable else {}
+        stored = program.store.choices if program.is_adaptable else {}
         remembered = {name: value for name, value in stored.items() if value in [*_ALLOWED.get(name, ())]}
         return remembered | ({} if program.is_own_save else self._given)
 
@@ -49,7 +49,7 @@ class ProgramOptions:
         return MachineOptions(rom=rom, **machine), replace(self._options, loader=named.get("loader"))
 
     def ready(self, program: Playable) -> Playable:
-        """With its choice made, and the machine for it compiled."""
+        """The program with its choice made, and the machine for it compiled."""
         named = self.named_for(program)
         try:
             return self._chosen(program, named)
@@ -61,12 +61,12 @@ class ProgramOptions:
             return program
 
     def with_change(self, program: Playable, changes: Named) -> Playable:
-        """Raises if that cannot be, and remembers nothing yet."""
+        """The program as it would start with those changes. Raises if it cannot, and stores nothing."""
         return self._chosen(program, self.named_for(program) | changes)
 
     def remember(self, program: Playable, changes: Named) -> None:
         self._given = {name: value for name, value in self._given.items() if name not in changes}
-        program.locker.keep(**changes)
+        program.store.keep(**changes)
 
     def _chosen(self, program: Playable, named: Named) -> Playable:
         self._waiter.wait(lambda: native(Renderer), "Compiling the Spectrum", _FIRST_TIME)

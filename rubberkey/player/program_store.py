@@ -24,6 +24,8 @@ NAMELESS = "named-"  # starts the folder of a program that is known only by a sn
 
 
 class Saved(NamedTuple):
+    """A saved snapshot's file, and when it was written."""
+
     path: Path
     time: float
 
@@ -35,7 +37,7 @@ class Saved(NamedTuple):
 
     @property
     def picture(self) -> Path | None:
-        """It is written second, so one that is older belongs to an earlier snapshot."""
+        """The snapshot's PNG. It is written second, so one that is older belongs to an earlier snapshot."""
         picture = Saved.at(self.path.with_suffix(".png"))
         return picture.path if picture and picture.time >= self.time else None
 
@@ -48,14 +50,14 @@ class ProgramStore(NamedTuple):
     def holding(cls, snapshot: Path) -> "ProgramStore | None":
         """The program that one of the window's own snapshots belongs to."""
         folder = snapshot.parent.resolve()
-        if folder.parent != folders.lockers().resolve():
+        if folder.parent != folders.programs().resolve():
             return None
         title = cls(folder.name, "").choices.get("title")
         return cls(folder.name, printable(title if isinstance(title, str) else folder.name))
 
     @property
     def folder(self) -> Path:
-        return folders.lockers() / self.name
+        return folders.programs() / self.name
 
     @property
     def choices_file(self) -> Path:
@@ -72,7 +74,7 @@ class ProgramStore(NamedTuple):
         return self.folder / f"{slot}.szx"
 
     def saved(self, slot: str) -> Saved | None:
-        """A kill may have left the newest resume point on its way in."""
+        """The snapshot in a slot. A kill may have left the newest resume point on its way in."""
         incoming = Saved.at(self.place_for(INCOMING)) if slot == RESUME else None
         return incoming or Saved.at(self.place_for(slot))
 
@@ -80,7 +82,7 @@ class ProgramStore(NamedTuple):
         return next((slot for slot in slots if not Saved.at(self.place_for(slot))), None)
 
     def admit_incoming(self) -> None:
-        """Makes it the first resume point. The others move down, and with no room the last goes."""
+        """Make the incoming resume point the first. The others move down, and with no room the last goes."""
         if Saved.at(self.place_for(INCOMING)):
             slots = INCOMING, *RESUME_POINTS
             for place in range(slots.index(self.first_free(slots) or slots[-1]), 0, -1):
@@ -105,7 +107,7 @@ def newest_first(folder: Path, pattern: str) -> list[Saved]:
 
 def left_off(title: str | None = None) -> Saved | None:
     """The resume point of the program that was left last, among all or among those with that title."""
-    for saved in newest_first(folders.lockers(), "*/*.szx"):
+    for saved in newest_first(folders.programs(), "*/*.szx"):
         owner = ProgramStore.holding(saved.path) if saved.path.stem in (INCOMING, RESUME, UNPLAYED) else None
         if owner and (title is None or folders.file_name(owner.title) == folders.file_name(title)):
             return owner.saved(RESUME) or saved

@@ -1,4 +1,4 @@
-"""Watching an input recording: seeking in it, taking over from it, and pausing at its end."""
+"""Controls the playback of an RZX recording: seeking, taking over, and pausing at its end."""
 
 from bisect import bisect_right, insort
 
@@ -7,7 +7,6 @@ from rubberkey.engine.engine import Engine
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey.machine.replay_source import ReplaySource
 from rubberkey.player.host import Waiting
-from rubberkey.player.notices import Notices
 from rubberkey.player.runner import Runner
 from rubberkey.player.session import Session
 
@@ -15,8 +14,8 @@ _MOST_STOPS, _LEAST_APART = 200, 250  # checkpoints that are kept for seeking, a
 
 
 class ReplayControl:
-    def __init__(self, session: Session, runner: Runner, notices: Notices, waiter: Waiting) -> None:
-        self._session, self._runner, self._notices, self._waiter = session, runner, notices, waiter
+    def __init__(self, session: Session, runner: Runner, waiter: Waiting) -> None:
+        self._session, self._runner, self._waiter = session, runner, waiter
         self._replay, self._was_following = session.zx.replay, False
         self._seen: object = None  # the recording at the last turn
         self._recording: object = None  # the one that the stops are in
@@ -25,50 +24,52 @@ class ReplayControl:
 
     @property
     def is_watching(self) -> bool:
-        """Then the keys are the recording's, and the player's work the bar."""
+        """Whether a recording has the keys, so that the player's own work the seek bar."""
         return not self._replay.finished or self._ended_at == self._session.machine.clock
 
     def keep_up(self) -> None:
-        """Call after the machine has had its turn."""
-        reel = self._session.machine.reel
-        is_new = bool(reel and reel.recording is not self._seen)  # it may have ended within its first turn
+        """Pause if the recording has just ended. Call after the machine has had its turn."""
+        source = self._session.machine.reel
+        is_new = bool(
+            source and source.recording is not self._seen
+        )  # it may have ended within its first turn
         was_following, self._was_following = self._was_following or is_new, not self._replay.finished
-        self._seen = reel and reel.recording
+        self._seen = source and source.recording
         if self._was_following:
             self._session.wants_tape = False  # what a loader hears is in the recording
-        elif was_following and reel and not self._runner.is_rewinding:
+        elif was_following and source and not self._runner.is_rewinding:
             self._runner.is_paused, self._runner.is_fast_forwarding = True, False
             self._ended_at = self._session.machine.clock
             if self._replay.frame == self._replay.frames:
-                self._notices.say("The recording has ended. Enter plays on from here")
+                self._session.notices.say("The recording has ended. Enter plays on from here")
 
     def take_over(self) -> None:
         self._replay.stop()
         self._was_following, self._ended_at, self._runner.is_paused = False, None, False
-        self._notices.say("You have the keys. Hold F6 to go back")
+        self._session.notices.say("You have the keys. Hold F6 to go back")
 
     def skip(self, frames: int) -> None:
         self.seek(self._replay.frame + frames)
 
     def seek(self, frame: int) -> None:
-        """It can be rewound, like a load."""
-        reel = self._session.machine.reel
-        if reel is None:
+        """Go to a frame of the recording. That can be rewound, like a load."""
+        source = self._session.machine.reel
+        if source is None:
             return
-        frame = max(0, min(frame, reel.recording.frames))
+        frame = max(0, min(frame, source.recording.frames))
         here = self._session.machine.checkpoint(), self._replay.frame, not self._replay.finished
-        there = self._waiter.wait(lambda: self._played_to(reel, frame, *here), "Seeking", reel.name)
+        there = self._waiter.wait(lambda: self._played_to(source, frame, *here), "Seeking", source.name)
         if self._ended_at == self._session.machine.clock:
             self._runner.is_paused = False
         self._session.become(there)
         self._was_following, self._ended_at = True, None
 
     def _played_to(
-        self, reel: ReplaySource, frame: int, here: Checkpoint, now: int, is_following: bool
+        self, source: ReplaySource, frame: int, here: Checkpoint, now: int, is_following: bool
     ) -> Checkpoint:
-        if reel.recording is not self._recording:
-            self._recording, self._stops = reel.recording, [(0, replay.at_start(reel).checkpoint())]
-        stops, apart = self._stops, max(_LEAST_APART, reel.recording.frames // _MOST_STOPS)
+        if source.recording is not self._recording:
+            self._recording, self._stops = source.recording, [(0, replay.at_start(source).checkpoint())]
+        stops, apart = self._stops, max(_LEAST_APART, source.recording.frames // _MOST_STOPS)
         last, checkpoint = stops[bisect_right(stops, frame, key=lambda stop: stop[0]) - 1]
         goes_on = is_following and last < now <= frame  # from a machine that cheats may have changed
         spare = Engine(machine := Machine.at(here if goes_on else checkpoint))

@@ -1,19 +1,20 @@
-"""Moves the machine through time: at its own speed, flat out, backwards or not at all."""
+"""Runs the machine in the window: in real time, flat out, rewinding or paused."""
 
 import time
 
 from rubberkey.player.host import Host
 from rubberkey.player.pacing import Pacer
 from rubberkey.player.session import FRAMES_APART, Session
-from rubberkey.player.settings import Settings
 
 _FAST_FORWARD = 8  # times the machine's own speed
 _REWIND = 3
 
 
 class Runner:
-    def __init__(self, session: Session, settings: Settings, host: Host) -> None:
-        self._session, self._settings, self._host, self._pacer = session, settings, host, Pacer()
+    """Runs each frame when it is due, with the host's keys, and plays its sound."""
+
+    def __init__(self, session: Session, host: Host) -> None:
+        self._session, self._settings, self._host, self._pacer = session, session.settings, host, Pacer()
         self.is_paused = self.is_rewinding = self.is_fast_forwarding = False
         self._ticks = 0
 
@@ -46,15 +47,14 @@ class Runner:
             return False
         if self._ticks % FRAMES_APART == 0:
             session.remember()
-        if not (session.hurries or self.is_fast_forwarding):
+        if not (session.flat_out or self.is_fast_forwarding):
             session.picture.before_frame()
             self._run_frame()
-            settings = self._settings
             sound = session.zx.stereo_sound if stereo else session.zx.sound
-            self._host.audio.push(sound, 0 if settings.muted else (settings.volume / 100) ** 2)
+            self._host.audio.push(sound, self._settings.gain)
             return True
         frames, least = 0, _FAST_FORWARD * self.is_fast_forwarding
-        while (session.hurries or frames < least) and time.monotonic() < deadline:
+        while (session.flat_out or frames < least) and time.monotonic() < deadline:
             self._run_frame()
             frames += 1
         return False

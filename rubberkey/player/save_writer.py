@@ -1,4 +1,4 @@
-"""Puts what a program SAVEs on disk, as it comes."""
+"""Writes what a program SAVEs to tape or disk into the host's files, as it comes."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,9 +10,9 @@ from rubberkey.files import opening, writing
 from rubberkey.machine import disks
 from rubberkey.machine.machine import Machine
 from rubberkey.player import folders
-from rubberkey.player.disk_copies import Label
+from rubberkey.player.disk_copies import DiskLabel
 from rubberkey.player.notices import Notices
-from rubberkey.player.writes import Writes
+from rubberkey.player.writes import PendingWrites
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.tape.block import Header
 from rubberkey_media.tape.tape import Tape
@@ -30,7 +30,7 @@ class _TapeFile:
 
 
 class TapeSaves:
-    def __init__(self, writes: Writes, notices: Notices) -> None:
+    def __init__(self, writes: PendingWrites, notices: Notices) -> None:
         self._writes, self._notices = writes, notices
         self._current: _TapeFile | None = None
         self._last_frame = 0
@@ -58,7 +58,7 @@ class TapeSaves:
 
 @dataclass(eq=False)
 class _DiskFile:
-    label: Label
+    label: DiskLabel
     disk: Disk
     path: Path | None = None
 
@@ -66,14 +66,14 @@ class _DiskFile:
 class DiskSaves:
     """Follows the drive, and keeps its disk whenever a program has finished writing to it."""
 
-    def __init__(self, machine: Machine, writes: Writes, notices: Notices) -> None:
+    def __init__(self, machine: Machine, writes: PendingWrites, notices: Notices) -> None:
         self._machine, self._writes, self._notices = machine, writes, notices
-        self.label: Label | None = None  # of the disk in the drive
+        self.label: DiskLabel | None = None  # of the disk in the drive
         self._file: _DiskFile | None = None
         self._count = self._frames_to_rest = 0
 
-    def change(self, label: Label | None) -> None:
-        """Later writes go to a new copy, so that neither a load nor rewinding can unsave the earlier ones."""
+    def change(self, label: DiskLabel | None) -> None:
+        """Note the disk in the drive. Later writes go to a new copy, so no load or rewind undoes a save."""
         self.label, self._file = label, None
         self._count, self._frames_to_rest = self._machine.ula.drive.writes, 0
 
@@ -86,7 +86,7 @@ class DiskSaves:
                 self._keep(self._machine)
 
     def settle(self) -> None:
-        """Call before the disk is left. A save that is under way is finished on a spare machine."""
+        """Keep the disk before it is left. A save that is under way is finished on a spare machine."""
         if not self._frames_to_rest and self._machine.ula.drive.writes == self._count:
             return
         spare = Engine(self._machine.fork())
@@ -98,7 +98,7 @@ class DiskSaves:
         self._count, self._frames_to_rest = self._machine.ula.drive.writes, 0
         self._keep(spare.machine)
 
-    def written(self, label: Label) -> Disk | None:
+    def written(self, label: DiskLabel) -> Disk | None:
         """That disk with all that has been written to it, unless the original stands."""
         for file in reversed(self._writes.waiting):
             if isinstance(file, _DiskFile) and file.label.id == label.id:
@@ -127,5 +127,5 @@ class DiskSaves:
         writing.save_media(folders.made_ready(path), file.disk)
         file.path = path
         if file.label.source:
-            file.label.locker.keep(disk_source=file.label.source)
+            file.label.store.keep(disk_source=file.label.source)
         self._notices.say(f"Saved to {folders.shown(path)}")

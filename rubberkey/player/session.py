@@ -1,4 +1,4 @@
-"""The machine in the window: what it is playing, its past, and what it has to put on disk."""
+"""The machine in the window, with its program, its rewind history and its saves."""
 
 from collections import deque
 from contextlib import ExitStack, nullcontext, suppress
@@ -17,16 +17,17 @@ from rubberkey.errors import Error
 from rubberkey.files import opening
 from rubberkey.machine import keys
 from rubberkey.machine.machine import Checkpoint
-from rubberkey.player import cheats, folders, json_files, program_store
-from rubberkey.player.disk_copies import Label, can_start
+from rubberkey.player import cheats, folders, json_files
+from rubberkey.player.disk_copies import DiskLabel, can_start
 from rubberkey.player.key_queue import Editor
 from rubberkey.player.notices import Notices
 from rubberkey.player.picture import Picture
 from rubberkey.player.program import BASIC, Playable, start, title_of
 from rubberkey.player.program_options import ProgramOptions
+from rubberkey.player.program_store import INCOMING, RESUME, SLOTS, UNPLAYED, ProgramStore
 from rubberkey.player.save_writer import DiskSaves, TapeSaves
 from rubberkey.player.settings import Settings
-from rubberkey.player.writes import Writes
+from rubberkey.player.writes import PendingWrites
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.tape.block import Header
 
@@ -40,28 +41,35 @@ _SHIFTS = keys.parse("caps+symbol")  # which the window's own shortcuts press to
 
 
 class Session:
+    """One machine, and the programs that are played on it while the window is open."""
+
     def __init__(
-        self, zx: Spectrum, seed: int | None, settings: Settings, notices: Notices, starter: ProgramOptions
+        self,
+        zx: Spectrum,
+        seed: int | None,
+        settings: Settings,
+        notices: Notices,
+        program_options: ProgramOptions,
     ) -> None:
         self.zx, self.engine, self.program = zx, engine_of(zx), BASIC
-        self.machine, self.starter = self.engine.machine, starter
+        self.machine, self.program_options = self.engine.machine, program_options
         self.engine.keep_history(_HISTORY_BYTES)
-        self._seed, self._settings, self._notices = seed, settings, notices
-        self._moments: deque[tuple[Moment, Playable, Label | None]] = deque(maxlen=_MOMENTS)
+        self._seed, self.settings, self.notices = seed, settings, notices
+        self._moments: deque[tuple[Moment, Playable, DiskLabel | None]] = deque(maxlen=_MOMENTS)
         self.cheats = cheats.Cheats(self.engine)
-        self.writes, self.picture = Writes(notices), Picture(self.machine, settings)
+        self.writes, self.picture = PendingWrites(notices), Picture(self.machine, settings)
         self._tape_saves = TapeSaves(self.writes, notices)
         self.drive = DiskSaves(self.machine, self.writes, notices)
         self.is_played = False  # since it was started, so that this is a place to come back to
         self.wants_tape = False  # for whoever offers one to clear
-        settings.follow(BASIC.locker.choices_file)
+        settings.follow(BASIC.store.choices_file)
         self.recording: Path | None = None
         self._recorder = ExitStack()
         self._frames = 0
         self.keys_down = 0
         self._start_afresh(None)
 
-    def _start_afresh(self, disk: Label | None) -> None:
+    def _start_afresh(self, disk: DiskLabel | None) -> None:
         self.drive.change(disk)
         self.editor, self._frames_stranded = Editor(), 0
         self.picture.forget()
@@ -79,7 +87,7 @@ class Session:
             self.engine.set_keys(down=keys_down, up=keys.EVERY_KEY)
         self.keys_down = keys_down
         self.is_played |= bool(keys_down & ~_SHIFTS) or self.is_pasting
-        if machine.fast != (self._settings.loading == "fast"):
+        if machine.fast != (self.settings.loading == "fast"):
             self.engine.apply(LoadFast(not machine.fast))
         is_replay = replay.is_following(machine)
         try:
@@ -113,7 +121,7 @@ class Session:
         )
 
     def _follow_loader(self) -> None:
-        """A loader looks away from the pilot tone for a second, but stays put with interrupts off."""
+        """Note if a loader is running. It ignores a second of pilot tone, but stays put, interrupts off."""
         core, deck = self.machine.core, self.machine.ula.deck
         if deck.playing and not deck.unheard_frames:
             self._loader_at = core.pc
@@ -129,9 +137,9 @@ class Session:
         return self.engine.is_performing and not self.is_starting
 
     @property
-    def hurries(self) -> bool:
+    def flat_out(self) -> bool:
         """Whether to run flat out, which is never while a game is in control."""
-        loads_fast = self.is_loading and self._settings.loading == "fast"
+        loads_fast = self.is_loading and self.settings.loading == "fast"
         return loads_fast or (self.is_pasting and self.editor.in_use)
 
     # The past
@@ -140,7 +148,7 @@ class Session:
         self._moments.append((self.engine.now(), self.program, self.drive.label))
 
     def go_back(self) -> None:
-        """To the last moment, which is used up unless it is the only one left."""
+        """Rewind to the last moment, which is used up unless it is the only one left."""
         self.drive.settle()
         disk = self.drive.label
         if moments := self._moments:
@@ -160,30 +168,24 @@ class Session:
         self.is_played = program.is_own_save
 
     def _adopt(self, program: Playable) -> None:
-        is_another, self.program = program.locker.name != self.program.locker.name, program
+        is_another, self.program = program.store.name != self.program.store.name, program
         if is_another:
-            with self._notices.catching():
-                json_files.checked(program.locker.choices_file)
-            self._settings.follow(program.locker.choices_file)
-            self.cheats.start_afresh(program.locker.choices.get("pokes"))
+            with self.notices.catching():
+                json_files.checked(program.store.choices_file)
+            self.settings.follow(program.store.choices_file)
+            self.cheats.start_afresh(program.store.choices.get("pokes"))
         if program.path and (found := cheats.beside(program.path, program.title)):
-            try:
+            with self.notices.catching():
                 self.cheats.read(found)
-            except Error as error:
-                self._notices.trouble(error)
 
     def restore(self, program: Playable) -> None:
         """Load it, but go on under the present name."""
         self._leave()
-        named, options = self.starter.options(self.starter.named_for(program))
-        is_watched = self._settings.loading == "real" and bool(program.tape)
+        named, options = self.program_options.options(self.program_options.named_for(program))
+        is_watched = self.settings.loading == "real" and bool(program.tape)
         seed = self._seed if program.tape or not (self._frames and program.opened) else None
-        start(
-            self.engine,
-            self._with_writes(program),
-            named,
-            replace(options, seed=seed, fast=True, is_watched=is_watched),
-        )
+        options = replace(options, seed=seed, fast=True, is_watched=is_watched)
+        start(self.engine, self._with_writes(program), named, options)
         self._start_afresh(program.disk)
         self.is_starting, self.is_played = self.engine.is_performing, True
 
@@ -192,7 +194,7 @@ class Session:
         if not (opened and label and label.source and (written := self.drive.written(label))):
             return program
         if not can_start(written):
-            self._notices.trouble(f"{label.title} as written has no program, so this is the original disk")
+            self.notices.trouble(f"{label.title} as written has no program, so this is the original disk")
             return program
         return program._replace(opened=replace(opened, value=written))
 
@@ -201,13 +203,13 @@ class Session:
         self.drive.settle()
         opened = opening.open_media(source)
         self.zx.disk.insert(source)
-        label = Label.of(opened, title_of(source), source) if isinstance(opened.value, Disk) else None
+        label = DiskLabel.of(opened, title_of(source), source) if isinstance(opened.value, Disk) else None
         if label and label.source and (written := self.drive.written(label)):
             self.engine.apply(InsertDisk(written))
         self.drive.change(label)
 
     def become(self, checkpoint: Checkpoint) -> None:
-        """Another moment of the same program."""
+        """Jump to another moment of the same program."""
         self._leave()
         self.engine.restart(checkpoint, None)
         self._start_afresh(self.drive.label)
@@ -225,28 +227,26 @@ class Session:
     # Files
 
     @property
-    def disk(self) -> Label | None:
-        """Which one is in the drive."""
+    def disk(self) -> DiskLabel | None:
+        """The disk that is in the drive."""
         return self.drive.label if self.machine.ula.drive.size else None
 
     def save_slot(self, slot: str) -> Path:
-        owner = self.program.locker
-        with self.writes.noting(f"{program_store.SLOTS[slot]} of {owner.title}"):
+        owner = self.program.store
+        with self.writes.noting(f"{SLOTS[slot]} of {owner.title}"):
             return _save(self.zx, self.disk, owner, slot)
 
     def keep_place(self) -> None:
         """Makes a resume point. A program that was only opened pushes out none of its earlier ones."""
         self.drive.settle()
-        owner, zx = self.program.locker, around(Engine(self.machine.fork()), Spectrum)
-        has_point = (
-            owner.saved(program_store.RESUME) or (owner.name, program_store.RESUME) in self.writes.waiting
-        )
-        slot = program_store.UNPLAYED if has_point and not self.is_played else program_store.RESUME
+        owner, zx = self.program.store, around(Engine(self.machine.fork()), Spectrum)
+        has_point = owner.saved(RESUME) or (owner.name, RESUME) in self.writes.waiting
+        slot = UNPLAYED if has_point and not self.is_played else RESUME
         write = partial(_save_place, zx, self.disk, owner, slot)
         self.writes.add((owner.name, slot), f"Your place in {owner.title}", write)
 
     def start_recording(self) -> None:
-        path = folders.unused(folders.recordings(), self.program.title, f".{self._settings.recording}")
+        path = folders.unused(folders.recordings(), self.program.title, f".{self.settings.recording}")
         self._recorder.enter_context(self.zx.record(path))
         self.recording = path
 
@@ -255,10 +255,10 @@ class Session:
         with self.writes.noting("The recording") if path else nullcontext():
             self._recorder.close()
         if path:
-            self._notices.say(f"Recorded {folders.shown(path)}")
+            self.notices.say(f"Recorded {folders.shown(path)}")
 
 
-def _save(zx: Spectrum, disk: Label | None, owner: program_store.ProgramStore, slot: str) -> Path:
+def _save(zx: Spectrum, disk: DiskLabel | None, owner: ProgramStore, slot: str) -> Path:
     zx.save(path := folders.made_ready(owner.place_for(slot)))
     if disk:
         disk.note_in(path, owner)
@@ -268,13 +268,13 @@ def _save(zx: Spectrum, disk: Label | None, owner: program_store.ProgramStore, s
     return path
 
 
-def _save_place(zx: Spectrum, disk: Label | None, owner: program_store.ProgramStore, slot: str) -> None:
-    """No earlier point gives way until the new one is whole."""
+def _save_place(zx: Spectrum, disk: DiskLabel | None, owner: ProgramStore, slot: str) -> None:
+    """Write a resume point. No earlier one gives way until the new one is whole."""
     owner.admit_incoming()
     try:
-        _save(zx, disk, owner, program_store.INCOMING if slot == program_store.RESUME else slot)
+        _save(zx, disk, owner, INCOMING if slot == RESUME else slot)
     except Error:
         with suppress(OSError):  # or each further try would push out another
-            owner.place_for(program_store.INCOMING).unlink()
+            owner.place_for(INCOMING).unlink()
         raise
     owner.admit_incoming()

@@ -1,4 +1,4 @@
-"""What the settings and the command line choose between: each stored name, and how it is shown."""
+"""The values of each setting: their stored names, and their labels in the window."""
 
 from typing import Any, NamedTuple
 
@@ -16,9 +16,6 @@ JOYSTICKS = {
     "wasd": "WASD Space",
     "own": "Your own",
 }
-ARROWS = {"cursor": "Cursor keys", "joystick": "Joystick"}
-LOADING = {"fast": "Flat out", "real": "Real time"}
-RECORDINGS = {"gif": "GIF", "mp4": "MP4", "wav": "WAV", "rzx": "RZX"}
 
 
 class MachineSetting(NamedTuple):
@@ -38,10 +35,10 @@ MACHINE = {"loader": MachineSetting("Loader", _AUTOMATIC | _LOADERS, "How a tape
 
 SETTINGS = {
     "keys": ("Keys", KEY_MODES),
-    "arrows": ("Arrow keys", ARROWS),
+    "arrows": ("Arrow keys", {"cursor": "Cursor keys", "joystick": "Joystick"}),
     "joystick": ("Joystick", JOYSTICKS),
-    "loading": ("Tape loading", LOADING),
-    "recording": ("Record as", RECORDINGS),
+    "loading": ("Tape loading", {"fast": "Flat out", "real": "Real time"}),
+    "recording": ("Record as", {"gif": "GIF", "mp4": "MP4", "wav": "WAV", "rzx": "RZX"}),
     "stereo": ("Sound chip", {"mono": "Mono", "abc": "ABC stereo", "acb": "ACB stereo"}),
     "size": ("Size", {"whole": "Whole pixels", "fit": "Fit the window"}),
     "border": ("Border", {"none": "None", "small": "Small", "usual": "Usual", "full": "Full"}),

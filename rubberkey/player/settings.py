@@ -15,7 +15,7 @@ _ALLOWED["volume"] = range(101)
 
 @dataclass
 class Settings:
-    """Assigning to a field lasts for this launch; `keep` stores it too."""
+    """The player's settings. Assigning to a field lasts for this launch; `keep` stores it too."""
 
     keys: str = "typing"
     joystick: str = "kempston"
@@ -41,8 +41,12 @@ class Settings:
     def read(cls) -> "Settings":
         return cls(**_understood(folders.settings_file()))
 
+    @property
+    def gain(self) -> float:
+        return 0 if self.muted else (self.volume / 100) ** 2
+
     def insist(self, **given: Any) -> None:
-        """As the command line does: for this launch, whatever a program has stored."""
+        """Set fields as the command line does: for this launch, whatever a program has stored."""
         vars(self).update(given)
         self._given |= given.keys()
 
@@ -64,7 +68,7 @@ class Settings:
         json_files.update(path, changes)
 
     def make_controls_default(self) -> None:
-        """For every program that has none of its own."""
+        """Store these controls for every program that has none of its own."""
         controls = {name: getattr(self, name) for name in CONTROLS}
         self._defaults |= controls
         json_files.update(folders.settings_file(), controls)

@@ -1,14 +1,11 @@
-"""The library's pictures. Another process makes them one at a time, and the cache keeps them."""
+"""The library's thumbnails. A worker process makes them one at a time, and the cache keeps them."""
 
 import hashlib
 import os
-import signal
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from multiprocessing import get_context
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
+from functools import partial
 from pathlib import Path
 
 from rubberkey.compiler import cache
@@ -16,6 +13,7 @@ from rubberkey.errors import Error
 from rubberkey.files import writing
 from rubberkey.player.library import file_holding
 from rubberkey.version import __version__
+from rubberkey.workers import Worker, WorkerDied
 
 ThumbnailMaker = Callable[[str], bytes]  # from a source to a PNG, or `Error`; it is pickled
 _UNUSED_FOR = 180 * 24 * 3600  # seconds, after which a picture is deleted
@@ -23,7 +21,7 @@ _NICENESS = 10
 
 
 def _place_for(source: str) -> Path:
-    """Going by the file's size and time, a picture is found without reading the program."""
+    """A thumbnail's path. It goes by the file's size and time, so the program need not be read."""
     stamp: object = None
     if file := file_holding(source):
         with suppress(OSError):
@@ -34,8 +32,7 @@ def _place_for(source: str) -> Path:
 
 class Thumbnails:
     def __init__(self, make_thumbnail: ThumbnailMaker) -> None:
-        self._make_thumbnail = make_thumbnail
-        self._worker: tuple[BaseProcess, Connection] | None = None
+        self._worker = Worker(partial(_make, make_thumbnail), _set_up)
         self._job: Path | None = None
         self._unkept: dict[Path, bytes | str] = {}  # why there is none, or one that the cache did not take
 
@@ -53,73 +50,51 @@ class Thumbnails:
         return png
 
     def discard(self, source: str) -> None:
-        """It turned out to be damaged."""
+        """Delete a damaged thumbnail, so that it is made again."""
         try:
             _place_for(source).unlink()
         except OSError:
             self._unkept[_place_for(source)] = "its picture is damaged"
 
     def work_on(self, sources: Iterable[str]) -> None:
-        """Never waits. If the worker is free, it starts on the first of those that has no picture."""
-        self._collect()
+        """Have a free worker start on the first of those that has no thumbnail. Never waits."""
+        if self._job and self._worker.pipe.poll():
+            place, self._job = self._job, None
+            try:
+                if (png := self._worker.receive()) is not None:
+                    self._unkept[place] = png
+            except Error as error:
+                self._unkept[place] = str(error)
+            except WorkerDied:
+                self._unkept[place] = "the process that ran it died"
         for source in () if self._job else sources:
             if (place := _place_for(source)) not in self._unkept and not os.path.exists(place):
-                self._job = place
-                with suppress(OSError):  # if it has died, the next look finds out
-                    self._pipe().send((source, place))
+                try:
+                    self._worker.send((source, place))
+                    self._job = place
+                except OSError:
+                    self._unkept[place] = "no process could be started to run it"
                 return
-
-    def _collect(self) -> None:
-        if not self._job:
-            return
-        try:
-            if self._worker and not self._worker[1].poll():
-                return
-            answer = self._worker[1].recv() if self._worker else "no process could be started to run it"
-        except (EOFError, OSError):
-            answer = "the process that ran it died"
-            self.close()
-        if answer is not None:
-            self._unkept[self._job] = answer
-        self._job = None
-
-    def _pipe(self) -> Connection:
-        if not self._worker:
-            context = get_context("spawn")
-            ours, theirs = context.Pipe()
-            process = context.Process(target=_serve, args=(theirs, self._make_thumbnail), daemon=True)
-            with theirs:
-                process.start()
-            self._worker = process, ours
-        return self._worker[1]
 
     def close(self) -> None:
-        if self._worker:
-            (process, pipe), self._worker = self._worker, None
-            process.kill()
-            process.join()
-            pipe.close()
+        self._worker.stop()
+        self._job = None
 
 
-def _serve(pipe: Connection, make_thumbnail: ThumbnailMaker) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the window ends it
+def _set_up() -> None:
+    """Lower the worker's priority, and delete thumbnails that have long gone unused."""
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     with suppress(OSError):
         for picture in (cache.folder() / "pictures").iterdir():
             if picture.stat().st_mtime < time.time() - _UNUSED_FOR:
                 picture.unlink()
-    with suppress(EOFError, OSError):  # the window has gone
-        while True:
-            pipe.send(_make(make_thumbnail, *pipe.recv()))
 
 
-def _make(make_thumbnail: ThumbnailMaker, source: str, place: Path) -> bytes | str | None:
-    """Gives what is not in the cache."""
-    try:
-        png = make_thumbnail(source)
-    except Error as error:
-        return str(error)
+def _make(make_thumbnail: ThumbnailMaker, job: tuple[str, Path]) -> bytes | None:
+    """Make a thumbnail and cache it. Gives the PNG only if the cache did not take it."""
+    source, place = job
+    png = make_thumbnail(source)
     try:
         place.parent.mkdir(parents=True, exist_ok=True)
         writing.write_atomically(place, png)

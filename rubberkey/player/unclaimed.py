@@ -9,17 +9,8 @@ from rubberkey.files import opening
 from rubberkey.machine.options import MachineOptions
 from rubberkey.player import folders, program_store
 from rubberkey.player.program import BASIC, Playable
-from rubberkey.player.program_store import (
-    NAMELESS,
-    NUMBERED,
-    QUICK,
-    RESUME,
-    RESUME_POINTS,
-    ProgramStore,
-    Saved,
-)
+from rubberkey.player.program_store import NUMBERED, QUICK, RESUME, RESUME_POINTS, ProgramStore, Saved
 from rubberkey_media.messages import printable
-from rubberkey_media.tape.tape import Tape
 
 
 def migrate() -> None:
@@ -41,7 +32,7 @@ def title_of(saved: Saved) -> str:
 def listed(title: str | None = None) -> list[Saved]:
     """All of them or those with that title, newest first, with whatever was saved by playing on from one."""
     found = program_store.newest_first(folders.unclaimed(), "*/[!.]*.szx")
-    found += program_store.newest_first(folders.lockers(), f"{NAMELESS}*/[!.]*.szx")
+    found += program_store.newest_first(folders.programs(), f"{program_store.NAMELESS}*/[!.]*.szx")
     if title is not None:
         found = [saved for saved in found if folders.file_name(title_of(saved)) == folders.file_name(title)]
     return sorted(found, key=lambda saved: saved.time, reverse=True)
@@ -49,11 +40,11 @@ def listed(title: str | None = None) -> list[Saved]:
 
 def claim_own(program: Playable) -> None:
     """Gives a program those that have its title, and its very tape in the deck."""
-    if program.tape or program.locker == BASIC.locker:
+    if program.tape or program.store == BASIC.store:
         for saved in listed(program.title):
             with suppress(Error):  # it stays in the list
-                if _content(_tape_in(saved.path)) == _content(program.tape):
-                    claim(saved, program.locker)
+                if _tape_in(saved.path) == (program.tape.stored() if program.tape else None):
+                    claim(saved, program.store)
 
 
 def claim(saved: Saved, owner: ProgramStore) -> str:
@@ -69,11 +60,7 @@ def claim(saved: Saved, owner: ProgramStore) -> str:
     return slot
 
 
-def _tape_in(snapshot: Path) -> Tape | None:
+def _tape_in(snapshot: Path) -> bytes | None:
     started = loader.start(opening.open_media(snapshot), MachineOptions(), loader.LoadOptions())
     cassette = started.engine.machine.cassette
-    return cassette.tape if cassette else None
-
-
-def _content(tape: Tape | None) -> bytes | None:
-    return tape.stored() if tape else None
+    return cassette.tape.stored() if cassette and cassette.tape else None

@@ -1,4 +1,4 @@
-"""What the window has yet to put on disk, and what it has failed to."""
+"""The window's file writes that are still pending, and those that have failed."""
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from rubberkey.player.json_files import Damaged
 from rubberkey.player.notices import Notices
 
 
-class Writes:
+class PendingWrites:
     def __init__(self, notices: Notices) -> None:
         self._notices = notices
         self.waiting: dict[Hashable, tuple[str, Callable[[], None]]] = {}
@@ -19,9 +19,9 @@ class Writes:
         self.waiting[key] = what, write
         self._try(key, quietly=False)
 
-    def retry(self, quietly: bool = False) -> None:
+    def retry(self) -> None:
         for key in [*self.waiting]:
-            self._try(key, quietly)
+            self._try(key, quietly=True)
 
     def _try(self, key: Hashable, quietly: bool) -> None:
         what, write = self.waiting[key]

@@ -1,4 +1,4 @@
-"""The same jobs on a Dask cluster, which reruns those of a worker that is lost."""
+"""Runs a batch's jobs on a Dask cluster, which reruns those of a worker that is lost."""
 
 import logging
 import pickle
@@ -40,7 +40,7 @@ def connect(address: str) -> Iterator[Any]:
 
 
 def results(jobs: Iterator[Job], client: Any) -> Generator[Result, None, None]:
-    """In the order in which they finish."""
+    """Run the jobs, and yield their results as they finish."""
     from distributed import KilledWorker, as_completed
 
     finished = as_completed(loop=client.loop)
@@ -51,7 +51,7 @@ def results(jobs: Iterator[Job], client: Any) -> Generator[Result, None, None]:
             if count % _RESULTS_BETWEEN_COUNTS == 0:
                 room = _JOBS_PER_THREAD * max(sum(client.nthreads().values()), 1)
             for job in islice(jobs, max(room - len(pending), 0)):
-                future = client.submit(pickle.loads, pickle.dumps(_Errand(job)), pure=False)
+                future = client.submit(pickle.loads, pickle.dumps(_RemoteJob(job)), pure=False)
                 pending[future.key] = job.path, job.sha256
                 finished.add(future)
             if not pending:
@@ -62,17 +62,17 @@ def results(jobs: Iterator[Job], client: Any) -> Generator[Result, None, None]:
         except KilledWorker:
             result = Result.of_crash(*identity)
         except ImportError as error:
-            raise Error(f"a worker lacks Rubberkey {_version()}: {_one_line(error)}") from None
+            raise Error(f"a worker lacks Rubberkey {__version__}: {_one_line(error)}") from None
+        except Error:
+            raise
         except Exception as error:  # Dask passes on whatever went wrong, anywhere
-            if isinstance(error, Error):
-                raise
             raise Error(f"the cluster failed, and the same command resumes: {_one_line(error)}") from None
         count += 1
         yield result
 
 
-class _Errand:
-    """Unpickling this does the job.
+class _RemoteJob:
+    """A job that is done by unpickling it.
 
     So the scheduler needs no Rubberkey, and a worker that has none fails the task, where it would
     otherwise crash on receiving it.
@@ -82,17 +82,13 @@ class _Errand:
         self._job = job
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _examine_there, (_version(), pickle.dumps(self._job))
+        return _examine_there, (__version__, pickle.dumps(self._job))
 
 
 def _examine_there(version: str, job: bytes) -> Result:
-    if version != _version():
-        raise ImportError(f"it has {_version()}")
+    if version != __version__:
+        raise ImportError(f"it has {__version__}")
     return examine(pickle.loads(job))
-
-
-def _version() -> str:
-    return __version__
 
 
 def _one_line(error: BaseException) -> str:

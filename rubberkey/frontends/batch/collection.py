@@ -19,12 +19,14 @@ _EXTENSIONS = (*archives.PROGRAM_EXTENSIONS, ".zip", *UNRUNNABLE)
 
 
 class Found(NamedTuple):
+    """A program's file in a collection, not yet read."""
+
     path: str  # as other commands take it, such as games/all.zip/chess.tap
     read: Callable[[], bytes]  # call it before asking for the next; may raise MediaError or OSError
 
 
 class Collection:
-    """Walks afresh each time it is iterated, in order of name, and remembers nothing."""
+    """The programs in some folders and zips, in order of name. Each iteration walks them afresh."""
 
     def __init__(self, paths: Sequence[str], excluded: Path) -> None:
         for path in paths:
@@ -121,5 +123,5 @@ def _fail(error: OSError) -> bytes:
 
 
 def _label(path: Path) -> str:
-    """Old archives have names that are not UTF-8. Escaping their bytes keeps them apart."""
+    """A path as text. Old archives have names that are not UTF-8; escaping keeps them apart."""
     return os.fsencode(path.as_posix()).decode("utf-8", "backslashreplace")

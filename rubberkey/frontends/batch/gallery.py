@@ -1,4 +1,4 @@
-"""index.html. Names and screen text come from strangers' files, so every one is escaped."""
+"""A batch's gallery, index.html. Names and screen text come from strangers' files, so all are escaped."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -22,12 +22,11 @@ def shown_by(row: dict[str, Any]) -> str:
     )
 
 
-def page(rows: Iterable[dict[str, Any]], statuses: Counter[str], sights: Counter[str]) -> Iterator[str]:
-    """In pieces, so that no collection is too large."""
+def page(rows: Iterable[dict[str, Any]], statuses: Counter[str], shows: Counter[str]) -> Iterator[str]:
+    """The page's HTML in pieces, so that no collection is too large."""
     top, bottom = files(__package__).joinpath("gallery.html").read_text("utf-8").split("{cards}")
-    filters = _boxes("Shows", (*PROGRAM_STATUSES, _UNSORTED, _NO_PICTURE), sights) + _boxes(
-        "Status", STATUSES, statuses
-    )
+    filters = _boxes("Shows", (*PROGRAM_STATUSES, _UNSORTED, _NO_PICTURE), shows)
+    filters += _boxes("Status", STATUSES, statuses)
     yield top.replace("{title}", plural(statuses.total(), "program")).replace("{filters}", filters)
     yield from map(_card, rows)
     yield bottom
@@ -47,12 +46,11 @@ def _card(row: dict[str, Any]) -> str:
     links = {name.rpartition(".")[2]: quote(name) for name in row["files"]}
     folder, slash, name = printable(row["path"]).rpartition("/")
     status, shows = row["status"], shown_by(row)
-    facts = [
-        f'<b data-kind="{kind}">{kind}</b>' for kind in ([shows] if shows in PROGRAM_STATUSES else [status])
-    ]
+    kinds = [shows if shows in PROGRAM_STATUSES else status]
     is_healthy = shows == ANIMATION and status == "timeout"  # it is not meant to settle
     if shows in PROGRAM_STATUSES and status != "ok" and not is_healthy:
-        facts.append(f'<b data-kind="{status}">{status}</b>')
+        kinds.append(status)
+    facts = [f'<b data-kind="{kind}">{kind}</b>' for kind in kinds]
     picture = quote(row["animation"]) if row.get("animation") else links.get("png")
     if row["model"]:
         facts.append(escape(MODELS[row["model"]].title if row["model"] in MODELS else row["model"]))

@@ -1,4 +1,4 @@
-"""What passes between the command and its workers. Bytes, never paths, so that they need share no disk."""
+"""A batch's jobs and results. They hold bytes, never paths, so that workers need share no disk."""
 
 import hashlib
 from dataclasses import dataclass, field

@@ -1,18 +1,15 @@
-"""A process for each core. Each holds one job at a time, so a crash is pinned on the right file."""
+"""A pool of local worker processes. Each holds one job at a time, so a crash is pinned on the right file."""
 
-import multiprocessing
 import os
-import signal
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 
-from rubberkey.errors import Error
 from rubberkey.frontends.batch.jobs import Job, Result
 from rubberkey.frontends.batch.worker import examine, prepare
+from rubberkey.workers import Worker, WorkerDied
 
 _ATTEMPTS = 2
-_MOST_WAITED_FOR, _GLANCE = 60, 0.002  # Windows waits for at most 63 things at once; seconds
+_MOST_WAITED_FOR, _POLL = 60, 0.002  # Windows waits for at most 63 things at once; seconds
 
 
 def cores() -> int:
@@ -20,30 +17,36 @@ def cores() -> int:
 
 
 def results(jobs: Iterator[Job], processes: int) -> Generator[Result, None, None]:
-    """In the order in which they finish."""
-    workers: dict[object, _Worker] = {}  # by pipe
+    """Run the jobs, and yield their results as they finish."""
+    workers: list[Worker[Job, Result]] = []
+    busy: dict[object, tuple[Worker[Job, Result], Job, int]] = {}  # by pipe, the longest at work first
+
+    def give(worker: Worker[Job, Result], job: Job, attempt: int = 1) -> None:
+        worker.send(job)
+        busy[worker.pipe] = worker, job, attempt
+
     try:
-        upcoming = next(jobs, None)
-        if upcoming:
+        if upcoming := next(jobs, None):
             prepare()
         while upcoming and len(workers) < processes:
-            worker = _Worker()
-            workers[worker.pipe] = worker
-            worker.give(upcoming)
+            workers.append(Worker(examine))
+            give(workers[-1], upcoming)
             upcoming = next(jobs, None)
-        while busy := [worker.pipe for worker in workers.values() if worker.job]:
-            worker = workers.pop(first_ready(busy))
+        while busy:
+            worker, job, attempt = busy.pop(first_ready([worker.pipe for worker, _, _ in busy.values()]))
             try:
-                result = worker.take()
-            finally:
-                workers[worker.pipe] = worker  # now last in line, and with a new pipe if it had died
-            if result:
-                if upcoming:
-                    worker.give(upcoming)  # first, so that it works while the result is written
-                yield result
-                upcoming = next(jobs, None)
+                result = worker.receive()
+            except WorkerDied:
+                if attempt < _ATTEMPTS:
+                    give(worker, job, attempt + 1)
+                    continue
+                result = Result.of_crash(job.path, job.sha256)
+            if upcoming:
+                give(worker, upcoming)  # first, so that it works while the result is written
+            yield result
+            upcoming = next(jobs, None)
     finally:
-        for worker in workers.values():
+        for worker in workers:
             worker.stop()
 
 
@@ -51,67 +54,5 @@ def first_ready(pipes: list[Connection]) -> object:
     groups = [pipes[start : start + _MOST_WAITED_FOR] for start in range(0, len(pipes), _MOST_WAITED_FOR)]
     while True:
         for group in groups:
-            if ready := wait(group, _GLANCE if len(groups) > 1 else None):
+            if ready := wait(group, _POLL if len(groups) > 1 else None):
                 return ready[0]
-
-
-class _Worker:
-    job: Job | None = None
-
-    def __init__(self) -> None:
-        self._start()
-
-    def _start(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
-        with theirs, _ignoring_interrupts():
-            self._process.start()
-
-    def give(self, job: Job, attempt: int = 1) -> None:
-        self.job, self._attempt = job, attempt
-        with suppress(OSError):  # if it has died, `take` finds out
-            self.pipe.send(job)
-
-    def take(self) -> Result | None:
-        """None if it died, and a new process is trying the job again."""
-        job, self.job = self.job, None
-        assert job
-        try:
-            answer: Result | Error = self.pipe.recv()
-        except (EOFError, OSError):
-            self.stop()
-            self._start()
-            if self._attempt == _ATTEMPTS:
-                return Result.of_crash(job.path, job.sha256)
-            self.give(job, self._attempt + 1)
-            return None
-        if isinstance(answer, Error):
-            raise answer
-        return answer
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self.pipe.close()
-
-
-@contextmanager
-def _ignoring_interrupts() -> Iterator[None]:
-    """A child inherits this, so Ctrl-C reaches only the parent, even while the child is starting."""
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
-def _serve(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass it on
-    with suppress(EOFError, OSError):  # the parent has gone
-        while True:
-            job = pipe.recv()
-            try:
-                pipe.send(examine(job))
-            except Error as error:
-                pipe.send(error)

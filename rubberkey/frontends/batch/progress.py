@@ -1,4 +1,4 @@
-"""How far a batch has got: a bar on a terminal, and a line now and then in a log."""
+"""A batch's progress: a bar on a terminal, and a line now and then in a log."""
 
 import sys
 from collections.abc import Iterator

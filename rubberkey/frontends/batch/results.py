@@ -1,4 +1,4 @@
-"""The output folder. results.jsonl is also the journal: a row is appended once its files are whole."""
+"""A batch's output folder. results.jsonl is also the journal: a row is added once its files are whole."""
 
 import hashlib
 import json
@@ -18,14 +18,14 @@ from rubberkey.files import writing
 from rubberkey.frontends.batch import gallery
 from rubberkey.frontends.batch.jobs import CRASHED, LACKED_ROM, STATUSES, BatchOptions, Result
 
-PREVIEWS = "previews"
+PreviewS = "previews"
 _ROWS, _GALLERY, _SETTINGS = "results.jsonl", "index.html", "batch-settings.json"
 _KEYS = frozenset(Result.__dataclass_fields__) - {"shows", "started", "animation"}  # which older rows lack
 
 
 @contextmanager
 def open_results(folder: Path, settings: BatchOptions) -> Iterator["Results"]:
-    """However the block ends, the rows are then put in order and the gallery is written."""
+    """Open the output folder. However the block ends, the rows are sorted and the gallery written."""
     with ExitStack() as stack:
         with blaming(folder):
             if folder.exists() and not folder.is_dir():
@@ -45,7 +45,7 @@ def open_results(folder: Path, settings: BatchOptions) -> Iterator["Results"]:
 
 
 def _claim(folder: Path, settings: BatchOptions) -> None:
-    """Rows made with different options must not be mixed, nor somebody's own files replaced."""
+    """Refuse a folder that holds rows made with other options, or somebody's own files."""
     wanted = settings.stored()
     path = folder / _SETTINGS
     if not path.exists():
@@ -65,6 +65,8 @@ def _claim(folder: Path, settings: BatchOptions) -> None:
 
 
 class Results:
+    """The rows and files of a batch, those of earlier runs included."""
+
     def __init__(self, folder: Path, index: sqlite3.Connection) -> None:
         self.gallery = folder / _GALLERY
         self.skipped = 0  # programs that an earlier run had done
@@ -91,7 +93,7 @@ class Results:
         return self._index.execute("INSERT OR IGNORE INTO met VALUES (?)", [_key(path)]).rowcount == 1
 
     def has(self, path: str, sha256: str) -> bool:
-        """False too where the host may have been at fault, or has lacked a ROM."""
+        """Whether a program is done. Not if the host may have been at fault, or has lacked a ROM."""
         row = self._row(path)
         is_done = bool(row) and row["sha256"] == sha256 and row["cause"] != CRASHED
         if not is_done or row["status"] == "refused" or any(LACKED_ROM in each for each in row["warnings"]):
@@ -102,7 +104,7 @@ class Results:
         # The hash of the whole path keeps equal names apart, also where letter case does not count.
         digest = hashlib.sha256(result.path.encode()).hexdigest()
         name = re.sub(r"[^\w-]+", "-", PurePosixPath(result.path).stem, flags=re.ASCII)[:48].strip("-")
-        stem = f"{PREVIEWS}/{digest[:2]}/{name or 'program'}-{digest[2:14]}"
+        stem = f"{PreviewS}/{digest[:2]}/{name or 'program'}-{digest[2:14]}"
         with blaming(self._folder):
             moving = {".gif": result.animation} if result.animation else {}
             for extension, data in (result.files | moving).items():
@@ -144,7 +146,7 @@ class Results:
 
 
 def _key(path: str) -> bytes:
-    """The same whether a folder was named by a relative path or an absolute one."""
+    """A row's key, the same whether a folder was named by a relative path or an absolute one."""
     return (Path.cwd() / path).as_posix().encode(errors="backslashreplace")
 
 

@@ -1,4 +1,4 @@
-"""A batch from start to end."""
+"""Runs a batch: finds the programs, gives the workers those not yet done, and sums up."""
 
 import hashlib
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -12,7 +12,7 @@ from rubberkey.errors import Error
 from rubberkey.frontends.batch.collection import Collection
 from rubberkey.frontends.batch.jobs import STATUSES, BatchOptions, Job, Result
 from rubberkey.frontends.batch.progress import progress_bar
-from rubberkey.frontends.batch.results import PREVIEWS, Results, open_results
+from rubberkey.frontends.batch.results import PreviewS, Results, open_results
 from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import plural, printable
 
@@ -20,8 +20,8 @@ Workers = Callable[[Iterator[Job]], Generator[Result, None, None]]
 
 
 def run_batch(paths: Sequence[str], folder: Path, settings: BatchOptions, workers: Workers) -> str:
-    """Gives a summary."""
-    collection = Collection(paths, excluded=folder / PREVIEWS)
+    """Run every program that `folder` has no result for. Gives a summary."""
+    collection = Collection(paths, excluded=folder / PreviewS)
     total = sum(1 for _ in collection)
     if not total:
         raise Error(f"{', '.join(paths)}: no tape, snapshot, screen or BASIC listing was found there")
@@ -30,20 +30,20 @@ def run_batch(paths: Sequence[str], folder: Path, settings: BatchOptions, worker
             for result in finished:
                 results.add(result)
                 progress.update()
-        counts, sights = results.counts(), results.counts("shows")
+        counts, shows = results.counts(), results.counts("shows")
     tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status])
     notes = [f"{plural(counts.total(), 'program')}: {tally}"]
     if results.skipped:
         notes.append(f"{results.skipped:,} already done")
     if collection.passed_over:
         notes.append(f"{plural(collection.passed_over, 'other file')} passed over")
-    if seen := ", ".join(f"{sights[sight]:,} {sight}" for sight in PROGRAM_STATUSES if sights[sight]):
+    if seen := ", ".join(f"{shows[kind]:,} {kind}" for kind in PROGRAM_STATUSES if shows[kind]):
         notes.append(f"pictures: {seen}")
     return f"{'; '.join(notes)}\n{printable(str(results.gallery))}"
 
 
 def _jobs(collection: Collection, settings: BatchOptions, results: Results, progress: tqdm) -> Iterator[Job]:
-    """Those still to do. A file that cannot be read needs no worker, and gets its row here."""
+    """The jobs still to do. A file that cannot be read needs no worker, and gets its row here."""
     for path, read in collection:
         if not results.is_new(path):
             progress.total = (progress.total or 0) - 1

@@ -52,8 +52,8 @@ def examine(job: Job) -> Result:
     return result
 
 
-def _open(job: Job, facts: Result) -> opening.Opened:
-    with _noting_warnings(job, facts):
+def _open(job: Job, so_far: Result) -> opening.Opened:
+    with _noting_warnings(job, so_far):
         try:
             opened = opening.open_media(job.data, name=job.path, dialect=job.settings.load.dialect)
         except Error:
@@ -61,15 +61,15 @@ def _open(job: Job, facts: Result) -> opening.Opened:
                 raise Error(f"this is {kind}, and cannot be run") from None
             raise
         with suppress(Error):
-            facts.files[".bas"] = convert.write(program_in(opened)).encode()
+            so_far.files[".bas"] = convert.write(program_in(opened)).encode()
     return opened
 
 
-def _run(job: Job, opened: opening.Opened, facts: Result) -> Result:
+def _run(job: Job, opened: opening.Opened, so_far: Result) -> Result:
     settings, is_tape = job.settings, isinstance(opened.value, Tape)
     options = replace(settings.load, richer=True, starts=True, checks_listing=False, keeps_failure=True)
     choice = loader.choose(opened, settings.machine, options)
-    result = replace(facts, status="ok", model=choice.board.model.name, started=str(choice))
+    result = replace(so_far, status="ok", model=choice.board.model.name, started=str(choice))
     with nullcontext() if is_tape and options.seed is None else _noting_warnings(job, result):
         engine, _, _, overdue = loader.start(opened, settings.machine, options, choice=choice)
     zx, machine = around(engine, Spectrum), engine.machine
@@ -81,10 +81,7 @@ def _run(job: Job, opened: opening.Opened, facts: Result) -> Result:
         if overdue:
             raise overdue
         if waits.settle(engine, settings.timeout).reason == TIMEOUT:
-            result.status, result.cause = (
-                "timeout",
-                f"the screen had not settled after {settings.timeout:,} frames",
-            )
+            raise Timeout(f"the screen had not settled after {settings.timeout:,} frames")
     except Failure as error:
         result.status = "timeout" if isinstance(error, Timeout) else "error"
         result.cause = _cause(error, job).partition("\n")[0]

@@ -51,7 +51,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _settings(args: argparse.Namespace) -> BatchOptions:
-    """Any ROM goes to the workers as bytes."""
+    """The options for every job. Any ROM goes to the workers as bytes."""
     import rubberkey_roms as roms
     from rubberkey.frontends.batch.jobs import BatchOptions
     from rubberkey.machine.options import is_available

@@ -15,7 +15,7 @@ from rubberkey.frontends.cli.options import (
     machine_options,
     number,
 )
-from rubberkey.frontends.cli.thumbnail import portrait
+from rubberkey.frontends.cli.thumbnail import make_thumbnail
 from rubberkey.player.setting_labels import JOYSTICKS, KEY_MODES
 from rubberkey.terminal import complain
 
@@ -46,7 +46,7 @@ def execute(args: argparse.Namespace) -> int:
     if display.is_visible():
         from rubberkey.frontends.window.launch import launch
 
-        return 0 if launch(args, program, machine_options(args), load_options(args), portrait) else 2
+        return 0 if launch(args, program, machine_options(args), load_options(args), make_thumbnail) else 2
     _show_as_text(args, program)
     return 0
 
@@ -82,10 +82,10 @@ def _left_off(file: str | None, dialect: str | None) -> Playable:
     if file is not None:
         with suppress(Error):  # the snapshot does without the file, and is then found by its title
             named = read_program(file, dialect)
-    owner = named.locker if named else None
+    owner = named.store if named else None
     if named:
         unclaimed.claim_own(named)
-        left = named.locker.saved(program_store.RESUME)
+        left = named.store.saved(program_store.RESUME)
     else:
         nameless = (saved for saved in unclaimed.listed(title) if saved.path.stem == program_store.RESUME)
         left = program_store.left_off(title) or next(nameless, None)
@@ -93,7 +93,7 @@ def _left_off(file: str | None, dialect: str | None) -> Playable:
         hint = ". Shift+F11 in the window lists unclaimed saves" if unclaimed.listed(title) else ""
         raise UsageError(f"nothing to resume: no window has been closed on {file or 'a program'} yet{hint}")
     program = read_program(str(left.path), dialect)
-    return program._replace(title=owner.title, locker=owner) if owner else program
+    return program._replace(title=owner.title, store=owner) if owner else program
 
 
 def _show_as_text(args: argparse.Namespace, program: Playable) -> None:

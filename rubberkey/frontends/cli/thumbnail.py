@@ -1,11 +1,11 @@
-"""Joins two front ends: the pictures in the window's library are those that batch would take."""
+"""Makes a thumbnail for the window's library, the same picture that `rubberkey batch` would take."""
 
 from pathlib import Path
 
 from rubberkey.errors import Error, blaming
 
 
-def portrait(source: str) -> bytes:
+def make_thumbnail(source: str) -> bytes:
     """A PNG of the program once it has started. Of a zip, its first program's."""
     from rubberkey.frontends.batch.collection import Collection
     from rubberkey.frontends.batch.jobs import BatchOptions, Job

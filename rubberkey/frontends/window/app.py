@@ -7,21 +7,19 @@ import pygame
 
 from rubberkey.frontends.window import keyword_hint, replay_bar, shortcuts
 from rubberkey.frontends.window.compositor import Compositor
+from rubberkey.frontends.window.display import CLOSE_EVENTS
 from rubberkey.frontends.window.joystick import Joystick
 from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.progress import Closed, Waiter
 from rubberkey.frontends.window.speaker import Speaker
 from rubberkey.player.controls import Controls
-from rubberkey.player.file_watch import Watch
+from rubberkey.player.file_watch import FileWatch
 from rubberkey.player.host import Host
-from rubberkey.player.notices import Notices
 from rubberkey.player.progress import UNSAVED_VIEW
 from rubberkey.player.session import Session
-from rubberkey.player.settings import Settings
 from rubberkey.player.thumbnails import Thumbnails
 
 _WATCH_EVERY, _RETRY_EVERY = 0.1, 5.0  # seconds
-_CLOSINGS = pygame.QUIT, pygame.WINDOWCLOSE
 _LATE_ESCAPE = 1.0  # seconds after a view has closed
 _PAD_AS_KEYS = {
     pygame.CONTROLLER_BUTTON_DPAD_UP: pygame.K_UP,
@@ -47,19 +45,18 @@ class App:
     def __init__(
         self,
         session: Session,
-        settings: Settings,
-        notices: Notices,
         waiter: Waiter,
         dialect: str | None,
-        watch: Watch | None,
+        watch: FileWatch | None,
         thumbnails: Thumbnails,
     ) -> None:
+        settings, notices = session.settings, session.notices
         self._keyboard, self._joystick = Keyboard(settings), Joystick(settings, notices)
         host = Host(waiter.display, Speaker(), self._keyboard, self._joystick, _clipboard, waiter, thumbnails)
-        self.controls = controls = Controls(session, settings, notices, host, dialect)
+        self.controls = controls = Controls(session, host, dialect)
         self._runner, self._notices, self._waiter = controls.runner, notices, waiter
         self._watch = controls.watch = watch
-        self._stage = Compositor(controls, waiter.display, self._keyboard)
+        self._compositor = Compositor(controls, waiter.display, self._keyboard)
         self._down: dict[int, shortcuts.Shortcut | None] = {}  # by scancode
         self._watch_at = self._retry_at = 0.0
         self._dropped: list[str] = []
@@ -82,28 +79,28 @@ class App:
             if self._waiter.closing.is_set():  # by a signal, which cannot wait for an answer
                 return False
             (controls.close_anyway if controls.view == UNSAVED_VIEW else controls.close)()
-            pygame.event.clear(_CLOSINGS)  # SDL sends both for one click
+            pygame.event.clear(CLOSE_EVENTS)  # SDL sends both for one click
         return not controls.progress.is_over
 
     def _turn(self) -> None:
         for event in pygame.event.get():
-            if event.type in _CLOSINGS:
+            if event.type in CLOSE_EVENTS:
                 raise Closed
             with self._notices.catching():
                 self._handle(event)
         with self._notices.catching():
             self._take_drops()
-        self.controls.view = self.controls.review.view_after(self.controls.view)
+        self.controls.view = self.controls.faults.view_after(self.controls.view)
         with self._notices.catching():
-            self._runner.catch_up(self._stage.is_covered)
+            self._runner.catch_up(self._compositor.is_covered)
         with self._notices.catching():
-            self._see_to_files()
+            self._poll_files()
         self._guide()
-        self._stage.draw()
+        self._compositor.draw()
         self._runner.sleep()
 
     def _handle(self, event: pygame.Event) -> None:
-        runner, view = self._runner, self._stage.view
+        runner, view = self._runner, self._compositor.view
         match event.type:
             case pygame.KEYDOWN:
                 self._key_down(event)
@@ -114,7 +111,7 @@ class App:
                     shortcut.release(self.controls)
             case pygame.TEXTINPUT if view and view.takes_keys:
                 view.text(event.text)
-                self._stage.refresh()
+                self._compositor.refresh()
             case pygame.TEXTINPUT if self._takes_typing:
                 self._keyboard.text(event.text)
             case pygame.WINDOWFOCUSLOST:
@@ -124,45 +121,45 @@ class App:
                 self._dropped.append(event.file)
             case pygame.CONTROLLERBUTTONDOWN if event.button == pygame.CONTROLLER_BUTTON_BACK:
                 self.controls.show("open")
-            case pygame.CONTROLLERBUTTONDOWN if view and self._stage.is_covered:
+            case pygame.CONTROLLERBUTTONDOWN if view and self._compositor.is_covered:
                 if event.button in _PAD_AS_KEYS:
-                    self._stage.refresh()
+                    self._compositor.refresh()
                     view.key(pygame.Event(pygame.KEYDOWN, key=_PAD_AS_KEYS[event.button], scancode=0, mod=0))
             case _:
                 self._joystick.handle(event)
-                self._stage.handle(event)
+                self._compositor.handle(event)
 
     @property
     def _takes_typing(self) -> bool:
-        """Otherwise it would all arrive in a rush later."""
+        """Whether the machine is reading keys. Otherwise they would all arrive in a rush later."""
         return not (self._runner.is_paused or self._runner.is_rewinding or self.controls.session.is_pasting)
 
     def _key_down(self, event: pygame.Event) -> None:
-        controls, view = self.controls, self._stage.view
+        controls, view = self.controls, self._compositor.view
         if event.scancode in self._down:  # the lists turn repeating on
             if view and view.takes_keys and event.key in _REPEATING and view.key(event):
-                self._stage.refresh()
+                self._compositor.refresh()
             return
         self._down[event.scancode] = None
         if event.key == pygame.K_ESCAPE and controls.session.is_pasting:
             controls.session.engine.drop_scripts()
             self._notices.say("Pasting stopped")
         elif view and view.key(event):
-            self._stage.refresh()
-        elif event.key == pygame.K_ESCAPE and time.monotonic() - self._stage.closed_at < _LATE_ESCAPE:
+            self._compositor.refresh()
+        elif event.key == pygame.K_ESCAPE and time.monotonic() - self._compositor.closed_at < _LATE_ESCAPE:
             pass  # it was meant for that view, and would be BREAK
         elif event.key == pygame.K_F9 and event.mod & pygame.KMOD_SHIFT and controls.progress.offer:
             controls.go_on()
         elif shortcut := shortcuts.find(event, controls.settings.keys == "raw"):
             self._down[event.scancode] = shortcut
             shortcut.press(controls)
-        elif controls.projector.is_watching and not (view and view.takes_keys):
+        elif controls.playback.is_watching and not (view and view.takes_keys):
             replay_bar.key_down(controls, event)
         elif self._takes_typing and not (view and view.takes_keys) and not self._joystick.takes_key(event):
             self._keyboard.key_down(event)
 
     def _take_drops(self) -> None:
-        """Of several at once the first is played, and cheats go with it."""
+        """Open the dropped files. Of several the first is played, and cheats go with it."""
         controls, dropped, self._dropped = self.controls, self._dropped, []
         cheats = [path for path in dropped if path.lower().endswith(".pok")]
         if program := next((path for path in dropped if path not in cheats), None):
@@ -171,10 +168,10 @@ class App:
             controls.open(cheats[0])
 
     def _guide(self) -> None:
-        """Out of the dead ends that a newcomer meets."""
+        """Help the player out of the dead ends that a newcomer meets."""
         session = self.controls.session
-        self.controls.projector.keep_up()
-        if self.controls.projector.is_watching:
+        self.controls.playback.keep_up()
+        if self.controls.playback.is_watching:
             return
         if session.wants_tape:
             self.controls.offer_tape()
@@ -183,11 +180,11 @@ class App:
             if self._hint and self._hint != before:
                 self._notices.hint(self._hint)
 
-    def _see_to_files(self) -> None:
+    def _poll_files(self) -> None:
         now = time.monotonic()
         if now > self._retry_at:
             self._retry_at = now + _RETRY_EVERY
-            self.controls.session.writes.retry(quietly=True)
+            self.controls.session.writes.retry()
         if self._watch and now > self._watch_at:
             self._watch_at = now + _WATCH_EVERY
             if self._watch.has_changed():

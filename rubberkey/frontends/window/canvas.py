@@ -1,6 +1,6 @@
 """Draws the views. Places are in units of a 960 x 720 page, and everything is sharp at any window size."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ _FINER = 3  # text is drawn large and shrunk, as small letters would be spaced u
 
 
 class Spot(NamedTuple):
-    """Something to click."""
+    """What a clickable place does when it is pressed and released."""
 
     press: Action
     release: Action | None = None
@@ -147,7 +147,7 @@ class Canvas:
         return next(found, None)
 
     def field(self, box: Box, label: str, text: str, example: str = "") -> None:
-        """Where typing goes."""
+        """Draw a text field."""
         place = FRect(box)
         self.box(place, BLACK, 6)
         left = self.text(label, place.x + 12, place.centery, 15, FAINT) + 10
@@ -159,6 +159,11 @@ class Canvas:
     def picture(self, image: Surface, box: Box) -> None:
         rect = self.pixels(box)
         self.surface.blit(_resized(image, rect.size), rect)
+
+    def button_row(self, first: Box, pitch: float, actions: Mapping[str, Action], chosen: str = "") -> None:
+        x, y, width, height = first
+        for number, (label, action) in enumerate(actions.items()):
+            self.button((x + pitch * number, y, width, height), label, action, label == chosen)
 
     def button(self, box: Box, label: str, action: Action, chosen: bool = False) -> None:
         hovered = self.spot(box, action)

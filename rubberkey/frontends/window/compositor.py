@@ -1,4 +1,4 @@
-"""Puts the picture, the open view and the notices together, and works the mouse."""
+"""Draws the picture, the open view and the notices together, and handles the mouse."""
 
 import time
 
@@ -17,7 +17,7 @@ _REPEAT = 350, 40  # milliseconds before and between a held key's steps in a lis
 
 
 class Compositor:
-    """Draws only what has changed, which most of the time is little or nothing."""
+    """Draws the window, but only what has changed, which most of the time is little or nothing."""
 
     def __init__(self, controls: Controls, display: Display, keyboard: Keyboard) -> None:
         self._controls, self._display, self._keyboard = controls, display, keyboard
@@ -84,18 +84,10 @@ class Compositor:
         hovered = self._canvas.spot_at(self._pointer)
         has_menu = bool(view or hovered) or time.monotonic() < self._menu_until
         notices, badges = controls.notices.current, overlay.badges(controls)
-        look: tuple[object, ...] = (
-            view,
-            view and view.look(),
-            has_menu,
-            hovered and hovered[0],
-            notices,
-            badges,
-        )
-        look += style, pixels is not None and pixels.shape
         bar = None if view else replay_bar.look(controls, has_menu, self._pointer)
         offer = None if view else controls.progress.offer
-        look += bar, offer
+        overlays = has_menu, hovered and hovered[0], notices, badges, bar, offer
+        look = view, view and view.look(), style, pixels is not None and pixels.shape, overlays
         is_fresh = (look, display.surface.size) != self._drawn or display.is_wiped
         if is_fresh:
             self._drawn = look, display.surface.size
@@ -119,4 +111,4 @@ class Compositor:
                 replay_bar.draw(canvas, controls, bar)
             overlay.draw_notices(canvas, notices, view, replay_bar.height(bar))
             display.window.flip()
-        display.title = f"{session.program.title} - Rubberkey {session.machine.model.title}"
+        display.set_title(f"{session.program.title} - Rubberkey {session.machine.model.title}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -18,18 +17,19 @@ from rubberkey.errors import Error
 from rubberkey.frontends.window.display import Display, is_visible
 from rubberkey.frontends.window.joystick import Joystick
 from rubberkey.frontends.window.keyboard import Keyboard
+from rubberkey.frontends.window.progress import in_background
 from rubberkey.frontends.window.speaker import Speaker
 from rubberkey.player.key_queue import Editor
 from rubberkey.player.notices import Notices
 from rubberkey.player.pacing import Pacer
 from rubberkey.player.settings import Settings
 
-GLANCE = 0.02  # seconds between looks at the window's events while the machine is stopped
+_POLL = 0.02  # seconds between looks at the window's events while the machine is stopped
 _SCALE = 2  # it shares the desktop with an editor
 
 
 class DebugWindow:
-    """As a context manager. If the user closes it, the machine goes on without it."""
+    """The debugger's window, as a context manager. If it is closed, the machine goes on without it."""
 
     def __init__(self, zx: Spectrum) -> None:
         if not is_visible():
@@ -55,13 +55,13 @@ class DebugWindow:
 
     def _end_frame(self) -> None:
         machine, self._stopped_at = self._engine.machine, None
-        hurries = machine.fast and machine.ula.deck.playing and not machine.ula.deck.unheard_frames
-        if hurries and time.monotonic() - self._shown_at < GLANCE:
+        flat_out = machine.fast and machine.ula.deck.playing and not machine.ula.deck.unheard_frames
+        if flat_out and time.monotonic() - self._shown_at < _POLL:
             return
         if not self._take_events(is_running=True):
             return
         self._show(self._zx.screen.pixels, "running")
-        if not hurries:
+        if not flat_out:
             self._keep_time()
         editor = Editor(machine.awaits_key)
         down = self._keyboard.next_frame(editor) | self._joystick.next_frame(editor)
@@ -70,15 +70,15 @@ class DebugWindow:
             self._keys_down = down
 
     def _keep_time(self) -> None:
-        settings, timing = self._settings, self._engine.machine.model.timing
+        timing = self._engine.machine.model.timing
         time.sleep(max(self._pacer.due - time.monotonic(), 0))
         self._pacer.is_due(now := time.monotonic())
         surplus = self._speaker.surplus
-        self._speaker.push(self._zx.sound, 0 if settings.muted else (settings.volume / 100) ** 2)
+        self._speaker.push(self._zx.sound, self._settings.gain)
         self._pacer.advance(timing.frame / timing.clock, now, surplus)
 
     def glance(self) -> None:
-        """To be called again and again while the machine is stopped."""
+        """Handle events and show the beam. Call it again and again while the machine is stopped."""
         if self.is_open and self._take_events(is_running=False):
             machine = self._engine.machine
             if (moment := (machine.clock, machine.screen)) != self._stopped_at:
@@ -89,25 +89,17 @@ class DebugWindow:
                 )
 
     def while_reading(self, read: Callable[[], str]) -> str:
-        """Windows must be served by the main thread, so the reading is done on another."""
-
-        def fulfil(future: Future[str]) -> None:
-            try:
-                future.set_result(read())
-            except Exception as error:
-                future.set_exception(error)
-
+        """Call `read` on another thread, as windows must be served by the main one."""
         if self._reading is None:  # else Ctrl-C came, and that thread still has the terminal
-            self._reading = Future()
-            threading.Thread(target=fulfil, args=(self._reading,), daemon=True).start()
-        while not wait([self._reading], GLANCE).done:
+            self._reading = in_background(read)
+        while not wait([self._reading], _POLL).done:
             self.glance()
         done, self._reading = self._reading, None
         return done.result()
 
     def _show(self, pixels: NDArray[np.uint8], state: str) -> None:
         display, self._shown_at = self._display, time.monotonic()
-        display.title = f"Rubberkey {self._engine.machine.model.title} - {state}"
+        display.set_title(f"Rubberkey {self._engine.machine.model.title} - {state}")
         if display.show(pixels, None):
             display.window.flip()
 

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from pygame import Rect, Surface
 
 from rubberkey.frontends.window.canvas import BACKGROUND, Canvas
-from rubberkey.frontends.window.library_noise import libraries_hushed
+from rubberkey.frontends.window.library_noise import libraries_silenced
 from rubberkey.frontends.window.scaling import WholeScaler, scaler_for
 from rubberkey.machine.output import SIZE
 
+CLOSE_EVENTS = pygame.QUIT, pygame.WINDOWCLOSE
 _INVISIBLE_DRIVERS = ("dummy", "evdev", "offscreen")
 _PAPER = 256, 192
 _SHARE_OF_DESKTOP = 0.85
@@ -24,7 +25,7 @@ def is_visible() -> bool:
     os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "rubberkey")
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
     try:
-        with libraries_hushed():
+        with libraries_silenced():
             pygame.display.init()
     except pygame.error:
         return False
@@ -39,6 +40,8 @@ def placed(area: Rect, shape: tuple[int, int] = SIZE, least: tuple[int, int] | N
 
 
 class Style(NamedTuple):
+    """How the picture is scaled and filtered."""
+
     fits: bool = False  # the room that there is, rather than a whole number of pixels
     is_crt: bool = False
     scale: int | None = None  # whether or not all of it can then be seen
@@ -62,7 +65,6 @@ class Display:
         )
         self.window.minimum_size = SIZE
         self.window.set_icon(_icon())
-        self._title = self.window.title
         self.is_fullscreen = self.is_wiped = False
         if fullscreen:
             self.toggle_fullscreen()
@@ -73,14 +75,9 @@ class Display:
     def surface(self) -> Surface:
         return self.window.get_surface()
 
-    @property
-    def title(self) -> str:
-        return self._title
-
-    @title.setter
-    def title(self, title: str) -> None:
-        if title != self._title:
-            self._title = self.window.title = title
+    def set_title(self, title: str) -> None:
+        if title != self.window.title:
+            self.window.title = title
 
     def toggle_fullscreen(self) -> None:
         self.is_fullscreen = not self.is_fullscreen
@@ -90,7 +87,7 @@ class Display:
             self.window.set_windowed()
 
     def in_pixels(self, point: tuple[int, int]) -> tuple[int, int]:
-        """On a dense display the pointer moves in larger units."""
+        """A point in physical pixels. On a dense display the pointer moves in larger units."""
         density = self.surface.width / self.window.size[0]
         return round(point[0] * density), round(point[1] * density)
 

@@ -1,4 +1,4 @@
-"""Game controllers and the arrow keys as a joystick."""
+"""Game controllers and the arrow keys as a Kempston, Sinclair or cursor joystick."""
 
 from collections.abc import Hashable
 from contextlib import suppress
@@ -9,7 +9,7 @@ import pygame
 from pygame._sdl2 import controller, sdl2
 
 from rubberkey.machine import keys
-from rubberkey.player.joystick_maps import wiring
+from rubberkey.player.joystick_maps import key_map
 from rubberkey.player.key_queue import Editor, KeyQueue
 from rubberkey.player.notices import Notices
 from rubberkey.player.settings import Settings
@@ -41,7 +41,7 @@ _DEAD_ZONE = 0.4
 class Joystick:
     def __init__(self, settings: Settings, notices: Notices) -> None:
         self._settings, self._notices = settings, notices
-        self._matrix = KeyQueue()
+        self._queue = KeyQueue()
         self._moves: dict[tuple[Hashable, ...], str] = {}  # by device, then by what on it makes the move
         self._devices: dict[int, object] = {}  # kept, because they close when dropped
         self._plain: set[int] = set()  # sticks whose layout SDL does not know
@@ -50,7 +50,7 @@ class Joystick:
             controller.init()
 
     def next_frame(self, editor: Editor) -> int:
-        return self._matrix.next_frame(Editor())
+        return self._queue.next_frame(Editor())
 
     def takes_key(self, event: pygame.Event) -> bool:
         if self._settings.arrows != "joystick" or event.key not in _KEYS or event.mod & pygame.KMOD_LALT:
@@ -63,7 +63,7 @@ class Joystick:
 
     def release_all(self) -> None:
         self._moves.clear()
-        self._matrix.clear()
+        self._queue.clear()
 
     def handle(self, event: pygame.Event) -> None:
         """Any event; those of other devices are passed over."""
@@ -108,6 +108,6 @@ class Joystick:
             self._moves[holder] = move
         else:
             self._moves.pop(holder, None)
-        wires = wiring(self._settings.joystick, self._settings.own_keys)
-        pressed = filter(None, map(wires.get, self._moves.values()))
-        self._matrix.want(reduce(or_, map(keys.parse, pressed), 0))
+        mapped = key_map(self._settings.joystick, self._settings.own_keys)
+        pressed = filter(None, map(mapped.get, self._moves.values()))
+        self._queue.want(reduce(or_, map(keys.parse, pressed), 0))

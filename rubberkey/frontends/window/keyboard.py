@@ -1,4 +1,4 @@
-"""The host's keyboard as the Spectrum's."""
+"""Maps the host's keyboard to the Spectrum's keys."""
 
 import string
 from collections.abc import Hashable
@@ -34,11 +34,11 @@ _IN_EXTENDED_MODE = dict(zip("[]{}~|\\©", "yufgasdp", strict=True))
 
 
 class Keyboard:
-    """In typing mode a key means the text that the host makes of it; in raw mode, its place."""
+    """The host's keyboard. In typing mode a key means the text that it types; in raw mode, its place."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._matrix = KeyQueue()
+        self._queue = KeyQueue()
         self._editor = Editor()
         self._chords: dict[Hashable, int] = {}  # by what holds them down, oldest first
         self._modifiers: dict[Hashable, int] = {}
@@ -47,12 +47,13 @@ class Keyboard:
 
     def next_frame(self, editor: Editor) -> int:
         self._editor = editor
-        return self._matrix.next_frame(editor)
+        return self._queue.next_frame(editor)
 
     def key_down(self, event: pygame.Event) -> None:
         code, raw = event.scancode, self._settings.keys == "raw"
         if event.key in _MODIFIERS:
-            self.hold_shift(code, _MODIFIERS[event.key])
+            self._modifiers[code] = _MODIFIERS[event.key]
+            self._changed()
             return
         self._awaiting_text, self._repeating = None, code
         # Windows reports AltGr as Ctrl with Alt.
@@ -106,10 +107,6 @@ class Keyboard:
         self._chords[holder] = bits
         self._changed(exactly)
 
-    def hold_shift(self, holder: Hashable, bits: int) -> None:
-        self._modifiers[holder] = bits
-        self._changed()
-
     def tap(self, bits: int) -> None:
         self.hold("tap", bits, exactly=True)
         self.release("tap")
@@ -126,10 +123,10 @@ class Keyboard:
 
     def forget(self) -> None:
         self.release_all()
-        self._matrix.clear()
+        self._queue.clear()
 
     def _changed(self, exactly: bool = False) -> None:
         bits = reduce(or_, self._chords.values(), 0)
         if not bits or (self._settings.keys == "raw" and not exactly):
             bits = reduce(or_, self._modifiers.values(), bits)
-        self._matrix.want(bits)
+        self._queue.want(bits)

@@ -1,4 +1,4 @@
-"""Notices a command being spelt out at the K cursor, where its first letter has already given a keyword."""
+"""A hint for one who spells out a keyword at the K cursor, where its first letter already gives one."""
 
 from rubberkey.frontends.window.views.legends import ROWS
 from rubberkey.machine.machine import Machine

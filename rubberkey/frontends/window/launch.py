@@ -1,4 +1,4 @@
-"""From a checked command line to a running window, and down again."""
+"""Opens the window for a checked command line, runs it, and shuts it down."""
 
 import argparse
 import gc
@@ -19,7 +19,7 @@ from rubberkey.frontends.window.progress import Closed, Waiter
 from rubberkey.loader import LoadOptions
 from rubberkey.machine.options import MachineOptions
 from rubberkey.player import library, unclaimed
-from rubberkey.player.file_watch import Watch
+from rubberkey.player.file_watch import FileWatch
 from rubberkey.player.notices import Notices
 from rubberkey.player.program import Playable
 from rubberkey.player.program_options import ProgramOptions
@@ -37,29 +37,29 @@ def launch(
     options: LoadOptions,
     make_thumbnail: ThumbnailMaker,
 ) -> bool:
-    """Gives whether everything that should have been written was."""
+    """Run the window until it closes. Gives whether everything that should have been written was."""
     settings, notices, closing = _settings(args), Notices(), threading.Event()
-    watch = Watch(program) if args.watch else None
+    watch = FileWatch(program) if args.watch else None
     program = watch.recognise(program) if watch else program
     with _closing_on_signals(closing), warnings.catch_warnings(), suppress(Closed):
         warnings.showwarning = lambda message, *_, **__: notices.trouble(f"warning: {message}")
         try:
             display = Display(args.scale, args.fullscreen)
             waiter = Waiter(display, closing)
-            starter = ProgramOptions(waiter, notices, named, options)
+            program_options = ProgramOptions(waiter, notices, named, options)
             with notices.catching():
                 unclaimed.migrate()
-            program = starter.ready(program)
+            program = program_options.ready(program)
             assert program.choice
             zx = around(boot.switch_on(program.choice.board), Spectrum)
-            session = Session(zx, args.seed, settings, notices, starter)
+            session = Session(zx, args.seed, settings, notices, program_options)
             session.open(program)
             if not args.resume:
                 library.note_played(program)
             if watch:
                 with notices.catching(), session.writes.noting("The list of watched files"):
                     watch.remember()
-            app = App(session, settings, notices, waiter, args.dialect, watch, Thumbnails(make_thumbnail))
+            app = App(session, waiter, args.dialect, watch, Thumbnails(make_thumbnail))
             gc.freeze()  # a full collection of the libraries' objects would outlast the device's buffer
             app.run(closing)
             return not session.writes.failures
@@ -70,10 +70,7 @@ def launch(
 
 def _settings(args: argparse.Namespace) -> Settings:
     settings = Settings.read()
-    if args.keys:
-        settings.insist(keys=args.keys)
-    if args.stereo:
-        settings.insist(stereo=args.stereo)
+    settings.insist(**{name: value for name in ("keys", "stereo") if (value := getattr(args, name))})
     settings.muted |= args.mute
     if args.joystick:
         settings.insist(joystick=args.joystick, arrows="joystick")
@@ -84,7 +81,7 @@ def _settings(args: argparse.Namespace) -> Settings:
 
 @contextmanager
 def _closing_on_signals(closing: threading.Event) -> Iterator[None]:
-    """Between frames, so that no file is left half written."""
+    """Have a signal close the window between frames, so that no file is left half written."""
     before = {number: signal.signal(number, lambda *_: closing.set()) for number in _ENDINGS}
     try:
         yield

@@ -1,4 +1,4 @@
-"""Keeps the system's libraries from filling the terminal."""
+"""Silences what the system's audio and video libraries write to the terminal."""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def libraries_hushed() -> Iterator[None]:
+def libraries_silenced() -> Iterator[None]:
     """As SDL tries each driver in turn, ALSA and Wayland write their failures to standard error."""
     if sys.__stderr__ is None:
         yield

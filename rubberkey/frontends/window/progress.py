@@ -1,16 +1,15 @@
-"""Keeps the window alive while another thread does something slow."""
+"""The waiting screen, which keeps the window alive while another thread does something slow."""
 
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
-from functools import partial
+from concurrent import futures
 from typing import TypeVar
 
 import pygame
 
 from rubberkey.frontends.window.canvas import BACKGROUND, FAINT, PANEL, RAINBOW, WHITE, Canvas
-from rubberkey.frontends.window.display import Display
+from rubberkey.frontends.window.display import CLOSE_EVENTS, Display
 from rubberkey_media.messages import printable
 
 Result = TypeVar("Result")
@@ -21,28 +20,27 @@ _PRESSES = pygame.KEYDOWN, pygame.TEXTINPUT, pygame.MOUSEBUTTONDOWN
 
 
 class Closed(BaseException):
-    """The player did not wait."""
+    """The player closed the window."""
 
 
 class Waiter:
+    """Does slow work on another thread, and shows the waiting screen if it lasts."""
+
     def __init__(self, display: Display, closing: threading.Event) -> None:
         self.display, self.closing = display, closing
 
     def wait(self, work: Callable[[], Result], heading: str, detail: str) -> Result:
-        outcome: Future[Result] = Future()
-        # Not a pool's thread, which Python would wait for at exit.
-        worker = threading.Thread(target=partial(_do, work, outcome), daemon=True)
-        worker.start()
-        worker.join(_UNNOTICED)
-        title = self.display.title
+        outcome = in_background(work)
+        futures.wait([outcome], _UNNOTICED)
+        title = self.display.window.title
         is_closed = False
-        while worker.is_alive() and not (is_closed or self.closing.is_set()):
-            is_closed = bool(pygame.event.get((pygame.QUIT, pygame.WINDOWCLOSE)))
+        while not (outcome.done() or is_closed or self.closing.is_set()):
+            is_closed = bool(pygame.event.get(CLOSE_EVENTS))
             pygame.event.clear(_PRESSES, pump=False)  # releases are kept, or keys would stick
-            self.display.title = f"{heading} - Rubberkey"
+            self.display.set_title(f"{heading} - Rubberkey")
             self._draw(heading, detail)
-            worker.join(_STEP)
-        self.display.title = title
+            futures.wait([outcome], _STEP)
+        self.display.set_title(title)
         if is_closed or self.closing.is_set():
             raise Closed
         return outcome.result()
@@ -60,8 +58,15 @@ class Waiter:
         self.display.window.flip()
 
 
-def _do(work: Callable[[], Result], outcome: "Future[Result]") -> None:
-    try:
-        outcome.set_result(work())
-    except BaseException as error:
-        outcome.set_exception(error)
+def in_background(work: Callable[[], Result]) -> futures.Future[Result]:
+    """Run `work` on a thread of its own. A pool's would be waited for when Python exits."""
+    outcome: futures.Future[Result] = futures.Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome

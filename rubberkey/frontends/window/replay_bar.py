@@ -1,4 +1,4 @@
-"""The bar at the foot of an input recording, and the keys that work it."""
+"""The seek bar at the foot of an RZX recording, and the keys that work it."""
 
 from functools import partial
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _KEYS = "Arrows and 0 to 9 seek. Space pauses."
 
 
 class Bar(NamedTuple):
-    """All that its look depends on."""
+    """Everything that the seek bar's drawing depends on."""
 
     share: float
     time: str
@@ -28,7 +28,7 @@ class Bar(NamedTuple):
 
 
 def look(controls: Controls, has_menu: bool, pointer: tuple[int, int] | None) -> Bar | None:
-    replay, is_watching = controls.session.zx.replay, controls.projector.is_watching
+    replay, is_watching = controls.session.zx.replay, controls.playback.is_watching
     if not replay.frames or not (is_watching or has_menu):
         return None
     runner = controls.runner
@@ -63,13 +63,13 @@ def draw(canvas: Canvas, controls: Controls, bar: Bar) -> None:
     canvas.text(hint, right + 24, button.centery, 14, FAINT)
     if bar.is_watching:
         button = FRect(track.right - 160, button.y, 160, button.height)
-        canvas.button(button, "Take over: Enter", controls.projector.take_over)
+        canvas.button(button, "Take over: Enter", controls.playback.take_over)
 
     if bar.pointer:
         rect = canvas.pixels(track)
         share = max(0, min((bar.pointer[0] - rect.x) / rect.width, 1))
         frame = round(share * controls.session.zx.replay.frames)
-        if canvas.spot((bounds.x, top, bounds.width, 30), partial(controls.projector.seek, frame)):
+        if canvas.spot((bounds.x, top, bounds.width, 30), partial(controls.playback.seek, frame)):
             tip = FRect(track.x + track.width * share - 34, top - 28, 68, 24).clamp(bounds)
             canvas.box(tip, WHITE, 6)
             canvas.text(_time(frame), *tip.center, 15, BLACK, align=0.5)
@@ -86,15 +86,15 @@ def _time(frames: int) -> str:
 
 
 def key_down(controls: Controls, event: pygame.Event) -> None:
-    """While a recording is being watched."""
-    projector = controls.projector
+    """Handle a key while a recording is being watched."""
+    playback = controls.playback
     if event.key in _SECONDS:
-        projector.skip(_SECONDS[event.key] * FRAME_RATE)
+        playback.skip(_SECONDS[event.key] * FRAME_RATE)
     elif pygame.K_0 <= event.key <= pygame.K_9:
-        projector.seek(controls.session.zx.replay.frames * (event.key - pygame.K_0) // 10)
+        playback.seek(controls.session.zx.replay.frames * (event.key - pygame.K_0) // 10)
     elif event.key == pygame.K_SPACE:
         controls.toggle_pause()
     elif event.key in (pygame.K_RETURN, pygame.K_KP_ENTER):
-        projector.take_over()
+        playback.take_over()
     elif pygame.K_a <= event.key <= pygame.K_z:
         controls.notices.hint("This is a recording. Enter takes over from here")

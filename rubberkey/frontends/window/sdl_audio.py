@@ -34,7 +34,7 @@ def library() -> ctypes.CDLL:
 
 
 class SdlQueue:
-    """Of stereo samples. If no device opens, SDL drops them and the queue stays empty."""
+    """SDL's queue of stereo samples. If no device opens, SDL drops them and the queue stays empty."""
 
     def __init__(self) -> None:
         self._sdl = sdl = library()

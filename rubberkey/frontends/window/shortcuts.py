@@ -1,4 +1,4 @@
-"""The window's own keys. None of them is on a Spectrum, and the help view lists them from here."""
+"""The window's keyboard shortcuts. None is a Spectrum key, and the help view lists them from here."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pygame
 
 from rubberkey.player.controls import Controls
+from rubberkey.player.program_store import QUICK
 
 
 class Shortcut(NamedTuple):
@@ -21,11 +22,11 @@ SHORTCUTS = (
     Shortcut("F2", "Open a game", lambda c: c.show("open")),
     Shortcut("F3", "Tape", lambda c: c.show("tape")),
     Shortcut("F4", "Cheats", lambda c: c.show("cheats")),
-    Shortcut("F5", "Quick save", Controls.quick_save),
+    Shortcut("F5", "Quick save", lambda c: c.save_slot(QUICK)),
     Shortcut("F6", "Hold: rewind", Controls.rewind, lambda c: c.rewind(False)),
     Shortcut("F7", "Pause", Controls.toggle_pause),
     Shortcut("F8", "Hold: fast-forward", Controls.fast_forward, lambda c: c.fast_forward(False)),
-    Shortcut("F9", "Quick load", Controls.quick_load),
+    Shortcut("F9", "Quick load", lambda c: c.load_slot(QUICK)),
     Shortcut("F10", "Options", lambda c: c.show("options")),
     Shortcut("F11", "Full screen", Controls.toggle_fullscreen),
     Shortcut("F12", "Screenshot", Controls.screenshot),

@@ -6,12 +6,11 @@ host's, so that the queue keeps its length. That length grows when frames come l
 
 import os
 import time
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rubberkey.frontends.window.library_noise import libraries_hushed
+from rubberkey.frontends.window.library_noise import libraries_silenced
 from rubberkey.frontends.window.sdl_audio import SdlQueue
 from rubberkey_ula.sound import SAMPLE_RATE
 
@@ -24,17 +23,8 @@ _PAUSED = 0.25  # seconds without a frame, which no queue could have bridged
 _FADE = np.linspace(0, 1, 128)[:, None]
 
 
-class DeviceQueue(Protocol):
-    @property
-    def length(self) -> int: ...
-
-    def add(self, samples: NDArray[np.int16]) -> None: ...
-
-    def clear(self) -> None: ...
-
-
 class SoundQueue:
-    def __init__(self, device: DeviceQueue) -> None:
+    def __init__(self, device: SdlQueue) -> None:
         self._device = device
         self._target = _LEAST
         self._last: NDArray[np.int16] | None = None  # the latest sample, while sound is flowing
@@ -50,7 +40,7 @@ class SoundQueue:
         return length / SAMPLE_RATE - self._target
 
     def push(self, samples: NDArray[np.int16], gain: float) -> None:
-        """Mono, or n x 2."""
+        """Queue a frame's samples, mono or n x 2."""
         device, now, length = self._device, time.monotonic(), self._device.length
         gains = np.linspace(self._gain, gain, len(samples))[:, None] if gain != self._gain else float(gain)
         pairs = (samples if samples.ndim == 2 else samples[:, None].repeat(2, axis=1)) * gains
@@ -70,19 +60,19 @@ class SoundQueue:
         self._gain, self._due_at = gain, now + len(samples) / SAMPLE_RATE
 
     def rest(self) -> None:
-        """No more is coming for now. The device then gives zeros, and a step to them would click."""
+        """Fade out, as no more is coming. The device then gives zeros, and a step to them would click."""
         if self._last is not None and len(self._last):
             self._device.add((self._last * _FADE[::-1]).astype(np.int16))
         self._last = None
 
 
 class Speaker(SoundQueue):
-    """With no device, what is pushed is dropped."""
+    """The sound queue of SDL's device. With no device, what is pushed is dropped."""
 
     def __init__(self) -> None:
         # SDL would ask PulseAudio to hold one chunk, and then a few milliseconds' delay is a click.
         os.environ.setdefault("PULSE_LATENCY_MSEC", "25")
-        with libraries_hushed():
+        with libraries_silenced():
             device = SdlQueue()
         super().__init__(device)
         self.is_audible = device.is_open

@@ -7,13 +7,13 @@ import pygame
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import Error
 from rubberkey.frontends.window.canvas import BLACK
-from rubberkey.frontends.window.display import Display, is_visible
+from rubberkey.frontends.window.display import CLOSE_EVENTS, Display, is_visible
 from rubberkey.machine import output
 from rubberkey.player.pacing import Pacer
 
 
 class Viewer:
-    """Shows every frame. Once the user has closed it, the script goes on unseen at full speed."""
+    """A window that shows every frame. Once it is closed, the script goes on unseen at full speed."""
 
     def __init__(self, engine: Engine) -> None:
         if not is_visible():
@@ -24,7 +24,7 @@ class Viewer:
         engine.frame_hooks.append(self.show)
 
     def show(self) -> None:
-        if any(event.type in (pygame.QUIT, pygame.WINDOWCLOSE) for event in pygame.event.get()):
+        if any(event.type in CLOSE_EVENTS for event in pygame.event.get()):
             self.close()
         if not (display := self._display):
             return

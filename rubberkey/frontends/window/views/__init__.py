@@ -2,9 +2,9 @@
 
 from rubberkey.frontends.window.views.cheats import CheatsView
 from rubberkey.frontends.window.views.help import HelpView
-from rubberkey.frontends.window.views.joystick_map import WiringView
+from rubberkey.frontends.window.views.joystick_map import JoystickMapView
 from rubberkey.frontends.window.views.library import OfferView, OpenView, SwapView
-from rubberkey.frontends.window.views.listing_faults import FindingsView
+from rubberkey.frontends.window.views.listing_faults import ListingFaultsView
 from rubberkey.frontends.window.views.options import OptionsView
 from rubberkey.frontends.window.views.save_as import SaveAsView
 from rubberkey.frontends.window.views.saves import SavesView
@@ -19,10 +19,10 @@ VIEWS: dict[str, type[View]] = {
     "offer": OfferView,
     "saves": SavesView,
     "save as": SaveAsView,
-    "wiring": WiringView,
+    "joystick map": JoystickMapView,
     "tape": TapeView,
     "cheats": CheatsView,
-    "findings": FindingsView,
+    "faults": ListingFaultsView,
     "unsaved": UnsavedView,
     "options": OptionsView,
 }

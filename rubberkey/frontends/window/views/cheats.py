@@ -25,11 +25,8 @@ class CheatsView(RowsView):
         return f"Let the game load first. A click or Enter turns a cheat on or off.{forget}"
 
     @property
-    def _cheats(self) -> list[Cheat]:
+    def items(self) -> list[Cheat]:
         return self.controls.session.cheats.available
-
-    def count(self) -> int:
-        return len(self._cheats)
 
     def select(self, index: int) -> None:
         if index != self.selected:
@@ -37,7 +34,7 @@ class CheatsView(RowsView):
         super().select(index)
 
     def activate(self, index: int) -> None:
-        cheat, answer = self._cheats[index], self._answer
+        cheat, answer = self.items[index], self._answer
         if cheat is self._asking:
             self._answer = ""
             if not answer or int(answer) > 255:
@@ -66,8 +63,8 @@ class CheatsView(RowsView):
             self.controls.poke(self._poke)
             self._poke = ""
             self.select(self.count() - 1)
-        elif event.key == pygame.K_DELETE and self._cheats:
-            if (cheat := self._cheats[self.selected]) in self.controls.session.cheats.typed:
+        elif event.key == pygame.K_DELETE and self.items:
+            if (cheat := self.items[self.selected]) in self.controls.session.cheats.typed:
                 self.controls.forget_poke(cheat)
                 self.select(self.selected)
         else:
@@ -80,14 +77,14 @@ class CheatsView(RowsView):
         canvas.button((780, 50, 160, 32), "Open a .pok file", partial(self.controls.show, "open"))
         canvas.field((20, 94, 920, 34), "Type a POKE", self._poke, "such as 35899,0 and then Enter")
         self.draw_rows(canvas)
-        if not self._cheats:
+        if not self.items:
             canvas.text(
                 "Cheats also come in .pok files. Drop one on the window,", 480, 350, 17, FAINT, align=0.5
             )
             canvas.text("or keep it beside the game under the same name.", 480, 378, 17, FAINT, align=0.5)
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
-        cheat = self._cheats[index]
+        cheat = self.items[index]
         is_on = self.controls.session.cheats.is_on(cheat)
         canvas.box((box.x + 14, box.centery - 10, 38, 20), GREEN if is_on else HOVERED, 10)
         canvas.box((box.x + 17 + 18 * is_on, box.centery - 7, 14, 14), BLACK if is_on else FAINT, 7)

@@ -5,11 +5,9 @@ from functools import partial
 from pygame import FRect
 
 from rubberkey.frontends.window.canvas import CYAN, FAINT, RAISED, YELLOW, Canvas
-from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.shortcuts import SHORTCUTS
 from rubberkey.frontends.window.views.keycaps import Keycaps
 from rubberkey.frontends.window.views.view import MENU_HEIGHT, View
-from rubberkey.player.controls import Controls
 
 _LEFT, _ROW, _ROWS = 544, 23, 12
 _COLUMNS = (_LEFT, 38, 180), (_LEFT + 180, 88, 232)  # x, the width of the keys, and of the whole
@@ -24,9 +22,8 @@ class HelpView(View):
     notice_area = FRect(_LEFT - 4, 0, 414, 328)
     takes_keys = False
 
-    def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
-        super().__init__(controls, keyboard)
-        self._keycaps = Keycaps(keyboard)
+    def on_open(self) -> None:
+        self._keycaps = Keycaps(self.keyboard)
 
     def look(self) -> object:
         return self.controls.session.keys_down, self.controls.settings.keys

@@ -1,4 +1,4 @@
-"""Wires each direction and button to any of the Spectrum's keys."""
+"""The view that maps each joystick direction and button to any of the Spectrum's keys."""
 
 from functools import partial
 
@@ -6,12 +6,10 @@ import pygame
 from pygame import FRect
 
 from rubberkey.frontends.window.canvas import BLACK, FAINT, WHITE, YELLOW, Canvas
-from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.views.keycaps import AREA, Keycaps
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.machine import keys
-from rubberkey.player.controls import Controls
-from rubberkey.player.joystick_maps import MOVES, wiring
+from rubberkey.player.joystick_maps import MOVES, key_map
 
 _NOTES = {"fire": "A, Tab, right Ctrl"} | dict.fromkeys(MOVES[:4], "arrow, stick")
 _KEYS = {
@@ -27,35 +25,29 @@ _KEYS = {
 } | {ord(sign): sign for sign in "abcdefghijklmnopqrstuvwxyz0123456789"}
 
 
-class WiringView(RowsView):
+class JoystickMapView(RowsView):
     area = FRect(26, 104, 908, 188)
     notice_area = FRect(20, 0, 920, 100)
     row_height, columns = 94, 5
+    items = MOVES
 
-    def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
-        super().__init__(controls, keyboard)
-        self._keycaps = Keycaps(keyboard, pick=self._wire)
+    def on_open(self) -> None:
+        self._keycaps = Keycaps(self.keyboard, pick=self._map_key)
 
     @property
-    def _wires(self) -> dict[str, str]:
-        return wiring(self.controls.settings.joystick, self.controls.settings.own_keys)
+    def _key_map(self) -> dict[str, str]:
+        return key_map(self.controls.settings.joystick, self.controls.settings.own_keys)
 
-    def count(self) -> int:
-        return len(MOVES)
-
-    def activate(self, index: int) -> None:
-        return
-
-    def _wire(self, key: str) -> None:
+    def _map_key(self, key: str) -> None:
         move = MOVES[self.selected]
         self.select((self.selected + 1) % len(MOVES))
-        self.controls.rewire(move, key)
+        self.controls.map_key(move, key)
 
     def key(self, event: pygame.Event) -> bool:
         # A controller's buttons come with no scancode, and are not the keys that they stand for.
         if event.key not in _KEYS or not event.scancode or event.mod & pygame.KMOD_LALT:
             return super().key(event)
-        self._wire(_KEYS[event.key])
+        self._map_key(_KEYS[event.key])
         return True
 
     def draw(self, canvas: Canvas) -> None:
@@ -66,10 +58,9 @@ class WiringView(RowsView):
         canvas.text(f"Press the key for {move.title()}, or click it below.", 26, 330, 18, YELLOW)
         advice = "Shift is CAPS SHIFT, Ctrl is SYMBOL SHIFT, and Delete is no key. The arrows choose another."
         canvas.text(advice, 26, 356, 15, FAINT)
-        for number, name in enumerate(f"joy-{each}" for each in MOVES[:5]):
-            box = 20 + 185.5 * number, AREA.y - 46, 178, 32
-            canvas.button(box, _shown(name), partial(self._wire, name), name == self._wires[move])
-        self._keycaps.draw(canvas, keys.parse(self._wires[move]) if self._wires[move] else 0)
+        kempston = {_shown(f"joy-{each}"): partial(self._map_key, f"joy-{each}") for each in MOVES[:5]}
+        canvas.button_row((20, AREA.y - 46, 178, 32), 185.5, kempston, _shown(self._key_map[move]))
+        self._keycaps.draw(canvas, keys.parse(self._key_map[move]) if self._key_map[move] else 0)
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
         move = MOVES[index]
@@ -77,7 +68,7 @@ class WiringView(RowsView):
         canvas.text(_NOTES.get(move, "button"), right + 8, box.y + 23, 13, FAINT)
         cap = FRect(box.x + 12, box.y + 42, box.width - 24, 40)
         canvas.box(cap, BLACK, 6)
-        canvas.text(_shown(self._wires[move]), *cap.center, 17, WHITE, align=0.5)
+        canvas.text(_shown(self._key_map[move]), *cap.center, 17, WHITE, align=0.5)
 
 
 def _shown(key: str) -> str:

@@ -18,13 +18,8 @@ _WIDE = {"caps": 22, "space": 38}
 _NAMES = {"caps": "CAPS SHIFT", "symbol": "SYMBOL SHIFT", "space": "BREAK SPACE", "enter": "ENTER"}
 _RUBBER, _RUBBER_HOVERED, _RUBBER_DOWN, _SHADOW = (66, 78, 90), (88, 103, 118), (20, 112, 140), (36, 43, 51)
 _RED = 255, 128, 116
-_INKS = dict(
-    zip(
-        "12345670",
-        [(70, 90, 255), (240, 60, 50), (230, 70, 230), GREEN, CYAN, YELLOW, WHITE, BLACK],
-        strict=True,
-    )
-)
+_COLOURS = (70, 90, 255), (240, 60, 50), (230, 70, 230), GREEN, CYAN, YELLOW, WHITE, BLACK
+_INKS = dict(zip("12345670", _COLOURS, strict=True))
 _ARROWS = {"LEFT": (-1, 0), "DOWN": (0, 1), "UP": (0, -1), "RIGHT": (1, 0), "↑": (0, -1)}
 
 

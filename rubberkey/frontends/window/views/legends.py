@@ -1,4 +1,4 @@
-"""What is printed on and around each of the 48K's keys."""
+"""The legends of the 48K's keyboard: the keywords and symbols on and around each key."""
 
 from typing import NamedTuple
 

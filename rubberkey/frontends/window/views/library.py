@@ -3,7 +3,7 @@
 import io
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,25 +11,13 @@ from pathlib import Path
 import pygame
 from pygame import FRect, Surface
 
-from rubberkey.errors import Error, blaming
-from rubberkey.frontends.window.canvas import (
-    BACKGROUND,
-    BLACK,
-    CYAN,
-    FAINT,
-    GREEN,
-    TEXT,
-    WHITE,
-    YELLOW,
-    Action,
-    Canvas,
-)
-from rubberkey.frontends.window.keyboard import Keyboard
+from rubberkey.errors import Error
+from rubberkey.frontends.window.canvas import BACKGROUND, BLACK, CYAN, FAINT, GREEN, WHITE, YELLOW, Canvas
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.frontends.window.views.view import is_enter
 from rubberkey.player import folders, library
-from rubberkey.player.controls import Controls
 from rubberkey.player.library import BUNDLED, FILE, FOLDER, RECENT, SAVED, Item
+from rubberkey.player.program_store import ProgramStore
 from rubberkey_media.messages import printable
 
 _BASIC, _REWIND = Item.of("BASIC", "basic"), Item.of("Rewind this tape", "rewind")
@@ -40,14 +28,14 @@ _PICTURES_HELD, _AHEAD = 120, 15
 _PAPER = 16, 12, 288, 216  # with a little of the border
 
 
-def places() -> dict[str, Path]:
+def place_buttons(enter: Callable[[Path], None]) -> dict[str, Callable[[], None]]:
     found = {
         "Home": Path(os.path.expanduser("~")),
         "Downloads": folders.downloads(),
         "Current folder": Path(),
         "Saved tapes": folders.tapes(),
     }
-    return {name: path for name, path in found.items() if os.path.isdir(path)}
+    return {name: partial(enter, path) for name, path in found.items() if os.path.isdir(path)}
 
 
 def draw_folder(canvas: Canvas, box: FRect) -> None:
@@ -58,27 +46,22 @@ def draw_folder(canvas: Canvas, box: FRect) -> None:
 class OpenView(RowsView):
     area = FRect(26, 144, 908, 516)
     row_height, columns = 172, 5
+    items: Sequence[Item] = ()
     _ADVICE = "Enter opens and Backspace goes up. You can also drop a file on the window."
 
-    def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
-        super().__init__(controls, keyboard)
+    def on_open(self) -> None:
         self._folder, self._search = Path(), ""
         self._pictures: dict[str, Surface | str] = {}  # or why there is none; the oldest first
         self._changes = 0
         self._show([], "")
-        playing = controls.session.program.path
-        is_own = playing and controls.session.program.locker.holding(playing)
-        for folder in (
-            not is_own and playing and playing.parent,
-            controls.settings.folder,
-            ".",
-            os.path.expanduser("~"),
-        ):
+        playing = self.controls.session.program.path
+        beside = playing.parent if playing and not ProgramStore.holding(playing) else None
+        for folder in beside, self.controls.settings.folder, ".", os.path.expanduser("~"):
             with suppress(Error):
                 if folder:
                     self._enter(Path(folder))
                     break
-        self._show(self._first() + self._items, self._heading)
+        self._show(self._first() + self._listed, self._heading)
 
     def _first(self) -> list[Item]:
         return [*library.recent()[: self.columns], *library.bundled(), _BASIC]
@@ -89,23 +72,20 @@ class OpenView(RowsView):
     # What is shown
 
     def _show(self, items: list[Item], heading: str) -> None:
-        self._items, self._heading = items, heading
+        self._listed, self._heading = items, heading
         self._deeper: list[Item] = []  # what a search has found in the folders below so far
         self._walk: Iterator[list[Item]] | None = library.below(item for item in items if item.name != "..")
         self._look_for("")
 
     def _enter(self, folder: Path) -> None:
-        with blaming(printable(str(folder))):
-            folder = folder.resolve()
-        up = [Item.of(str(folder.parent), FOLDER, "..")] * (folder != folder.parent)
-        self._show(up + library.contents(folder), printable(folders.shown(folder)))
-        self._folder = folder
+        self._folder, items = library.browse(folder)
+        self._show(items, printable(folders.shown(self._folder)))
 
     def _look_for(self, search: str) -> None:
-        self._search, self._found = search, self._items
+        self._search, self.items = search, self._listed
         if search:
-            found = library.matching(self._items + self._deeper, search)
-            self._found = [*{item.source: item for item in found}.values()]  # a recent one may be here too
+            found = library.matching(self._listed + self._deeper, search)
+            self.items = [*{item.source: item for item in found}.values()]  # a recent one may be here too
         self.select(0)
 
     def look(self) -> object:
@@ -125,14 +105,14 @@ class OpenView(RowsView):
         else:
             self._walk = None
         self._deeper += items
-        shown_first = {item.source for item in self._items[:_PICTURES_HELD]}
+        shown_first = {item.source for item in self._listed[:_PICTURES_HELD]}
         found = [item for item in library.matching(items, self._search) if item.source not in shown_first]
-        self._found += found
+        self.items = [*self.items, *found] if found else self.items
         self._changes += bool(found) or not self._walk
 
     def _fetch_pictures(self) -> None:
         thumbnails, visible = self.controls.host.thumbnails, self.visible
-        items = self._found[visible.start : visible.stop + _AHEAD]
+        items = self.items[visible.start : visible.stop + _AHEAD]
         wanted = [item.source for item in items if _has_picture(item) and item.source not in self._pictures]
         thumbnails.work_on(wanted)
         deadline = time.monotonic() + _SLICE
@@ -150,11 +130,8 @@ class OpenView(RowsView):
 
     # Choosing
 
-    def count(self) -> int:
-        return len(self._found)
-
     def activate(self, index: int) -> None:
-        item = self._found[index]
+        item = self.items[index]
         if item is _BASIC:
             self.controls.basic()
         elif item is _REWIND:
@@ -192,30 +169,28 @@ class OpenView(RowsView):
 
     @property
     def hint(self) -> str:
-        item = self._found[self.selected] if self._found else None
+        item = self.items[self.selected] if self.items else None
         if item and isinstance(cause := self._pictures.get(item.source), str):
             return printable(f"{item.name}: {cause}")
         return self._ADVICE
 
     def draw(self, canvas: Canvas) -> None:
-        buttons: dict[str, Action] = {
+        lists = {
             "Recent": lambda: self._show(library.recent(), "Recent programs"),
             "Bundled games": lambda: self._show(library.bundled(), "Bundled games"),
         }
-        buttons |= {name: partial(self._enter, path) for name, path in places().items()}
-        for number, (name, action) in enumerate(buttons.items()):
-            canvas.button((20 + 154.5 * number, 48, 147, 32), name, action)
+        canvas.button_row((20, 48, 147, 32), 154.5, lists | place_buttons(self._enter))
         canvas.text(canvas.shortened(self._heading, 17, 480, keep_end=True), 26, 109, 17, WHITE)
         is_searching = self._search and self._walk
         canvas.text(f"{self.count():,}{'...' if is_searching else ''}", 590, 109, 15, FAINT, align=1)
         canvas.field((604, 92, 336, 34), "Find", self._search, "type a name or a path")
         self.draw_rows(canvas)
-        if not self._found and not is_searching:
+        if not self.items and not is_searching:
             advice = "No name here or below has that in it. Enter opens a full path."
             canvas.text(advice if self._search else "Nothing yet.", *self.area.center, 17, FAINT, align=0.5)
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
-        item = self._found[index]
+        item = self.items[index]
         frame = FRect(0, 0, 164, 123).move_to(midtop=(box.centerx, box.y + 7))
         picture = self._pictures.get(item.source) if _has_picture(item) else None
         if isinstance(picture, Surface):
@@ -235,10 +210,12 @@ class OpenView(RowsView):
         if len(lines) > 2:
             lines[1:] = [canvas.shortened(" ".join(lines[1:]), 14, 164)]
         for number, line in enumerate(lines):
-            canvas.text(line, box.centerx, frame.bottom + 13 + 16 * number, 14, TEXT, align=0.5)
+            canvas.text(line, box.centerx, frame.bottom + 13 + 16 * number, 14, align=0.5)
 
 
 class SwapView(OpenView):
+    """The library, for changing the tape or disk without a reset."""
+
     _ADVICE = "Choose a tape for the deck, or a disk for the drive. The Spectrum is not reset."
 
     def _first(self) -> list[Item]:
@@ -249,16 +226,13 @@ class SwapView(OpenView):
 
 
 class OfferView(SwapView):
-    """Opens by itself when the ROM listens to a deck with nothing to play."""
+    """The library as it opens by itself, when the ROM listens to a deck with nothing to play."""
 
     _ADVICE = "The Spectrum is waiting for a tape. Choose one, or press Esc to go back."
 
     def _first(self) -> list[Item]:
-        return [
-            *super()._first(),
-            *[_REWIND] * bool(self.controls.session.machine.cassette),
-            *library.bundled(),
-        ]
+        rewind = [_REWIND] if self.controls.session.machine.cassette else []
+        return super()._first() + rewind + library.bundled()
 
 
 def _has_picture(item: Item) -> bool:

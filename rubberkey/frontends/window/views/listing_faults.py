@@ -1,9 +1,6 @@
 """The faults of a listing, under the program as it runs."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pygame
 from pygame import FRect
@@ -11,16 +8,15 @@ from pygame import FRect
 from rubberkey.frontends.window.canvas import FAINT, RED, TEXT, WHITE, YELLOW, Canvas
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.frontends.window.views.view import MENU_HEIGHT, View
+from rubberkey_media.listing.findings import Finding
 from rubberkey_media.messages import plural
-
-if TYPE_CHECKING:
-    from rubberkey_media.listing.findings import Finding
 
 _LEFT, _WIDTH = 552, 388
 _SIGNS, _SIGN_WIDTH = 68, 11.5  # each has a cell, so that the mark stands under the right one
 
 
-class FindingsView(RowsView):
+class ListingFaultsView(RowsView):
+    hint = "Esc closes this. Page Up, Page Down and the wheel scroll. Other keys go to the Spectrum."
     inset = FRect(0, MENU_HEIGHT, 532, 394)
     notice_area = FRect(_LEFT - 4, 0, _WIDTH + 8, 422)
     takes_keys = False
@@ -28,30 +24,20 @@ class FindingsView(RowsView):
     row_height = 58
 
     @property
-    def _findings(self) -> list[Finding]:
-        return self.controls.review.findings
-
-    @property
-    def hint(self) -> str:
-        return "Esc closes this. Page Up, Page Down and the wheel scroll. Other keys go to the Spectrum."
-
-    def count(self) -> int:
-        return len(self._findings)
+    def items(self) -> list[Finding]:
+        return self.controls.faults.findings
 
     def look(self) -> object:
-        return self.controls.review.title, *self._findings
-
-    def activate(self, index: int) -> None:
-        return
+        return self.controls.faults.title, *self.items
 
     def key(self, event: pygame.Event) -> bool:
         is_paging = event.key in (pygame.K_PAGEUP, pygame.K_PAGEDOWN)
         return super().key(event) if is_paging else View.key(self, event)
 
     def draw(self, canvas: Canvas) -> None:
-        errors = sum(finding.is_error for finding in self._findings)
+        errors = sum(finding.is_error for finding in self.items)
         counts = (errors, "error"), (self.count() - errors, "warning")
-        canvas.text(canvas.shortened(self.controls.review.title, 20, _WIDTH), _LEFT, 66, 20, WHITE)
+        canvas.text(canvas.shortened(self.controls.faults.title, 20, _WIDTH), _LEFT, 66, 20, WHITE)
         summary = " and ".join(plural(*count) for count in counts if count[0])
         canvas.text(summary, _LEFT, 98, 17, RED if errors else YELLOW)
         y = canvas.paragraph("The numbers are the row and the column in the text.", _LEFT, 132, _WIDTH)
@@ -61,7 +47,7 @@ class FindingsView(RowsView):
         self.draw_rows(canvas)
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
-        finding, left = self._findings[index], box.x + 92
+        finding, left = self.items[index], box.x + 92
         colour = RED if finding.is_error else YELLOW
         canvas.text(f"{finding.row}:{finding.column}", left - 14, box.y + 16, 15, colour, align=1)
         room = box.right - left - 8

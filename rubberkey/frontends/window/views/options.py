@@ -24,7 +24,7 @@ _NOTES = {
     "look": "The lines, grille and glow of a television. It needs a window of twice the size.",
     "blending": "For programs that flicker two screens to mix their colours. Kept for each program.",
 }
-_AREA, _PREVIEW = FRect(26, 100, 908, 544), FRect(320, 444, 320, 240)
+_AREA, _Preview = FRect(26, 100, 908, 544), FRect(320, 444, 320, 240)
 _ROOM = 740  # the room for an option's buttons
 
 
@@ -53,10 +53,12 @@ class OptionsView(RowsView):
 
     def _controls(self) -> list[_Option]:
         controls = self.controls
-        rewire, share = partial(controls.show, "wiring"), controls.make_controls_default
+        map_key, share = partial(controls.show, "joystick map"), controls.make_controls_default
         return [
             *map(self._setting, ("keys", "arrows", "joystick")),
-            self._action("Your own keys", "Any key for each direction and button.", "Choose keys...", rewire),
+            self._action(
+                "Your own keys", "Any key for each direction and button.", "Choose keys...", map_key
+            ),
             self._action("Default", "Each program keeps its own controls.", "Make these the default", share),
         ]
 
@@ -85,7 +87,7 @@ class OptionsView(RowsView):
 
     def _machine(self) -> list[_Option]:
         session = self.controls.session
-        program, named = session.program, session.starter.named_for(session.program)
+        program, named = session.program, session.program_options.named_for(session.program)
         models = {None: "Auto"} | {name: model.title for name, model in MODELS.items()}
         now = f"Now: {program.choice or session.machine.model.title}"
         rows = {"model": setting_labels.MachineSetting("Model", models, now)} | setting_labels.MACHINE
@@ -107,13 +109,14 @@ class OptionsView(RowsView):
             "Machine": self._machine,
         }
 
-    def _options(self) -> list[_Option]:
+    @property
+    def items(self) -> list[_Option]:
         return [*self._tabs.values()][self._tab]()
 
     def _turn_to(self, tab: int) -> None:
         self._tab = tab % len(self._tabs)
         self.is_preview = [*self._tabs][self._tab] == "Picture"
-        self.inset = _PREVIEW if self.is_preview else None
+        self.inset = _Preview if self.is_preview else None
         self.select(0)
 
     @property
@@ -122,7 +125,7 @@ class OptionsView(RowsView):
 
     @property
     def hint(self) -> str:
-        if not self._options()[self.selected].restarts:
+        if not self.items[self.selected].restarts:
             return "Click, or use the arrow keys. Tab turns the page."
         if self.controls.session.program.is_adaptable:
             return "Click, or use the arrow keys and Enter. The program starts again, and keeps your choice."
@@ -132,25 +135,22 @@ class OptionsView(RowsView):
         self._pointed = None
         super().select(index)
 
-    def count(self) -> int:
-        return len(self._options())
-
     def click(self, index: int) -> None:
         self.select(index)
 
     def activate(self, index: int) -> None:
-        option = self._options()[index]
+        option = self.items[index]
         values = [*option.names]
         following = (values.index(option.value) + 1) % len(values) if option.value in values else 0
         self._choose(index, values[following if self._pointed is None else self._pointed])
 
     def _choose(self, index: int, value: object) -> None:
         self.select(index)
-        if value != (option := self._options()[index]).value:
+        if value != (option := self.items[index]).value:
             option.choose(value)
 
     def key(self, event: pygame.Event) -> bool:
-        option, step = self._options()[self.selected], 1 if event.key == pygame.K_RIGHT else -1
+        option, step = self.items[self.selected], 1 if event.key == pygame.K_RIGHT else -1
         if event.key == pygame.K_TAB and not event.mod & pygame.KMOD_ALT:
             self._turn_to(self._tab + (-1 if event.mod & pygame.KMOD_SHIFT else 1))
         elif event.key not in (pygame.K_LEFT, pygame.K_RIGHT):
@@ -163,14 +163,12 @@ class OptionsView(RowsView):
         return True
 
     def draw(self, canvas: Canvas) -> None:
-        for number, name in enumerate(self._tabs):
-            canvas.button(
-                (20 + 154.5 * number, 48, 147, 32), name, partial(self._turn_to, number), number == self._tab
-            )
+        tabs = {name: partial(self._turn_to, number) for number, name in enumerate(self._tabs)}
+        canvas.button_row((20, 48, 147, 32), 154.5, tabs, [*tabs][self._tab])
         self.draw_rows(canvas)
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
-        option = self._options()[index]
+        option = self.items[index]
         canvas.text(option.title, box.x + 18, box.y + 23, 17)
         canvas.text(canvas.shortened(option.note, 14, _ROOM), box.x + 160, box.y + 52, 14, FAINT)
         widths = [canvas.width(name, 15) for name in option.names.values()]

@@ -1,4 +1,4 @@
-"""What lies over the picture or a view: the menu, badges for what is going on, and notices."""
+"""The overlays on the picture or a view: the menu, status badges and notices."""
 
 from functools import partial
 
@@ -26,7 +26,7 @@ from rubberkey.player.notices import Notice
 from rubberkey.player.program_store import Saved
 
 _TABS = {"help": "F1", "open": "F2", "tape": "F3", "cheats": "F4", "options": "F10", "saves": "Shift+F11"}
-_TAB_OF = {"swap": "tape", "offer": "tape", "save as": "saves", "wiring": "options"}
+_TAB_OF = {"swap": "tape", "offer": "tape", "save as": "saves", "joystick map": "options"}
 _TABS_LEFT, _TAB, _WIDE_TAB = 190, 102, 136
 _NOTICE_SIZE, _NOTICE_LINE, _MOST_LINES = 17, 22, 5
 
@@ -88,7 +88,7 @@ def draw_badges(canvas: Canvas, shown: tuple[Badge, ...], view: View | None, has
 
 
 def draw_offer(canvas: Canvas, controls: Controls, saved: Saved, has_menu: bool) -> None:
-    """In the top border, where it hides nothing of the game."""
+    """Draw the offer to resume in the top border, where it hides nothing of the game."""
     box = FRect(0, canvas.bounds.top + 5 + MENU_HEIGHT * has_menu, 520, 62).move_to(centerx=480)
     canvas.box(box, PANEL, 8)
     if picture := picture_of(saved):

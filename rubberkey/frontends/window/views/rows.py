@@ -1,6 +1,7 @@
 """A view that is mostly a list or a grid, worked by the arrow keys or the mouse."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import partial
 
 import pygame
@@ -18,14 +19,18 @@ class RowsView(View):
     row_height, columns = 32, 1
     selected = _top = 0  # an index, and a row
 
+    @property
     @abstractmethod
-    def count(self) -> int: ...
+    def items(self) -> Sequence[object]: ...
+
+    def count(self) -> int:
+        return len(self.items)
 
     @abstractmethod
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None: ...
 
-    @abstractmethod
-    def activate(self, index: int) -> None: ...
+    def activate(self, index: int) -> None:
+        """What Enter or a click does to an item."""
 
     @property
     def _page(self) -> int:
@@ -95,7 +100,7 @@ class RowsView(View):
             self._draw_bar(canvas)
 
     def _draw_bar(self, canvas: Canvas) -> None:
-        """A click on it goes to that part of the list, however long that is."""
+        """Draw the scroll bar. A click goes to that part of the list, however long that is."""
         area, last = self.area, self._rows - self._page
         length = max(area.height * self._page / self._rows, 24)
         canvas.box(

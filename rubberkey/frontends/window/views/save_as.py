@@ -1,6 +1,7 @@
-"""Writes a snapshot or the screen under a name and in a folder of the player's choice."""
+"""The Save As view, which writes a snapshot or the screen where the player chooses."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -8,14 +9,12 @@ from pathlib import Path
 import pygame
 from pygame import FRect
 
-from rubberkey.errors import Error, blaming
+from rubberkey.errors import Error
 from rubberkey.frontends.window.canvas import FAINT, TEXT, WHITE, Canvas
-from rubberkey.frontends.window.keyboard import Keyboard
-from rubberkey.frontends.window.views.library import draw_folder, places
+from rubberkey.frontends.window.views.library import draw_folder, place_buttons
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.frontends.window.views.view import is_enter
 from rubberkey.player import folders, library
-from rubberkey.player.controls import Controls
 from rubberkey.player.library import FOLDER, Item
 from rubberkey.player.program import EXTENSIONS
 from rubberkey_media.messages import printable
@@ -24,38 +23,28 @@ _FORMATS = ".szx", ".z80", ".sna", ".scr", ".png"
 
 
 class SaveAsView(RowsView):
+    hint = "Type a name or path; Enter saves. Tab changes the format. Right and Left change the folder."
     area = FRect(26, 222, 908, 416)
+    items: Sequence[Item] = ()
 
-    def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
-        super().__init__(controls, keyboard)
-        self._name, self._format = folders.file_name(controls.session.program.title), _FORMATS[0]
+    def on_open(self) -> None:
+        self._name, self._format = folders.file_name(self.controls.session.program.title), _FORMATS[0]
         self._is_suggested = True  # so typing starts afresh
         self._replacing: Path | None = None  # asked for once, and not yet again
         self._folder = Path()
-        self._items: list[Item] = []
-        for folder in controls.settings.folder, folders.documents(), os.path.expanduser("~"), ".":
+        for folder in self.controls.settings.folder, folders.documents(), os.path.expanduser("~"), ".":
             with suppress(Error):
                 if folder and os.path.isdir(folder):
                     self._enter(Path(folder))
                     break
 
-    @property
-    def hint(self) -> str:
-        return "Type a name or path; Enter saves. Tab changes the format. Right and Left change the folder."
-
     def _enter(self, folder: Path) -> None:
-        with blaming(printable(str(folder))):
-            folder = folder.resolve()
-        up = [Item.of(str(folder.parent), FOLDER, "..")] * (folder != folder.parent)
-        self._folder, self._items = folder, up + library.contents(folder)
+        self._folder, self.items = library.browse(folder)
         self.select(0)
 
-    def count(self) -> int:
-        return len(self._items)
-
     def activate(self, index: int) -> None:
-        if self._items[index].kind == FOLDER:
-            self._enter(Path(self._items[index].source))
+        if self.items[index].kind == FOLDER:
+            self._enter(Path(self.items[index].source))
 
     @property
     def _ending(self) -> str:
@@ -87,7 +76,7 @@ class SaveAsView(RowsView):
             self._choose_format(_FORMATS[(_FORMATS.index(self._format) + 1) % len(_FORMATS)])
         elif event.key == pygame.K_LEFT:
             self._enter(self._folder.parent)
-        elif event.key == pygame.K_RIGHT and self._items:
+        elif event.key == pygame.K_RIGHT and self.items:
             self.activate(self.selected)
         else:
             return super().key(event)
@@ -96,18 +85,16 @@ class SaveAsView(RowsView):
     def draw(self, canvas: Canvas) -> None:
         canvas.field((20, 48, 800, 36), "Save as", self._name)
         canvas.button((828, 48, 112, 36), "Save", self._save, chosen=True)
-        for number, extension in enumerate(_FORMATS):
-            choose = partial(self._choose_format, extension)
-            canvas.button((20 + 78 * number, 94, 72, 30), extension, choose, extension == self._ending)
+        formats = {extension: partial(self._choose_format, extension) for extension in _FORMATS}
+        canvas.button_row((20, 94, 72, 30), 78, formats, self._ending)
         canvas.text("A .szx keeps everything. The last two keep only the screen.", 420, 109, 15, FAINT)
-        for number, (name, path) in enumerate(places().items()):
-            canvas.button((20 + 154.5 * number, 140, 147, 32), name, partial(self._enter, path))
+        canvas.button_row((20, 140, 147, 32), 154.5, place_buttons(self._enter))
         shown = printable(folders.shown(self._folder))
         canvas.text(canvas.shortened(f"In {shown}", 17, 900, keep_end=True), 26, 195, 17, WHITE)
         self.draw_rows(canvas)
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
-        item = self._items[index]
+        item = self.items[index]
         if item.kind == FOLDER:
             draw_folder(canvas, FRect(box.x + 14, box.centery - 7, 18, 14))
         name = canvas.shortened(printable(item.name), 17, 820)

@@ -1,5 +1,6 @@
 """Shift+F11: the program's snapshots, each with its picture and time."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from functools import lru_cache, partial
@@ -11,11 +12,9 @@ from pygame import FRect, Surface
 from rubberkey.errors import Error
 from rubberkey.files import opening
 from rubberkey.frontends.window.canvas import BACKGROUND, FAINT, WHITE, Canvas
-from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.scaling import surface_of
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.player import unclaimed
-from rubberkey.player.controls import Controls
 from rubberkey.player.program_store import BY_HAND, RESUME, SLOTS, Saved
 from rubberkey_media.snapshot.snapshot import Snapshot
 
@@ -29,10 +28,9 @@ class _Tile(NamedTuple):
 class SavesView(RowsView):
     area = FRect(26, 104, 908, 510)
     row_height, columns = 170, 4
+    items: Sequence[_Tile] = ()
 
-    def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
-        super().__init__(controls, keyboard)
-        self._tiles: list[_Tile] = []
+    def on_open(self) -> None:
         self._disk_button: str | None = None
         self._replacing: int | None = None  # asked for once, and not yet again
         self._seen: object = None
@@ -40,25 +38,22 @@ class SavesView(RowsView):
 
     @property
     def hint(self) -> str:
-        if self._tiles[self.selected].slot is None:
+        if self.items[self.selected].slot is None:
             return "An earlier release did not note whose this is. Enter opens it; C claims it."
         return "Enter loads, or saves in an empty slot. S saves, and A is Save As. Hold F6 to undo a load."
 
     def look(self) -> object:
-        owner, disk = self.controls.session.program.locker, self.controls.session.disk
+        owner, disk = self.controls.session.program.store, self.controls.session.disk
         own = [_Tile(title, owner.saved(slot), slot) for slot, title in SLOTS.items()]
         if (own, disk) != self._seen:  # the rest takes searching, and changes only with these
             self._seen = own, disk
             others = (saved for saved in unclaimed.listed() if saved.path.parent != owner.folder)
-            self._tiles = [tile for tile in own if tile.saved or tile.slot in (*BY_HAND, RESUME)]
-            self._tiles += (_Tile(f"Unclaimed: {unclaimed.title_of(saved)}", saved) for saved in others)
+            tiles = [tile for tile in own if tile.saved or tile.slot in (*BY_HAND, RESUME)]
+            self.items = tiles + [_Tile(f"Unclaimed: {unclaimed.title_of(each)}", each) for each in others]
             self.selected = min(self.selected, self.count() - 1)
             label = "D: Original disk" if disk and disk.current else "D: Your copy of the disk"
             self._disk_button = label if disk and disk.copies else None
-        return self._tiles, self._disk_button
-
-    def count(self) -> int:
-        return len(self._tiles)
+        return self.items, self._disk_button
 
     def select(self, index: int) -> None:
         if index != self.selected:
@@ -66,7 +61,7 @@ class SavesView(RowsView):
         super().select(index)
 
     def activate(self, index: int) -> None:
-        tile = self._tiles[index]
+        tile = self.items[index]
         if (tile.saved and index != self._replacing) or tile.slot not in BY_HAND:
             self._load(tile)
         else:
@@ -80,7 +75,7 @@ class SavesView(RowsView):
 
     def _save(self, index: int) -> None:
         self.select(index)
-        title, saved, slot = self._tiles[index]
+        title, saved, slot = self.items[index]
         if slot is None or slot not in BY_HAND:
             raise Error("choose the quick save or a numbered slot to save in")
         if saved and index != self._replacing:
@@ -92,7 +87,7 @@ class SavesView(RowsView):
             self.look()
 
     def text(self, text: str) -> None:
-        tile = self._tiles[self.selected]
+        tile = self.items[self.selected]
         if text.lower() == "s":
             self._save(self.selected)
         elif text.lower() == "a":
@@ -112,7 +107,7 @@ class SavesView(RowsView):
         self.draw_rows(canvas)
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
-        title, saved, slot = tile = self._tiles[index]
+        title, saved, slot = tile = self.items[index]
         frame = FRect(box.x + 9, box.y + 9, 136, 102)
         if saved and (picture := picture_of(saved)):
             canvas.picture(picture, frame)
@@ -140,7 +135,7 @@ def when(seconds: float) -> str:
 
 @lru_cache(maxsize=32)
 def picture_of(saved: Saved) -> Surface | None:
-    """An earlier release's snapshot has none beside it, but holds its screen."""
+    """A snapshot's picture. An earlier release's has none beside it, but holds its screen."""
     with suppress(Error, OSError, pygame.error):
         if saved.picture:
             return surface_of(pygame.surfarray.array3d(pygame.image.load(saved.picture)).swapaxes(0, 1))

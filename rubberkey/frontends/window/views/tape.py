@@ -1,58 +1,38 @@
 """F3: the cassette deck, with the game going on beside it."""
 
-from functools import partial
+from collections.abc import Sequence
 
 import pygame
 from pygame import FRect
 
 from rubberkey.api.tape import TapeBlock
-from rubberkey.frontends.window.canvas import (
-    BLACK,
-    FAINT,
-    GREEN,
-    HOVERED,
-    RAISED,
-    TEXT,
-    WHITE,
-    Action,
-    Canvas,
-)
-from rubberkey.frontends.window.keyboard import Keyboard
+from rubberkey.frontends.window.canvas import BLACK, FAINT, GREEN, HOVERED, RAISED, TEXT, WHITE, Canvas
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.frontends.window.views.view import MENU_HEIGHT
 from rubberkey.machine.cassette import Cassette
-from rubberkey.player.controls import Controls
 
 _LEFT, _WIDTH = 552, 388
 
 
 class TapeView(RowsView):
+    hint = "Enter winds to a block, Space plays or stops, and Tab swaps the tape."
     inset = FRect(0, MENU_HEIGHT, 532, 394)
     area = FRect(26, 446, 908, 224)
     row_height = 28
+    items: Sequence[TapeBlock] = ()
 
-    def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
-        super().__init__(controls, keyboard)
-        self._deck = controls.session.zx.tape
+    def on_open(self) -> None:
+        self._deck, self._position = self.controls.session.zx.tape, -1
         self._cassette: Cassette | None = None
-        self._blocks: list[TapeBlock] = []
-        self._position = -1
-
-    @property
-    def hint(self) -> str:
-        return "Enter winds to a block, Space plays or stops, and Tab swaps the tape."
 
     def look(self) -> object:
         deck, cassette = self._deck, self.controls.session.machine.cassette
         if cassette is not self._cassette:
-            self._cassette, self._blocks, self._position = cassette, deck.blocks, -1
+            self._cassette, self.items, self._position = cassette, deck.blocks, -1
         if deck.position != self._position:
             self._position = deck.position
             self.select(self._position)
         return cassette, self._position, deck.playing, int(deck.progress * 200)
-
-    def count(self) -> int:
-        return len(self._blocks)
 
     def activate(self, index: int) -> None:
         self.controls.seek_tape(index)
@@ -76,15 +56,14 @@ class TapeView(RowsView):
         canvas.text(f"{deck.progress:.0%}", _LEFT + _WIDTH, 222, 17, FAINT, align=1)
         canvas.box((_LEFT, 240, _WIDTH, 8), RAISED, 4)
         canvas.box((_LEFT, 240, _WIDTH * deck.progress, 8), GREEN, 4)
-        buttons: dict[str, Action] = {
+        buttons = {
             "Play": controls.play_tape,
             "Stop": controls.stop_tape,
-            "Rewind": partial(controls.seek_tape, 0),
-            "Swap": partial(controls.show, "swap"),
+            "Rewind": lambda: controls.seek_tape(0),
+            "Swap": lambda: controls.show("swap"),
             "Eject": controls.eject_tape,
         }
-        for number, (label, action) in enumerate(buttons.items()):
-            canvas.button((_LEFT + 79 * number, 264, 72, 34), label, action, label == "Play" and deck.playing)
+        canvas.button_row((_LEFT, 264, 72, 34), 79, buttons, "Play" if deck.playing else "")
         advice = (
             "A tape starts by itself when it is asked for. Click a block to wind to it. Swap takes disks."
         )
@@ -95,12 +74,12 @@ class TapeView(RowsView):
 
     def _draw_cassette(self, canvas: Canvas, box: FRect) -> None:
         canvas.box(box, RAISED, 12)
-        if not self._blocks:
+        if not self.items:
             return
         label = box.inflate(-28, -24)
         canvas.box(label, TEXT, 6)
         canvas.rainbow(label.right - 84, label.y + 8, 28, 14)
-        name = next((block.name for block in self._blocks if block.name), "Tape")
+        name = next((block.name for block in self.items if block.name), "Tape")
         canvas.text(name, label.x + 16, label.y + 23, 22, BLACK)
         window = FRect(0, 0, 240, 68).move_to(center=(box.centerx, label.y + 81))
         canvas.box(window, BLACK, 34)
@@ -109,7 +88,7 @@ class TapeView(RowsView):
                 canvas.box((x - radius, window.centery - radius, 2 * radius, 2 * radius), colour, radius)
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
-        block, y = self._blocks[index], box.centery
+        block, y = self.items[index], box.centery
         if index == self._position:
             marker = [(box.x + 12, y - 6), (box.x + 22, y), (box.x + 12, y + 6)]
             canvas.polygon(marker, GREEN if self._deck.playing else HOVERED)

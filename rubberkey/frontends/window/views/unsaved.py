@@ -1,4 +1,4 @@
-"""Shown in place of closing, when something could not be written."""
+"""The view that opens in place of closing the window, when something could not be written."""
 
 from functools import partial
 
@@ -15,9 +15,7 @@ _ADVICE = (
 
 
 class UnsavedView(View):
-    @property
-    def hint(self) -> str:
-        return "Enter tries again, A is Save As, and Esc goes back. Q, or closing once more, closes anyway."
+    hint = "Enter tries again, A is Save As, and Esc goes back. Q, or closing once more, closes anyway."
 
     def look(self) -> object:
         return (*self.controls.progress.problems,)
@@ -54,5 +52,4 @@ class UnsavedView(View):
             "Back to the game": partial(controls.show, None),
             "Close anyway": controls.close_anyway,
         }
-        for number, (label, action) in enumerate(buttons.items()):
-            canvas.button((60 + 213 * number, y + 10, 201, 38), label, action, chosen=not number)
+        canvas.button_row((60, y + 10, 201, 38), 213, buttons, "Try again")

@@ -1,4 +1,4 @@
-"""What every view has."""
+"""The base of the views, which are the pages that open over the game."""
 
 from abc import ABC, abstractmethod
 
@@ -13,7 +13,7 @@ MENU_HEIGHT, HINT_LINE = 34, 701
 
 
 def is_enter(event: pygame.Event) -> bool:
-    """With Alt it is the shortcut for the full screen."""
+    """Whether the key is Enter. With Alt it is the shortcut for the full screen."""
     return event.key in (pygame.K_RETURN, pygame.K_KP_ENTER) and not event.mod & pygame.KMOD_LALT
 
 
@@ -24,7 +24,11 @@ class View(ABC):
     takes_keys = True  # from the Spectrum
 
     def __init__(self, controls: Controls, keyboard: Keyboard) -> None:
-        self.controls = controls
+        self.controls, self.keyboard = controls, keyboard
+        self.on_open()
+
+    def on_open(self) -> None:
+        return
 
     @abstractmethod
     def draw(self, canvas: Canvas) -> None: ...

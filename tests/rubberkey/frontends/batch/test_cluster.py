@@ -23,7 +23,7 @@ from tests.rubberkey.frontends.batch.helpers import (
 from tests.support import module, rubberkey
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-OLDER = "import rubberkey.frontends.batch.cluster as c; c._version = lambda: '0.0.1'"
+OLDER = "import rubberkey.frontends.batch.cluster as c; c.__version__ = '0.0.1'"
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 DIE_AT_THE_FIFTH_JOB = """
 import os

@@ -9,7 +9,7 @@ import pygame
 from pygame._sdl2 import controller
 
 from rubberkey import Spectrum
-from rubberkey.frontends.cli.thumbnail import portrait
+from rubberkey.frontends.cli.thumbnail import make_thumbnail
 from rubberkey.frontends.window import app, compositor
 from rubberkey.frontends.window.app import App
 from rubberkey.frontends.window.display import Display
@@ -58,9 +58,9 @@ class Player:
         self.zx, self.settings, self.notices = Spectrum(), Settings(), Notices()
         waiter = Waiter(Display(scale), threading.Event())
         self.session = Session(self.zx, 1, self.settings, self.notices, ProgramOptions(waiter, self.notices))
-        self.display, self.thumbnails = waiter.display, Thumbnails(portrait)
+        self.display, self.thumbnails = waiter.display, Thumbnails(make_thumbnail)
         self.thumbnails.work_on = lambda sources: None  # a process is costly; delete this to have it
-        self.app = App(self.session, self.settings, self.notices, waiter, None, None, self.thumbnails)
+        self.app = App(self.session, waiter, None, None, self.thumbnails)
         self.controls = self.app.controls
 
     def _look_at_clock(self):
@@ -94,7 +94,7 @@ class Player:
 
     @property
     def view(self):
-        return self.app._stage.view
+        return self.app._compositor.view
 
     def type(self, text):
         self.post(pygame.TEXTINPUT, text=text)

@@ -39,7 +39,7 @@ def tape_file(path, *payloads):
 
 @pytest.mark.parametrize(("model", "rate"), [("48k", 3_500_000 / 69_888), ("128k", 3_546_900 / 70_908)])
 def test_the_pace_is_the_machines_own(player, model, rate):
-    player.controls.set_model(model)
+    player.controls.change_machine(model=model)
     player.wait()
     started, frames = player.seconds, frames_in(player, 300)
     assert frames / (player.seconds - started) == pytest.approx(rate, abs=0.005)
@@ -120,7 +120,7 @@ def test_a_bad_file_is_named_and_the_game_goes_on(player, name):
     assert count(player) > before
 
 
-def test_the_picker_goes_into_folders_and_zips(player):
+def test_the_library_goes_into_folders_and_zips(player):
     (player.home / "stuff").mkdir()
     with zipfile.ZipFile(player.home / "stuff/two.zip", "w") as archive:
         for name in "one", "other":

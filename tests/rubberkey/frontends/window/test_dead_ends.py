@@ -76,7 +76,7 @@ def test_notices_leave_a_views_hint_line_alone(player, name):
     player.notices.say("good news " * 20)
     player.notices.trouble("bad news " * 20)
     player.wait(2)
-    rows = {"help": slice(112, 140), "wiring": slice(106, 124)}.get(name, slice(229, 240))
+    rows = {"help": slice(112, 140), "joystick map": slice(106, 124)}.get(name, slice(229, 240))
     assert before[rows].std() > 5
     assert not np.array_equal(player.pixels, before)
     assert np.array_equal(player.pixels[rows], before[rows])

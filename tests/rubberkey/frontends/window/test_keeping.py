@@ -65,17 +65,17 @@ def test_saves_follow_a_game_that_is_renamed_or_zipped(player):
 def test_a_resumed_game_is_the_same_game(player):
     player.drop(path := game(player, "a", "one"))
     player.controls.finish()
-    own = player.session.program.locker
-    assert resumed().locker == resumed(path).locker == own
+    own = player.session.program.store
+    assert resumed().store == resumed(path).store == own
     path.unlink()
-    assert resumed(path).locker == own
+    assert resumed(path).store == own
 
 
 def test_an_earlier_releases_controls_hold_for_every_program(player):
     (player.home / ".config/rubberkey").mkdir(parents=True)
     shutil.copy(RELEASED / "settings.json", player.home / ".config/rubberkey")
     settings = Settings.read()
-    settings.follow(player.session.program.locker.choices_file)
+    settings.follow(player.session.program.store.choices_file)
     assert (settings.keys, settings.joystick, settings.arrows) == ("raw", "sinclair2", "joystick")
 
 
@@ -142,10 +142,10 @@ def test_the_command_line_outranks_what_is_kept(player):
     player.controls.choose("joystick", "qaop")
     settings = Settings()
     settings.insist(joystick="cursor")
-    settings.follow(player.session.program.locker.choices_file)
+    settings.follow(player.session.program.store.choices_file)
     assert settings.joystick == "cursor"
     player.tap("shift+f10")
-    player.session.starter = ProgramOptions(
+    player.session.program_options = ProgramOptions(
         player.controls.host.waiter, player.notices, MachineOptions(model="48k")
     )
     player.drop(one)
@@ -197,7 +197,7 @@ def test_a_program_with_no_autostart_is_run(player, loading):
 )
 def test_damaged_choices_do_not_stop_a_program(player, stored):
     player.drop(path := game(player, "a", "one"))
-    choices = player.session.program.locker.choices_file
+    choices = player.session.program.store.choices_file
     player.drop("b-jack")
     choices.write_text(json.dumps(stored | {"arrows": "joystick"}))
     player.drop(path)
@@ -220,4 +220,4 @@ def test_a_typed_poke_is_done_undone_kept_and_forgotten(player):
     player.tap("f4", "return")
     assert player.zx.memory[40000] == 25
     player.tap("delete")
-    assert (player.zx.memory[40000], player.session.program.locker.choices["pokes"]) == (0, [])
+    assert (player.zx.memory[40000], player.session.program.store.choices["pokes"]) == (0, [])

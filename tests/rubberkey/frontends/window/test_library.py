@@ -9,14 +9,14 @@ from PIL import Image
 
 from rubberkey.compiler import cache
 from rubberkey.errors import Error
-from rubberkey.frontends.cli.thumbnail import portrait
+from rubberkey.frontends.cli.thumbnail import make_thumbnail
 from rubberkey.player import thumbnails
 from rubberkey.player.thumbnails import Thumbnails
 from tests.rubberkey.frontends.window.desktop import until
 
 
 def names(player):
-    return [item.name for item in player.view._found]
+    return [item.name for item in player.view.items]
 
 
 def coloured(colour):
@@ -64,12 +64,12 @@ def test_the_pictures_of_a_zip_and_its_members(tmp_path):
         archive.writestr("a.bas", coloured(1))
         archive.writestr("b.bas", coloured(4))
     middles = [
-        Image.open(io.BytesIO(portrait(str(tmp_path / name)))).convert("RGB").getpixel((160, 120))
+        Image.open(io.BytesIO(make_thumbnail(str(tmp_path / name)))).convert("RGB").getpixel((160, 120))
         for name in ("two.zip", "two.zip/b.bas")
     ]
     assert middles == [(0, 0, 215), (0, 215, 0)]
     with pytest.raises(Error):
-        portrait(str(tmp_path / "two.zip/c.bas"))
+        make_thumbnail(str(tmp_path / "two.zip/c.bas"))
 
 
 def test_recent_programs_come_first_while_they_exist(player):

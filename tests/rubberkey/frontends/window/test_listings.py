@@ -24,18 +24,18 @@ def stored(player):
 
 @pytest.mark.parametrize("model", ["48k", "128k"])
 def test_a_pasted_page_gives_the_bytes_of_the_file(model, player, paste):
-    player.controls.set_model(model)
+    player.controls.change_machine(model=model)
     player.wait()
     paste(PAGE)
     assert stored(player) == convert.read(PAGE).lines
-    assert [finding.row for finding in player.controls.review.findings] == [4, 6]
+    assert [finding.row for finding in player.controls.faults.findings] == [4, 6]
 
 
 def test_lines_are_added_to_the_program_and_commands_are_obeyed(player, paste):
     paste("10 LET a=6")
     paste("20 PRINT a*7\r\nRUN\r\n")
     player.shows("42")
-    assert not player.controls.review.findings
+    assert not player.controls.faults.findings
 
 
 def test_pasting_stops_at_a_rejected_line(player, paste):
@@ -66,6 +66,6 @@ def test_a_line_that_cannot_be_typed_never_replaces_a_program(player, paste):
 def test_findings_are_shown_while_the_program_runs(player):
     player.run('10 PRINT "it runs": STOP\n20 PRNT 1\n30 GO TO 1O')
     player.shows("it runs")
-    assert (player.controls.view, player.view.count()) == ("findings", 2)
+    assert (player.controls.view, player.view.count()) == ("faults", 2)
     player.run("10 CLS")
     assert player.controls.view is None

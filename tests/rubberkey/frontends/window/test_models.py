@@ -17,7 +17,7 @@ TONE = "10 OUT 65533,0: OUT 49149,200: OUT 65533,7: OUT 49149,62: OUT 65533,8: O
 
 def switch_to(player, model):
     need_rom(model)
-    player.controls.set_model(model)
+    player.controls.change_machine(model=model)
 
 
 def test_a_missing_rom_is_one_line_and_the_game_goes_on(player):
@@ -26,7 +26,7 @@ def test_a_missing_rom_is_one_line_and_the_game_goes_on(player):
     player.run("10 GO TO 10")
     player.tap("f10", "shift+tab", *["right"] * ([*MODELS].index("ts2068") + 1), "return")
     assert ["ROM" in notice.text for notice in player.notices.current if notice.is_trouble] == [True]
-    assert (player.zx.model, player.session.program.locker.choices.get("model")) == ("48k", None)
+    assert (player.zx.model, player.session.program.store.choices.get("model")) == ("48k", None)
 
 
 def test_add_ons_are_kept_until_a_model_cannot_have_them(player):

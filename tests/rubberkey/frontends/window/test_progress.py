@@ -15,7 +15,7 @@ from rubberkey.errors import Error, MediaWarning
 from rubberkey.files import opening
 from rubberkey.frontends.cli import play as command
 from rubberkey.player import program_store, unclaimed
-from rubberkey.player.file_watch import Watch
+from rubberkey.player.file_watch import FileWatch
 from rubberkey.player.program import read_program
 from rubberkey.player.settings import Settings
 from rubberkey_media.disk import catalogue
@@ -92,7 +92,7 @@ def test_opening_and_closing_never_costs_the_resume_point(player):
         player.controls.finish()
         player.drop(GREEN)
     assert border(resumed(RED).path) == RED_BORDER
-    assert border(resumed(RED).locker.saved(program_store.UNPLAYED).path) == BLUE_BORDER
+    assert border(resumed(RED).store.saved(program_store.UNPLAYED).path) == BLUE_BORDER
 
 
 def test_the_window_offers_to_go_on_until_the_player_starts_afresh(player):
@@ -115,7 +115,7 @@ def test_the_last_four_places_are_kept_with_pictures(player):
         player.tap("x")
         player.wait()
     player.drop(RED)
-    own = player.session.program.locker
+    own = player.session.program.store
     assert all(own.saved(slot).picture for slot in program_store.RESUME_POINTS)
     for place, number in enumerate([6, 5, 4, 3]):
         player.tap("shift+f11", *["right"] * (7 + place), "return")
@@ -147,7 +147,7 @@ def test_a_kill_while_the_places_move_down_loses_none(player, monkeypatch, renam
 
 def test_a_watched_listing_keeps_its_saves_when_it_is_edited(player):
     def watch():
-        player.controls.watch = Watch(read_program("game.bas", None))
+        player.controls.watch = FileWatch(read_program("game.bas", None))
         player.controls.watch.remember()
 
     path = Path(shutil.copyfile(RED, "game.bas"))
@@ -200,7 +200,7 @@ def test_a_snapshot_knows_which_disk_is_in_its_drive(player, plus3):
     player.tap("f5")
     player.drop(RELEASED / "b9eb546/plus3/written.dsk")
     player.tap("f9")
-    assert player.session.disk.id == read_program(str(SCORE), None).locker.name
+    assert player.session.disk.id == read_program(str(SCORE), None).store.name
 
 
 def test_a_written_copy_is_the_same_program(player, plus3):
@@ -272,7 +272,7 @@ def test_a_save_by_title_replaces_no_later_one(player):
     shutil.copytree(CASES / "old-saves/rubberkey/quick", player.home / DATA / "quick")
     unclaimed.migrate()
     player.drop(RED)
-    own = player.session.program.locker
+    own = player.session.program.store
     assert [border(own.saved(slot).path) for slot in ("quick", "slot-1")] == [BLUE_BORDER, RED_BORDER]
 
 
@@ -286,9 +286,9 @@ def test_an_unclaimed_save_is_listed_and_can_be_opened_or_claimed(player, place)
     player.tap("shift+f11", "end", "return")
     assert "YOU HAVE" in player.zx.screen.text
     player.tap("f7")
-    player.controls.session.open(player.session.starter.ready(read_program(str(GREEN), None)))
+    player.controls.session.open(player.session.program_options.ready(read_program(str(GREEN), None)))
     player.tap("shift+f11", "end", "c")
-    assert old.read_bytes() in [path.read_bytes() for path in player.session.program.locker.folder.iterdir()]
+    assert old.read_bytes() in [path.read_bytes() for path in player.session.program.store.folder.iterdir()]
 
 
 def test_the_second_releases_folders_open_whole(player):
@@ -326,7 +326,7 @@ def test_settings_that_do_not_parse_are_kept(player):
 
 @pytest.mark.parametrize("name", ["recent", "program"])
 def test_a_record_that_does_not_parse_is_put_aside(player, name):
-    folder = player.home / DATA if name == "recent" else read_program(str(RED), None).locker.folder
+    folder = player.home / DATA if name == "recent" else read_program(str(RED), None).store.folder
     folder.mkdir(parents=True)
     (folder / f"{name}.json").write_text("{,")
     with pytest.warns(MediaWarning, match=f"kept as {name}-damaged.json"):
