@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rubberkey.debug.call_stack import StackFrame
     from rubberkey.debug.debugger import Debugger
     from rubberkey.debug.profiling import Profile
-    from rubberkey.debug.reverse import Replay, Write
+    from rubberkey.debug.reverse import Reverser, Write
     from rubberkey.debug.stepping import Stepper
     from rubberkey.debug.tracing import Trace
     from rubberkey_z80.disassembler import Instruction
@@ -42,7 +42,7 @@ class Debugging(Handle):
         return debugger_of(self._engine)
 
     def _add(self, kind: str, condition: Any, *place: Any) -> Breakpoint:
-        """`kind` names a function in debug/points.py."""
+        """`kind` names a function in debug/breakpoints.py."""
         from rubberkey.debug import breakpoints
 
         asked = condition
@@ -192,10 +192,10 @@ class Debugging(Handle):
 
     # Backwards
 
-    def _replay(self) -> Replay:
-        from rubberkey.debug.reverse import Replay
+    def _replay(self) -> Reverser:
+        from rubberkey.debug.reverse import Reverser
 
-        return Replay(self._debug())
+        return Reverser(self._debug())
 
     def keep_history(self, megabytes: int = 64) -> None:
         """Remember the past from now on, in so much memory. 0 forgets it, and a reset or load starts anew."""

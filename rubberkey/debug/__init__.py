@@ -1,1 +1,1 @@
-"""Cycle counts, profiles, coverage, breakpoints and history. `Spectrum` has them through api.py."""
+"""The debugger: breakpoints, stepping both ways, profiles and coverage. It returns data, and never prints."""

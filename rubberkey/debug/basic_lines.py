@@ -1,4 +1,4 @@
-"""Where a BASIC program is, and how it came there."""
+"""The running BASIC line and the GO SUB stack."""
 
 from rubberkey.basic.state import Basic
 from rubberkey.core.call_stack import BY_USR

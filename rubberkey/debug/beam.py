@@ -1,4 +1,4 @@
-"""The picture in the middle of a frame."""
+"""The position of the TV beam, and the picture part-way through a frame."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ _TRAIL, _SPOT = (255, 128, 0), (255, 255, 255)
 
 
 def beam_at(machine: Machine) -> tuple[int, int]:
-    """In the picture's pixels, of which it draws two in a T-state. It may be outside them."""
+    """The beam's x and y in the picture, which it may be outside. It draws two pixels in a T-state."""
     timing = machine.model.timing
     y, along = divmod(machine.core.t - timing.first_pixel + _LEFT // 2, timing.line)
     return 2 * along, y + _TOP

@@ -1,4 +1,4 @@
-"""Breakpoints and watchpoints, and what they see."""
+"""Builds breakpoints and watchpoints of each kind, and describes their hits."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -40,7 +40,7 @@ _STACK_MARGIN = 0x100  # how far past a bound the stack is looked for
 
 
 class Trigger(NamedTuple):
-    """The workings of a `Breakpoint`."""
+    """What makes a `Breakpoint` fire: its compiled points, and any Python condition."""
 
     title: str
     parts: tuple[tuple[Point, Address], ...]  # each with its first address, for the bank
@@ -93,7 +93,7 @@ def at_address(address: int | str, length: int | str, condition: Condition, engi
 
 
 def at_source_line(file: str, number: int, condition: Condition, engine: Engine) -> tuple[Trigger, int]:
-    """Also gives the line's number, which is a later one if that line has no code."""
+    """A breakpoint at a source line, and that line's number: a later one if it has no code."""
     path, rows = basic_rows(engine.listing)
     if path and (is_same_file(file, Path(path)) or ends_with(path, file)):
         row, line = min(((row, line) for line, row in rows.items() if row >= number), default=(0, 0))
@@ -130,7 +130,7 @@ def on_interrupt(condition: Condition, engine: Engine) -> Trigger:
 
 
 def on_stack(lowest: int | str, highest: int | str | None, condition: Condition, engine: Engine) -> Trigger:
-    """What is pushed and popped is watched, and not SP, which programs also point at their data."""
+    """A stack overflow check. It watches pushes and pops, not SP, which programs also point at data."""
     symbols = engine.symbols
     low = int(symbols.address(lowest, lowest=1))
     title = f"break on the stack going below {symbols.describe(low)}"

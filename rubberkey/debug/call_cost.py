@@ -1,4 +1,4 @@
-"""`zx.call`: what one routine costs."""
+"""`zx.call`: runs one machine code routine and counts its T-states."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -112,7 +112,7 @@ def enter(engine: Engine, start: int) -> None:
 
 
 def _run(engine: Engine, end: int, interrupts: bool) -> bool:
-    """False if the routine has not returned by the clock `end`, or waits for what cannot come."""
+    """Run the routine. False if it has not returned by the clock `end`, or waits for what cannot come."""
     machine = engine.machine
     try:
         while machine.clock < end and not (machine.core.halted and not (interrupts and machine.core.iff1)):

@@ -41,7 +41,7 @@ class StackFrame(NamedTuple):
 
 
 def backtrace(engine: Engine, stack: CallStack) -> list[StackFrame]:
-    """It ends where USR or `call` entered the code, since BASIC's own routines say nothing about it."""
+    """The call stack, back to where USR or `call` entered the code. BASIC's own routines say nothing."""
     model, pc, interrupted, frames = engine.machine.model, engine.machine.core.pc, False, []
     at = banks.here(engine.machine, pc - engine.machine.core.halted & 0xFFFF)
     for depth in range(stack.depth, -1, -1):
@@ -76,7 +76,7 @@ def find_nodes(stack: CallStack) -> None:
 
 
 def begin_routine(stack: CallStack, machine: Machine) -> None:
-    """PC has been put at its start, and its return address on the stack."""
+    """Note a call that was made by setting PC and pushing a return address."""
     core = machine.core
     entered = _activation(machine, core.sp, core.pc, core.pc)
     entered.kind, entered.interrupts = BY_USR, stack.active[stack.depth].interrupts
@@ -87,18 +87,15 @@ def begin_routine(stack: CallStack, machine: Machine) -> None:
 
 
 def guessed(machine: Machine) -> bytes:
-    """Calls that nobody saw: the words on the stack that follow a CALL."""
+    """Guess the calls that the probe did not see, from the words on the stack that follow a CALL."""
     found: list[Activation] = []
     inner, gap = machine.core.pc, 0
     for sp in range(machine.core.sp, 0xFFFF, 2):
         back, gap = machine.word(sp), gap + 1
         if back == USR_RETURN or gap > _LONGEST_GAP or len(found) == _MOST_GUESSED:
             break
-        opcode, entry, last = (
-            machine.core.peek(back - 3 & 0xFFFF),
-            machine.word(back - 2),
-            machine.word(back - 1),
-        )
+        opcode = machine.core.peek(back - 3 & 0xFFFF)
+        entry, last = machine.word(back - 2), machine.word(back - 1)
         if opcode == _CALL and entry < PAGE and inner >= ROM_END:
             break  # the ROM did not go there, so PC was put there, and this is an earlier program's stack
         if opcode == _CALL or (opcode & 0xC7 == 0xC4 and 0 <= inner - entry < _NEAR):

@@ -1,4 +1,4 @@
-"""The probe's paths of calls, by name."""
+"""The profiler's call tree: the T-states of each chain of calls, by the routines' names."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -34,13 +34,13 @@ def read(stack: CallStack, since: Nodes | None = None) -> Nodes:
 
 
 class CallTree:
-    def __init__(self, engine: Engine, nodes: Nodes, dearest: Address) -> None:
-        """`dearest` names the outermost code if that has called nothing."""
+    def __init__(self, engine: Engine, nodes: Nodes, costliest: Address) -> None:
+        """`costliest` names the outermost code if that has called nothing."""
         model, names = engine.machine.model, dict[int, str]()
         if len(callees := nodes[(nodes["parent"] == OUTERMOST) & (nodes["calls"] > 0)]):
             usual = callees[callees["calls"].argmax()]
-            dearest = banks.at_place(model, int(usual["site"]), int(usual["site_place"]))
-        self._paths: list[tuple[str, ...]] = [(), (routine_name(engine, dearest),)]  # TOP and OUTERMOST
+            costliest = banks.at_place(model, int(usual["site"]), int(usual["site_place"]))
+        self._paths: list[tuple[str, ...]] = [(), (routine_name(engine, costliest),)]  # TOP and OUTERMOST
         for parent, entry, place in nodes[["parent", "entry", "entry_place"]][OUTERMOST + 1 :].tolist():
             if place not in names:
                 names[place] = called_name(engine, banks.at_place(model, entry, place))
@@ -57,7 +57,7 @@ class CallTree:
 
     @property
     def working(self) -> list[tuple[str, int, int, int]]:
-        """Without the wait in HALT: each name, its time alone, its calls, and its time with callees."""
+        """Each routine's name, time alone, calls, and time with callees, without the wait in HALT."""
         alone = Counter[str]()
         for path, tstates in self.paths.items():
             alone[path[-1]] += tstates
@@ -69,7 +69,7 @@ class CallTree:
 
     @property
     def functions(self) -> dict[str, FunctionCost]:
-        """A routine that calls itself is counted once."""
+        """The cost of each routine. One that calls itself is counted once."""
         own, hits, inclusive, waits = (Counter[str]() for _ in range(4))
         for path, (calls, tstates, halted) in zip(self._paths, self._costs, strict=True):
             if calls or tstates:

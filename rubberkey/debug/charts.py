@@ -41,12 +41,8 @@ def flame_graph(paths: Paths) -> str:
     spans = {path: span for path, span in spans.items() if span[1] * scale >= 0.1}
     height, parts = 40 + _ROW * max(map(len, spans), default=0), []
     for path, (start, tstates) in spans.items():
-        x, y, width, name = (
-            _MARGIN + start * scale,
-            height - _MARGIN - _ROW * len(path),
-            tstates * scale,
-            path[-1],
-        )
+        x, y = _MARGIN + start * scale, height - _MARGIN - _ROW * len(path)
+        width, name = tstates * scale, path[-1]
         shade = crc32(name.encode())
         colour = _GREY if name == WAITING else f"rgb(245,{130 + shade % 100},{60 + (shade >> 8) % 50})"
         tip = f"{name}: {tstates:,} T-states, {tstates / total:.1%}"
@@ -78,7 +74,7 @@ def frame_plot(
     budget: int | None,
     over: Container[int],
 ) -> str:
-    """Where frames are too many for a bar each, a bar shows the worst of its share."""
+    """An SVG bar chart of busy T-states. Where frames must share a bar, it shows the worst."""
     room, floor, top = _WIDTH - _PLOT_LEFT - _MARGIN, _PLOT_TOP + _PLOT_HEIGHT, max(length, budget or 0)
     group, lost, parts = -(-len(busy) // room) or 1, set(missed), []
     width = room / max(-(-len(busy) // group), 1)

@@ -35,7 +35,7 @@ _DECLARATIONS = (CODES["DATA"], CODES["DEF FN"])
 
 
 class LineCounts:
-    """Lines that hold only REM, DATA or DEF FN are left out, since they need not run."""
+    """How often each source line has run. REM, DATA and DEF FN lines need not run, and are left out."""
 
     counts_code = True  # assembly and C, beside BASIC
 
@@ -77,7 +77,7 @@ def note_uncounted(counts: LineCounts, reason: str | None) -> None:
 
 
 def _follow(counts: LineCounts, counter: object, read: Callable[[], Counts]) -> None:
-    """Users see LineCounts, and need not see this."""
+    """Add a live counter to `counts`. This is no method, since users see LineCounts."""
     entries = counts._open  # noqa: SLF001
     for entry in [entry for entry in entries if entry[0]() is None]:  # no machine is left to add to it
         counts.merge(entry[1]())
@@ -85,7 +85,7 @@ def _follow(counts: LineCounts, counter: object, read: Callable[[], Counts]) -> 
     entries.append((weakref.ref(counter), read))
 
 
-class CodeTally:
+class CodeCounters:
     """The lines of assembly and C, read off a probe's counters from now until it is closed."""
 
     def __init__(self, probe: Probe, model: Model, lines: SourceLines) -> None:
@@ -120,7 +120,7 @@ class CodeTally:
         self._final = self._read()  # type: ignore[assignment]
 
 
-class Tally:
+class BasicCounters:
     """The counters of one loading of a listing. Compiled code adds to them."""
 
     def __init__(self, path: str, rows: dict[int, int]) -> None:
@@ -130,22 +130,16 @@ class Tally:
     def add_to(self, counts: LineCounts) -> None:
         _follow(counts, self, partial(_read, self.path, self.rows, self.counts))
 
-    @classmethod
-    def of(cls, listing: Listing) -> Tally | None:
-        path, rows = basic_rows(listing)
-        return cls(path, rows) if path else None
-
 
 def basic_rows(listing: Listing | None, *, idle_too: bool = False) -> tuple[str | None, dict[int, int]]:
-    """Its file, and the row there of each line that does something. Bytes or part of an archive have none."""
+    """A listing's file, and the row of each line that does something. Bytes and archives have none."""
     if listing:
         name, dialect = listing
         path = Path(games.__file__).with_name(f"{name}.bas") if name in games.GAMES else Path(name)
         with suppress(OSError, MediaError):
             if convert.is_listing(data := path.read_bytes()):
-                return str(path), convert.source_lines(data, dialect=dialect) if idle_too else _rows(
-                    data, dialect
-                )
+                rows = convert.source_lines(data, dialect=dialect) if idle_too else _rows(data, dialect)
+                return str(path), rows
     return None, {}
 
 

@@ -19,7 +19,7 @@ _NO_FAILURE = re.compile(
 
 
 class Verdict:
-    """A pass needs some output, no report of a failure, and any closing line that the file holds."""
+    """Pass or fail. A pass needs some output, no report of a failure, and any closing line in the file."""
 
     def __init__(self, code: bytes) -> None:
         self._awaited = {found[0].lower(): found[0] for found in _CLOSING.finditer(code)}

@@ -28,7 +28,7 @@ from rubberkey.core.probe import (
 from rubberkey.core.probed import PROBED
 from rubberkey.debug import call_stack
 from rubberkey.debug.breakpoints import BY_TAPE, Trigger, hit_of
-from rubberkey.debug.coverage import CodeTally, LineCounts, Tally, note_uncounted
+from rubberkey.debug.coverage import BasicCounters, CodeCounters, LineCounts, basic_rows, note_uncounted
 from rubberkey.debug.frame_log import LONGEST_RUN, FrameLog
 from rubberkey.debug.listings import listing_of, why_uncounted
 from rubberkey.engine import banks
@@ -60,6 +60,8 @@ def _mark(marks: NDArray[np.uint8], point: Point) -> None:
 
 
 class Debugger(Driver):
+    """The engine's driver while breakpoints, a profile, a trace or coverage are on. It owns the probe."""
+
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine.machine)
         self.engine = engine
@@ -72,11 +74,11 @@ class Debugger(Driver):
         self._followed = NOWHERE  # the `moment` at which the call stack was last right
         self._profiles = 0
         self._owners: list[Breakpoint] = []  # of each compiled point
-        self._code_tally: CodeTally | None = None
+        self._code_counters: CodeCounters | None = None
         self.counts_hits = True
         self.latest: tuple[Breakpoint, Access] | None = None  # to have fired
         self.coverages: tuple[LineCounts, ...] = ()
-        self._tally: Tally | None = None
+        self._basic_counters: BasicCounters | None = None
         self._pointer = ctypes.pointer(probe)
         engine.load_hooks.append(self._after_load)
 
@@ -117,7 +119,7 @@ class Debugger(Driver):
 
     @contextmanager
     def aiming(self, *, steps: int = 0, goals: Iterable[int] = (), returning: bool = False) -> Iterator[None]:
-        """Runs also end after so many steps, on coming to any of the goals, or when this routine returns.
+        """Also end runs after so many steps, at any of the goals, or when this routine returns.
 
         Within the block, `goal_depth` and `goal_interrupts` in the probe can be lowered.
         """
@@ -145,7 +147,7 @@ class Debugger(Driver):
 
     @property
     def calls(self) -> CallStack:
-        """What the probe did not see is replayed if there is a history, and otherwise read off the stack."""
+        """The call stack. What the probe missed is replayed from any history, or read off the stack."""
         machine, timeline = self.machine, self.engine.timeline
         if self._followed != self._moment:
             data = self.kept_calls.get((machine.clock, self._moment))
@@ -160,7 +162,7 @@ class Debugger(Driver):
         return self.probe.calls
 
     def trust_calls(self) -> None:
-        """The call stack is right as it stands. Otherwise a PC that was set from outside starts it anew."""
+        """Mark the call stack as right. Otherwise a PC that was set from outside starts it anew."""
         self._followed = self._moment
 
     @property
@@ -177,7 +179,7 @@ class Debugger(Driver):
                     del self.kept_calls[moment]
 
     def replica(self) -> Debugger:
-        """Of a copy that can be put at any moment of the history."""
+        """The debugger of a copy that can be put at any moment of the history."""
         assert self.engine.timeline
         twin = debugger_of(self.engine.replica(self.engine.timeline))
         twin.kept_calls, twin.counts_hits = self.kept_calls, False
@@ -200,7 +202,7 @@ class Debugger(Driver):
         finally:
             self.users, self._profiles = self.users - 1, self._profiles - 1
             if not self._profiles:
-                self.frame_log, stack.timing, self.probe.counting = None, 0, bool(self._code_tally)
+                self.frame_log, stack.timing, self.probe.counting = None, 0, bool(self._code_counters)
 
     # Running
 
@@ -219,9 +221,9 @@ class Debugger(Driver):
 
     @property
     def is_needed(self) -> bool:
-        """If not, the ordinary core runs."""
+        """Whether any feature needs the instrumented core. If not, the ordinary one runs."""
         probe = self.probe
-        return bool(self.points or self.users or probe.stepping or probe.covering or self._code_tally)
+        return bool(self.points or self.users or probe.stepping or probe.covering or self._code_counters)
 
     def run(self, clock: int) -> Stop | None:
         machine, probe = self.machine, self.probe
@@ -305,35 +307,34 @@ class Debugger(Driver):
 
     def count_code(self) -> None:
         """Count the lines of assembly and C anew, as when there are other symbols."""
-        if self._code_tally:
-            self._code_tally.close()
+        if self._code_counters:
+            self._code_counters.close()
         wanted = [coverage for coverage in self.coverages if coverage.counts_code]
         lines = self.engine.symbols.lines
-        self._code_tally = CodeTally(self.probe, self.machine.model, lines) if wanted and lines.all else None
-        self.probe.counting = bool(self._code_tally or self.frame_log)
-        for coverage in wanted if self._code_tally else ():
-            self._code_tally.add_to(coverage, self)  # type: ignore[union-attr]
+        self._code_counters = (
+            CodeCounters(self.probe, self.machine.model, lines) if wanted and lines.all else None
+        )
+        self.probe.counting = bool(self._code_counters or self.frame_log)
+        for coverage in wanted if self._code_counters else ():
+            self._code_counters.add_to(coverage, self)  # type: ignore[union-attr]
 
     def _count_listing(self) -> None:
-        listing = listing_of(self.engine) if self.coverages else None
-        tally = Tally.of(listing) if listing else None
+        path, rows = basic_rows(listing_of(self.engine) if self.coverages else None)
+        counters = BasicCounters(path, rows) if path else None
         for coverage in self.coverages:
-            if tally:
-                tally.add_to(coverage)
+            if counters:
+                counters.add_to(coverage)
             else:
                 note_uncounted(coverage, why_uncounted(self.engine))
-        self.count_in(tally)
+        self.count_in(counters)
 
-    def count_in(self, tally: Tally | None) -> None:
-        self._tally, self.probe.covering, self.probe.covered = (
-            tally,
-            tally is not None,
-            tally and tally.counts,
-        )
+    def count_in(self, counters: BasicCounters | None) -> None:
+        self._basic_counters = counters
+        self.probe.covering, self.probe.covered = counters is not None, counters and counters.counts
 
     def equip_fork(self, engine: Engine) -> None:
-        """A fork has no breakpoints and no history, but its lines are counted too."""
+        """Count a fork's lines too. It gets no breakpoints and no history."""
         if self.coverages:
             debugger_of(engine).coverages = self.coverages
-            debugger_of(engine).count_in(self._tally)
+            debugger_of(engine).count_in(self._basic_counters)
             debugger_of(engine).count_code()

@@ -10,6 +10,8 @@ LONGEST_RUN = FRAME_RING // 2  # frames, between two gatherings
 
 
 class LoggedFrame(NamedTuple):
+    """One frame's busy T-states, and what became of its interrupt."""
+
     number: int  # as `zx.frames` was during it
     busy: int
     missed: bool  # its interrupt came while it was watched, and was not taken
@@ -24,7 +26,7 @@ class FrameLog:
         self.begin()
 
     def begin(self) -> None:
-        """Here, after any jump in time."""
+        """Start logging from this frame, as is needed after any jump in time."""
         ctypes.memset(self._ring, 0, ctypes.sizeof(self._ring))
         self._frame = self._machine.ula.frame
         self._ring[self._frame % FRAME_RING].interrupts = self._is_past_interrupt
@@ -44,7 +46,7 @@ class FrameLog:
         self._frame = now
 
     def unfinished(self) -> LoggedFrame | None:
-        """A run that ends with a frame overshoots a little, which does not make another."""
+        """The frame that is under way. The overshoot of a run that ended with a frame is not one."""
         return self._logged(self._frame) if self._is_past_interrupt else None
 
     @property

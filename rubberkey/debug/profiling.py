@@ -1,4 +1,4 @@
-"""`zx.profile`: where the T-states go."""
+"""`zx.profile`: the profiler, which counts T-states by address, label, line and routine."""
 
 from __future__ import annotations
 
@@ -12,17 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubberkey.arguments import whole_number
-from rubberkey.basic.state import Basic
 from rubberkey.core.probe import NO_LINE
 from rubberkey.core.probed import progress
 from rubberkey.debug import call_tree, charts
 from rubberkey.debug.call_tree import CallTree, FunctionCost
 from rubberkey.debug.debugger import Debugger
 from rubberkey.debug.frame_log import LoggedFrame
+from rubberkey.debug.listings import lines_in
 from rubberkey.debug.routines import instruction_at
 from rubberkey.debug.work import Work, pieces
 from rubberkey.engine import banks
-from rubberkey.errors import Error, UsageError
+from rubberkey.errors import UsageError
 from rubberkey.symbols.table import Address, Symbols
 from rubberkey_media.messages import plural, printable, some
 from rubberkey_ula.paging import PAGE
@@ -52,7 +52,7 @@ class _Spot(NamedTuple):
 
 
 class _Counters(NamedTuple):
-    spots: list[_Spot]  # the dearest first
+    spots: list[_Spot]  # the costliest first
     lines: NDArray[np.int64]
     contended: int
     nodes: call_tree.Nodes
@@ -61,7 +61,7 @@ class _Counters(NamedTuple):
 
 
 class Profile:
-    """Each `by_` maps to a cost, the dearest first. They can be read during the block, and after it."""
+    """Where the T-states went, during a `with` block or after. Each `by_` has the costliest first."""
 
     def __init__(self, debugger: Debugger) -> None:
         self._debugger = debugger
@@ -93,11 +93,8 @@ class Profile:
     def _counters(self) -> _Counters:
         if self._final:
             return self._final
-        probe, model, (places, lines, contended, nodes) = (
-            self._debugger.probe,
-            self._engine.machine.model,
-            self._start,
-        )
+        probe, model = self._debugger.probe, self._engine.machine.model
+        places, lines, contended, nodes = self._start
         places = self._by_place() - places
         spots = [
             _Spot(banks.at_place(model, probe.addresses[place], place), *places[:, place].tolist())
@@ -118,7 +115,7 @@ class Profile:
 
     @property
     def tstates(self) -> int:
-        """All that have passed."""
+        """All the T-states that have passed."""
         return sum(spot.tstates for spot in self._counters().spots)
 
     @property
@@ -165,31 +162,31 @@ class Profile:
 
     @property
     def by_location(self) -> dict[tuple[int | None, int], Cost]:
-        """The same by bank and address. The bank is None in ROM, and on a machine that pages none."""
+        """The cost by bank and address. The bank is None in ROM, and on a machine that pages none."""
         return _summed(
             ((spot.address.bank, int(spot.address)), *spot[1:3]) for spot in self._counters().spots
         )
 
     @property
     def by_line(self) -> dict[int, Cost]:
-        """A BASIC line has the time from each of its statements to the next one. Hits are of its first."""
+        """The cost of each BASIC line, from each statement to the next. Hits are of its first."""
         lines = self._counters().lines
         used = np.flatnonzero(lines.any(axis=1))
         return _summed(zip(used.tolist(), lines[used, 0].tolist(), lines[used, 1].tolist(), strict=True))
 
     @property
     def by_label(self) -> dict[str, Cost]:
-        """A label has the time of the code from there to the next label. Hits are of its own address."""
+        """The cost of the code from each label to the next. Hits are of the label's own address."""
         return self._by_label(self._counters().spots)
 
     @property
     def by_source(self) -> dict[tuple[str, int], Cost]:
-        """By the file and number of each line of assembly or C. Hits are of its first instruction."""
+        """The cost of each line of assembly or C, by file and number. Hits are of its first instruction."""
         return self._by_source(self._counters().spots)
 
     @property
     def by_function(self) -> dict[str, FunctionCost]:
-        """By what was called, from its first instruction through its return, and without interrupts."""
+        """The cost of each routine, from its first instruction through its return, without interrupts."""
         return self._tree().functions
 
     def _symbols(self, address: Address) -> Symbols:
@@ -202,14 +199,10 @@ class Profile:
             start = self._symbols(address).before(address)
             while start and (address.bank, start) not in ran and is_inside_one(address.bank, start):
                 start = self._symbols(address).before(start - 1)  # a constant, or an operand's name
+            if start is None or start >= PAGE:
+                return start
             # A small value is likely a constant, unless code has run at it.
-            if (
-                start is not None
-                and start < PAGE
-                and ((address.bank, start) not in ran or address - start >= _ROM_REACH)
-            ):
-                return None
-            return start
+            return start if (address.bank, start) in ran and address - start < _ROM_REACH else None
 
         def is_inside_one(bank: int | None, start: int) -> bool:
             earlier = [ran[bank, at] for at in range(start - 3, start) if (bank, at) in ran]
@@ -240,7 +233,7 @@ class Profile:
     # As text
 
     def table(self, by: str | None = None, top: int = 20) -> str:
-        """By "label", "line", "address", "function" or "source". The default is the first with anything."""
+        """A table by "label", "line", "address", "function" or "source"; by default the first with rows."""
         by = by or ("label" if self._engine.symbols.values else "line" if self.by_line else "address")
         if by not in TABLES:
             raise UsageError(f"a profile is by {', '.join(map(repr, TABLES))}, not {by!r}")
@@ -271,28 +264,24 @@ class Profile:
         """Costs without the wait in HALT, and the words for each key."""
         spots = [spot._replace(tstates=spot.tstates - spot.halted) for spot in self._counters().spots]
         if by == "line":
-            listing = self._listing()
-            return self.by_line, lambda line: listing.get(line, str(line))
+            listing = lines_in(self._engine.machine)
+            return self.by_line, lambda line: _shortened(listing.get(line, str(line)))
         if by == "label":
             return self._by_label(spots), str
         if by == "source":
             return self._by_source(spots), lambda key: f"{Path(key[0]).name}:{key[1]}"
         costs = _summed(((spot.address, spot.address.bank), *spot[1:3]) for spot in spots)
-        return (
-            costs,
-            lambda key: (
-                f"{self._symbols(key[0]).describe(key[0])}  {instruction_at(self._engine, key[0]).text}"
-            ),
-        )
+        return costs, lambda key: f"{self._symbols(key[0]).describe(key[0])}  {self._text_at(key[0])}"
+
+    def _text_at(self, address: Address) -> str:
+        return instruction_at(self._engine, address).text
 
     def _frame_rows(self) -> list[str]:
         frames = self._counters().frames
         if not frames:
             return []
-        worst, missed = (
-            max(frames, key=lambda frame: frame.busy),
-            [frame.number for frame in frames if frame.missed],
-        )
+        worst = max(frames, key=lambda frame: frame.busy)
+        missed = [frame.number for frame in frames if frame.missed]
         mean = sum(frame.busy for frame in frames) // len(frames)
         rows = [f"{mean:13,} busy in the mean of {plural(len(frames), 'frame')}"]
         rows.append(f"{worst.busy:13,} busy in the worst, frame {worst.number}")
@@ -302,24 +291,17 @@ class Profile:
         return rows
 
     def json(self) -> str:
-        """All of it, as the text that `rubberkey profile --json` prints."""
-        dearest = {int(spot.address): spot.address for spot in reversed(self._counters().spots)}
+        """The whole profile, as the text that `rubberkey profile --json` prints."""
+        costliest = {int(spot.address): spot.address for spot in reversed(self._counters().spots)}
 
         def code(address: Address) -> dict[str, Any]:
             label = self._symbols(address).near(address) or None
-            return {
-                "address": address,
-                "label": label,
-                "instruction": instruction_at(self._engine, address).text,
-            }
+            return {"address": address, "label": label, "instruction": self._text_at(address)}
 
-        whole: dict[str, Any] = {
-            "version": JSON_VERSION,
-            "tstates": self.tstates,
-            "contended": self.contended,
-        }
+        whole: dict[str, Any] = {"version": JSON_VERSION}
+        whole |= {"tstates": self.tstates, "contended": self.contended}
         whole["addresses"] = [
-            code(dearest[address]) | cost._asdict() for address, cost in self.by_address.items()
+            code(costliest[address]) | cost._asdict() for address, cost in self.by_address.items()
         ]
         whole["labels"] = [{"label": name} | cost._asdict() for name, cost in self.by_label.items()]
         whole["lines"] = [{"line": line} | cost._asdict() for line, cost in self.by_line.items()]
@@ -337,11 +319,11 @@ class Profile:
         return json.dumps(whole, indent=1)
 
     def flame_graph(self) -> str:
-        """The text of an SVG file."""
+        """A flame graph, as the text of an SVG file."""
         return charts.flame_graph(self._tree().paths)
 
     def speedscope(self) -> str:
-        """The same paths of calls, as JSON that speedscope opens."""
+        """The flame graph's data, as JSON that speedscope opens."""
         return charts.speedscope(self._tree().paths)
 
     def plot(self, budget: int | None = None) -> str:
@@ -355,16 +337,9 @@ class Profile:
     def __str__(self) -> str:
         return self.table()
 
-    def _listing(self) -> dict[int, str]:
-        try:
-            rows = Basic(self._engine.machine).listing.splitlines()
-        except Error:
-            return {}
-        return {
-            int(row.split()[0]): row if len(row) <= _WIDEST_LINE else f"{row[: _WIDEST_LINE - 3]}..."
-            for row in rows
-            if row[:1].isdigit()
-        }
+
+def _shortened(row: str) -> str:
+    return row if len(row) <= _WIDEST_LINE else f"{row[: _WIDEST_LINE - 3]}..."
 
 
 def _summed(rows: Iterable[tuple[Key, int, int]]) -> dict[Key, Cost]:

@@ -1,4 +1,4 @@
-"""Narrows down where a program keeps a number, in each way that games store one."""
+"""The RAM search, or cheat finder: narrows down where a game keeps its score or lives."""
 
 from __future__ import annotations
 
@@ -12,15 +12,16 @@ from rubberkey_media.lazy_numpy import NDArray, np
 from rubberkey_ula.paging import BASIC_BANKS, PAGE
 
 Numbers: TypeAlias = "NDArray[np.int64]"
-Test = Callable[
-    [Numbers, Numbers], "NDArray[np.bool_]"
-]  # of the values now, and before, which may be INVALID
+# Of the values now, and before, which may be INVALID.
+Test = Callable[[Numbers, Numbers], "NDArray[np.bool_]"]
 
 KINDS = ("byte", "word", "bcd", "digits")
 INVALID = -1
 
 
 class Form(NamedTuple):
+    """One way to store a number, such as a word, BCD or ASCII digits."""
+
     kind: str
     size: int  # in bytes
     title: str
@@ -109,7 +110,7 @@ class Candidates:
         return bank_and_address(self._banks, start)
 
     def value(self, start: int, form: Form) -> int:
-        """At the last look."""
+        """The number that was there at the last search."""
         return form.value(self._ram[start : start + form.size].tobytes())
 
     def _look(self) -> NDArray[np.uint8]:
@@ -118,7 +119,7 @@ class Candidates:
         return np.frombuffer(all_ram(self._machine), np.uint8)
 
     def _everywhere(self, size: int) -> Numbers:
-        """Only BASIC's banks follow each other in the CPU's memory."""
+        """Every start for a number of this size. Only BASIC's banks follow each other in memory."""
         starts = np.arange(len(self._ram) - size + 1)
         ends = starts + size - 1
         return starts[(ends < len(BASIC_BANKS) * PAGE) | (ends // PAGE == starts // PAGE)]

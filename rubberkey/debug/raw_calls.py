@@ -25,7 +25,7 @@ def applies(machine: Machine) -> bool:
 
 
 def starting_registers(machine: Machine) -> dict[str, int]:
-    """Zero, but for those that the user has set, and IY."""
+    """The registers for a call: zero, but for IY and those that the user has set."""
     chosen = {name: value for name, value in machine.set_by_hand if registers.read(machine, name) == value}
     for name in "pc", "iff1", "iff2":
         chosen.pop(name, None)
@@ -40,7 +40,7 @@ def stack_top(machine: Machine, top_bank: int | None, pushed: int) -> int:
         places[3 * PAGE] = machine.model.bank_places[top_bank]
     free = _free_bytes(machine, places)
 
-    def merit(gap: tuple[int, int]) -> tuple[bool, bool, bool, int, int]:
+    def rank(gap: tuple[int, int]) -> tuple[bool, bool, bool, int, int]:
         start, end = gap
         room, page = end - start - pushed, start - start % PAGE
         stays = not (machine.model.is_paged and page == 3 * PAGE)  # the routine may page another bank in
@@ -54,7 +54,7 @@ def stack_top(machine: Machine, top_bank: int | None, pushed: int) -> int:
     ]
     if not gaps:
         raise UsageError("the code leaves no room for a stack: give sp")
-    start, end = max(gaps, key=merit)
+    start, end = max(gaps, key=rank)
     return _USUAL_TOP if start + pushed + _AMPLE <= _USUAL_TOP < end else end & 0xFFFF
 
 

@@ -1,4 +1,4 @@
-"""Going back, and asking about the past. Both replay it on a copy, so a search disturbs nothing."""
+"""Reverse debugging: stepping back and searching the past. Both replay it on a copy of the machine."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _SHORTEST_STEP, _STEP_GUESS = 4, 32  # T-states
 
 @dataclass(frozen=True)
 class Write:
-    """How a byte came to be what it is."""
+    """The last write to a byte: what made it, and when."""
 
     by: str  # "instruction", "interrupt", "tape" or "poke"
     pc: int
@@ -38,7 +38,7 @@ class Write:
     bank: int | None = None  # that `pc` was in, on a machine that pages
 
 
-class Replay:
+class Reverser:
     """A copy of the machine, that can be put at any moment of its history."""
 
     def __init__(self, debugger: Debugger) -> None:
@@ -54,7 +54,7 @@ class Replay:
         return self._arrive("step" if self._undo(count) else "start")
 
     def line_back(self) -> Stop:
-        """To the start of the line that ran before this one, over any call."""
+        """Go back to the start of the line that ran before this one, over any call."""
         if (goals := other_lines(self._copy)) is None:
             if not basic_lines.is_running(self._real):
                 return self.step_back(1)
@@ -111,7 +111,7 @@ class Replay:
         return self._run_back(self._real.points) or self._to_start()
 
     def run_back_to(self, trigger: Trigger) -> Stop | None:
-        """Past any breakpoints. If it never fired, the machine stays where it is."""
+        """Go back to where a trigger last fired, past any breakpoints. If it never did, stay here."""
         return self._run_back({Breakpoint(trigger.title, lambda _: None): trigger})
 
     def _run_back(self, breakpoints: Mapping[Breakpoint, Trigger]) -> Stop | None:

@@ -1,4 +1,4 @@
-"""A machine's memory as instructions and routines."""
+"""Disassembles a machine's memory, and names the routine that an address is in."""
 
 from rubberkey.engine import banks
 from rubberkey.engine.engine import Engine
@@ -25,7 +25,7 @@ def instructions_from(engine: Engine, address: int, count: int) -> list[Instruct
 
 
 def _followed(engine: Engine, entry: Address) -> Address:
-    """A jump that has no label, as in a table or an IM 2 vector, stands for the label that it goes to."""
+    """The label that an unlabelled JP goes to, as in a jump table or an IM 2 vector; or else `entry`."""
     names, code = banks.visible(engine, entry).names, banks.read(engine.machine, entry, 3)
     target = code[1] | code[2] << 8
     if entry in names or code[0] != _JP or target not in names:

@@ -30,7 +30,7 @@ def every_line(engine: Engine, but: tuple[str, int] | None = None) -> list[Addre
 
 
 def keep_to_this_level(debugger: Debugger, over: bool) -> None:
-    """Goals do not count in a further interrupt, nor if `over` in a further call."""
+    """Pass over goals that are met in a further interrupt or, if `over`, in a further call."""
     stack = debugger.calls
     debugger.probe.goal_interrupts = stack.active[stack.depth].interrupts
     if over:
@@ -54,7 +54,7 @@ class Stepper:
         return self._land(self._over())
 
     def line(self, over: bool) -> Stop:
-        """To another line of assembly, C or BASIC. In code that has no source, an instruction."""
+        """Step to another line of assembly, C or BASIC. In code that has no source, step an instruction."""
         debugger = self._debugger
         if (goals := other_lines(self._engine)) is None:
             if basic_lines.is_running(debugger):
@@ -66,16 +66,15 @@ class Stepper:
             return self._land(self._finish())
 
     def out_of_source(self) -> Stop:
-        """Out of a GO SUB, if BASIC is what is running."""
+        """Step out of a GO SUB if BASIC is running, and otherwise out of the routine."""
         return self._basic_line(1) if basic_lines.is_running(self._debugger) else self.out()
 
     def _basic_line(self, returns: int | None) -> Stop:
         """The next line after so many more RETURNs than GO SUBs, or else the program's end."""
         engine = self._engine
         self._debugger.pass_here()
-        with self._debugger.add(
-            breakpoints.at_any_line(basic_lines.other_line(engine.machine, returns))
-        ) as point:
+        trigger = breakpoints.at_any_line(basic_lines.other_line(engine.machine, returns))
+        with self._debugger.add(trigger) as point:
             stop = engine.wait(lambda: not engine.machine.report, self._timeout)
         if stop.reason == TIMEOUT:
             raise self._timed_out()

@@ -1,4 +1,4 @@
-"""`zx.trace`: the latest steps."""
+"""`zx.trace`: a log of the last instructions that ran, with their registers."""
 
 from __future__ import annotations
 

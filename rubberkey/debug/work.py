@@ -15,7 +15,7 @@ class Work(NamedTuple):
 
 
 def pieces(frames: Sequence[LoggedFrame], final_mark: int) -> list[Work]:
-    """Without any in which something loaded or BASIC reported. The last may not have come to its HALT."""
+    """The work between HALTs, except where something loaded or BASIC reported. The last may be partial."""
     found: list[Work] = []
     piece, mark, previous = None, 0, None
     for frame in frames:

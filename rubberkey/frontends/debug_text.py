@@ -9,7 +9,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rubberkey.engine.registers import HIGHEST
+from rubberkey.engine.stop import Hit
 from rubberkey.errors import Error, UsageError
+from rubberkey.files import opening, writing
+from rubberkey.symbols.expressions import FLAGS
+from rubberkey.symbols.table import Address, Symbols
 from rubberkey_media.decoding import decoded
 from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import plural, printable, some
@@ -18,8 +23,6 @@ if TYPE_CHECKING:
     from rubberkey.debug.call_cost import Call
     from rubberkey.debug.profiling import Profile
     from rubberkey.debug.reverse import Write
-    from rubberkey.engine.stop import Hit
-    from rubberkey.symbols.table import Symbols
 
 _WRITERS = {"interrupt": "an interrupt at", "tape": "the tape, loading at", "poke": "a poke, with PC at"}
 
@@ -30,7 +33,7 @@ def typed(text: str) -> str:
 
 
 def unquoted(text: str) -> str:
-    """Without a pair of quotes round all of it. Inside them, a backslash keeps a quote of that kind."""
+    """Strip a pair of quotes from round the whole text. Inside them, a backslash keeps such a quote."""
     found = re.fullmatch(r"""(["'])((?:\\.|(?!\1)[^\\])*)\1""", text)
     if not found:
         return text
@@ -38,8 +41,6 @@ def unquoted(text: str) -> str:
 
 
 def register_name(text: str) -> str:
-    from rubberkey.engine.registers import HIGHEST
-
     name = text.lower().replace("'", "_")
     if name not in HIGHEST:
         raise UsageError(f"the Z80 has no register {text!r}")
@@ -47,9 +48,7 @@ def register_name(text: str) -> str:
 
 
 def assignments(words: Iterable[str], with_flags: bool = False) -> dict[str, str]:
-    """Such as hl=5."""
-    from rubberkey.symbols.expressions import FLAGS
-
+    """Parse words such as hl=5 into registers and their values."""
     found = {}
     for word in words:
         name, equals, value = word.partition("=")
@@ -59,13 +58,17 @@ def assignments(words: Iterable[str], with_flags: bool = False) -> dict[str, str
     return found
 
 
+def flags(f: int) -> str:
+    return "".join(letter if f << bit & 0x80 else "-" for bit, letter in enumerate("SZ5H3PNC"))
+
+
 def registers(values: Any) -> str:
     def pairs(*names: str) -> str:
         return " ".join(f"{name.replace('_', chr(39))}=${getattr(values, name):04X}" for name in names)
 
-    flags = "".join(letter if values.f << bit & 0x80 else "-" for bit, letter in enumerate("SZ5H3PNC"))
     return (
-        f"{pairs('af', 'bc', 'de', 'hl', 'ix', 'iy', 'sp')} {flags}\n{pairs('af_', 'bc_', 'de_', 'hl_')} "
+        f"{pairs('af', 'bc', 'de', 'hl', 'ix', 'iy', 'sp')} {flags(values.f)}\n"
+        f"{pairs('af_', 'bc_', 'de_', 'hl_')} "
         f"i=${values.i:02X} r=${values.r:02X} im={values.im} iff1={values.iff1} iff2={values.iff2}"
     )
 
@@ -99,6 +102,12 @@ def missed_rows(lines: Mapping[int, int]) -> str:
     return some([f"{rows[0]}-{rows[-1]}" if rows[1:] else rows[0] for rows in stretches])
 
 
+def refuse_listing(path: str, sources: Iterable[str]) -> None:
+    """Refuse to write coverage over one of the files that it counts."""
+    if any(writing.is_same_file(path, Path(source)) for source in sources):
+        raise UsageError(f"{path}: that is the listing itself, so it is not overwritten")
+
+
 def hit(seen: Hit, symbols: Symbols) -> str:
     """What a watchpoint saw."""
     who = "the tape" if seen.pc is None else symbols.describe(seen.pc)
@@ -115,8 +124,6 @@ def hit(seen: Hit, symbols: Symbols) -> str:
 
 
 def write(found: Write, symbols: Symbols) -> str:
-    from rubberkey.symbols.table import Address
-
     at = symbols.describe(Address.of(found.pc, found.bank))
     who = _WRITERS.get(found.by) or f"{found.instruction} at"
     line = "" if found.line is None or found.pc >= 0x4000 or found.by == "poke" else f", in line {found.line}"
@@ -132,9 +139,7 @@ def short_path(file: str) -> str:
 
 
 def source_rows(file: str) -> list[str]:
-    """None of them, if it cannot be read."""
-    from rubberkey.files import opening
-
+    """The lines of a source file, or none if it cannot be read."""
     with suppress(Error, MediaError):
         if Path(file).is_file():
             rows = decoded(opening.read_bytes(file)).split("\n")

@@ -1,16 +1,15 @@
 """Compares a machine's picture with a golden PNG, and leaves the evidence when a test fails."""
 
-from __future__ import annotations
-
 import io
 import os
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rubberkey.api.handle import engine_of
+from rubberkey.api.spectrum import Spectrum
 from rubberkey.errors import Error, blaming
 from rubberkey.files import opening, writing
 from rubberkey.machine import memory_picture, output
@@ -20,15 +19,14 @@ from rubberkey_media import screen
 from rubberkey_media.messages import printable
 from rubberkey_media.screen import Pixels
 
-if TYPE_CHECKING:
-    from rubberkey.api.spectrum import Spectrum
-
 FAILURES = "rubberkey-failures"
 _SIZES = (SIZE, FULL_SIZE, (256, 192))
 _HIGHLIGHT = (255, 0, 64)
 
 
 class Difference(NamedTuple):
+    """A golden frame, and the picture that does not match it."""
+
     golden: Pixels
     actual: Pixels
 
@@ -50,7 +48,7 @@ class Difference(NamedTuple):
 
 
 def compare(zx: Spectrum, path: str | os.PathLike[str]) -> Difference | None:
-    """None if either phase of FLASH matches; else the difference from the nearer one."""
+    """How the picture differs from a golden frame, in the nearer phase of FLASH. None if either matches."""
     golden = _read(path)
     (height, width, _), engine = golden.shape, engine_of(zx)
     core = memory_picture.pictured(engine.machine, engine.shows_memory)
@@ -72,17 +70,15 @@ def mismatch(zx: Spectrum, path: str | os.PathLike[str]) -> str | None:
 
 def leave_evidence(zx: Spectrum, folder: Path, name: str, difference: Difference | None) -> str:
     """Save the picture, the difference and a snapshot. Gives the screen as text, and where they are."""
-    rule = "-" * 32
-    lines = [rule, readable_text(engine_of(zx).machine, engine_of(zx).font), rule]
+    rule, engine = "-" * 32, engine_of(zx)
+    lines = [rule, readable_text(engine.machine, engine.font), rule]
     pictures = {"actual": zx.screen.pixels}
     if difference:
         pictures["difference"] = difference.picture()
     try:
-        with blaming(folder):
-            folder.mkdir(parents=True, exist_ok=True)
         for kind, pixels in pictures.items():
             path = folder / f"{name}-{kind}.png"
-            writing.write_atomically(path, screen.png(pixels))
+            write_png(path, pixels)
             lines.append(f"{kind + ':':<12}{printable(str(path))}")
         path = folder / f"{name}.szx"
         with warnings.catch_warnings(action="ignore"):
@@ -91,6 +87,12 @@ def leave_evidence(zx: Spectrum, folder: Path, name: str, difference: Difference
     except Error as error:
         lines.append(f"not saved: {error}")  # the failure itself matters more
     return "\n".join(lines)
+
+
+def write_png(path: Path, pixels: Pixels) -> None:
+    with blaming(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    writing.write_atomically(path, screen.png(pixels))
 
 
 def _read(path: str | os.PathLike[str]) -> Pixels:

@@ -24,7 +24,7 @@ _B_JACK_CASH = 50
 _LONGEST_TWENTY_ONE = 50  # steps; a move past 21 is refused, and could be tried for ever
 
 
-def _asks(line: int, zx: Spectrum) -> bool:
+def _awaits_key(line: int, zx: Spectrum) -> bool:
     """Whether it waits in that line for a key, and the ROM would take the last one as new."""
     machine = engine_of(zx).machine
     peek = machine.core.peek
@@ -32,33 +32,33 @@ def _asks(line: int, zx: Spectrum) -> bool:
 
 
 def _at_prompt(name: str, keys: str = "") -> tuple[Spectrum, Callable[[Spectrum], bool]]:
-    """After those keys. Also gives the test for its next prompt."""
+    """A game at its prompt after those keys, and the test for its next prompt."""
     zx = Spectrum()
     zx.load(name)
     line = next(row for row in zx.basic.listing.splitlines() if f"PEEK {_LAST_K}" in row)
-    asks = partial(_asks, int(line.split()[0]))
-    zx.wait_for(asks)
+    awaits_key = partial(_awaits_key, int(line.split()[0]))
+    zx.wait_for(awaits_key)
     for key in keys:
-        _answer(zx, key, asks)
-    return zx, asks
+        _answer(zx, key, awaits_key)
+    return zx, awaits_key
 
 
-def _answer(zx: Spectrum, key: str, asks: Callable[[Spectrum], bool]) -> None:
+def _answer(zx: Spectrum, key: str, awaits_key: Callable[[Spectrum], bool]) -> None:
     zx.press(key, _PRESS)
-    zx.wait_for(asks)
+    zx.wait_for(awaits_key)
 
 
 def _b_jack() -> Arguments:
-    zx, asks = _at_prompt("b-jack")
+    zx, awaits_key = _at_prompt("b-jack")
 
     def is_over(zx: Spectrum) -> bool:
-        return engine_of(zx).machine.word(PPC) in _B_JACK_RESULTS
+        return zx.basic.line in _B_JACK_RESULTS
 
     return {
         "source": zx,
         "actions": ["s", "t"],
-        "on_reset": lambda zx: _answer(zx, "d", asks),
-        "until": lambda zx: asks(zx) or is_over(zx),
+        "on_reset": lambda zx: _answer(zx, "d", awaits_key),
+        "until": lambda zx: awaits_key(zx) or is_over(zx),
         "reward": lambda zx: zx.basic.variables["cash"] - _B_JACK_CASH if is_over(zx) else 0,
         "done": is_over,
         "info": lambda zx: {"total": zx.basic.variables["total"]},
@@ -66,14 +66,14 @@ def _b_jack() -> Arguments:
 
 
 def _blackjack() -> Arguments:
-    zx, asks = _at_prompt("blackjack")
+    zx, awaits_key = _at_prompt("blackjack")
 
     def is_over(zx: Spectrum) -> bool:
         return zx.basic.variables["m$"].startswith("D-")
 
     def deal(zx: Spectrum) -> None:
         while is_over(zx):  # a natural leaves nothing to decide
-            _answer(zx, "d", asks)
+            _answer(zx, "d", awaits_key)
 
     def hands(zx: Spectrum) -> dict[str, int]:
         variables = zx.basic.variables
@@ -84,7 +84,7 @@ def _blackjack() -> Arguments:
         "source": zx,
         "actions": ["s", "t"],
         "on_reset": deal,
-        "until": asks,
+        "until": awaits_key,
         "reward": lambda zx: zx.basic.variables["won"] if is_over(zx) else 0,
         "done": is_over,
         "info": hands,
@@ -92,7 +92,7 @@ def _blackjack() -> Arguments:
 
 
 def _twenty_one(level: int) -> Arguments:
-    zx, asks = _at_prompt("twenty-one", f"{whole_number('the level', level, 3, lowest=1)}y")
+    zx, awaits_key = _at_prompt("twenty-one", f"{whole_number('the level', level, 3, lowest=1)}y")
 
     def lead(zx: Spectrum) -> int:
         player, computer = zx.basic.variables["w()"]
@@ -101,7 +101,7 @@ def _twenty_one(level: int) -> Arguments:
     return {
         "source": zx,
         "actions": ["1", "2", "3"],
-        "until": asks,
+        "until": awaits_key,
         "score": lead,
         "done": lambda zx: zx.basic.variables["total"] == 21,
         "info": lambda zx: {"total": zx.basic.variables["total"]},

@@ -1,4 +1,4 @@
-"""`SpectrumEnv`."""
+"""`SpectrumEnv`: one Spectrum as a Gymnasium environment."""
 
 from __future__ import annotations
 
@@ -11,19 +11,30 @@ import gymnasium
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.arguments import whole_number
 from rubberkey.errors import UsageError
 from rubberkey.files import opening
 from rubberkey.gym.episodes import Episodes, Info, own_machine, recording_path
-from rubberkey.gym.observations import blank, checked_sight, space_of
+from rubberkey.gym.observations import blank, checked_spec, space_of
 from rubberkey.gym.rules import Function, Rules, given_functions, parsed_actions, probability
 
 _JOYSTICK = ("", "joy-up", "joy-down", "joy-left", "joy-right", "joy-fire")
 
 
-class SpectrumEnv(gymnasium.Env[Any, Any]):
+class CloudPickled:
+    """Pickles by cloudpickle, so that an environment's functions can be lambdas."""
+
+    _UNPICKLED: tuple[str, ...]  # attributes that come back as None
+
+    def __getstate__(self) -> bytes:
+        return cloudpickle.dumps(vars(self) | dict.fromkeys(self._UNPICKLED))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state))
+
+
+class SpectrumEnv(CloudPickled, gymnasium.Env[Any, Any]):
     """A program, or a machine that is ready to play, as a Gymnasium environment.
 
     An action holds its keys for `frames`. With `until` it then lets go, and runs until that is true.
@@ -34,6 +45,7 @@ class SpectrumEnv(gymnasium.Env[Any, Any]):
 
     zx: Spectrum
     _viewer: Any  # the window, for render_mode "human"
+    _UNPICKLED = ("_viewer",)
 
     def __init__(
         self,
@@ -66,16 +78,16 @@ class SpectrumEnv(gymnasium.Env[Any, Any]):
             whole_number("max_idle_frames", max_idle_frames),
             given_functions(reward=reward, score=score, done=done, until=until, info=info, on_reset=on_reset),
         )
-        sight = checked_sight(obs_type, size, stack, border)
+        spec = checked_spec(obs_type, size, stack, border)
         if render_mode not in (None, "rgb_array", "human"):
             raise UsageError(f"unknown render_mode {render_mode!r}: use rgb_array or human")
         self.render_mode = render_mode
 
         self.zx = own_machine(source)
-        self._episodes, self._viewer = Episodes(self.zx, rules, sight), None
-        engine = engine_of(self.zx)
+        self.episodes, self._viewer = Episodes(self.zx, rules, spec), None
+        engine = self.episodes.engine
         self.action_space = spaces.Discrete(len(rules.keys))
-        self.observation_space = space_of(sight, engine)
+        self.observation_space = space_of(spec, engine)
         timing = engine.machine.model.timing
         self.metadata = self.metadata | {"render_fps": timing.clock / timing.frame / rules.frames}
 
@@ -84,14 +96,14 @@ class SpectrumEnv(gymnasium.Env[Any, Any]):
         path, out = recording_path(options), blank(self.observation_space)
         super().reset(seed=seed)
         self._show()
-        info = self._episodes.begin(out, self.np_random, path)
+        info = self.episodes.begin(out, self.np_random, path)
         if self._viewer:
             self._viewer.show()
         return self._observation(out), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
         """Take the action with this number."""
-        episodes, out = self._episodes, blank(self.observation_space)
+        episodes, out = self.episodes, blank(self.observation_space)
         outcome = episodes.step(out, self.np_random, episodes.rules.keys_of(action))
         return self._observation(out), *outcome
 
@@ -104,7 +116,7 @@ class SpectrumEnv(gymnasium.Env[Any, Any]):
         if self._viewer:
             self._viewer.close()
             self._viewer = None
-        self._episodes.end_recording()
+        self.episodes.end_recording()
 
     def _observation(self, out: NDArray[Any]) -> Any:
         return out if self.observation_space.shape else out[0]
@@ -114,16 +126,4 @@ class SpectrumEnv(gymnasium.Env[Any, Any]):
             from importlib.metadata import entry_points
 
             viewer = entry_points(group="rubberkey.viewers")["human"].load()
-            self._viewer = viewer(engine_of(self.zx))
-
-    def __getstate__(self) -> bytes:
-        """By cloudpickle, so that the functions can be lambdas. A window stays behind."""
-        return cloudpickle.dumps(vars(self) | {"_viewer": None})
-
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(pickle.loads(state))
-
-
-def episodes_of(env: SpectrumEnv) -> Episodes:
-    """For the vector environment, which takes one as its pattern."""
-    return env._episodes  # noqa: SLF001
+            self._viewer = viewer(self.episodes.engine)

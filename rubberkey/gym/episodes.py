@@ -15,7 +15,7 @@ from rubberkey.engine import waits
 from rubberkey.engine.engine import TIMEOUT
 from rubberkey.errors import Error, Timeout, UsageError
 from rubberkey.files import opening
-from rubberkey.gym.observations import Observer, Sight
+from rubberkey.gym.observations import ObservationSpec, Observer
 from rubberkey.gym.rules import Rules, finite
 from rubberkey.loader.seed import set_seed
 from rubberkey.machine.keys import EVERY_KEY
@@ -30,39 +30,42 @@ _LONGEST_WAIT = 3000  # frames
 
 def own_machine(source: opening.Source | Spectrum) -> Spectrum:
     """A copy without breakpoints or history, or the program with all that it loads by itself."""
-    if isinstance(source, Spectrum):
-        zx = around(engine_of(source).bare_fork(), Spectrum)
+    zx = source if isinstance(source, Spectrum) else Spectrum.open(source)
+    engine = engine_of(zx)
+    if zx is source:
+        zx = around(engine.bare_fork(), Spectrum)
     else:
-        zx = Spectrum.open(source)
-        waits.finish_loading(engine_of(zx))
+        waits.finish_loading(engine)
     zx.replay.stop()  # a recording would take no notice of the actions
     return zx
 
 
 class Episodes:
-    def __init__(self, zx: Spectrum, rules: Rules, sight: Sight) -> None:
-        self.rules, self._sight = rules, sight
+    """A machine, its starting checkpoint, and the state of the episode that is being played."""
+
+    def __init__(self, zx: Spectrum, rules: Rules, spec: ObservationSpec) -> None:
+        self.rules, self._spec = rules, spec
         self._start = zx.checkpoint()
         self._take_over(zx)
 
     def _take_over(self, zx: Spectrum) -> None:
-        self.zx, self._engine = zx, engine_of(zx)
-        self._observer = Observer(self._engine, self._sight)
+        self.zx, self.engine = zx, engine_of(zx)
+        self._observer = Observer(self.engine, self._spec)
         self.steps: int | None = None  # of this episode, once one has begun
         self._keys, self._score = 0, 0.0
         self._recording: ExitStack | None = None
 
     def another(self) -> Episodes:
-        """With a machine of its own. The checkpoint and the functions are shared."""
+        """A copy with a machine of its own. The checkpoint and the functions are shared."""
         twin = copy.copy(self)
-        Episodes._take_over(twin, around(self._engine.bare_fork(), Spectrum))
+        Episodes._take_over(twin, around(self.engine.bare_fork(), Spectrum))
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_recording": None}
 
     def begin(self, out: NDArray[Any], random: np.random.Generator, record: opening.Target | None) -> Info:
-        engine, rules, zx = self._engine, self.rules, self.zx
+        engine, rules, zx = self.engine, self.rules, self.zx
         self.steps = None
         self.end_recording()
         engine.restore(self._start)
@@ -84,31 +87,34 @@ class Episodes:
 
     def step(self, out: NDArray[Any], random: np.random.Generator, keys: int) -> Outcome:
         self._act(random, keys)
-        self._engine.run_frames(self.rules.frames)
+        self.engine.run_frames(self.rules.frames)
         self._wait()
         self._observer.observe(out, is_first=False)
         return self._outcome()
 
     @property
     def can_plan(self) -> bool:
-        return self._engine.only_runs and "until" not in self.rules.functions
+        return self.engine.only_runs and "until" not in self.rules.functions
 
-    def new_camera(self) -> ScaledPicture | None:
-        return self._observer.new_camera()
+    def new_scaler(self) -> ScaledPicture | None:
+        return self._observer.new_scaler()
 
     def plan_step(
-        self, out: NDArray[Any], random: np.random.Generator, keys: int, camera: ScaledPicture | None
+        self, out: NDArray[Any], random: np.random.Generator, keys: int, scaler: ScaledPicture | None
     ) -> list[NativeCall]:
-        """As `step`, if these are then run and the first one's result is given to `finish_step`."""
+        """The native calls of a step. Run them, and give the first one's result to `finish_step`."""
         self._act(random, keys)
-        machine = self._engine.machine
+        machine = self.engine.machine
         frame = machine.ula.frame + self.rules.frames
-        return [machine.running(frame * machine.frame_length), *self._observer.errands(out, frame, camera)]
+        return [
+            machine.running(frame * machine.frame_length),
+            *self._observer.native_calls(out, frame, scaler),
+        ]
 
     def finish_step(self, out: NDArray[Any], result: int) -> Outcome:
-        machine = self._engine.machine
+        machine = self.engine.machine
         if machine.serve_trap(result) or machine.clock < machine.due:
-            self._engine.run_until(machine.due)
+            self.engine.run_until(machine.due)
             self._observer.observe(out, is_first=False)
         else:
             self._observer.complete(out)
@@ -120,7 +126,7 @@ class Episodes:
         if not (self.rules.sticky and random.random() < self.rules.sticky):
             self._keys = keys
         self.steps += 1
-        self._engine.set_keys(self._keys, EVERY_KEY)
+        self.engine.set_keys(self._keys, EVERY_KEY)
 
     def _outcome(self) -> Outcome:
         rules, zx = self.rules, self.zx
@@ -141,18 +147,18 @@ class Episodes:
             recording.close()
 
     def _wait(self) -> None:
-        """For the next decision."""
+        """Run on to the next decision, if there is an `until` function."""
         if "until" in self.rules.functions:
-            self._engine.set_keys(up=EVERY_KEY)
+            self.engine.set_keys(up=EVERY_KEY)
             stop = waits.wait(
-                self._engine, lambda: not self.rules.ask("until", self.zx, bool, True), _LONGEST_WAIT
+                self.engine, lambda: not self.rules.ask("until", self.zx, bool, True), _LONGEST_WAIT
             )
             if stop.reason == TIMEOUT:
                 raise Timeout(f"the until function was not true within {_LONGEST_WAIT} frames")
 
 
 def recording_path(options: Info | None, *others: str) -> Any:
-    """From the options of a reset, which may also have these `others`."""
+    """The "record" option of a reset, which may also have these `others`."""
     known = "record", *others
     if unknown := (options or {}).keys() - known:
         raise UsageError(f"reset has no option {unknown.pop()!r}, only {' and '.join(known)}")

@@ -1,4 +1,4 @@
-"""What an environment shows of its machine."""
+"""Observations: the picture, RAM, attributes or text of a machine, as arrays."""
 
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ _OBS_TYPES = *_PICTURES, "ram", "cells", "text"
 _DEEPEST_STACK = 256
 
 
-class Sight(NamedTuple):
+class ObservationSpec(NamedTuple):
     """What is to be observed, once the arguments have been checked."""
 
     obs_type: str
@@ -31,7 +31,7 @@ class Sight(NamedTuple):
     stack: int | None
 
 
-def checked_sight(obs_type: str, size: Any, stack: int | None, border: bool) -> Sight:
+def checked_spec(obs_type: str, size: Any, stack: int | None, border: bool) -> ObservationSpec:
     if obs_type not in _OBS_TYPES:
         raise UsageError(f"unknown obs_type {obs_type!r}: use {', '.join(_OBS_TYPES)}")
     width, height = view = output.SIZE if border else PAPER_SIZE
@@ -46,53 +46,55 @@ def checked_sight(obs_type: str, size: Any, stack: int | None, border: bool) -> 
         if obs_type == "text":
             raise UsageError("text cannot be stacked")
         stack = whole_number("stack", stack, _DEEPEST_STACK, lowest=1)
-    return Sight(obs_type, view, (width, height), stack)
+    return ObservationSpec(obs_type, view, (width, height), stack)
 
 
-def space_of(sight: Sight, engine: Engine) -> spaces.Space[Any]:
-    if sight.obs_type == "text":
+def space_of(spec: ObservationSpec, engine: Engine) -> spaces.Space[Any]:
+    if spec.obs_type == "text":
         signs = "".join(sorted({*CHARACTERS.values(), screen_text.UNKNOWN, "\n"}))
         return spaces.Text(24 * 33 - 1, min_length=23, charset=signs)
-    width, height = sight.size
+    width, height = spec.size
     shape = {
         "rgb": (height, width, 3),
         "grayscale": (height, width),
         "ram": (len(engine.machine.model.banks) * PAGE,),
         "cells": (24, 32),
-    }[sight.obs_type]
-    return spaces.Box(0, 255, (sight.stack, *shape) if sight.stack else shape, np.uint8)
+    }[spec.obs_type]
+    return spaces.Box(0, 255, (spec.stack, *shape) if spec.stack else shape, np.uint8)
 
 
 class Observer:
-    def __init__(self, engine: Engine, sight: Sight, stacked: bytes = b"") -> None:
-        self._engine, self._sight = engine, sight
+    """Makes one machine's observations, and keeps its stack of frames."""
+
+    def __init__(self, engine: Engine, spec: ObservationSpec, stacked: bytes = b"") -> None:
+        self._engine, self._spec = engine, spec
         self._stacked = stacked  # the last observation, if it is a stack
-        is_picture = sight.obs_type in _PICTURES
-        self._camera = camera(sight.view, sight.size, sight.obs_type != "rgb") if is_picture else None
+        is_picture = spec.obs_type in _PICTURES
+        self._scaler = camera(spec.view, spec.size, spec.obs_type != "rgb") if is_picture else None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Observer, (self._engine, self._sight, self._stacked)
+        return Observer, (self._engine, self._spec, self._stacked)
 
     def observe(self, out: NDArray[Any], is_first: bool) -> None:
-        """Into an array of the space's shape, which for text has one object."""
-        self._look(out[-1] if self._sight.stack else out)
+        """Write an observation into an array of the space's shape, which for text has one object."""
+        self._look(out[-1] if self._spec.stack else out)
         self._stack(out, is_first)
 
-    def new_camera(self) -> ScaledPicture | None:
-        sight = self._sight
-        return ScaledPicture(sight.view, sight.size, sight.obs_type != "rgb") if self._camera else None
+    def new_scaler(self) -> ScaledPicture | None:
+        spec = self._spec
+        return ScaledPicture(spec.view, spec.size, spec.obs_type != "rgb") if self._scaler else None
 
-    def errands(self, out: NDArray[Any], frame: int, own: ScaledPicture | None) -> list[NativeCall]:
+    def native_calls(self, out: NDArray[Any], frame: int, own: ScaledPicture | None) -> list[NativeCall]:
         """As much of `observe` as compiled code can do, for when the machine is in that frame."""
-        newest = out[-1] if self._sight.stack else out
+        newest = out[-1] if self._spec.stack else out
         return own.errands(self._engine.machine.core, newest, frame) if own else []
 
     def complete(self, out: NDArray[Any]) -> None:
-        """The rest."""
-        self._stack(out, False) if self._camera else self.observe(out, is_first=False)
+        """Do the part of `observe` that the native calls have left."""
+        self._stack(out, False) if self._scaler else self.observe(out, is_first=False)
 
     def _stack(self, out: NDArray[Any], is_first: bool) -> None:
-        if stack := self._sight.stack:
+        if stack := self._spec.stack:
             # Copied as bytes, since numpy would hand the GIL over for each copy.
             flat = out.data.cast("B")
             size = len(flat) // stack
@@ -100,16 +102,16 @@ class Observer:
             self._stacked = bytes(flat)
 
     def repeat(self, out: NDArray[Any]) -> None:
-        """Without moving a stack on."""
+        """Give the last observation again, without moving a stack on."""
         if self._stacked:
             out.data.cast("B")[:] = self._stacked
         else:
             self.observe(out, is_first=True)
 
     def _look(self, out: NDArray[Any]) -> None:
-        machine, obs_type = self._engine.machine, self._sight.obs_type
-        if self._camera:
-            self._camera.take(machine.core, out)
+        machine, obs_type = self._engine.machine, self._spec.obs_type
+        if self._scaler:
+            self._scaler.take(machine.core, out)
         elif obs_type == "text":
             out[0] = screen_text.screen_text(machine, self._engine.font)
         elif obs_type == "cells":
@@ -120,6 +122,5 @@ class Observer:
 
 def blank(space: spaces.Space[Any], *batch: int) -> NDArray[Any]:
     """A new array for observations, since users keep the old ones."""
-    return (
-        np.empty((*batch, 1), object) if space.shape is None else np.empty((*batch, *space.shape), np.uint8)
-    )
+    shape, kind = ((1,), object) if space.shape is None else (space.shape, np.uint8)
+    return np.empty((*batch, *shape), kind)

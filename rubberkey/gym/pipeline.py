@@ -11,35 +11,35 @@ _DESKS_A_HELPER = 4  # so that none runs out of work while this thread runs a ma
 
 
 class Pipeline:
-    def __init__(self, helpers: int, new_camera: Callable[[], ScaledPicture | None]) -> None:
-        self._office = WorkQueue(1 + _DESKS_A_HELPER * helpers)
-        self._cameras = [new_camera() for _ in range(self._office.desks)]
+    def __init__(self, helpers: int, new_scaler: Callable[[], ScaledPicture | None]) -> None:
+        self._queue = WorkQueue(1 + _DESKS_A_HELPER * helpers)
+        self._scalers = [new_scaler() for _ in range(self._queue.desks)]
         self._helpers: list[Future[None] | None] = [None] * helpers
         self._plan: Any = None
 
     def begin(
         self, count: int, plan: Callable[[int, ScaledPicture | None], list[NativeCall]], pool: Executor
     ) -> None:
-        """`plan` gives the errands of each of so many jobs, which must then be collected in order."""
+        """Start so many jobs, which must be collected in order. `plan` gives each one's native calls."""
         self.end()
         self._plan, self._count, self._posted = plan, count, 0
         for number, helper in enumerate(self._helpers):
             if helper is None or helper.done():
-                self._helpers[number] = pool.submit(self._office.serve)
+                self._helpers[number] = pool.submit(self._queue.serve)
 
     def collect(self, job: int) -> int:
-        office = self._office
-        while self._posted < min(self._count, job + office.desks):
-            desk = self._posted % office.desks
-            office.post(desk, self._plan(self._posted, self._cameras[desk]))
+        queue = self._queue
+        while self._posted < min(self._count, job + queue.desks):
+            desk = self._posted % queue.desks
+            queue.post(desk, self._plan(self._posted, self._scalers[desk]))
             self._posted += 1
-        result = office.collect(job % office.desks)
+        result = queue.collect(job % queue.desks)
         if job + 1 == self._count:
             self._plan = None
         return result
 
     def end(self) -> None:
         """After Ctrl-C, waits for the jobs that are out. Till then `plan` keeps their memory alive."""
-        for desk in range(self._office.desks) if self._plan else ():
-            self._office.collect(desk)
+        for desk in range(self._queue.desks) if self._plan else ():
+            self._queue.collect(desk)
         self._plan = None

@@ -18,6 +18,8 @@ _NUMBERS = int, float, Real, np.bool_
 
 
 class Rules(NamedTuple):
+    """An environment's checked arguments: its actions, its timing and the user's functions."""
+
     keys: tuple[int, ...]  # of each action
     frames: int
     sticky: float

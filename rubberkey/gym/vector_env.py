@@ -1,27 +1,24 @@
-"""`SpectrumVectorEnv`."""
+"""`SpectrumVectorEnv`: many Spectrums as one Gymnasium vector environment."""
 
 from __future__ import annotations
 
 import os
-import pickle
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter
 from typing import Any
 
-import cloudpickle
 import numpy as np
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.arguments import whole_number
 from rubberkey.errors import Error, UsageError
 from rubberkey.files import opening
-from rubberkey.gym.env import SpectrumEnv, episodes_of
+from rubberkey.gym.env import CloudPickled, SpectrumEnv
 from rubberkey.gym.episodes import Info, Outcome, recording_path
 from rubberkey.gym.observations import blank
 from rubberkey.gym.pipeline import Pipeline
@@ -33,7 +30,7 @@ _MOST_ENVS = 1 << 16
 _SHARE_EVERY = 0.05  # seconds
 
 
-class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
+class SpectrumVectorEnv(CloudPickled, VectorEnv[Any, Any, Any]):
     """Many copies of a `SpectrumEnv`, whose arguments it takes, stepped on threads.
 
     If some fail, the others still take their step. The `Error` names the first and has the step's five
@@ -43,6 +40,7 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
     metadata = {"render_modes": ["rgb_array"], "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
     machines: tuple[Spectrum, ...]
+    _UNPICKLED = "_pool", "_pipeline"
 
     def __init__(
         self,
@@ -64,14 +62,12 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
             raise UsageError("only a SpectrumEnv has a window: use render_mode='rgb_array'")
 
         pattern = SpectrumEnv(source, **arguments)
-        self._all = [episodes_of(pattern).another() for _ in range(self.num_envs)]
+        self._all = [pattern.episodes.another() for _ in range(self.num_envs)]
         self.machines = tuple(episodes.zx for episodes in self._all)
         self.render_mode = pattern.render_mode
         self.metadata = pattern.metadata | self.metadata | {"autoreset_mode": self._mode}
-        self.single_action_space, self.single_observation_space = (
-            pattern.action_space,
-            pattern.observation_space,
-        )
+        self.single_action_space = pattern.action_space
+        self.single_observation_space = pattern.observation_space
         self.action_space = batch_space(pattern.action_space, self.num_envs)
         self.observation_space = batch_space(pattern.observation_space, self.num_envs)
         self._randoms = [seeding.np_random()[0] for _ in self._all]
@@ -84,7 +80,7 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Any, Info]:
-        """One seed gives seed, seed + 1 and so on. The options, "reset_mask" and "record", are lists."""
+        """Begin episodes. One seed gives seed, seed + 1 and so on. "reset_mask" and "record" are lists."""
         paths = recording_path(options, "reset_mask")
         paths = [None] * self.num_envs if paths is None else self._one_each("record", paths)
         chosen = self._one_each("reset_mask", (options or {}).get("reset_mask", [True] * self.num_envs))
@@ -101,12 +97,8 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
 
         def reset_one(index: int) -> Outcome:
             if chosen[index]:
-                return (
-                    0.0,
-                    False,
-                    False,
-                    self._all[index].begin(out[index], self._randoms[index], paths[index]),
-                )
+                info = self._all[index].begin(out[index], self._randoms[index], paths[index])
+                return 0.0, False, False, info
             self._all[index].observe_again(out[index])
             return 0.0, self._has_ended[index], False, {}
 
@@ -117,17 +109,17 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
     def step(
         self, actions: Any
     ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]:
-        """If any action is bad, no machine moves. Ctrl-C waits for the step's end."""
+        """Take an action in each. If any is bad, no machine moves. Ctrl-C waits for the step's end."""
         keys = [self._keys_of(*pair) for pair in enumerate(self._one_each("actions", actions))]
         out = blank(self.single_observation_space, self.num_envs)
 
-        pipeline = self._pipeline or Pipeline(self.num_threads - 1, self._all[0].new_camera)
+        pipeline = self._pipeline or Pipeline(self.num_threads - 1, self._all[0].new_scaler)
         self._pipeline, is_planned = pipeline, all(episodes.can_plan for episodes in self._all)
 
-        def plan(index: int, camera: ScaledPicture | None) -> list[NativeCall]:
+        def plan(index: int, scaler: ScaledPicture | None) -> list[NativeCall]:
             if self._has_ended[index]:
                 return []
-            return self._all[index].plan_step(out[index], self._randoms[index], keys[index], camera)
+            return self._all[index].plan_step(out[index], self._randoms[index], keys[index], scaler)
 
         def step_one(index: int) -> Outcome:
             episodes, random, own = self._all[index], self._randoms[index], out[index]
@@ -220,10 +212,10 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
         return results
 
     def _share_translation(self, seconds: float) -> None:
-        """So that one compiler serves all. A function may have loaded something else into any of them."""
+        """Let one compiler serve all. A function may have loaded something else into any machine."""
         self._unshared_seconds += seconds
         if self._unshared_seconds > _SHARE_EVERY:
-            first, *others = (engine_of(zx).machine for zx in self.machines)
+            first, *others = (episodes.engine.machine for episodes in self._all)
             alike = [other.translator for other in others if other.board == first.board]
             first.translator.lead(alike, self._unshared_seconds)
             self._unshared_seconds = 0.0
@@ -234,7 +226,7 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
         return self._pool
 
     def _share(self, take_work: Callable[[], None], drop_the_rest: Callable[[], None], threads: int) -> None:
-        """This thread works too. Each machine runs and draws in compiled code, without the GIL."""
+        """Work on so many threads, with this one. Machines run and draw without the GIL."""
         helpers = []
         try:
             helpers = [self._threads.submit(take_work) for _ in range(threads - 1)]
@@ -244,10 +236,3 @@ class SpectrumVectorEnv(VectorEnv[Any, Any, Any]):
             for helper in helpers:
                 if not helper.cancel():
                     helper.result()
-
-    def __getstate__(self) -> bytes:
-        """By cloudpickle, so that the functions can be lambdas."""
-        return cloudpickle.dumps(vars(self) | {"_pool": None, "_pipeline": None})
-
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(pickle.loads(state))

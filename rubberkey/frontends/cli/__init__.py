@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from rubberkey.errors import Error, MediaWarning
 from rubberkey.files.overwrite_guard import protecting_inputs
+from rubberkey.games import GAMES
 from rubberkey.terminal import complain, exit_on_signals, safe_streams
 from rubberkey.version import __version__
 from rubberkey_media.messages import printable
@@ -47,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = [*(sys.argv[1:] if argv is None else argv)]  # here `list` may be the command's module
     with safe_streams() as results, exit_on_signals():
         try:
-            status = _obey(words)
+            status = _dispatch(words)
         except SystemExit as end:  # after --help, too
             results.flush()
             if end.code or not results.failure:
@@ -59,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return status or 2 * bool(results.failure)
 
 
-def _obey(words: list[str]) -> int:
+def _dispatch(words: list[str]) -> int:
     if words[:1] == ["help"]:
         topics = [word for word in words[1:] if word not in ("help", "-h", "--help")]
         if topics and topics[0] not in COMMANDS:
@@ -77,11 +78,11 @@ def _obey(words: list[str]) -> int:
     )
     if not named:
         parser.add_argument("--version", action="version", version=f"rubberkey {__version__}")
-    command = import_module(f"rubberkey.frontends.cli.{name}")
-    command.configure(parser)
-    # Before Python 3.12, a list of positionals that may be empty cannot otherwise follow an option.
-    args = parser.parse_intermixed_args(words) if name == "call" else parser.parse_args(words)
     try:
+        command = import_module(f"rubberkey.frontends.cli.{name}")
+        command.configure(parser)
+        # Before Python 3.12, a list of positionals that may be empty cannot otherwise follow an option.
+        args = parser.parse_intermixed_args(words) if name == "call" else parser.parse_args(words)
         with warnings.catch_warnings(), nullcontext() if name in _KEEPING_STATE else protecting_inputs():
             warnings.simplefilter("always", MediaWarning)
             warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
@@ -94,8 +95,6 @@ def _obey(words: list[str]) -> int:
 
 
 def _overview() -> str:
-    from rubberkey.games import GAMES
-
     def table(rows: dict[str, str]) -> str:
         return "\n".join(f"  {name:<12}{summary}" for name, summary in rows.items())
 

@@ -1,21 +1,21 @@
 """`rubberkey check`: every fault in a listing, as the ROM's own syntax checker finds them."""
 
-from __future__ import annotations
-
 import argparse
+from collections.abc import Callable
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
+from rubberkey.basic.extract import program_in
+from rubberkey.basic.syntax import scanner
 from rubberkey.errors import Error, blaming
+from rubberkey.files import opening
+from rubberkey.machine.options import MachineOptions
 from rubberkey.terminal import complain
+from rubberkey_media.basic.program import Program
+from rubberkey_media.check.syntax import Scan, review
+from rubberkey_media.listing import convert
 from rubberkey_media.listing.escapes import DIALECTS
+from rubberkey_media.listing.findings import Finding
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from rubberkey_media.check.syntax import Scan
-    from rubberkey_media.listing.findings import Finding
 
 _SHOWN = 120  # characters of a row
 
@@ -52,12 +52,6 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _check(source: str, dialect: str | None, scan: Callable[[], Scan]) -> tuple[str, list[Finding]]:
-    from rubberkey.basic.extract import program_in
-    from rubberkey.files import opening
-    from rubberkey_media.basic.program import Program
-    from rubberkey_media.check.syntax import review
-    from rubberkey_media.listing import convert
-
     found = opening.fetch(source)
     listing = found.data if found.is_listing else convert.write(program_in(opening.open_media(source)))
     with blaming(found.name):
@@ -67,9 +61,6 @@ def _check(source: str, dialect: str | None, scan: Callable[[], Scan]) -> tuple[
 
 
 def _scan_of(model: str) -> Scan:
-    from rubberkey.basic.syntax import scanner
-    from rubberkey.machine.options import MachineOptions
-
     scan = scanner(MachineOptions(model).board())
     if scan is None:
         raise Error(f"Sinclair's syntax checker was not found in the ROM of the {MODELS[model].title}")

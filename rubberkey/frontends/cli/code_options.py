@@ -1,26 +1,23 @@
 """The options for labels and raw machine code, which several commands share."""
 
-from __future__ import annotations
-
 import argparse
-from typing import TYPE_CHECKING
 
+from rubberkey.api.handle import engine_of
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.engine import waits
+from rubberkey.engine.engine import Engine
 from rubberkey.errors import UsageError
+from rubberkey.files import opening
 from rubberkey.frontends.cli.options import start
+from rubberkey.loader import machine_code, usr_entry
+from rubberkey.loader.seed import set_seed
+from rubberkey.symbols.table import Symbols
 from rubberkey.terminal import complain
-
-if TYPE_CHECKING:
-    from rubberkey.api.spectrum import Spectrum
-    from rubberkey.symbols.table import Symbols
-
-
-def add_labels_option(parser: argparse.ArgumentParser) -> None:
-    summary = "symbols from pasmo, sjasmplus, z88dk, SDCC or Boriel BASIC; labels then work as addresses"
-    parser.add_argument("--labels", action="append", default=[], metavar="FILE", help=summary)
 
 
 def add_code_options(parser: argparse.ArgumentParser, *, with_start: bool) -> None:
-    add_labels_option(parser)
+    summary = "symbols from pasmo, sjasmplus, z88dk, SDCC or Boriel BASIC; labels then work as addresses"
+    parser.add_argument("--labels", action="append", default=[], metavar="FILE", help=summary)
     parser.add_argument("--address", metavar="ADDRESS", help="FILE is raw machine code that belongs here")
     if with_start:
         summary = "enter machine code here, as USR would; for raw code the default is its first byte"
@@ -28,8 +25,6 @@ def add_code_options(parser: argparse.ArgumentParser, *, with_start: bool) -> No
 
 
 def read_labels(args: argparse.Namespace) -> Symbols:
-    from rubberkey.symbols.table import Symbols
-
     labels = Symbols()
     for path in args.labels:
         labels = labels.plus(path)
@@ -38,14 +33,8 @@ def read_labels(args: argparse.Namespace) -> Symbols:
 
 def start_with_code(
     args: argparse.Namespace, labels: Symbols, entry: str | None, starts: bool = True
-) -> tuple[Spectrum, int | None]:
-    """A machine with FILE loaded and, if there is code to enter, that address."""
-    from rubberkey.api.handle import engine_of
-    from rubberkey.engine import waits
-    from rubberkey.files import opening
-    from rubberkey.loader import machine_code, usr_entry
-    from rubberkey.loader.seed import set_seed
-
+) -> tuple[Spectrum, Engine, int | None]:
+    """A machine with FILE loaded, its engine and, if there is code to enter, that address."""
     entry = entry or args.address
     address: int | None = None if entry is None else labels.address(entry)
     blocks = []
@@ -62,13 +51,14 @@ def start_with_code(
         if address is not None:
             blocks = usr_entry.code_holding(opening.open_media(args.file, dialect=args.dialect), address)
     zx = start(args, None if blocks else args.file, starts and address is None)
-    engine_of(zx).symbols = labels
+    engine = engine_of(zx)
+    engine.symbols = labels
     if blocks:
-        usr_entry.install(engine_of(zx), blocks)
+        usr_entry.install(engine, blocks)
         if args.seed is not None:
-            set_seed(engine_of(zx), args.seed)
+            set_seed(engine, args.seed)
     elif address is not None and zx.tape.blocks:
-        waits.settle(engine_of(zx), args.timeout)  # only the tape's own loader knows where its code goes
+        waits.settle(engine, args.timeout)  # only the tape's own loader knows where its code goes
         if crash := zx.crash:
             complain(f"warning: {args.file}: before its code was entered: {crash}")
-    return zx, address
+    return zx, engine, address

@@ -2,6 +2,16 @@
 
 import argparse
 
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.compiler import cache
+from rubberkey.compiler.native import native
+from rubberkey.core.bare_z80 import BareZ80
+from rubberkey.core.cores import CORES
+from rubberkey.core.probed import PROBED
+from rubberkey.core.renderer import Renderer, WideRenderer
+from rubberkey.core.scaler import Scaler
+from rubberkey.core.work_queue import Desks
+from rubberkey.machine.options import is_available
 from rubberkey_ula.models import MODELS
 
 # Uses what most programs do: loops, arithmetic, functions, strings, arrays, printing, drawing and sound.
@@ -28,17 +38,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey import Spectrum
-    from rubberkey.compiler import cache
-    from rubberkey.compiler.native import native
-    from rubberkey.core.bare_z80 import BareZ80
-    from rubberkey.core.cores import CORES
-    from rubberkey.core.probed import PROBED
-    from rubberkey.core.renderer import Renderer, WideRenderer
-    from rubberkey.core.scaler import Scaler
-    from rubberkey.core.work_queue import Desks
-    from rubberkey.machine.options import is_available
-
     cache.unkept.clear()
     cache.require_writable()
     programs = [Spectrum.open(path, model=args.model[0] if args.model else None) for path in args.files]
@@ -49,14 +48,8 @@ def execute(args: argparse.Namespace) -> int:
             zx.load(_BASIC)
             programs.append(zx)
     debuggers = (PROBED[CORES[MODELS[name]]] for name in names)
-    for layout in (
-        Renderer,
-        WideRenderer,
-        Scaler,
-        Desks,
-        *debuggers,
-        *([] if args.model else [BareZ80]),
-    ):
+    cpm = [] if args.model else [BareZ80]
+    for layout in Renderer, WideRenderer, Scaler, Desks, *debuggers, *cpm:
         native(layout)
     for zx in programs:
         zx.translate(_FRAMES)

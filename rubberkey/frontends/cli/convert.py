@@ -1,13 +1,15 @@
 """`rubberkey convert`: from any format to any other, where that makes sense."""
 
-from __future__ import annotations
-
 import argparse
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from rubberkey.basic.extract import program_in
 from rubberkey.errors import Error, UsageError, blaming, warn
+from rubberkey.files import opening, writing
+from rubberkey.files.opening import Opened
 from rubberkey.frontends.cli.options import (
     add_allow_crash,
     add_machine_options,
@@ -16,11 +18,16 @@ from rubberkey.frontends.cli.options import (
     start,
     start_again,
 )
-
-if TYPE_CHECKING:
-    from rubberkey.files.opening import Opened
-    from rubberkey_media.basic.program import Program
-    from rubberkey_media.screen import Still
+from rubberkey_media import formats
+from rubberkey_media.basic.charset import CODES
+from rubberkey_media.basic.program import NAME_LENGTH, Program
+from rubberkey_media.disk.disk import Disk
+from rubberkey_media.listing import convert
+from rubberkey_media.messages import plural
+from rubberkey_media.screen import SCREEN_BYTES, Still
+from rubberkey_media.snapshot.snapshot import Snapshot
+from rubberkey_media.tape.block import CODE, PROGRAM
+from rubberkey_media.tape.tape import Tape
 
 _LISTING = ".bas"
 
@@ -43,32 +50,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _tape_name(text: str) -> bytes:
-    from rubberkey_media.basic.charset import CODES
-    from rubberkey_media.basic.program import NAME_LENGTH
-
     if not 0 < len(text) <= NAME_LENGTH or not set(text) <= CODES.keys():
         raise argparse.ArgumentTypeError(f"{text!r} is not 1 to {NAME_LENGTH} of the Spectrum's characters")
     return bytes(CODES[sign] for sign in text).ljust(NAME_LENGTH)
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey.files import opening, writing
     from rubberkey.machine.options import MachineOptions
-    from rubberkey_media import formats
-    from rubberkey_media.disk.disk import Disk
-    from rubberkey_media.listing import convert
-    from rubberkey_media.screen import Still
-    from rubberkey_media.snapshot.snapshot import Snapshot
-    from rubberkey_media.tape.tape import Tape
 
     extension = formats.extension_of(args.target)
-    known = [
-        *formats.TAPE_WRITERS,
-        *formats.SNAPSHOT_WRITERS,
-        *formats.DISK_WRITERS,
-        *formats.STILL_WRITERS,
-        _LISTING,
-    ]
+    writers = formats.TAPE_WRITERS, formats.SNAPSHOT_WRITERS, formats.DISK_WRITERS, formats.STILL_WRITERS
+    known = [*chain(*writers), _LISTING]
     if extension not in known:
         raise UsageError(f"{args.target}: the name must end in one of {', '.join(known)}")
     opened = opening.open_media(args.source, dialect=args.dialect)
@@ -104,9 +96,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _warn_of_media(opened: Opened, target: str) -> None:
-    """Of the disk and the SAVEs that a .szx holds, and `target` does not."""
-    from rubberkey_media.snapshot.snapshot import Snapshot
-
+    """Warn of the disk and the SAVEs that a .szx holds, and `target` does not."""
     if isinstance(opened.value, Snapshot) and opened.value.private:
         from rubberkey.machine import szx_chunk
 
@@ -116,14 +106,9 @@ def _warn_of_media(opened: Opened, target: str) -> None:
 
 def _program(opened: Opened, args: argparse.Namespace) -> Program:
     """One BASIC program, changed as the options say."""
-    from rubberkey.basic.extract import program_in
-    from rubberkey_media.formats import DISK_WRITERS
-    from rubberkey_media.messages import plural
-    from rubberkey_media.tape.tape import Tape
-
     program = program_in(opened, args.block)
     if not isinstance(opened.value, Tape):
-        rest = "the disk" if opened.format in DISK_WRITERS else "memory"
+        rest = "the disk" if opened.format in formats.DISK_WRITERS else "memory"
         warn(args.target, [f"only the BASIC program and its variables are kept; the rest of {rest} is lost"])
     elif (others := sum(bool(block.data) for block in opened.value.blocks) - 2) > 0:
         warn(
@@ -138,10 +123,6 @@ def _program(opened: Opened, args: argparse.Namespace) -> Program:
 
 def _saved_screen(opened: Opened, wanted: int | None) -> Still | None:
     """The SCREEN$ at that block or just after it, or else the first on a tape that has no program to run."""
-    from rubberkey_media.screen import SCREEN_BYTES, Still
-    from rubberkey_media.tape.block import CODE, PROGRAM
-    from rubberkey_media.tape.tape import Tape
-
     if not isinstance(opened.value, Tape):
         return None
     blocks = [block for block in opened.value.blocks[(wanted or 1) - 1 :] if block.data]
@@ -161,17 +142,16 @@ def _saved_screen(opened: Opened, wanted: int | None) -> Still | None:
 
 
 def _run_and_save(opened: Opened, args: argparse.Namespace, settles: bool) -> int:
-    """Nothing is written for a program that has crashed, or has not loaded."""
+    """Run a program and save the result. Nothing is written if it has crashed, or has not loaded."""
     from rubberkey.frontends.cli.steps import Steps
-    from rubberkey_media.formats import extension_of
 
     zx = start(args, opened)
     steps = Steps(zx, opened.name, args.timeout, args.allow_crash)
-    if settles and steps.take([("settle", None)], lambda: start_again(args, zx, opened)):
+    if settles and steps.take([("settle", None)], partial(start_again, args, opened, True)):
         return 1
     zx.save(args.target)
     unread = any(block.data for block in zx.tape.blocks[zx.tape.position :])
-    if unread and extension_of(args.target) in (".z80", ".sna"):
+    if unread and formats.extension_of(args.target) in (".z80", ".sna"):
         first = zx.tape.position + 1
         warn(args.target, [f"the tape from block {first} on was not loaded and is lost; .szx keeps it"])
     return 0

@@ -4,7 +4,10 @@ import argparse
 import sys
 import time
 
+from rubberkey.debug.cpm_verdict import Verdict
+from rubberkey.files import opening
 from rubberkey.frontends.cli.options import number
+from rubberkey.machine.cpm import CpmProgram
 from rubberkey.terminal import complain
 
 _TIMEOUT = 50_000_000_000  # T-states; zexall takes 46.7 thousand million
@@ -22,10 +25,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey.debug.cpm_verdict import Verdict
-    from rubberkey.files import opening
-    from rubberkey.machine.cpm import CpmProgram
-
     code = opening.read_bytes(args.file)
     program, verdict, last = CpmProgram(args.file, code), Verdict(code), "\n"
     started = time.perf_counter()

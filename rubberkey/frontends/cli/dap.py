@@ -1,17 +1,15 @@
 """`rubberkey dap`: the Debug Adapter Protocol on standard input and output."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
+from rubberkey.api.spectrum import Spectrum
 from rubberkey.errors import UsageError
 from rubberkey.frontends.cli import debug
-
-if TYPE_CHECKING:
-    from rubberkey.api.spectrum import Spectrum
+from rubberkey.frontends.dap.adapter import Adapter
+from rubberkey.frontends.dap.protocol import Connection
 
 
 class _LaunchParser(argparse.ArgumentParser):
@@ -29,9 +27,6 @@ def _start(words: list[str]) -> Spectrum:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey.frontends.dap.adapter import Adapter
-    from rubberkey.frontends.dap.protocol import Connection
-
     # The input stays open for the thread that waits on it. What libraries print goes to standard error.
     with suppress(BrokenPipeError), open(os.dup(1), "wb") as outgoing:
         os.dup2(2, 1)

@@ -1,16 +1,13 @@
 """`rubberkey debug`: the monitor."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from rubberkey.api.spectrum import Spectrum
+from rubberkey.debug import call_cost
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
 from rubberkey.frontends.cli.options import add_machine_options, number
-
-if TYPE_CHECKING:
-    from rubberkey.api.spectrum import Spectrum
+from rubberkey.frontends.monitor.shell import Shell
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,23 +25,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def start(args: argparse.Namespace) -> Spectrum:
     """A machine that is about to begin the program, with its symbols and a history."""
-    from rubberkey.api.handle import engine_of
-    from rubberkey.debug import call_cost
-
     labels = read_labels(args)
     if args.file and not args.labels:
         labels = labels.plus_beside(Path(args.file))
-    zx, entry = start_with_code(args, labels, args.start)
+    zx, engine, entry = start_with_code(args, labels, args.start)
     if entry is not None:
-        call_cost.enter(engine_of(zx), entry)
+        call_cost.enter(engine, entry)
     zx.keep_history(args.history)
     return zx
 
 
 def execute(args: argparse.Namespace) -> int:
     zx = start(args)
-    from rubberkey.frontends.monitor.shell import Shell
-
     if not args.window:
         return Shell(zx, args.timeout).run()
     from rubberkey.frontends.window.debug_window import DebugWindow

@@ -1,11 +1,17 @@
 """`rubberkey info`: what a tape, snapshot or screen holds."""
 
 import argparse
+import json
 from collections.abc import Iterator
 from typing import Any
 
-from rubberkey.frontends.cli import replay_messages
+from rubberkey.files.opening import open_media
+from rubberkey_media.info import facts_of
 from rubberkey_media.listing.escapes import DIALECTS
+from rubberkey_media.messages import plural
+from rubberkey_media.rzx import names_beside
+from rubberkey_media.snapshot.cartridge import EXTENSIONS
+from rubberkey_media.snapshot.snapshot import KINDS
 
 Facts = dict[str, Any]
 
@@ -21,20 +27,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    import json
-
-    from rubberkey.files.opening import open_media
-    from rubberkey_media.info import facts_of
-
     opened = open_media(args.file, dialect=args.dialect)
     facts = {"file": opened.name, "format": opened.format.lstrip("."), **facts_of(opened.value)}
-    describe = {
-        "tape": _tape,
-        "disk": _disk,
-        "snapshot": _snapshot,
-        "screen": _screen,
-        "recording": replay_messages.describe,
-    }[facts["type"]]
+    kinds = {"tape": _tape, "disk": _disk, "snapshot": _snapshot, "screen": _screen, "recording": _recording}
+    describe = kinds[facts["type"]]
     print(json.dumps(facts, indent=2) if args.json else "\n".join(describe(facts)))
     return 0
 
@@ -45,8 +41,6 @@ def _minutes(seconds: float) -> str:
 
 
 def _tape(facts: Facts) -> Iterator[str]:
-    from rubberkey_media.messages import plural
-
     what = "BASIC listing, as a tape of" if facts["format"] == "bas" else f".{facts['format']} tape,"
     yield f"{facts['file']}: {what} {plural(len(facts['blocks']), 'block')}, {_minutes(facts['seconds'])}"
     row = "{:>5}  {:<11} {:>7}  {:<8} {:>7}  {}".format
@@ -63,8 +57,6 @@ def _tape(facts: Facts) -> Iterator[str]:
 
 
 def _disk(facts: Facts) -> Iterator[str]:
-    from rubberkey_media.messages import plural
-
     shape = f"{plural(facts['cylinders'], 'cylinder')}, {plural(facts['sides'], 'side')}"
     holds = plural(len(facts["files"]), "file") + " and a boot sector" * facts["boot_sector"]
     yield f"{facts['file']}: .{facts['format']} disk for {facts['system']}, {shape}, {holds}"
@@ -77,26 +69,16 @@ def _disk(facts: Facts) -> Iterator[str]:
 
 
 def _snapshot(facts: Facts) -> Iterator[str]:
-    from rubberkey_media.snapshot.cartridge import EXTENSIONS
-    from rubberkey_media.snapshot.snapshot import KINDS
-
-    registers, title, extras = (
-        facts["registers"],
-        KINDS[facts["model"]].title,
-        ", ".join(facts.get("with", ())),
-    )
+    registers, title = facts["registers"], KINDS[facts["model"]].title
+    extras = ", ".join(facts.get("with", ()))
     if f".{facts['format']}" in EXTENSIONS:
         yield f"{facts['file']}: {extras}, for a {title}"
         return
     yield f"{facts['file']}: .{facts['format']} snapshot of a {title}{extras and ', with '}{extras}"
     for names in _REGISTER_ROWS:
         yield "   ".join(f"{name.upper().replace('_', chr(39)):<3} {registers[name]:04X}" for name in names)
-    yield (
-        "I {i:02X}   R {r:02X}   IM {im}   IFF1 {iff1:d}   IFF2 {iff2:d}   MEMPTR {memptr:04X}".format(
-            **registers
-        )
-        + "   halted" * facts["halted"]
-    )
+    others = "I {i:02X}   R {r:02X}   IM {im}   IFF1 {iff1:d}   IFF2 {iff2:d}   MEMPTR {memptr:04X}"
+    yield others.format(**registers) + "   halted" * facts["halted"]
     yield "Border {border}, issue {issue} keyboard, T-state {frame_tstate} of the frame".format(**facts)
     if "port_7ffd" in facts:
         port = facts["port_7ffd"]
@@ -117,3 +99,16 @@ def _snapshot(facts: Facts) -> Iterator[str]:
 def _screen(facts: Facts) -> Iterator[str]:
     extras = " and ".join([*facts.get("with", ()), *["FLASH"] * facts["flash"]])
     yield f"{facts['file']}: .scr screen, {facts.get('width', 256)} x 192{extras and ', with '}{extras}"
+
+
+def _recording(facts: Facts) -> Iterator[str]:
+    minutes, seconds = divmod(round(facts["seconds"]), 60)
+    length = f"{plural(facts['frames'], 'frame')}, {minutes}:{seconds:02}"
+    machine = f" of a {facts['model'].upper()}" if facts["model"] else ""
+    yield f"{facts['file']}: .rzx recording{machine}, {length}"
+    yield f"Made by {facts['creator'] or 'an unnamed program'}, with {plural(facts['snapshots'], 'snapshot')}"
+    needed = facts["external_snapshots"] or [None] * (not facts["model"])
+    for number, given in enumerate(needed):
+        names = names_beside(facts["file"], given, is_first=not (number or facts["model"]))
+        what = f"the snapshot {names[0]} beside it" if names else "a snapshot that it does not name"
+        yield f"It needs {what}"

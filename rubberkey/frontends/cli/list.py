@@ -3,6 +3,9 @@
 import argparse
 import sys
 
+from rubberkey.basic.extract import program_in
+from rubberkey.files.opening import open_media
+from rubberkey_media.listing import convert
 from rubberkey_media.listing.escapes import DIALECTS
 
 
@@ -18,10 +21,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey.basic.extract import program_in
-    from rubberkey.files.opening import open_media
-    from rubberkey_media.listing import convert
-
     listing = convert.write(program_in(open_media(args.file, dialect=args.dialect), args.block))
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")  # another encoding would lose signs that `convert` needs

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rubberkey.terminal import complain
@@ -12,6 +14,7 @@ from rubberkey_ula.models import MODELS
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
+    from rubberkey.engine.engine import Engine
     from rubberkey.files.opening import Opened
     from rubberkey.loader import LoadOptions
     from rubberkey.machine.options import MachineOptions
@@ -36,7 +39,7 @@ def number(highest: int | None = None, lowest: int = 0) -> Callable[[str], int]:
 
 
 def add_machine_options(parser: argparse.ArgumentParser, *, guesses: bool = False) -> None:
-    """With `guesses`, the command always chooses as `--auto` does."""
+    """Add the flags that choose and load a machine. With `guesses`, `--auto` is always on."""
     add = parser.add_argument_group("machine").add_argument
     parser.set_defaults(auto=guesses, stereo=None)
     if not guesses:
@@ -50,12 +53,8 @@ def add_machine_options(parser: argparse.ArgumentParser, *, guesses: bool = Fals
             add(f"--{name}", action="store_const", const=True, help=row.help)
         else:
             values = sorted(filter(None, row.values))
-            add(
-                f"--{name}",
-                type=int if isinstance(values[0], int) else str.lower,
-                choices=values,
-                help=row.help,
-            )
+            kind = int if isinstance(values[0], int) else str.lower
+            add(f"--{name}", type=kind, choices=values, help=row.help)
     add("--stereo", type=str.lower, choices=("abc", "acb"), help="the AY's channels, from left to right")
     add(
         "--loader",
@@ -123,22 +122,15 @@ def flags_for(named: MachineOptions, options: LoadOptions) -> list[str]:
     return words
 
 
-def start_again(
-    args: argparse.Namespace, zx: Spectrum, file: str | Opened | None, starts: bool = True
-) -> bool:
+def start_again(args: argparse.Namespace, file: str | Opened | None, starts: bool, engine: Engine) -> bool:
     """Put a tape that is in trouble on a machine that suits it better, if trials find one.
 
     A protected loader gives no sign of what it needs until it has run.
     """
-    import warnings
-    from dataclasses import replace
-
     from rubberkey import loader
-    from rubberkey.api.handle import engine_of
     from rubberkey.files import opening
     from rubberkey.loader.trial import is_in_trouble
 
-    engine = engine_of(zx)
     if args.auto or file is None or not engine.machine.cassette or not is_in_trouble(engine):
         return False
     with warnings.catch_warnings(action="ignore"):  # which have been given once

@@ -1,28 +1,25 @@
 """`rubberkey profile`: where the T-states go while `run`'s steps are taken."""
 
 import argparse
-from pathlib import Path
 
+from rubberkey.debug import call_cost
+from rubberkey.debug.profiling import TABLES
 from rubberkey.errors import UsageError
+from rubberkey.files import writing
+from rubberkey.frontends import debug_text
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
 from rubberkey.frontends.cli.options import add_machine_options, number
 from rubberkey.frontends.cli.step_options import add_steps, resolved_steps, starts_by_hand
+from rubberkey.frontends.cli.steps import Steps
 from rubberkey.terminal import complain
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "file",
-        metavar="FILE",
-        help="a tape, disk, snapshot, listing, bundled game, or raw code with --address",
-    )
+    summary = "a tape, disk, snapshot, listing, bundled game, or raw code with --address"
+    add("file", metavar="FILE", help=summary)
     add_code_options(parser, with_start=True)
-    add(
-        "--by",
-        choices=("label", "line", "address", "function", "source"),
-        help="the default is the first of these to have any",
-    )
+    add("--by", choices=TABLES, help="the default is the first of these to have any")
     add("--top", type=number(), default=20, metavar="N", help="how many rows (default 20)")
     add("--json", action="store_true", help="print all of the profile as JSON, in place of the table")
     add("--lcov", metavar="PATH", help="write the line coverage of BASIC, assembly or C")
@@ -45,27 +42,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rubberkey.api.handle import engine_of
-    from rubberkey.debug import call_cost
-    from rubberkey.files import writing
-    from rubberkey.frontends import debug_text
-    from rubberkey.frontends.cli.steps import Steps
-
     wanted = [("flame", path) for path in args.flame] + [("plot", args.plot)] * (args.plot is not None)
     charts = {path: debug_text.chart(kind, path, args.budget) for kind, path in wanted}
     labels = read_labels(args)
     steps = resolved_steps(args, labels)
-    zx, entry = start_with_code(args, labels, args.start, not starts_by_hand(steps))
+    zx, engine, entry = start_with_code(args, labels, args.start, not starts_by_hand(steps))
     coverage = zx.coverage()
     if args.lcov:
         if not coverage.counts:
             needs = "--lcov needs a BASIC listing, a bundled game, or --labels with source lines"
             raise UsageError("; ".join([f"{args.file}: {needs}", *coverage.uncounted]))
         coverage.lcov()  # so that a name which it cannot hold is refused before the run
-        if any(writing.is_same_file(args.lcov, Path(source)) for source in coverage.counts):
-            raise UsageError(f"{args.lcov}: that is the listing itself, so it is not overwritten")
+        debug_text.refuse_listing(args.lcov, coverage.counts)
     if entry is not None:
-        call_cost.enter(engine_of(zx), entry)
+        call_cost.enter(engine, entry)
     if all(name == "font" for name, _ in steps):
         steps.append(("settle" if entry is None else "return", None))
     with zx.profile() as profile:

@@ -3,9 +3,11 @@
 import argparse
 from functools import partial
 
+from rubberkey.engine import banks
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
 from rubberkey.frontends.cli.options import add_machine_options, start_again
 from rubberkey.frontends.cli.step_options import add_steps, resolved_steps, starts_by_hand
+from rubberkey.frontends.cli.steps import Steps
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,14 +22,10 @@ def execute(args: argparse.Namespace) -> int:
     labels = read_labels(args)
     steps = resolved_steps(args, labels)
     starts = not starts_by_hand(steps)
-    zx, entry = start_with_code(args, labels, args.start, starts)
-    from rubberkey.api.handle import engine_of
-    from rubberkey.engine import banks
-    from rubberkey.frontends.cli.steps import Steps
-
+    zx, engine, entry = start_with_code(args, labels, args.start, starts)
     if entry is not None:
-        banks.jump(engine_of(zx), entry)
+        banks.jump(engine, entry)
     if all(name in ("record", "font") for name, _ in steps):
         steps.append(("text", None))
-    again = partial(start_again, args, zx, args.file if entry is None else None, starts)
+    again = partial(start_again, args, args.file if entry is None else None, starts)
     return Steps(zx, args.file, args.timeout, args.allow_crash).take(steps, again)

@@ -1,18 +1,16 @@
 """The flags that are steps, which `run` and `profile` share."""
 
-from __future__ import annotations
-
 import argparse
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rubberkey.arguments import whole_number
 from rubberkey.frontends.cli.options import add_allow_crash, number
 from rubberkey.frontends.debug_text import typed
-
-if TYPE_CHECKING:
-    from rubberkey.symbols.table import Symbols
+from rubberkey.machine import keys
+from rubberkey.ocr import screen_text
+from rubberkey.symbols.table import Symbols
 
 Step = tuple[str, Any]  # its name and its value
 
@@ -20,8 +18,6 @@ _PLAIN_NUMBER = re.compile(r"-?[0-9]+|(0x|[$#])[0-9a-f]+", re.I)
 
 
 def _key(name: str) -> str:
-    from rubberkey.machine import keys
-
     try:
         keys.parse(name)
     except ValueError as error:
@@ -30,7 +26,7 @@ def _key(name: str) -> str:
 
 
 def parse_poke(text: str) -> tuple[int | str, int | str]:
-    """Plain numbers are checked now, and anything else once the labels are known."""
+    """Parse ADDRESS,VALUE. Plain numbers are checked now, and the rest once the labels are known."""
     address, comma, value = text.partition(",")
     if not comma:
         raise argparse.ArgumentTypeError(f"{text!r} is not ADDRESS,VALUE")
@@ -66,12 +62,9 @@ _STEPS: dict[str, tuple[str | None, Callable[[str], Any], str]] = {
 
 class _AddStep(argparse.Action):
     def __call__(self, parser: Any, args: argparse.Namespace, value: Any, option: str | None = None) -> None:
-        args.steps = [*args.steps, (self.dest, value)]
-
-
-class _AddFont(argparse.Action):
-    def __call__(self, parser: Any, args: argparse.Namespace, value: Any, option: str | None = None) -> None:
-        args.steps = [("font", value), *args.steps]  # wherever it stands, it holds for every step
+        step = self.dest, value
+        # Wherever --font stands, it holds for every step.
+        args.steps = [step, *args.steps] if self.dest == "font" else [*args.steps, step]
 
 
 def add_steps(parser: argparse.ArgumentParser, description: str) -> None:
@@ -79,7 +72,7 @@ def add_steps(parser: argparse.ArgumentParser, description: str) -> None:
     add_allow_crash(parser)
     parser.add_argument(
         "--font",
-        action=_AddFont,
+        action=_AddStep,
         metavar="ADDRESS|auto",
         help="the program's own font, for --wait and --text",
     )
@@ -92,15 +85,9 @@ def add_steps(parser: argparse.ArgumentParser, description: str) -> None:
 
 
 def resolved_steps(args: argparse.Namespace, labels: Symbols) -> list[Step]:
-    from rubberkey.ocr import screen_text
-
-    resolvers: dict[str, Callable[[Any, Symbols], Any]] = {
-        "poke": resolve_poke,
-        "font": screen_text.named_font,
-    }
-    return [
-        (name, resolvers[name](value, labels) if name in resolvers else value) for name, value in args.steps
-    ]
+    """The steps, with the labels in --poke and --font looked up."""
+    resolvers: dict[str, Callable[..., Any]] = {"poke": resolve_poke, "font": screen_text.named_font}
+    return [(name, resolvers[name](arg, labels) if name in resolvers else arg) for name, arg in args.steps]
 
 
 def starts_by_hand(steps: list[Step]) -> bool:

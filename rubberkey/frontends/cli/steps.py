@@ -10,10 +10,10 @@ from typing import Any
 from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.engine import key_scripts, status
+from rubberkey.engine.engine import Engine
 from rubberkey.engine.status import Crash
 from rubberkey.errors import Failure
 from rubberkey.files import opening, writing
-from rubberkey.frontends.cli import replay_messages
 from rubberkey.frontends.cli.step_options import Step
 from rubberkey.loader import missing_hardware
 from rubberkey.loader.pokes import EarlyPokes
@@ -27,11 +27,13 @@ from rubberkey_media.messages import plural
 _OUTPUTS = "text", "png", "scr", "save"
 _LOOKS = *_OUTPUTS, "expect"
 _RUNS = "frames", "finish", "wait", "press", "type", "settle", "return"
-_PASSIVE = "font", "frames", "wait", "settle"  # which can be taken again, and nobody the wiser
+_PASSIVE = "font", "frames", "wait", "settle"  # which can be taken again on another machine
+_BAR = "{n:,}/{total:,} frames, {remaining} to go |{bar}|"
+_BAR_STRIDE = 50  # frames between its updates
 
 
 def _with_settling(steps: list[Step]) -> list[Step]:
-    """A step that only looks is given something to look at."""
+    """Settle before a first step that only looks, so that it has something to look at."""
     first = next((at for at, (name, _) in enumerate(steps) if name in (*_LOOKS, *_RUNS)), None)
     if first is None or steps[first][0] in _RUNS:
         return steps
@@ -42,7 +44,8 @@ class Steps:
     """One run of a command. A crash is noted when it comes, and fails the run unless a step excuses it."""
 
     def __init__(self, zx: Spectrum, name: str | None, timeout: int, allows_crash: bool) -> None:
-        self._zx, self._engine, self._machine = zx, engine_of(zx), engine_of(zx).machine
+        self._zx, self._engine = zx, engine_of(zx)
+        self._machine = self._engine.machine
         self._name, self._timeout, self._allows_crash = name, timeout, allows_crash
         self._pokes = EarlyPokes(self._engine)
         self._crash: Crash | None = None  # the first
@@ -50,15 +53,15 @@ class Steps:
         self._report_awaited: tuple[int, str] | None = None  # BASIC's count of statements then, and the text
         self._blocks_kept, self._writes_kept = len(self._machine.saved), self._machine.ula.drive.writes
 
-    def take(self, steps: list[Step], start_again: Callable[[], bool] = bool) -> int:
-        """Gives the exit status. A step that fails ends the run, but a crash still gets its outputs.
+    def take(self, steps: list[Step], start_again: Callable[[Engine], bool] | None = None) -> int:
+        """Take the steps, and give the exit status. A failure ends the run, but a crash gets its outputs.
 
         After the first steps that only wait, `start_again` may put the program on another machine.
         """
         steps = _with_settling(steps)
         passive = [*takewhile(lambda step: step[0] in _PASSIVE, steps)]
         failure = self._take_all(passive)
-        if self._has_run and (failure or not self._has_waited) and start_again():
+        if self._has_run and (failure or not self._has_waited) and start_again and start_again(self._engine):
             return Steps(self._zx, self._name, self._timeout, self._allows_crash).take(steps)
         failure = self._take_all(steps[len(passive) :], failure)
         self._note_crash(is_last=True)
@@ -108,7 +111,7 @@ class Steps:
             case "settle" if zx.replay.finished:
                 zx.settle(self._timeout)
             case "settle" | "finish":
-                replay_messages.finish(zx)
+                self._finish_replay()
             case "return":
                 sp = zx.registers.sp
                 with zx.break_at(self._machine.word(sp), f"@sp == {sp + 2 & 0xFFFF}"):
@@ -134,6 +137,20 @@ class Steps:
                     raise Failure(difference)
             case _:
                 getattr(zx, name)(value)
+
+    def _finish_replay(self) -> None:
+        """Run a recording to its end. Picture and sound are slow to write, so they get a progress bar."""
+        replay = self._zx.replay
+        if self._engine.frame_hooks and not replay.finished:
+            from tqdm import tqdm
+
+            with tqdm(
+                total=replay.frames, initial=replay.frame, bar_format=_BAR, leave=False, disable=None
+            ) as bar:
+                while not replay.finished:
+                    self._engine.run_replay(_BAR_STRIDE)
+                    bar.update(replay.frame - bar.n)
+        replay.finish()
 
     def _save(self, path: str) -> None:
         with warnings.catch_warnings():  # of what is new, `_tell_of_losses` speaks if no later step keeps it
@@ -168,7 +185,7 @@ class Steps:
             self._crash = None
 
     def _note_crash(self, is_last: bool = False) -> None:
-        """A loader that waits at the tape's end may yet be given what it wants, by --rewind."""
+        """Remember the first crash. A loader at the tape's end is not one yet: --rewind may follow."""
         if not self._crash and (crash := status.crash(self._engine)) and not self._is_excused(crash):
             self._crash = crash if is_last or crash.kind != status.TAPE else None
 

@@ -1,1 +1,1 @@
-"""`rubberkey dap`. adapter.py serves the requests, and the other modules answer them by topic."""
+"""The debug adapter (DAP) for editors. adapter.py serves requests, and the rest answer them by topic."""

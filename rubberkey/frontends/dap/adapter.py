@@ -16,13 +16,13 @@ from rubberkey.frontends.dap.session import REQUESTS, THREAD, Interrupted, Sessi
 for _topic in ("launch", "execution", "breakpoints", "frames", "variables", "memory", "console"):
     import_module(f"rubberkey.frontends.dap.{_topic}")
 
-_GLANCE = 0.02  # seconds
+_WINDOW_POLL = 0.02  # seconds
 _NOT_ERRORS = (0, 9)  # BASIC's reports OK and STOP
 
 
 class Adapter:
-    def __init__(self, wire: Connection, starter: Starter) -> None:
-        self._wire, self._session = wire, Session(wire, starter)
+    def __init__(self, connection: Connection, starter: Starter) -> None:
+        self._connection, self._session = connection, Session(connection, starter)
         self._reports = 0
 
     def serve(self) -> None:
@@ -35,7 +35,9 @@ class Adapter:
                     self._run(session.next_run)
                     continue
                 try:
-                    self._take(self._wire.received.get(timeout=_GLANCE if session.window else None))
+                    self._take(
+                        self._connection.received.get(timeout=_WINDOW_POLL if session.window else None)
+                    )
                 except Empty:
                     assert session.window
                     session.window.glance()
@@ -50,16 +52,14 @@ class Adapter:
             number, name = message.get("seq", int), message.get("command", str)
             if name not in REQUESTS:
                 raise UsageError(f"the request {name!r} is not supported")
-            outcome = {
-                "success": True,
-                "body": REQUESTS[name](session, Arguments(message.get("arguments", dict, {}))) or {},
-            }
+            body = REQUESTS[name](session, Arguments(message.get("arguments", dict, {})))
+            outcome = {"success": True, "body": body or {}}
         except Error as error:
             outcome = {"success": False, "message": str(error)}
         except Exception as error:  # our own fault, which need not cost the user the session
             session.say(traceback.format_exc(), "stderr")
             outcome = {"success": False, "message": f"{name} failed: {error!r}"}
-        self._wire.send("response", request_seq=number, command=name, **outcome)
+        self._connection.send("response", request_seq=number, command=name, **outcome)
         if session.launched and self._end_frame not in session.engine.frame_hooks:
             session.engine.frame_hooks.append(self._end_frame)
         while session.after_response:
@@ -74,17 +74,14 @@ class Adapter:
         if not session.client_sees_it_run:  # a command in the console has set it going
             session.client_sees_it_run = True
             session.event("continued", threadId=THREAD, allThreadsContinued=True)
-        while not (self._wire.received.empty() or session.wants_pause or session.is_over):
-            self._take(self._wire.received.get())
+        while not (self._connection.received.empty() or session.wants_pause or session.is_over):
+            self._take(self._connection.received.get())
         if machine.core.reports != self._reports:
             self._reports = machine.core.reports
             if report := session.zx.basic.report:
                 session.say(report)
-                if (
-                    session.stops_on_errors
-                    and session.is_debugging
-                    and machine.core.report_number not in _NOT_ERRORS
-                ):
+                is_error = machine.core.report_number not in _NOT_ERRORS
+                if is_error and session.stops_on_errors and session.is_debugging:
                     raise Interrupted("exception", str(report))
         if session.wants_pause or session.is_over:
             session.wants_pause = False
@@ -94,7 +91,7 @@ class Adapter:
         session = self._session
         session.next_run, session.is_running, session.client_sees_it_run = None, True, True
         try:
-            self._tell(action())
+            self._report_stop(action())
         except Interrupted as interruption:
             if not session.is_over:
                 session.stopped(*interruption.args)
@@ -104,7 +101,7 @@ class Adapter:
         finally:
             session.is_running = session.wants_pause = False
 
-    def _tell(self, stop: Stop) -> None:
+    def _report_stop(self, stop: Stop) -> None:
         session = self._session
         if stop.reason == "start":
             session.say("This is the start of the history.")
@@ -112,11 +109,9 @@ class Adapter:
             session.stopped("entry" if stop.reason in ("start", "entry") else "step")
             return
         number, reason = session.ids.get(stop.hit.breakpoint, (0, "breakpoint"))
-        text = (
-            "" if stop.hit.kind in ("execute", "line") else debug_text.hit(stop.hit, session.monitor.symbols)
-        )
-        if text:
-            session.say(text)
+        text = ""
+        if stop.hit.kind not in ("execute", "line"):
+            session.say(text := debug_text.hit(stop.hit, session.monitor.symbols))
         session.stopped(reason, text, [number] if number else None)
 
 

@@ -1,4 +1,4 @@
-"""Breakpoints of every kind. Each request replaces all those of its source or kind."""
+"""The DAP requests for breakpoints. Each replaces all those of its source or kind."""
 
 import re
 from collections.abc import Callable
@@ -19,7 +19,7 @@ _ACCESSES = {"read": "read", "write": "write", "readWrite": "access"}
 
 
 def _replace(session: Session, arguments: Arguments, group: str, reason: str, make: Maker) -> Body:
-    debugger, wanted, answers = session.debugger, arguments.each("breakpoints"), []
+    debugger, wanted, answers = session.monitor.debugger, arguments.each("breakpoints"), []
     for point in session.points.pop(group, []):
         point.remove()
     for each in wanted if session.is_debugging else ():
@@ -73,9 +73,8 @@ def in_source(session: Session, arguments: Arguments) -> Body:
             trigger, row = breakpoints.at_source_line(path, row, condition, session.engine)
         else:
             lines = list(session.monitor.lines())
-            trigger = breakpoints.at_line(
-                lines[whole_number("the line", row, len(lines), 1) - 1], 1, condition, session.engine
-            )
+            line = lines[whole_number("the line", row, len(lines), 1) - 1]
+            trigger = breakpoints.at_line(line, 1, condition, session.engine)
         return trigger, {"line": row - shift, "source": source.fields}
 
     return _replace(session, arguments, f"source {path}", "breakpoint", make)
@@ -101,7 +100,7 @@ def at_instructions(session: Session, arguments: Arguments) -> Body:
 
 @request("dataBreakpointInfo")
 def describe_data(session: Session, arguments: Arguments) -> Body:
-    """The id is the expression and a length, so that it still fits when the program has been built again."""
+    """Describe a data breakpoint. Its id is the expression and a length, so it outlasts a new build."""
     name, symbols = variables.label_for(session, arguments.get("name", str)), session.engine.symbols
     is_variable = arguments.get("variablesReference", int, 0) and not arguments.get("asAddress", bool, False)
     try:
@@ -122,9 +121,8 @@ def on_data(session: Session, arguments: Arguments) -> Body:
     def make(wanted: Arguments, condition: str | None) -> tuple[Trigger, Body]:
         address, _, length = wanted.get("dataId", str).rpartition(" ")
         access = wanted.get("accessType", str, "write")
-        return breakpoints.on_memory(
-            address, length, _ACCESSES.get(access, access), condition, session.engine
-        ), {}
+        on = _ACCESSES.get(access, access)
+        return breakpoints.on_memory(address, length, on, condition, session.engine), {}
 
     return _replace(session, arguments, "data", "data breakpoint", make)
 

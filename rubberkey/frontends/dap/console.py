@@ -9,7 +9,7 @@ from rubberkey.frontends.dap import variables
 from rubberkey.frontends.dap.protocol import Arguments, Body
 from rubberkey.frontends.dap.session import Interrupted, Session, request
 from rubberkey.frontends.monitor import completion
-from rubberkey.frontends.monitor.commands import obey
+from rubberkey.frontends.monitor.commands import run_command
 from rubberkey.frontends.monitor.session import COMMANDS
 
 # These neither run the machine nor replace it, so they can be obeyed between two frames of a run.
@@ -32,7 +32,7 @@ def evaluate(session: Session, arguments: Arguments) -> Body:
     printed, place = io.StringIO(), _place(session)
     with redirect_stdout(printed):
         if found.names[0] in _WHILE_RUNNING.split():
-            obey(session.monitor, text)
+            run_command(session.monitor, text)
             session.after_response.append(partial(_refresh, session, place, "goto"))
         else:
             _run(session, text, place)
@@ -40,7 +40,7 @@ def evaluate(session: Session, arguments: Arguments) -> Body:
 
 
 def _is_a_register(text: str) -> bool:
-    """Alone, these letters mean the register or a variable, and not a command's short name."""
+    """Whether the text is a lone letter that means a register or variable, and not a command."""
     return text.strip().lower() in tuple("bcdlr")
 
 
@@ -49,7 +49,7 @@ def _place(session: Session) -> object:
 
 
 def _refresh(session: Session, place: object, reason: str, text: str = "") -> None:
-    """A `stopped` event takes the editor's focus from the console, so it is kept for a real move."""
+    """Tell the editor of a change. `stopped` takes the console's focus, so it is kept for a real move."""
     if not session.is_running and (session.client_sees_it_run or _place(session) != place):
         session.stopped(reason, text)
     else:
@@ -60,7 +60,7 @@ def _run(session: Session, text: str, place: object) -> None:
     session.need_stop()
     session.is_running, why = True, ("step",)
     try:
-        obey(session.monitor, text)
+        run_command(session.monitor, text)
     except Interrupted as interruption:
         why = interruption.args
     finally:
@@ -70,8 +70,7 @@ def _run(session: Session, text: str, place: object) -> None:
 
 @request("completions")
 def completions(session: Session, arguments: Arguments) -> Body:
-    before, space, word = arguments.get("text", str)[: max(arguments.get("column", int) - 1, 0)].rpartition(
-        " "
-    )
+    typed = arguments.get("text", str)[: max(arguments.get("column", int) - 1, 0)]
+    before, space, word = typed.rpartition(" ")
     choices = completion.choices(session.monitor, before + space, word)
     return {"targets": [{"label": choice, "length": len(word)} for choice in choices]}

@@ -1,12 +1,20 @@
-"""Running and stepping, forwards and backwards. The response goes first, and the run then begins."""
+"""The DAP requests that run and step, both ways. The response goes first, and the run then begins."""
 
 from collections.abc import Callable
+from functools import partial
 
-from rubberkey.debug.reverse import Replay
+from rubberkey.debug.reverse import Reverser
 from rubberkey.debug.stepping import Stepper
 from rubberkey.engine.stop import Stop
 from rubberkey.frontends.dap.protocol import Arguments, Body
 from rubberkey.frontends.dap.session import FOREVER, Session, request
+
+# What each request does by lines, and by instructions.
+_STEPS: dict[str, tuple[Callable[[Stepper], Stop], Callable[[Stepper], Stop]]] = {
+    "next": (lambda stepper: stepper.line(over=True), Stepper.over),
+    "stepIn": (lambda stepper: stepper.line(over=False), lambda stepper: stepper.into(1)),
+    "stepOut": (Stepper.out_of_source, Stepper.out),
+}
 
 
 def _begin(
@@ -32,28 +40,19 @@ def pause(session: Session, arguments: Arguments) -> None:
         session.after_response.append(lambda: session.stopped("pause"))
 
 
-@request("next")
-def step_over(session: Session, arguments: Arguments) -> None:
-    stepper = Stepper(session.debugger, FOREVER)
-    _begin(session, arguments, lambda: stepper.line(over=True), stepper.over)
+def _step(name: str, session: Session, arguments: Arguments) -> None:
+    stepper = Stepper(session.monitor.debugger, FOREVER)
+    _begin(session, arguments, *(partial(step, stepper) for step in _STEPS[name]))
 
 
-@request("stepIn")
-def step_in(session: Session, arguments: Arguments) -> None:
-    stepper = Stepper(session.debugger, FOREVER)
-    _begin(session, arguments, lambda: stepper.line(over=False), lambda: stepper.into(1))
-
-
-@request("stepOut")
-def step_out(session: Session, arguments: Arguments) -> None:
-    stepper = Stepper(session.debugger, FOREVER)
-    _begin(session, arguments, stepper.out_of_source, stepper.out)
+for _name in _STEPS:
+    request(_name)(partial(_step, _name))
 
 
 @request("stepBack")
 def step_back(session: Session, arguments: Arguments) -> None:
-    debugger = session.debugger
-    _begin(session, arguments, lambda: Replay(debugger).line_back(), session.zx.step_back)
+    debugger = session.monitor.debugger
+    _begin(session, arguments, lambda: Reverser(debugger).line_back(), session.zx.step_back)
 
 
 @request("reverseContinue")

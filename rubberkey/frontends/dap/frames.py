@@ -20,7 +20,9 @@ def source_of(session: Session, file: str, line: int) -> Body:
 @request("stackTrace")
 def stack_trace(session: Session, arguments: Arguments) -> Body:
     zx, frames = session.zx, []
-    in_basic = basic_lines.is_running(session.debugger) or (zx.basic.report and zx.registers.pc < ROM_END)
+    in_basic = basic_lines.is_running(session.monitor.debugger) or (
+        zx.basic.report and zx.registers.pc < ROM_END
+    )
     if zx.basic.line is not None and (in_basic or basic_rows(session.engine.listing)[0]):
         frames = _basic_frames(session, [zx.basic.line, *basic_lines.callers(session.engine.machine)])
     if frames and in_basic:

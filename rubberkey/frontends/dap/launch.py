@@ -1,4 +1,4 @@
-"""Beginning and ending."""
+"""The DAP requests that begin and end a session."""
 
 import os
 from functools import partial
@@ -65,12 +65,12 @@ def configuration_done(session: Session, arguments: Arguments) -> None:
 
 
 def _run_to_entry(session: Session) -> Stop:
-    """Code that has source lines may have yet to be loaded from its tape."""
+    """Run to the first source line, whose code may have yet to be loaded from its tape."""
     engine, stop = session.engine, None
     if engine.symbols.lines.all and engine.machine.cassette and not engine.listing:
-        with session.debugger.aiming(goals=every_line(engine)):
+        with session.monitor.debugger.aiming(goals=every_line(engine)):
             stop = engine.run_frames(FOREVER)
-    session.debugger.pass_here()
+    session.monitor.debugger.pass_here()
     return stop if stop and stop.hit else Stop("entry", engine.machine.core.pc)
 
 

@@ -1,4 +1,4 @@
-"""Memory and its disassembly."""
+"""The DAP requests that read, write and disassemble memory."""
 
 import base64
 
@@ -58,7 +58,7 @@ def disassemble(session: Session, arguments: Arguments) -> Body:
 
 
 def _rows(session: Session, anchor: Address, at: int, end: int) -> list[Body]:
-    """No instruction is let run over the anchor or a source line, so that data cannot hide code."""
+    """Disassemble a range. No instruction may run over the anchor or a source line, lest data hide code."""
     rows, symbols = [], session.monitor.symbols_at(anchor)
 
     def is_known_start(address: int) -> bool:

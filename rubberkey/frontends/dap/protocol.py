@@ -58,7 +58,7 @@ class Connection:
         threading.Thread(target=self._read, daemon=True).start()
 
     def _read(self) -> None:
-        """After anything that is no message, it takes up again at the next header."""
+        """Queue each message. After anything that is no message, take up again at the next header."""
         length = None
         try:
             while row := self._incoming.readline(_LONGEST_HEADER):

@@ -1,4 +1,4 @@
-"""What the requests share, and the table of them."""
+"""A session of the debug adapter, and the table of its requests."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from typing import Any, Protocol
 
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.debug.debugger import Debugger, debugger_of
 from rubberkey.engine import banks
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.stop import Breakpoint, Stop
@@ -28,7 +27,7 @@ def request(name: str) -> Callable[[Answer], Answer]:
     return lambda answer: REQUESTS.setdefault(name, answer)
 
 
-class Glancing(Protocol):
+class Window(Protocol):
     def glance(self) -> None: ...
 
 
@@ -37,9 +36,11 @@ class Interrupted(Exception):
 
 
 class Session:
-    def __init__(self, wire: Connection, starter: Starter) -> None:
-        self.wire, self.starter, self.closing = wire, starter, ExitStack()
-        self.window: Glancing | None = None
+    """What the requests share: the connection, the launched program, and the state of its run."""
+
+    def __init__(self, connection: Connection, starter: Starter) -> None:
+        self.connection, self.starter, self.closing = connection, starter, ExitStack()
+        self.window: Window | None = None
         self.launched: Monitor | None = None
         self.next_run: Callable[[], Stop] | None = None
         self.after_response: list[Callable[[], None]] = []
@@ -65,12 +66,8 @@ class Session:
     def engine(self) -> Engine:
         return self.monitor.engine
 
-    @property
-    def debugger(self) -> Debugger:
-        return debugger_of(self.engine)
-
     def event(self, name: str, **body: Any) -> None:
-        self.wire.send("event", event=name, body=body)
+        self.connection.send("event", event=name, body=body)
 
     def say(self, text: object, category: str = "console") -> None:
         self.event("output", category=category, output=f"{text}\n")
@@ -86,13 +83,13 @@ class Session:
             raise UsageError("the machine is running: pause it first")
 
     def reference(self, address: int) -> str:
-        """A byte that is not paged in has its bank, plus one, above its address."""
+        """A DAP memory reference. A byte that is not paged in has its bank, plus one, above its address."""
         machine = self.engine.machine
         location = banks.locate(machine, address)
         return f"0x{address | (location.bank + 1 << 16) * (location != machine.locate(address)):04X}"
 
     def referred_to(self, reference: str, offset: int = 0) -> Address:
-        """It may lie outside memory."""
+        """The address that a memory reference stands for. It may lie outside memory."""
         try:
             bank, address = divmod(int(reference, 0), 0x10000)
         except ValueError:

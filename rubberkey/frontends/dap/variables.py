@@ -11,29 +11,15 @@ from rubberkey.debug.coverage import basic_rows
 from rubberkey.engine import banks
 from rubberkey.engine.registers import HIGHEST, PAIRS
 from rubberkey.errors import Error, UsageError
+from rubberkey.frontends import debug_text
 from rubberkey.frontends.dap.protocol import Arguments, Body
 from rubberkey.frontends.dap.session import Session, request
 from rubberkey.symbols.expressions import FLAGS
 from rubberkey.symbols.table import Address
 from rubberkey_ula.paging import PAGE
 
-_REGISTERS = (
-    "a",
-    "f",
-    "bc",
-    "de",
-    "hl",
-    "ix",
-    "iy",
-    "sp",
-    "pc",
-    *"bcdehl",
-    *PAIRS[4:8],
-    "i",
-    "r",
-    "im",
-    "iff1",
-)
+_MAIN_PAIRS = ("bc", "de", "hl", "ix", "iy", "sp", "pc")
+_REGISTERS = ("a", "f", *_MAIN_PAIRS, *"bcdehl", *PAIRS[4:8], "i", "r", "im", "iff1")
 _LARGEST, _BYTES_SHOWN = 0x400, 8
 _OF_REGISTERS, _OF_DATA, _OF_BASIC, _OF_MACHINE, _FIRST_CHILD = range(1, 6)  # variablesReference
 
@@ -54,9 +40,7 @@ def _register(session: Session, name: str) -> Body:
     if HIGHEST.get(name, 1) < 0xFF:
         return _shown(name, str(value))
     if name == "f":
-        return _shown(
-            name, "".join(sign if value << bit & 0x80 else "-" for bit, sign in enumerate("SZ5H3PNC"))
-        )
+        return _shown(name, debug_text.flags(value))
     if HIGHEST[name] == 0xFF:
         return _shown(name, _number(value, 1))
     near = session.monitor.symbols.near(value)
@@ -81,13 +65,13 @@ def _machine(session: Session) -> list[Body]:
 
 
 def label_for(session: Session, name: str) -> str:
-    """C and Boriel BASIC put an underscore before a name."""
+    """The label for a name, before which C and Boriel BASIC put an underscore."""
     values = session.engine.symbols.values
     return f"_{name}" if name not in values and f"_{name}" in values else name
 
 
 def size_at(session: Session, address: Address) -> int:
-    """Up to the next label. The last one is taken for C's int, or else for a byte."""
+    """The size of a label's data: up to the next label. The last is taken for C's int, or for a byte."""
     symbols = session.monitor.symbols_at(address)
     after = symbols.after(address)
     if after is not None and after - address <= _LARGEST:
@@ -95,7 +79,7 @@ def size_at(session: Session, address: Address) -> int:
     return 2 if symbols.names.get(address, "").startswith("_") and address < 0xFFFF else 1
 
 
-def _datum(session: Session, name: str) -> Body:
+def _labelled_data(session: Session, name: str) -> Body:
     address = session.engine.symbols.address(name)
     size = size_at(session, address)
     data = banks.read(session.engine.machine, address, min(size, _BYTES_SHOWN))
@@ -115,7 +99,9 @@ def _is_data(session: Session, name: str) -> bool:
 
 def _data(session: Session) -> list[Body]:
     return [
-        _datum(session, name) for name in sorted(session.engine.symbols.labels) if _is_data(session, name)
+        _labelled_data(session, name)
+        for name in sorted(session.engine.symbols.labels)
+        if _is_data(session, name)
     ]
 
 
@@ -166,9 +152,8 @@ def scopes(session: Session, arguments: Arguments) -> Body:
 @request("variables")
 def variables(session: Session, arguments: Arguments) -> Body:
     known = {number: partial(listed, session) for number, (_, listed) in _SCOPES.items()}
-    listed = (known | dict(enumerate(session.children, _FIRST_CHILD))).get(
-        arguments.get("variablesReference", int)
-    )
+    known_now = known | dict(enumerate(session.children, _FIRST_CHILD))
+    listed = known_now.get(arguments.get("variablesReference", int))
     if listed is None:
         raise UsageError("there are no such variables now")
     return {"variables": listed()}
@@ -189,10 +174,9 @@ def set_variable(session: Session, arguments: Arguments) -> Body:
             session.after_response.append(partial(session.stopped, "goto"))
         return _register(session, name)
     if scope == _OF_DATA and (size := size_at(session, address := session.engine.symbols.address(name))) <= 2:
-        banks.write(
-            session.engine, address, whole_number(name, value, (1 << 8 * size) - 1).to_bytes(size, "little")
-        )
-        return _datum(session, name)
+        data = whole_number(name, value, (1 << 8 * size) - 1).to_bytes(size, "little")
+        banks.write(session.engine, address, data)
+        return _labelled_data(session, name)
     raise UsageError(f"{name} cannot be set here")
 
 
@@ -202,7 +186,7 @@ def evaluated(session: Session, text: str) -> Body:
     if not session.engine.symbols.labels and text in (known := _basic_variables(session)):
         return _basic_value(session, text, known[text])
     if text.lower() not in HIGHEST and _is_data(session, name := label_for(session, text)):
-        return _datum(session, name)
+        return _labelled_data(session, name)
     value = session.engine.symbols.banked(text, session.monitor.value)
     if not 0 <= value <= 0xFFFF:
         return _shown(text, str(value))

@@ -1,1 +1,1 @@
-"""`rubberkey debug`. shell.py reads the lines, commands.py obeys them, and the rest are the commands."""
+"""The monitor of `rubberkey debug`. shell.py reads lines, and commands.py finds the command for each."""

@@ -1,4 +1,4 @@
-"""Breakpoints and watchpoints"""
+"""The monitor's commands for breakpoints and watchpoints."""
 
 from rubberkey.errors import UsageError
 from rubberkey.frontends.monitor.session import Monitor, command

@@ -1,4 +1,4 @@
-"""Obeys a line of the monitor's language, from wherever it has come."""
+"""Parses and runs one line of the monitor's language, from a terminal, a pipe or an editor."""
 
 import inspect
 import re
@@ -14,8 +14,8 @@ for _topic in TOPICS:
 _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 
 
-def obey(monitor: Monitor, line: str) -> str | None:
-    """Gives the command's full name."""
+def run_command(monitor: Monitor, line: str) -> str | None:
+    """Run a line, and give the full name of its command."""
     name, rest = [*line.split(None, 1), "", ""][:2]
     if not name or name.startswith(("#", ";")):
         return None

@@ -1,4 +1,4 @@
-"""What Tab offers."""
+"""Tab completion for the monitor."""
 
 import glob
 import os
@@ -16,7 +16,7 @@ _IN_A_WORD = "_.@?"
 
 
 def choices(monitor: Monitor, before: str, word: str) -> list[str]:
-    """`before` is the line up to the word."""
+    """The ways to complete a word. `before` is the line up to it."""
     words, full_names = before.split(), [found.names[0] for found in COMMANDS.values()]
     if not words:
         return _starting(word, full_names)

@@ -1,4 +1,4 @@
-"""Changing things"""
+"""The monitor's commands that change the machine: registers, POKEs, keys, loading and saving."""
 
 from rubberkey.engine.registers import HIGHEST
 from rubberkey.frontends import debug_text

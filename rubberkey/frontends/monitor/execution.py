@@ -1,8 +1,6 @@
-"""Running, forwards and backwards"""
+"""The monitor's commands that step and run, forwards and backwards."""
 
 from rubberkey.debug import breakpoints
-from rubberkey.debug.debugger import debugger_of
-from rubberkey.debug.reverse import Replay
 from rubberkey.errors import Timeout, UsageError
 from rubberkey.frontends import debug_text
 from rubberkey.frontends.monitor.session import Monitor, command
@@ -43,7 +41,7 @@ def until(monitor: Monitor, address: str) -> None:
     """Run to an address."""
     zx = monitor.zx
     with zx.break_at(target := monitor.address(address)) as point:
-        debugger_of(monitor.engine).pass_here()
+        monitor.debugger.pass_here()
         stop = zx.run(frames=monitor.timeout)
     if not stop.hit:
         raise Timeout(
@@ -78,14 +76,12 @@ def left(monitor: Monitor, address: str = "", length: str = "") -> None:
 
     Your code is from the first label or source line in RAM to the last, or else all of RAM.
     """
-    monitor.need_history()
+    past, symbols = monitor.past(), monitor.engine.symbols
     if address and not length:
         raise UsageError("give the range's length after its address")
-    start, size = (
-        (monitor.address(address), monitor.value(length)) if address else monitor.engine.symbols.extent
-    )
+    start, size = (monitor.address(address), monitor.value(length)) if address else symbols.extent
     trigger = breakpoints.on_leaving(start, size, None, monitor.engine)
-    if not (stop := Replay(debugger_of(monitor.engine)).run_back_to(trigger)):
+    if not (stop := past.run_back_to(trigger)):
         raise UsageError(f"nothing in the history would {trigger.title}")
     monitor.report(stop)
 
@@ -101,7 +97,5 @@ def last_write(monitor: Monitor, address: str) -> None:
 @command("trace t", "[COUNT]")
 def trace(monitor: Monitor, count: str = "10") -> None:
     """Show the last 10 steps, or COUNT, each with the registers before it."""
-    monitor.need_history()
-    steps = monitor.number("the count", count, 10_000_000, lowest=1)
-    for traced in Replay(debugger_of(monitor.engine)).latest_steps(steps):
+    for traced in monitor.past().latest_steps(monitor.number("the count", count, 10_000_000, lowest=1)):
         print(traced)

@@ -1,6 +1,6 @@
-"""The monitor itself"""
+"""The monitor's `help` and `quit`."""
 
-import sys
+from difflib import get_close_matches
 
 from rubberkey.errors import UsageError
 from rubberkey.frontends.monitor.session import COMMANDS, TOPICS, Command, Monitor, command
@@ -34,10 +34,10 @@ def show_help(monitor: Monitor, topic: str = "") -> None:
         found = find(topic)
         print(f"{_heading(found)}\n\n{found.help}")
     else:
-        for module in (f"{__package__}.{name}" for name in TOPICS):
-            print(f"{sys.modules[module].__doc__}:")
+        for module, heading in TOPICS.items():
+            print(f"{heading}:")
             for name, each in COMMANDS.items():
-                if name == each.names[0] and each.function.__module__ == module:
+                if name == each.names[0] and each.function.__module__ == f"{__package__}.{module}":
                     print(f"  {', '.join(each.names):<16}{each.help.splitlines()[0]}")
         print("`help COMMAND` gives its arguments.")
 
@@ -50,8 +50,6 @@ def leave(monitor: Monitor) -> None:
 
 def find(name: str) -> Command:
     if name.lower() not in COMMANDS:
-        from difflib import get_close_matches
-
         close = get_close_matches(name.lower(), COMMANDS, 1)
         raise UsageError(f"there is no command {name!r}; {f'is it {close[0]}?' if close else 'try help'}")
     return COMMANDS[name.lower()]

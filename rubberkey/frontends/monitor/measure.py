@@ -1,6 +1,5 @@
-"""Measuring"""
+"""The monitor's `call`, `profile` and `coverage`."""
 
-from pathlib import Path
 from typing import Any
 
 from rubberkey.debug.profiling import TABLES
@@ -59,8 +58,7 @@ def coverage(monitor: Monitor, path: str = "") -> None:
     if not counts:
         nothing = "no .bas file or bundled game has been loaded, and no source lines"
         raise UsageError("; ".join(monitor.coverage.uncounted) or nothing)
-    if any(writing.is_same_file(path, Path(source)) for source in counts):
-        raise UsageError(f"{path}: that is the listing itself, so it is not overwritten")
+    debug_text.refuse_listing(path, counts)
     if path:
         writing.write_atomically(path, monitor.coverage.lcov().encode())
     for source, lines in counts.items():

@@ -1,14 +1,10 @@
-"""Finding a number"""
+"""The monitor's `search`, which finds where a game keeps a number."""
 
-from weakref import WeakKeyDictionary
-
-from rubberkey.api.search import Search
 from rubberkey.debug.ram_search import KINDS
 from rubberkey.errors import UsageError
 from rubberkey.frontends.monitor.session import Monitor, command
 
 _USAGE = "new [KIND] | equal N | changed | unchanged | up [N] | down [N] | list [COUNT]"
-_searches: WeakKeyDictionary[Monitor, Search] = WeakKeyDictionary()
 
 
 @command("search", _USAGE)
@@ -19,11 +15,11 @@ def search(monitor: Monitor, verb: str, argument: str = "") -> None:
     Each later search keeps the places that fit. `search equal` can also come first.
     """
     verb = verb.lower()
-    if verb == "new" or (verb == "equal" and argument and monitor not in _searches):
-        _searches[monitor] = monitor.zx.search(argument.lower() or None if verb == "new" else None)
-    elif monitor not in _searches:
+    if verb == "new" or (verb == "equal" and argument and monitor.search is None):
+        monitor.search = monitor.zx.search(argument.lower() or None if verb == "new" else None)
+    elif monitor.search is None:
         raise UsageError(f"begin with `search equal N`, or `search new` and any one of {', '.join(KINDS)}")
-    found = _searches[monitor]
+    found = monitor.search
     if verb == "list":
         shown = found[: monitor.number("the count", argument or "100", lowest=1)]
         print("\n".join(map(repr, shown)) or found)

@@ -1,4 +1,4 @@
-"""What the monitor's commands share, and the table of them."""
+"""A session of the monitor, and the table of its commands."""
 
 from __future__ import annotations
 
@@ -8,14 +8,17 @@ from contextlib import ExitStack
 from typing import NamedTuple, TypeVar
 
 from rubberkey.api.handle import engine_of
+from rubberkey.api.search import Search
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.arguments import UNBOUNDED, whole_number
 from rubberkey.debug import basic_lines
 from rubberkey.debug.debugger import debugger_of
+from rubberkey.debug.listings import lines_in
 from rubberkey.debug.profiling import Profile
+from rubberkey.debug.reverse import Reverser
 from rubberkey.engine import banks
 from rubberkey.engine.stop import Breakpoint, Stop
-from rubberkey.errors import Error, UsageError
+from rubberkey.errors import UsageError
 from rubberkey.frontends import debug_text
 from rubberkey.symbols import expressions
 from rubberkey.symbols.table import Address, Symbols
@@ -35,8 +38,17 @@ class Command(NamedTuple):
 
 
 COMMANDS: dict[str, Command] = {}
-# The modules that add them, in the order of the help.
-TOPICS = ("execution", "source", "breakpoints", "show", "search", "edit", "measure", "help")
+# The modules that add them, with their headings in the help.
+TOPICS = {
+    "execution": "Running, forwards and backwards",
+    "source": "In the source",
+    "breakpoints": "Breakpoints and watchpoints",
+    "show": "Looking",
+    "search": "Finding a number",
+    "edit": "Changing things",
+    "measure": "Measuring",
+    "help": "The monitor itself",
+}
 
 
 def command(names: str, usage: str = "", *, whole_line: bool = False) -> Callable[[Function], Function]:
@@ -48,18 +60,22 @@ def command(names: str, usage: str = "", *, whole_line: bool = False) -> Callabl
 
 
 class Monitor:
+    """One debugging session: the machine, its numbered breakpoints, and how a stop is shown."""
+
     def __init__(self, zx: Spectrum, timeout: int) -> None:
         self.zx, self.engine, self.timeout = zx, engine_of(zx), timeout
         self.numbers: dict[Breakpoint, int] = {}  # of every point that has been set, so none is used twice
         self.coverage = zx.coverage()
         self.profile: Profile | None = None
+        self.search: Search | None = None
         self.profiling = ExitStack()
         self.finished = False
-        debugger_of(self.engine).users += 1  # so that every call is seen
+        self.debugger = debugger_of(self.engine)
+        self.debugger.users += 1  # so that every call is seen
 
     @property
     def symbols(self) -> Symbols:
-        """Those of the banks that are paged in."""
+        """The labels and source lines of the banks that are paged in."""
         return banks.visible(self.engine)
 
     def symbols_at(self, address: int) -> Symbols:
@@ -68,6 +84,11 @@ class Monitor:
     def need_history(self) -> None:
         if not self.engine.timeline:
             raise UsageError("there is no history, since --history is 0")
+
+    def past(self) -> Reverser:
+        """The history, to go back in or to search."""
+        self.need_history()
+        return Reverser(self.debugger)
 
     def value(self, text: str) -> int:
         return expressions.value_now(text, self.engine.symbols.values, self.engine.machine.core)
@@ -92,7 +113,7 @@ class Monitor:
                 print(self.lines().get(stop.hit.address, ""))
         elif stop and stop.reason == "start":
             print("This is the start of the history.")
-        elif with_line and basic_lines.is_running(debugger_of(self.engine)):
+        elif with_line and basic_lines.is_running(self.debugger):
             print(self.lines().get(self.zx.basic.line or 0, ""))
         self.show_place()
 
@@ -113,10 +134,5 @@ class Monitor:
         print(f"{zx.disassemble()[0]!s:<40} ; {'; '.join(filter(None, notes))}")
 
     def lines(self) -> dict[int, str]:
-        """The BASIC program, if there is one."""
-        try:
-            return {
-                int(row.split()[0]): row for row in self.zx.basic.listing.splitlines() if row[:1].isdigit()
-            }
-        except Error:
-            return {}
+        """The text of each line of the BASIC program, if there is one."""
+        return lines_in(self.engine.machine)

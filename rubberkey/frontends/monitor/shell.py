@@ -8,7 +8,7 @@ from itertools import count
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.errors import Error
 from rubberkey.frontends.monitor import completion
-from rubberkey.frontends.monitor.commands import obey
+from rubberkey.frontends.monitor.commands import run_command
 from rubberkey.frontends.monitor.session import Monitor
 from rubberkey.terminal import complain
 
@@ -25,15 +25,15 @@ class Shell:
         self._session, self._waiting = Monitor(zx, timeout), waiting
 
     def run(self) -> int:
-        """Gives the exit status."""
-        return self._converse() if sys.stdin.isatty() else self._obey_pipe()
+        """Run commands until the input ends, and give the exit status."""
+        return self._run_prompt() if sys.stdin.isatty() else self._run_script()
 
-    def _obey_pipe(self) -> int:
-        """A script ends at its first failure, since the rest would not find the machine that it expects."""
+    def _run_script(self) -> int:
+        """Run a script up to its first failure, after which the machine is not what it expects."""
         for number in count(1):
             line = self._waiting(lambda: sys.stdin.buffer.readline().decode("utf-8-sig", "replace"))
             try:
-                obey(self._session, line)
+                run_command(self._session, line)
             except Error as error:
                 complain(f"line {number}: {error}")
                 return error.exit_status
@@ -42,7 +42,7 @@ class Shell:
                 break
         return 0
 
-    def _converse(self) -> int:
+    def _run_prompt(self) -> int:
         print("Type `help` for the commands.")
         self._session.show_place()
         again = ""
@@ -58,7 +58,7 @@ class Shell:
                     break
                 again = ""
                 try:
-                    again = line if obey(self._session, line) in _REPEATED else ""
+                    again = line if run_command(self._session, line) in _REPEATED else ""
                 except Error as error:
                     print(error, file=sys.stderr)
                 except KeyboardInterrupt:

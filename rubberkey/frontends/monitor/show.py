@@ -1,4 +1,4 @@
-"""Looking"""
+"""The monitor's commands that show registers, memory, disassembly, the screen and BASIC."""
 
 from rubberkey.engine import banks
 from rubberkey.frontends import debug_text
@@ -19,12 +19,8 @@ def registers(monitor: Monitor) -> None:
 @command("memory m", "ADDRESS [LENGTH]")
 def memory(monitor: Monitor, address: str, length: str = "64") -> None:
     """Show bytes."""
-    start = monitor.address(address)
-    print(
-        debug_text.dump(
-            start, banks.read(monitor.engine.machine, start, monitor.number("the length", length, 0x10000, 1))
-        )
-    )
+    start, size = monitor.address(address), monitor.number("the length", length, 0x10000, 1)
+    print(debug_text.dump(start, banks.read(monitor.engine.machine, start, size)))
 
 
 @command("disassemble d", "[ADDRESS] [COUNT]")

@@ -1,10 +1,8 @@
-"""In the source"""
+"""The monitor's commands for source lines: stepping by them, listing them, and the backtrace."""
 
 from pathlib import Path
 
 from rubberkey.debug import basic_lines
-from rubberkey.debug.debugger import debugger_of
-from rubberkey.debug.reverse import Replay
 from rubberkey.errors import UsageError
 from rubberkey.frontends import debug_text
 from rubberkey.frontends.monitor.session import Monitor, command
@@ -28,8 +26,7 @@ def next_line(monitor: Monitor) -> None:
 @command("backline bl")
 def back_line(monitor: Monitor) -> None:
     """Go back to the line before, over any call or GO SUB."""
-    monitor.need_history()
-    monitor.report(Replay(debugger_of(monitor.engine)).line_back(), with_line=True)
+    monitor.report(monitor.past().line_back(), with_line=True)
 
 
 @command("where bt")
@@ -37,13 +34,9 @@ def where(monitor: Monitor) -> None:
     """Show the routines that are under way, the innermost first, and BASIC's GO SUBs."""
     for depth, frame in enumerate(monitor.zx.backtrace()):
         print(f"#{depth} {frame._replace(file=frame.file and debug_text.short_path(frame.file))}")
-    if basic_lines.is_running(debugger_of(monitor.engine)):
-        print(
-            ", from ".join(
-                f"line {line}"
-                for line in (monitor.zx.basic.line, *basic_lines.callers(monitor.engine.machine))
-            )
-        )
+    if basic_lines.is_running(monitor.debugger):
+        lines = monitor.zx.basic.line, *basic_lines.callers(monitor.engine.machine)
+        print(", from ".join(f"line {line}" for line in lines))
 
 
 @command("source", "[PLACE]")

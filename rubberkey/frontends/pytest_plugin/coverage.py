@@ -30,9 +30,7 @@ class CoveragePlugin:
         self._config, self._path = config, config.invocation_params.dir / path
         self._coverage = LineCounts()
         self._coverage.counts_code = with_code
-        self._option = (
-            "--source-coverage" if with_code else "--basic-coverage"
-        )  # also its key in a worker's output
+        self._option = "--source-coverage" if with_code else "--basic-coverage"  # a worker's output key too
         self._summary: list[str] = []
         try:
             _prepare(self._path)
@@ -86,7 +84,7 @@ class CoveragePlugin:
 
 
 def _prepare(path: Path) -> None:
-    """If PATH is forgotten, the next word is probably a test file."""
+    """Make the folder, and refuse a file that is not LCOV: if PATH is forgotten, it is a test file."""
     with blaming(path):
         if path.exists() and not (path.is_file() and path.read_bytes()[:3] in (b"", b"TN:", b"SF:")):
             raise Error(f"{path}: is not an LCOV file, so it is not overwritten")

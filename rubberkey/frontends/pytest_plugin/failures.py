@@ -1,4 +1,4 @@
-"""What a failing test shows and leaves behind."""
+"""The evidence of a failed test: its screens, snapshots and recordings."""
 
 import os
 import re
@@ -15,6 +15,7 @@ import pytest
 from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.capture.rzx import transcribe
+from rubberkey.engine.engine import Engine
 from rubberkey.errors import Error
 from rubberkey.files import writing
 from rubberkey.frontends.golden import FAILURES, leave_evidence
@@ -37,9 +38,10 @@ def explain(test: RunningTest, call: pytest.CallInfo[None], report: pytest.TestR
         while stem in taken:
             stem += "_"
         taken.add(stem)
-        title = f"{name}: {engine_of(zx).machine.model.title} at frame {zx.frames}"
+        engine = engine_of(zx)
+        title = f"{name}: {engine.machine.model.title} at frame {zx.frames}"
         text = leave_evidence(zx, _folder(item), stem, difference)
-        text += _leave_recording(zx, _folder(item) / f"{stem}.rzx")
+        text += _leave_recording(engine, _folder(item) / f"{stem}.rzx")
         if hasattr(report.longrepr, "addsection"):
             report.longrepr.addsection(title, text)  # type: ignore[union-attr]
         else:
@@ -48,9 +50,8 @@ def explain(test: RunningTest, call: pytest.CallInfo[None], report: pytest.TestR
     test.machines = {name: (zx, None) for name, (zx, _) in known.items() if not name.endswith(".png")}
 
 
-def _leave_recording(zx: Spectrum, path: Path) -> str:
+def _leave_recording(engine: Engine, path: Path) -> str:
     """How the machine got here from its last reset or load. Gives the lines to add."""
-    engine = engine_of(zx)
     if not engine.trail or not path.parent.is_dir():
         return ""
     try:
@@ -69,7 +70,7 @@ def clear_old(test: RunningTest) -> None:
 
 
 def _variables(item: pytest.Item, call: pytest.CallInfo[None]) -> Iterator[tuple[str, object]]:
-    """Its fixtures and its locals, where forks and machines of its own making are found."""
+    """A test's fixtures and locals, where forks and machines of its own making are found."""
     yield from (getattr(item, "funcargs", None) or {}).items()
     for frame, _ in traceback.walk_tb(call.excinfo.tb if call.excinfo else None):
         file = Path(frame.f_code.co_filename)

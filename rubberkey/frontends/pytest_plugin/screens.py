@@ -5,11 +5,9 @@ from pathlib import Path, PurePath
 import pytest
 
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.errors import Error, UsageError, blaming
-from rubberkey.files import writing
+from rubberkey.errors import Error, UsageError
 from rubberkey.frontends import golden
 from rubberkey.frontends.pytest_plugin.current_test import RunningTest
-from rubberkey_media import screen
 
 # For the run: the golden frames that --update-screens has dealt with, and for which test.
 _UPDATED: pytest.StashKey[dict[Path, str]] = pytest.StashKey()
@@ -38,18 +36,12 @@ def check(test: RunningTest, zx: Spectrum, name: str) -> None:
         else:
             updated[path] = item.nodeid
             if problem:
-                _write(path, difference.actual if difference else zx.screen.pixels)  # at its old size
+                golden.write_png(path, difference.actual if difference else zx.screen.pixels)  # same size
                 test.written.append(str(path))
             return
     if problem:
         test.machines[path.name] = zx, difference
         raise AssertionError(f"{problem}\n{advice}")
-
-
-def _write(path: Path, pixels: screen.Pixels) -> None:
-    with blaming(path.parent):
-        path.parent.mkdir(parents=True, exist_ok=True)
-    writing.write_atomically(path, screen.png(pixels))
 
 
 def _golden_path(item: pytest.Item, name: str) -> Path:
