@@ -22,7 +22,6 @@ PARTS = (
     "check",
     "replay",
     "learning",
-    "release",
     "translation",
 )
 

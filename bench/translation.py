@@ -1,66 +1,90 @@
-"""Translated code, skipped polling and the first picture, against the previous release and SkoolKit."""
+"""Translated code, against our own interpreter and against SkoolKit."""
 
 import os
-import shutil
 import statistics
-from functools import partial
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from bench import machine, release, workloads
-from bench.measure import PROJECT, row
-from bench.release import FRAMES, RELEASE, ROUNDS, Result, Side, compare
+from bench import machine, workloads
+from bench.measure import alternate, require_same, row, seconds, speed_row
+from rubberkey import Spectrum
 
-ZEXDOC_ROUNDS = 2
-
-
-def first_picture(side: Side) -> Result:
-    shutil.rmtree(side.folder / "cache", ignore_errors=True)
-    return side.command("run", "b-jack", "--wait", "D-DEAL", "--png", "first.png")
+FRAMES, ROUNDS = 1000, 15
+AGAINST = "ours, interpreted"
 
 
-def against_release(scratch: Path) -> None:
-    ours, theirs = (
-        Side(PROJECT, scratch / "ours"),
-        Side(release.checked_out(scratch / "tree"), scratch / "theirs"),
-    )
-    compare(
-        "First picture from an empty cache", partial(first_picture, ours), partial(first_picture, theirs), 3
-    )
+@contextmanager
+def translation_on() -> Iterator[None]:
+    """Outside this block a machine keeps any translation that it has, and gets no other."""
+    os.environ["RUBBERKEY_TRANSLATE"] = "1"
+    try:
+        yield
+    finally:
+        os.environ["RUBBERKEY_TRANSLATE"] = "0"
 
-    with ours.driver() as ask_ours, theirs.driver() as ask_theirs:
 
-        def run(work: str, *question: object) -> float:
-            return compare(work, partial(ask_ours, *question), partial(ask_theirs, *question), ROUNDS)
+def against_interpreter(work: str, snapshot: Path) -> float:
+    """Gives the median ratio. Each round runs the same frames, as a game that nobody plays is soon over."""
+    translated, interpreted = machine.resumed(snapshot), machine.resumed(snapshot)
+    with translation_on():
+        translated.translate()
+    states = set()
 
-        folder = os.environ.get("RUBBERKEY_PROGRAMS")
-        real = sorted(Path(folder).glob("*.z80")) if folder else []
-        for feature in "plain", "translated":  # in that order, while the cache has no translation
-            for model in "48k", "128k":
-                for name, source in (workloads.MACHINE_PROGRAMS | {"a menu": "menu.asm"}).items():
-                    path = release.program(source, scratch)
-                    run(f"{model.upper()}: {name}, {feature}", "run", model, path, FRAMES, feature)
-            ratios = [run(f"{path.stem}, {feature}", "resumed", path, FRAMES, feature) for path in real]
-            mean = f"{statistics.geometric_mean(ratios):.2f}x" if real else ""
-            note = "" if real else "set RUBBERKEY_PROGRAMS"
-            row(f"Real programs, {feature}: geometric mean", f"release {RELEASE}", mean, ours=note)
+    def timed(start: Spectrum) -> float:
+        zx = start.fork()
+        taken = seconds(lambda: zx.run(frames=FRAMES))
+        states.add((zx.tstates, zx.registers.pc, zx.registers.hl, bytes(zx.memory)))
+        return taken
 
-    if suites := os.environ.get("RUBBERKEY_SUITES"):
-        mine, other = (partial(side.cpm, Path(suites, "zexdoc.com").resolve()) for side in (ours, theirs))
-        (scratch / "empty.com").write_bytes(b"\xc9")
-        for side in ours, theirs:
-            side.cpm(scratch / "empty.com")  # compiles
-        first = mine()[0]
-        row("zexdoc, first run, the whole command", f"release {RELEASE}", f"{other()[0] / first:.2f}x")
-        compare("zexdoc, second run, the whole command", mine, other, ZEXDOC_ROUNDS)
+    pairs = alternate(lambda: timed(translated), lambda: timed(interpreted), ROUNDS)
+    require_same(work, len(states), 1)
+    speed_row(work, AGAINST, pairs, FRAMES, "frames/s")
+    return statistics.median(theirs / ours for ours, theirs in pairs)
+
+
+def real_programs() -> None:
+    work, folder = "Real programs, translated: geometric mean", os.environ.get("RUBBERKEY_PROGRAMS")
+    paths = sorted(Path(folder).glob("*.z80")) if folder else []
+    if ratios := [against_interpreter(f"{path.stem}, translated", path) for path in paths]:
+        row(work, AGAINST, f"{statistics.geometric_mean(ratios):.2f}x")
+    else:
+        row(work, AGAINST, "", ours="set RUBBERKEY_PROGRAMS")
+
+
+def zexdoc(program: Path, scratch: Path) -> None:
+    """The first translated run compiles as it goes, and the second finds that in the cache."""
+
+    def cpm(path: Path) -> tuple[float, bytes]:
+        command, started = [sys.executable, "-m", "rubberkey", "cpm", path], time.perf_counter()
+        environment = os.environ | {"RUBBERKEY_CACHE": str(scratch / "cache")}
+        printed = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+        return time.perf_counter() - started, printed.rpartition(b" T-states")[0]  # without its own timing
+
+    (scratch / "short.com").write_bytes(b"\x0e\x02\x1e.\xcd\x05\x00\xc9")  # prints a full stop
+    cpm(scratch / "short.com")  # compiles the interpreter
+    interpreted, expected = cpm(program)
+    for run in "first", "second":
+        work = f"zexdoc, {run} run, the whole command"
+        with translation_on():
+            taken, printed = cpm(program)
+        require_same(work, printed, expected)
+        row(work, AGAINST, f"{interpreted / taken:.2f}x", ours=f"{taken:.1f} s")
 
 
 def main(scratch: Path) -> None:
-    switch = os.environ.pop("RUBBERKEY_TRANSLATE")
-    against_release(scratch)
     snapshot = scratch / "work.z80"
     for model in "48k", "128k":
         for name, source in workloads.MACHINE_PROGRAMS.items():
+            work = f"{model.upper()}: busy {name}, translated"
             machine.run_to_mid_frame(zx := workloads.machine(model, source), 1)
             zx.save(snapshot)
-            machine.against_skoolkit(f"{model.upper()}: busy {name}, translated", snapshot, translated=True)
-    os.environ["RUBBERKEY_TRANSLATE"] = switch
+            against_interpreter(work, snapshot)
+            with translation_on():
+                machine.against_skoolkit(work, snapshot, translated=True)
+    real_programs()
+    if suites := os.environ.get("RUBBERKEY_SUITES"):
+        zexdoc(Path(suites, "zexdoc.com"), scratch)
