@@ -84,8 +84,8 @@ class SpectrumEnv(CloudPickled, gymnasium.Env[Any, Any]):
         self.render_mode = render_mode
 
         self.zx = own_machine(source)
-        self.episodes, self._viewer = Episodes(self.zx, rules, spec), None
-        engine = self.episodes.engine
+        self._episodes, self._viewer = Episodes(self.zx, rules, spec), None
+        engine = self._episodes.engine
         self.action_space = spaces.Discrete(len(rules.keys))
         self.observation_space = space_of(spec, engine)
         timing = engine.machine.model.timing
@@ -96,14 +96,14 @@ class SpectrumEnv(CloudPickled, gymnasium.Env[Any, Any]):
         path, out = recording_path(options), blank(self.observation_space)
         super().reset(seed=seed)
         self._show()
-        info = self.episodes.begin(out, self.np_random, path)
+        info = self._episodes.begin(out, self.np_random, path)
         if self._viewer:
             self._viewer.show()
         return self._observation(out), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
         """Take the action with this number."""
-        episodes, out = self.episodes, blank(self.observation_space)
+        episodes, out = self._episodes, blank(self.observation_space)
         outcome = episodes.step(out, self.np_random, episodes.rules.keys_of(action))
         return self._observation(out), *outcome
 
@@ -116,7 +116,7 @@ class SpectrumEnv(CloudPickled, gymnasium.Env[Any, Any]):
         if self._viewer:
             self._viewer.close()
             self._viewer = None
-        self.episodes.end_recording()
+        self._episodes.end_recording()
 
     def _observation(self, out: NDArray[Any]) -> Any:
         return out if self.observation_space.shape else out[0]
@@ -126,4 +126,4 @@ class SpectrumEnv(CloudPickled, gymnasium.Env[Any, Any]):
             from importlib.metadata import entry_points
 
             viewer = entry_points(group="rubberkey.viewers")["human"].load()
-            self._viewer = viewer(self.episodes.engine)
+            self._viewer = viewer(self._episodes.engine)

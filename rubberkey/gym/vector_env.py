@@ -62,7 +62,7 @@ class SpectrumVectorEnv(CloudPickled, VectorEnv[Any, Any, Any]):
             raise UsageError("only a SpectrumEnv has a window: use render_mode='rgb_array'")
 
         pattern = SpectrumEnv(source, **arguments)
-        self._all = [pattern.episodes.another() for _ in range(self.num_envs)]
+        self._all = [pattern._episodes.another() for _ in range(self.num_envs)]  # noqa: SLF001
         self.machines = tuple(episodes.zx for episodes in self._all)
         self.render_mode = pattern.render_mode
         self.metadata = pattern.metadata | self.metadata | {"autoreset_mode": self._mode}
