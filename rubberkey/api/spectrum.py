@@ -106,7 +106,7 @@ class Spectrum(Debugging):
 
     def __setstate__(self, engine: Engine) -> None:
         self._engine, self._machine, self.replay = engine, engine.machine, Replay(engine)
-        engine.leave_trail()
+        engine.history.record_test(engine.machine)
         self.disk = DiskDrive(engine)
         self.labels, self.memory, self.registers = Labels(engine), Memory(engine), Registers(engine)
         self.screen, self.tape, self.basic = Screen(engine), TapeDeck(engine), Basic(engine.machine)

@@ -1,4 +1,4 @@
-"""Input recordings. The machine only keeps a journal; the file is made by doing it all again on a copy."""
+"""Writes an RZX input recording, by applying the history's inputs again to a copy of the machine."""
 
 import ctypes
 from collections.abc import Iterator
@@ -9,8 +9,8 @@ from rubberkey.compiler.native import native
 from rubberkey.core.rzx_recording import Transcript
 from rubberkey.engine.driver import Driver
 from rubberkey.engine.engine import Engine
-from rubberkey.engine.inputs import SEEN_AT_PORTS, InsertDisk
-from rubberkey.engine.journal import Journal
+from rubberkey.engine.history import Place
+from rubberkey.engine.inputs import InsertDisk, SeenAtPorts
 from rubberkey.errors import warn
 from rubberkey.files import writing
 from rubberkey.machine import disks, snapshots, splices, storage
@@ -25,36 +25,36 @@ from rubberkey_z80.cpu import Cpu
 @contextmanager
 def rzx(engine: Engine, path: Path) -> Iterator[None]:
     with writing.replacing(path) as temporary:
-        journal = Journal(engine.machine, engine.era)
-        engine.journals += (journal,)
+        history, place = engine.history, engine.history.hold(engine.machine)
         try:
             yield
+            data, notes = transcribe(place, engine)
         finally:
-            engine.journals = tuple(other for other in engine.journals if other is not journal)
-        data, notes = transcribe(journal, engine.machine)
+            history.places.remove(place)
+            history.keep_up(engine.machine)
         temporary.write_bytes(data)
     warn(path, notes)
 
 
-def transcribe(journal: Journal, machine: Machine) -> tuple[bytes, list[str]]:
-    """The file, for a journal that has brought `machine` to where it is, and any warnings."""
-    journal.takes[-1].end = machine.clock
-    copy = Engine(Machine.at(journal.takes[0].checkpoint))
-    copy.driver = scribe = _Scribe(copy.machine)
+def transcribe(place: Place, engine: Engine) -> tuple[bytes, list[str]]:
+    """The RZX file of a place in an engine's history, up to this moment, and any warnings."""
+    engine.history.end_spans(machine := engine.machine)
+    copy = Engine(Machine.at(place.spans[0].start.checkpoint))
+    copy.driver = recorder = _Recorder(copy.machine)
     copy.is_replica = True
-    for take in journal.takes:
+    for span in place.spans:
         disk = disks.contents(copy.machine)
-        copy.machine.restore(take.checkpoint)
-        scribe.note_change(to_disk=disks.contents(copy.machine) != disk)
-        for clock, _, given in take.entries:
+        copy.machine.restore(span.start.checkpoint)
+        recorder.note_change(to_disk=disks.contents(copy.machine) != disk)
+        for clock, given in span.segment.entries(span.start.position, span.end_position):
             if copy.machine.clock < clock:
                 copy.run_until(clock)
             copy.apply(given)
-            if not isinstance(given, SEEN_AT_PORTS):
-                scribe.note_change(to_disk=isinstance(given, InsertDisk))
-        if copy.machine.clock < take.end:
-            copy.run_until(take.end)
-    data, notes = scribe.finish(), []
+            if not isinstance(given, SeenAtPorts):
+                recorder.note_change(to_disk=isinstance(given, InsertDisk))
+        if copy.machine.clock < span.end:
+            copy.run_until(span.end)
+    data, notes = recorder.finish(), []
     if snapshots.take(copy.machine, private=False) != snapshots.take(machine, private=False):
         notes.append("the recording does not end in the state that the machine is in")
     if len(data) > limits.FILE_BYTES:
@@ -62,7 +62,7 @@ def transcribe(journal: Journal, machine: Machine) -> tuple[bytes, list[str]]:
     return data, notes
 
 
-class _Scribe(Driver):
+class _Recorder(Driver):
     """Writes down what the CPU does. Whatever it did not do itself, such as a load by trap, is a snapshot."""
 
     def __init__(self, machine: Machine) -> None:

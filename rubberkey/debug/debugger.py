@@ -70,7 +70,7 @@ class Debugger(Driver):
         self.points: Mapping[Breakpoint, Trigger] = {}
         self.users = 0  # of the counters, the call stack and the goals
         self.frame_log: FrameLog | None = None  # while there is a profile
-        self.kept_calls: dict[tuple[int, int], bytes] = {}  # the call stack at the timeline's marks
+        self.kept_calls: dict[tuple[int, int], bytes] = {}  # the call stack at the history's marks
         self._followed = NOWHERE  # the `moment` at which the call stack was last right
         self._profiles = 0
         self._owners: list[Breakpoint] = []  # of each compiled point
@@ -148,12 +148,12 @@ class Debugger(Driver):
     @property
     def calls(self) -> CallStack:
         """The call stack. What the probe missed is replayed from any history, or read off the stack."""
-        machine, timeline = self.machine, self.engine.timeline
+        machine, segment = self.machine, self.engine.history.segment
         if self._followed != self._moment:
             data = self.kept_calls.get((machine.clock, self._moment))
-            if data is None and timeline and not self.engine.is_replica:
+            if data is None and segment.marks and not self.engine.is_replica:
                 twin = self.replica()
-                twin.engine.go_to_mark(timeline.mark_before(machine.clock))
+                twin.engine.go_to_mark(segment.mark_before(machine.clock))
                 with twin.aiming():
                     twin.engine.run_until(machine.clock)
                 data = call_stack.saved(twin.calls)
@@ -170,18 +170,17 @@ class Debugger(Driver):
         return self.machine.core.fetches << 16 | self.machine.core.pc
 
     def _keep_calls(self) -> None:
-        stack, machine, timeline = self.calls, self.machine, self.engine.timeline
-        if timeline and timeline.marks[-1].clock == machine.clock and not self.engine.is_replica:
+        stack, machine, segment = self.calls, self.machine, self.engine.history.segment
+        if segment.marks and segment.marks[-1].clock == machine.clock and not self.engine.is_replica:
             self.kept_calls[machine.clock, self._moment] = call_stack.saved(stack)
-            if len(self.kept_calls) > 2 * len(timeline.marks):
-                clocks = {mark.clock for mark in timeline.marks}
+            if len(self.kept_calls) > 2 * len(segment.marks):
+                clocks = {mark.clock for mark in segment.marks}
                 for moment in [moment for moment in self.kept_calls if moment[0] not in clocks]:
                     del self.kept_calls[moment]
 
     def replica(self) -> Debugger:
         """The debugger of a copy that can be put at any moment of the history."""
-        assert self.engine.timeline
-        twin = debugger_of(self.engine.replica(self.engine.timeline))
+        twin = debugger_of(self.engine.replica(self.engine.history.segment))
         twin.kept_calls, twin.counts_hits = self.kept_calls, False
         return twin
 

@@ -14,8 +14,8 @@ from rubberkey.debug.routines import instruction_at
 from rubberkey.debug.stepping import keep_to_this_level, other_lines
 from rubberkey.debug.tracing import Trace
 from rubberkey.engine import banks
+from rubberkey.engine.history import Mark
 from rubberkey.engine.stop import Breakpoint, Hit, Stop
-from rubberkey.engine.timeline import Mark
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Location
 
@@ -43,10 +43,10 @@ class Reverser:
 
     def __init__(self, debugger: Debugger) -> None:
         self._real, engine = debugger, debugger.engine
-        if engine.timeline is None:
+        if not engine.history.budget:
             raise UsageError("there is no history: call keep_history() first")
-        self._timeline, self._now = engine.timeline, engine.machine.clock
-        self._timeline.keep_up(engine.machine, engine.position)  # the last search may have left marks
+        self._segment, self._now = engine.history.segment, engine.machine.clock
+        engine.history.keep_up(engine.machine)  # the last search may have left marks
         self._debugger = debugger.replica()
         self._copy, self._machine = self._debugger.engine, self._debugger.machine
 
@@ -62,7 +62,7 @@ class Reverser:
             stop = self.run_back_to(point)
             return Stop("step", stop.pc) if stop else self._to_start()
         debugger, probe = self._debugger, self._debugger.probe
-        self._copy.go_to_mark(self._timeline.mark_before(self._now))
+        self._copy.go_to_mark(self._segment.mark_before(self._now))
         with debugger.aiming():  # so that depths are counted as the search will count them
             self._copy.run_until(self._now)
         probe.passing, probe.goal_before, probe.goal_passed = 1, self._now, 0
@@ -87,18 +87,18 @@ class Reverser:
 
     def _undo(self, count: int) -> bool:
         """Count the steps from far enough back, and then take fewer. False if there are not so many."""
-        if count * _SHORTEST_STEP > self._now - self._timeline.start:
-            self._copy.seek(self._timeline.start)
+        if count * _SHORTEST_STEP > self._now - self._segment.start:
+            self._copy.seek(self._segment.start)
             return False
         probe, reach = self._debugger.probe, _STEP_GUESS * (count + 2)
         while True:
-            start = max(self._now - reach, self._timeline.start)
+            start = max(self._now - reach, self._segment.start)
             self._copy.seek(start)
-            origin, steps = Mark.of(self._machine, self._copy.position), probe.steps
+            origin, steps = Mark.of(self._machine, self._copy.history.position), probe.steps
             with self._debugger.aiming(steps=1 << 60):
                 self._copy.run_until(self._now)
             spare = probe.steps - steps - count
-            if spare > 0 or start == self._timeline.start:  # the first may be only part of a wait
+            if spare > 0 or start == self._segment.start:  # the first may be only part of a wait
                 break
             reach *= 8
         self._copy.go_to_mark(origin)
@@ -123,7 +123,7 @@ class Reverser:
         return None
 
     def _to_start(self) -> Stop:
-        self._copy.seek(self._timeline.start)
+        self._copy.seek(self._segment.start)
         return self._arrive("start")
 
     def last_write(self, location: Location) -> Write | None:
@@ -168,7 +168,7 @@ class Reverser:
     def _stretches(self) -> Iterator[tuple[Mark, int]]:
         """From each mark to the next, the latest first."""
         end = self._now
-        for mark in reversed([mark for mark in self._timeline.marks if mark.clock <= end]):
+        for mark in reversed([mark for mark in self._segment.marks if mark.clock <= end]):
             yield mark, end
             end = mark.clock
 

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Generator
-from itertools import count
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from rubberkey.arguments import UNBOUNDED
 from rubberkey.engine import replay
 from rubberkey.engine.driver import Driver
-from rubberkey.engine.inputs import SEEN_AT_PORTS, Input, Keys, Nmi, Poke
-from rubberkey.engine.journal import Journal
+from rubberkey.engine.history import SPACING, Entry, History, Mark, Moment, Segment
+from rubberkey.engine.inputs import Input, Keys, Nmi, Poke, SeenAtPorts
 from rubberkey.engine.stop import Stop
-from rubberkey.engine.timeline import SPACING, Entry, Mark, Timeline
 from rubberkey.errors import UsageError
 from rubberkey.files import opening, writing
 from rubberkey.machine import keys
@@ -29,34 +28,30 @@ Listing = tuple[str, str | None]  # a path or a bundled name, and the dialect
 MET, TIMEOUT = "met", "timeout"  # how a wait can end
 LOAD_TIMEOUT = 90_000  # frames, which is half an hour
 _REPLAY_ENDED = "replay"
-_ERAS = count(1)
+# What a copy of an engine has beside its machine, whether it is forked or pickled.
+_COPIED = "options", "load_timeout", "symbols", "sources", "reports_seen", "font", "memory_shown_at"
 
 
-class Moment(NamedTuple):
-    timeline: Timeline
-    clock: int
-
-
+@dataclass(frozen=True, eq=False, repr=False)
 class State:
     """A machine at one moment, for `Spectrum.restore`. It never changes, so it can be used again."""
 
-    memory_shown_at: int | None = None
-
-    def __init__(self, checkpoint: Checkpoint, listing: Listing | None, reports_seen: int) -> None:
-        self.checkpoint, self.listing, self.reports_seen = checkpoint, listing, reports_seen
+    checkpoint: Checkpoint
+    listing: Listing | None
+    reports_seen: int
+    memory_shown_at: int | None
 
 
 class Engine:
+    """Runs a machine, applies and logs its inputs, and keeps what outlasts a load, such as labels."""
+
     every_load_hooks: ClassVar[list[Callable[[Engine], None]]] = []  # for all engines in the process
     symbols = Symbols()
     options = MachineOptions()  # as the user has named them; they hold for every load
     load_timeout = LOAD_TIMEOUT
     alarm: tuple[int, Callable[[], None]] | None = None  # a clock, and what to do then
-    era = 0  # rises with each reset or load
-    journals: tuple[Journal, ...] = ()  # of the input recordings that are being made
-    trail: Journal | None = None  # the one among them that is kept in case a test fails
     _stops_with_replay = False
-    font: Any = None  # in which the screen is read; see reading.py
+    font: Any = None  # in which the screen is read; see ocr/screen_text.py
     memory_shown_at: int | None = None  # the clock at the last wait, poke or load
 
     def __init__(self, machine: Machine) -> None:
@@ -66,9 +61,8 @@ class Engine:
         self.reports_seen = 0  # a wait fails only on a report that is newer
         self.frame_hooks: list[Callable[[], None]] = []
         self.load_hooks: list[Callable[[], None]] = []  # after a reset too
-        self.timeline: Timeline | None = None
-        self.position = 0  # of the timeline's next entry
-        self.is_replica = False  # it only follows the timeline, and never thins it
+        self.history = History()
+        self.is_replica = False  # it only follows another engine's history, and never changes that
         # Presses and typing that a breakpoint has cut short go on when the machine does.
         self._scripts: deque[Script] = deque()
         self._script_frame = 0  # at which the first of them acts next
@@ -76,7 +70,7 @@ class Engine:
     # Time
 
     def run_until(self, clock: int, with_scripts: bool = True) -> Stop | None:
-        """Gives a Stop only if the driver ended the run early."""
+        """Run to `clock`. Return a `Stop` if the driver ended the run sooner."""
         machine = self.machine
         while True:
             ula, length = machine.ula, machine.frame_length  # a recording may bring another model
@@ -88,8 +82,8 @@ class Engine:
                 limit = min(clock, max(self._script_frame, frame + 1) * length)
             if self.alarm:
                 limit = min(limit, self.alarm[0])
-            if self.timeline:
-                stop = self._follow(self.timeline, limit)
+            if self.history.budget:
+                stop = self._follow(self.history.segment, limit)
             else:
                 stop = self._drive(limit) if machine.reel else self.driver.run(limit)
             if machine.reel and (leap := machine.core.cue.leapt - leapt):  # in which no time has passed
@@ -112,8 +106,12 @@ class Engine:
     @property
     def only_runs(self) -> bool:
         """Whether a run needs nothing of the engine, so that `Machine.running` may stand for it."""
-        is_followed = self.frame_hooks or self._scripts or self.timeline or self.machine.reel or self.alarm
-        return not is_followed and type(self.driver) is Driver
+        return not (self.machine.reel or self._is_watched)
+
+    @property
+    def _is_watched(self) -> bool:
+        has_work = self.frame_hooks or self._scripts or self.history.budget or self.alarm
+        return bool(has_work) or type(self.driver) is not Driver
 
     @property
     def shows_memory(self) -> bool:
@@ -124,7 +122,7 @@ class Engine:
         self.memory_shown_at = self.machine.clock
 
     def wait(self, look: Callable[[], int], timeout: int) -> Stop:
-        """`look` gives the frames to run before it is asked again, or 0 to end the wait as MET."""
+        """Run until `look` gives 0, which ends the wait as MET. Else it gives the frames to run next."""
         self.show_memory()
         while (frames := look()) and timeout > 0:
             stop = self.run_frames(min(frames, timeout))
@@ -136,8 +134,7 @@ class Engine:
 
     def run_replay(self, frames: int = UNBOUNDED) -> Stop | None:
         """As `run_frames`, but no further than the end of the recording that is being followed."""
-        is_watched = self.frame_hooks or self._scripts or self.timeline or self.alarm
-        if frames == UNBOUNDED and self.machine.reel and type(self.driver) is Driver and not is_watched:
+        if frames == UNBOUNDED and self.machine.reel and not self._is_watched:
             replay.finish_unseen(self.machine)
         self._stops_with_replay = True
         try:
@@ -154,19 +151,16 @@ class Engine:
             replay.feed(machine)
         stop = self.driver.run(clock)
         if replay.is_lost(machine):
-            self._give_up_replay()
+            try:
+                if not self.is_replica:
+                    raise replay.lost_step(machine)
+            finally:
+                replay.abandon(machine)
         replay.resolve_doubt(machine)
         replay.end_if_complete(machine, clock)
         if self._stops_with_replay and not (stop or replay.is_following(machine)):
             return Stop(_REPLAY_ENDED, machine.core.pc)
         return stop
-
-    def _give_up_replay(self) -> None:
-        try:
-            if not self.is_replica:
-                raise replay.lost_step(self.machine)
-        finally:
-            replay.abandon(self.machine)
 
     def _end_frame(self, with_scripts: bool) -> None:
         for hook in self.frame_hooks[:]:
@@ -187,19 +181,15 @@ class Engine:
             given.apply(machine)
         if isinstance(given, Poke):
             self.show_memory()
-        if self.timeline:
-            self.timeline.append(Entry(clock, given))
-            self.position += 1
-            self.timeline.keep_up(machine, self.position)
-        if self.journals:
-            self._note(clock, given)
+        if (self.history.budget or self.history.places) and not self.is_replica:
+            self.history.append(machine, entry := Entry(clock, given))
+            self._count(entry)
         if machine.ula.frame != frame:
             self._end_frame(with_scripts=False)
 
-    def _note(self, clock: int, given: Input) -> None:
-        position = self.position if self.timeline else 0
-        for journal in self.journals:
-            journal.note(self.machine, clock, position, given, is_change=not isinstance(given, SEEN_AT_PORTS))
+    def _count(self, entry: Entry) -> None:
+        if self.history.test_place and not self.is_replica:
+            self.history.bound_test_place(self.machine, entry.clock, not isinstance(entry.input, SeenAtPorts))
 
     def set_keys(self, down: int = 0, up: int = 0) -> None:
         held = keys.held(self.machine.ula)
@@ -207,7 +197,7 @@ class Engine:
             self.apply(Keys(down, up))
 
     def write(self, address: int, data: bytes) -> None:
-        """As the CPU would, so whatever falls on ROM is dropped."""
+        """Write to memory as the CPU would, so whatever falls on ROM is dropped."""
         while data:
             location, size = self.machine.locate(address & 0xFFFF), SLOT - address % SLOT
             if not location.in_rom:
@@ -221,7 +211,7 @@ class Engine:
         return bool(self._scripts)
 
     def begin(self, script: Script) -> None:
-        """It goes on whenever the machine does, after any that came before it."""
+        """Queue a script. It goes on whenever the machine does, after any that came before it."""
         self.branch()
         if not self._scripts:
             self._script_frame = self.machine.ula.frame
@@ -229,7 +219,7 @@ class Engine:
         self._advance_scripts()
 
     def perform(self, script: Script) -> Stop | None:
-        """Run to its end."""
+        """Run a script to its end."""
         try:
             self.begin(script)
             while self._scripts:
@@ -251,92 +241,79 @@ class Engine:
                 self._scripts.popleft()
             self._script_frame = self.machine.ula.frame + (frames or 0)
 
-    # The timeline
+    # History
 
     def keep_history(self, budget: int) -> None:
-        """In bytes; 0 forgets it."""
+        """Keep up to `budget` bytes of history. With 0, keep none."""
         if not budget:
             self.branch()
-            self.timeline = None
-        elif self.timeline:
-            self.timeline.budget = budget
-            self.timeline.keep_up(self.machine, self.position)
-        else:
-            self.timeline, self.position = Timeline(self.machine, budget, self.era), 0
+        self.history.set_budget(self.machine, budget)
 
     def branch(self) -> None:
-        """From here on things go otherwise than they did."""
-        if self.timeline and self.timeline.branch(self.machine.clock, self.position):
+        """Forget the history after this moment, since a new input changes it."""
+        past = self.history
+        if past.budget and not self.is_replica and past.segment.branch(self.machine.clock, past.position):
             self.drop_scripts()
 
-    def _follow(self, timeline: Timeline, clock: int) -> Stop | None:
-        """Towards `clock`, as far as the next entry or checkpoint, doing again whatever was done."""
-        machine, entry = self.machine, self._apply_due(timeline)
+    def _follow(self, segment: Segment, clock: int) -> Stop | None:
+        """Run towards `clock`, as far as the next entry or checkpoint, applying the logged inputs again."""
+        machine, entry = self.machine, self._apply_due(segment)
         if machine.clock >= clock:
             return None
-        if machine.clock >= timeline.next_mark_at and not self.is_replica:
-            timeline.keep_up(machine, self.position)
+        if machine.clock >= segment.next_mark_at and not self.is_replica:
+            self.history.keep_up(machine)
         if entry and entry.clock <= machine.clock:
-            self.position += 1
+            self.history.position += 1
             stop = self.driver.nmi(stoppable=True)
-            self._note(*entry)
+            self._count(entry)
         else:
             limit = min(clock, entry.clock) if entry else clock
-            stop = self._drive(limit if self.is_replica else min(limit, timeline.next_mark_at))
-        if timeline is self.timeline:
-            self._apply_due(timeline)
+            stop = self._drive(limit if self.is_replica else min(limit, segment.next_mark_at))
+        if segment is self.history.segment:
+            self._apply_due(segment)
         return stop and Stop(stop.reason, machine.core.pc, stop.hit)
 
-    def _apply_due(self, timeline: Timeline) -> Entry | None:
-        """Gives the next entry that is left. An NMI waits until the machine is to go further."""
-        while (entry := timeline.entry(self.position)) and entry.clock <= self.machine.clock:
+    def _apply_due(self, segment: Segment) -> Entry | None:
+        """Apply the inputs that are due, and give the next. An NMI waits until the machine is to go on."""
+        while (entry := segment.entry(self.history.position)) and entry.clock <= self.machine.clock:
             if isinstance(entry.input, Nmi):
                 break
-            self.position += 1
+            self.history.position += 1
             entry.input.apply(self.machine)
-            self._note(*entry)
+            self._count(entry)
         return entry
 
-    def replica(self, timeline: Timeline) -> Engine:
-        """A copy that can be put at any moment of a timeline, and leaves this engine as it is."""
+    def replica(self, segment: Segment) -> Engine:
+        """A copy that can be put at any moment of a segment, and leaves this engine as it is."""
         twin = self.bare_fork()
-        twin.timeline, twin.position, twin.is_replica = timeline, self.position, True
+        twin.history, twin.is_replica = History(segment, self.history.position, self.history.budget), True
         return twin
 
     def go_to_mark(self, mark: Mark) -> None:
         self.machine.restore(mark.checkpoint)
-        self.position = mark.position
+        self.history.position = mark.position
 
     def seek(self, clock: int) -> None:
-        assert self.timeline
-        self.go_to_mark(mark := self.timeline.mark_before(clock))
+        self.go_to_mark(mark := self.history.segment.mark_before(clock))
         length = self.machine.frame_length
         if clock - mark.clock > 2 * SPACING * length:  # thinned, and likely to be visited again
             self.run_until((clock // length - SPACING) * length)
-            self.timeline.add_mark(Mark.of(self.machine, self.position))
+            self.history.segment.add_mark(Mark.of(self.machine, self.history.position))
         self.run_until(clock)
 
     def catch_up_with(self, replica: Engine) -> None:
-        """Be where it is. What came after stays, to be replayed, until something new is done."""
-        assert self.timeline
-        assert replica.timeline
-        left_at = self.machine.clock
-        self.timeline.end = max(self.timeline.end, left_at)
+        """Go to where a replica is. What came after stays, to be replayed, until something new is done."""
         replica.run_until(replica.machine.clock)  # for the inputs that are due there
-        self.machine.restore(replica.machine.checkpoint())
-        self.timeline, self.position = replica.timeline, replica.position
-        self.reports_seen, self.era = self.machine.core.reports, replica.timeline.era
-        for journal in self.journals:
-            journal.cut_back(self.machine, self.era, self.position, left_at)
+        self.history.move_to(self.machine, replica.machine.checkpoint(), replica.history)
+        self.reports_seen = self.machine.core.reports
 
     def now(self) -> Moment:
-        assert self.timeline
-        return Moment(self.timeline, self.machine.clock)
+        return Moment(self.history.segment, self.machine.clock)
 
     def return_to(self, moment: Moment) -> None:
-        """For good, and back over any reset or load."""
+        """Rewind for good, even back over a reset or load."""
         self.drop_scripts()
-        replica = self.replica(moment.timeline)
+        replica = self.replica(moment.segment)
         replica.seek(moment.clock)
         self.catch_up_with(replica)
         self.branch()
@@ -346,7 +323,7 @@ class Engine:
     def restart(self, checkpoint: Checkpoint, listing: Listing | None) -> None:
         """Become another machine, in place, as after a reset or load. The history starts anew."""
         self.drop_scripts()
-        self._begin_era(checkpoint)
+        self.history.begin_segment(self.machine, checkpoint)
         self.listing, self.reports_seen = listing, 0
         self.show_memory()
         for hook in self.load_hooks:
@@ -354,25 +331,8 @@ class Engine:
         for general in self.every_load_hooks:
             general(self)
 
-    def _begin_era(self, checkpoint: Checkpoint) -> None:
-        left_at, self.era = self.machine.clock if self.journals else 0, next(_ERAS)
-        self.machine.restore(checkpoint)
-        if earlier := self.timeline:
-            earlier.end = earlier.next_mark_at  # so that a return to it finds a future to forget
-            self.timeline, self.position = Timeline(self.machine, earlier.budget, self.era), 0
-        for journal in self.journals:
-            journal.start_again(checkpoint, self.machine.clock, self.era, left_at)
-
-    def leave_trail(self) -> None:
-        """From here on, if a test runner has asked for that."""
-        if Journal.trails_wanted and not self.trail:
-            self.trail = Journal(self.machine, self.era, is_trail=True)
-            self.journals += (self.trail,)
-
     def checkpoint(self) -> State:
-        state = State(self.machine.checkpoint(), self.listing, self.reports_seen)
-        state.memory_shown_at = self.memory_shown_at
-        return state
+        return State(self.machine.checkpoint(), self.listing, self.reports_seen, self.memory_shown_at)
 
     def restore(self, state: State) -> None:
         if not isinstance(state, State):
@@ -381,37 +341,20 @@ class Engine:
         self.reports_seen, self.memory_shown_at = state.reports_seen, state.memory_shown_at
 
     def bare_fork(self) -> Engine:
-        """With the plain driver, and no hooks or history."""
+        """A copy with the plain driver, and no hooks or history."""
         twin = Engine(self.machine.fork())
-        twin.options, twin.symbols, twin.sources = self.options, self.symbols, self.sources
-        twin.load_timeout = self.load_timeout
-        twin.listing, twin.reports_seen, twin.font = self.listing, self.reports_seen, self.font
-        twin.memory_shown_at = self.memory_shown_at
+        vars(twin).update({name: getattr(self, name) for name in _COPIED}, listing=self.listing)
         return twin
 
     def fork(self) -> Engine:
         twin = self.bare_fork()
-        if self.trail:
-            twin.trail, twin.era = self.trail.copy(), self.era
-            twin.journals = (twin.trail,)
+        twin.history = self.history.fork()
         self.driver.equip_fork(twin)
         return twin
 
     @in_turn("machine")
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: getattr(self, name)
-            for name in (
-                "machine",
-                "options",
-                "load_timeout",
-                "symbols",
-                "sources",
-                "reports_seen",
-                "font",
-                "memory_shown_at",
-            )
-        }
+        return {name: getattr(self, name) for name in ("machine", *_COPIED)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Engine.__init__(self, state["machine"])

@@ -148,35 +148,7 @@ class Nmi(NamedTuple):
     """A step of the CPU's own, so it goes through whatever drives the machine."""
 
 
-Input = (
-    Keys
-    | Poke
-    | SetCpu
-    | Out
-    | InsertTape
-    | InsertDisk
-    | WindTape
-    | PlayTape
-    | StopTape
-    | LoadFast
-    | StartCounting
-    | NoteRawCode
-    | NoteRegister
-    | BlockInterrupts
-    | Idle
-    | Nmi
-    | StopReplay
-)
-# A program learns of these only by reading ports, so an input recording needs no snapshot for them.
-SEEN_AT_PORTS = (
-    Keys,
-    InsertTape,
-    WindTape,
-    PlayTape,
-    StopTape,
-    LoadFast,
-    StartCounting,
-    StopReplay,
-    NoteRawCode,
-    NoteRegister,
-)
+_TapeInput = InsertTape | WindTape | PlayTape | StopTape | LoadFast
+# A program learns of these only by reading ports, if at all, so an RZX needs no snapshot for them.
+SeenAtPorts = Keys | _TapeInput | StopReplay | StartCounting | NoteRawCode | NoteRegister
+Input = SeenAtPorts | Poke | SetCpu | Out | InsertDisk | BlockInterrupts | Idle | Nmi

@@ -10,7 +10,8 @@ from rubberkey.api.handle import around, engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.core.traps import FLAGS
 from rubberkey.engine import key_scripts, replay, status
-from rubberkey.engine.engine import Engine, Moment
+from rubberkey.engine.engine import Engine
+from rubberkey.engine.history import Moment
 from rubberkey.engine.inputs import InsertDisk, LoadFast
 from rubberkey.engine.replay import LostStep
 from rubberkey.errors import Error

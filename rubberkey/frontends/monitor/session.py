@@ -82,7 +82,7 @@ class Monitor:
         return banks.visible(self.engine, address)
 
     def need_history(self) -> None:
-        if not self.engine.timeline:
+        if not self.engine.history.budget:
             raise UsageError("there is no history, since --history is 0")
 
     def past(self) -> Reverser:
@@ -129,7 +129,7 @@ class Monitor:
             notes.append(f"BASIC reported {zx.basic.report}")
         elif zx.basic.line is not None and zx.registers.pc < 0x4000:
             notes.append(f"line {zx.basic.line}")
-        if (history := self.engine.timeline) and history.end > self.engine.machine.clock:
+        if (history := self.engine.history.segment).marks and history.end > self.engine.machine.clock:
             notes.append(f"{history.end - self.engine.machine.clock:,} T-states ago")
         print(f"{zx.disassemble()[0]!s:<40} ; {'; '.join(filter(None, notes))}")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from rubberkey.engine.journal import Journal
+from rubberkey.engine.history import History
 from rubberkey.frontends.pytest_plugin.current_test import RunningTest
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    Journal.trails_wanted = True
+    History.records_tests = True
     config.addinivalue_line(
         "markers",
         "spectrum(model=None, ...): the arguments of rubberkey.Spectrum for the `spectrum` fixture",

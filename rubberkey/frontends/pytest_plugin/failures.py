@@ -52,10 +52,10 @@ def explain(test: RunningTest, call: pytest.CallInfo[None], report: pytest.TestR
 
 def _leave_recording(engine: Engine, path: Path) -> str:
     """How the machine got here from its last reset or load. Gives the lines to add."""
-    if not engine.trail or not path.parent.is_dir():
+    if not engine.history.test_place or not path.parent.is_dir():
         return ""
     try:
-        data, notes = transcribe(engine.trail, engine.machine)
+        data, notes = transcribe(engine.history.test_place, engine)
         writing.write_atomically(path, data)
     except Error as error:
         return f"\nnot saved: {error}"

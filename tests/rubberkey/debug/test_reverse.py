@@ -4,7 +4,7 @@ import tracemalloc
 import pytest
 
 from rubberkey import Spectrum
-from rubberkey.engine.journal import Journal
+from rubberkey.engine.history import History
 from rubberkey_media.tape.block import with_checksum
 from tests.rig import FOREVER, MODELS, everything, rig
 from tests.rubberkey.debug.assembly import GAME, assemble, run_to, running
@@ -246,7 +246,7 @@ def test_saves_are_undone_too():
 
 @pytest.mark.parametrize("poke", [0, 1, 4000])
 def test_memory_is_bounded(poke, monkeypatch):
-    monkeypatch.setattr(Journal, "trails_wanted", False)  # the plugin's own record has another bound
+    monkeypatch.setattr(History, "records_tests", False)  # the plugin's own record has another bound
     zx = rig("34 18 fd", t=100, hl=0x9000)  # INC (HL), for ever
     zx.keep_history(1)
     zx.step()

@@ -223,7 +223,7 @@ def test_the_trail_of_a_test_is_bounded_and_still_ends_where_the_machine_is():
         zx.memory[40000] = value % 256
         zx.run(frames=1)
     engine = engine_of(zx)
-    data, notes = transcribe(engine.trail, engine.machine)
+    data, notes = transcribe(engine.history.test_place, engine)
     again = replayed(data)
     assert (state_of(again), notes) == (state_of(zx), [])
     assert 250 <= again.replay.frames <= 502
