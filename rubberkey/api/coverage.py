@@ -1,4 +1,4 @@
-"""What `zx.coverage()` gives."""
+"""`zx.coverage()`: which lines of source have run."""
 
 from typing import Any
 

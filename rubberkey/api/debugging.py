@@ -13,7 +13,7 @@ from rubberkey.engine import banks
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.stop import Breakpoint, Stop
 from rubberkey.files import opening
-from rubberkey.machine.thread_guard import all_in_turn
+from rubberkey.machine.thread_guard import guard_class
 
 if TYPE_CHECKING:
     from rubberkey.api.coverage import LineCoverage
@@ -34,15 +34,17 @@ _MOST_STEPS = 1 << 40
 every_labels_hooks: list[Callable[[Engine], None]] = []  # for all machines in the process
 
 
-@all_in_turn("_engine.machine")
+@guard_class("_engine.machine")
 class Debugging(Handle):
+    """The part of `Spectrum` that has breakpoints, stepping, profiles and going back."""
+
     def _debug(self) -> Debugger:
         from rubberkey.debug.debugger import debugger_of
 
         return debugger_of(self._engine)
 
     def _add(self, kind: str, condition: Any, *place: Any) -> Breakpoint:
-        """`kind` names a function in debug/breakpoints.py."""
+        """Add a breakpoint. `kind` names a function in debug/breakpoints.py."""
         from rubberkey.debug import breakpoints
 
         asked = condition
@@ -70,7 +72,7 @@ class Debugging(Handle):
         return backtrace(self._engine, self._debug().calls)
 
     def disassemble(self, address: int | str | None = None, count: int = 1) -> list[Instruction]:
-        """So many instructions from an address, or from PC."""
+        """Disassemble so many instructions from an address, or from PC."""
         from rubberkey.debug.routines import instructions_from
 
         start = self._engine.machine.core.pc if address is None else self._engine.symbols.address(address)
@@ -126,16 +128,16 @@ class Debugging(Handle):
         return Stepper(self._debug(), whole_number("the timeout", timeout, lowest=1))
 
     def step(self, count: int = 1) -> Stop:
-        """A step is an instruction, the taking of an interrupt, or the wait in HALT to the frame's end."""
+        """Take steps: each an instruction, the taking of an interrupt, or HALT's wait to the frame's end."""
         count = whole_number("the count", count, _MOST_STEPS)
         return self._stepper(2 * count + 2).into(count)
 
     def step_over(self, timeout: int = 3000) -> Stop:
-        """One instruction, with all of a CALL, RST, HALT or block repeat, and of any interrupt."""
+        """Run one instruction, with all of a CALL, RST, HALT or block repeat, and of any interrupt."""
         return self._stepper(timeout).over()
 
     def step_line(self, over: bool = False, timeout: int = 3000) -> Stop:
-        """To the next line of assembly, C or BASIC: in a routine that this one calls, unless `over`."""
+        """Run to the next line of assembly, C or BASIC: in a routine that this one calls, unless `over`."""
         return self._stepper(timeout).line(bool(over))
 
     def step_out(self, timeout: int = 3000) -> Stop:
@@ -146,7 +148,7 @@ class Debugging(Handle):
 
     @property
     def breakpoints(self) -> list[Breakpoint]:
-        """Watchpoints too, in the order in which they were set."""
+        """The breakpoints and watchpoints, in the order in which they were set."""
         return list(getattr(self._engine.driver, "points", ()))
 
     def break_at(
@@ -165,7 +167,7 @@ class Debugging(Handle):
         return self._add("on_leaving", condition, address, length)
 
     def break_on_interrupt(self, condition: Condition = None) -> Breakpoint:
-        """Stop when one has been taken, before its routine's first instruction."""
+        """Stop when an interrupt has been taken, before its routine's first instruction."""
         return self._add("on_interrupt", condition)
 
     def break_on_stack(
@@ -187,7 +189,7 @@ class Debugging(Handle):
     def watch_port(
         self, port: int | str, condition: Condition = None, *, mask: int | None = None, on: str = "access"
     ) -> Breakpoint:
-        """The same for a port. Below 256 only its low byte is compared, unless `mask` chooses the bits."""
+        """Stop after an IN or OUT. Below 256 only the low byte is compared, unless `mask` chooses bits."""
         return self._add("on_port", condition, port, mask, on)
 
     # Backwards

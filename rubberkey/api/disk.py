@@ -1,20 +1,17 @@
 """`zx.disk`: drive A of a +3 or a Pentagon."""
 
-from rubberkey.engine.engine import Engine
+from rubberkey.api.handle import View
 from rubberkey.engine.inputs import InsertDisk
 from rubberkey.errors import Error, blaming
 from rubberkey.files import opening, writing
 from rubberkey.machine import disks
-from rubberkey.machine.thread_guard import all_in_turn
+from rubberkey.machine.thread_guard import guard_class
 from rubberkey_media.disk.disk import Disk
 
 
-@all_in_turn("_engine.machine")
-class DiskDrive:
-    """What a program writes goes to the machine's own copy of the disk, and never to the file."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+@guard_class("_machine")
+class DiskDrive(View):
+    """Drive A. What a program writes goes to the machine's own copy of the disk, and never to the file."""
 
     def insert(self, source: opening.Source) -> None:
         """Put a disk in, without resetting the machine."""
@@ -32,7 +29,7 @@ class DiskDrive:
     def save(self, path: opening.Target) -> None:
         """Write the disk as it is now, as .dsk, .trd or .scl, but never over a file that was loaded."""
         self._engine.refuse_to_overwrite(path)
-        disk = disks.in_drive(self._engine.machine)
+        disk = disks.in_drive(self._machine)
         if disk is None:
             raise Error(f"{path}: there is no disk in the drive")
         writing.save_media(path, disk)

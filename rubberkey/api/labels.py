@@ -1,15 +1,12 @@
-"""`zx.labels`."""
+"""`zx.labels`: the symbols that have been loaded."""
 
 from collections.abc import Iterator, Mapping
 
-from rubberkey.engine.engine import Engine
+from rubberkey.api.handle import View
 
 
-class Labels(Mapping[str, int]):
+class Labels(View, Mapping[str, int]):
     """Each label's value, by its name."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     def __getitem__(self, name: str) -> int:
         return self._engine.symbols.values[name]

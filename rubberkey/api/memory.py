@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterable, Iterator
 from typing import SupportsIndex, overload
 
+from rubberkey.api.handle import View
 from rubberkey.arguments import whole_number
 from rubberkey.engine import banks
 from rubberkey.engine.engine import Engine
@@ -18,8 +19,8 @@ class AddressError(UsageError, IndexError):
     """An address outside memory."""
 
 
-class _Bytes:
-    """An index gives an int and a slice gives bytes. Both can be assigned, but the length is fixed."""
+class _Bytes(View):
+    """Memory of a fixed length. An index gives an int and a slice gives bytes; both can be assigned."""
 
     _SIZE: int
 
@@ -68,15 +69,14 @@ class _Bytes:
             return
         if not isinstance(value, Iterable):
             raise UsageError(f"a slice of memory takes bytes, not {value!r}")
-        data = (
-            value if isinstance(value, bytes) else bytes(whole_number("a byte", byte, 0xFF) for byte in value)
-        )
+        if not isinstance(value, bytes):
+            value = bytes(whole_number("a byte", byte, 0xFF) for byte in value)
         start, span = self._span(where)
         if span.step != 1:
             raise UsageError("a slice with a step cannot be assigned")
-        if len(data) != len(span):
-            raise UsageError(f"{len(data)} bytes do not fit a slice of {len(span)}")
-        self._write(start, data)
+        if len(value) != len(span):
+            raise UsageError(f"{len(value)} bytes do not fit a slice of {len(span)}")
+        self._write(start, value)
 
     def _address(self, where: SupportsIndex | str) -> int:
         address = self._resolve(where)
@@ -85,7 +85,7 @@ class _Bytes:
         return address
 
     def _span(self, where: slice) -> tuple[int, range]:
-        """Its first address keeps any bank."""
+        """A slice's first address, which keeps any bank, and all its addresses."""
         start, stop = (None if end is None else self._resolve(end) for end in (where.start, where.stop))
         step = 1 if where.step is None else _Bytes._resolve(self, where.step)
         if not step:
@@ -100,23 +100,21 @@ class Bank(_Bytes):
     _SIZE = PAGE
 
     def __init__(self, engine: Engine, number: int) -> None:
-        self._engine, self._number = engine, number
+        super().__init__(engine)
+        self._number = number
 
     def _read(self, start: int, length: int) -> bytes:
-        return bytes(self._engine.machine.bank(self._number)[start:][:length])
+        return bytes(self._machine.bank(self._number)[start:][:length])
 
     def _write(self, start: int, data: bytes) -> None:
         self._engine.apply(Poke(Location(self._number, start), data))
 
 
-class Banks:
+class Banks(View):
     """RAM banks by number: 0 to 7 on a 128K; 5, 2 and 0 on a 48K."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-
     def __getitem__(self, number: int) -> Bank:
-        model = self._engine.machine.model
+        model = self._machine.model
         if number not in model.banks:
             have = ", ".join(map(str, sorted(model.banks)))
             raise AddressError(f"the {model.title} has no bank {number!r}, only {have}")
@@ -126,19 +124,16 @@ class Banks:
         self[number][:] = data
 
     def __iter__(self) -> Iterator[Bank]:
-        return map(self.__getitem__, sorted(self._engine.machine.model.banks))
+        return map(self.__getitem__, sorted(self._machine.model.banks))
 
     def __len__(self) -> int:
-        return len(self._engine.machine.model.banks)
+        return len(self._machine.model.banks)
 
 
 class Memory(_Bytes):
     """The 64K that the CPU sees now. A label, a sum such as "table+2", or "3:0xC000" knows its bank."""
 
     _SIZE = 0x10000
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
 
     def _resolve(self, address: SupportsIndex | str) -> int:
         found = self._engine.symbols.banked(address)
@@ -150,9 +145,9 @@ class Memory(_Bytes):
         return Banks(self._engine)
 
     def _read(self, start: int, length: int) -> bytes:
-        return banks.read(self._engine.machine, start, length)
+        return banks.read(self._machine, start, length)
 
     def _write(self, start: int, data: bytes) -> None:
-        if data and start < PAGE and banks.locate(self._engine.machine, start).in_rom:
+        if data and start < PAGE and banks.locate(self._machine, start).in_rom:
             raise UsageError(f"address {start} is in ROM, which cannot be written")
         banks.write(self._engine, start, data)

@@ -1,4 +1,4 @@
-"""`zx.registers`."""
+"""`zx.registers`: the Z80's registers."""
 
 from __future__ import annotations
 

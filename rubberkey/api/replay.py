@@ -1,22 +1,19 @@
-"""`zx.replay`: the input recording that was last loaded."""
+"""`zx.replay`: the RZX input recording that was last loaded."""
 
+from rubberkey.api.handle import View
 from rubberkey.engine import replay
-from rubberkey.engine.engine import Engine
 from rubberkey.engine.inputs import StopReplay
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import UsageError
-from rubberkey.machine.thread_guard import all_in_turn
+from rubberkey.machine.thread_guard import guard_class
 
 
-@all_in_turn("_machine", but=("frame", "frames", "finished"))
-class Replay:
-    """After an .rzx is loaded, every way of running follows it. A run that loses step raises `Error`."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine, self._machine = engine, engine.machine
+@guard_class("_machine", but=("frame", "frames", "finished"))
+class Replay(View):
+    """The .rzx that was loaded. Every way of running follows it, and raises `Error` if it loses step."""
 
     def __repr__(self) -> str:
-        return f"<Replay at frame {self.frame} of {self.frames}>" if self._machine.reel else "<no replay>"
+        return f"<Replay at frame {self.frame} of {self.frames}>" if self._machine.rzx else "<no replay>"
 
     @property
     def frame(self) -> int:
@@ -25,8 +22,8 @@ class Replay:
 
     @property
     def frames(self) -> int:
-        """How many it has; 0 if there is no recording."""
-        return reel.recording.frames if (reel := self._machine.reel) else 0
+        """How many frames it has; 0 if there is no recording."""
+        return rzx.recording.frames if (rzx := self._machine.rzx) else 0
 
     @property
     def finished(self) -> bool:
@@ -35,7 +32,7 @@ class Replay:
 
     def finish(self) -> Stop | None:
         """Run to its end. Gives a Stop only if a breakpoint has cut that short."""
-        if not self._machine.reel:
+        if not self._machine.rzx:
             raise UsageError("there is no recording to finish: load an .rzx first")
         stop = self._engine.run_replay()
         self._engine.reports_seen = self._machine.core.reports

@@ -1,26 +1,23 @@
-"""`zx.screen`."""
+"""`zx.screen`: the display, as pixels and as text."""
 
 from __future__ import annotations
 
 import os
 
+from rubberkey.api.handle import View
 from rubberkey.core.bus import Bus
-from rubberkey.engine.engine import Engine
 from rubberkey.errors import UsageError
 from rubberkey.files import opening, writing
 from rubberkey.machine import memory_picture, output, screens
-from rubberkey.machine.thread_guard import all_in_turn
+from rubberkey.machine.thread_guard import guard_class
 from rubberkey.ocr import screen_text
 from rubberkey_media import screen
 from rubberkey_media.lazy_numpy import NDArray, np
 
 
-@all_in_turn("_machine")
-class Screen:
+@guard_class("_machine")
+class Screen(View):
     """The picture, as pixels and as text."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine, self._machine = engine, engine.machine
 
     @property
     def text(self) -> str:
@@ -40,7 +37,7 @@ class Screen:
         self._engine.font = screen_text.named_font(font, self._engine.symbols)
 
     def find_font(self) -> int | None:
-        """Look through every bank. Sets `font` to the likeliest address and gives it, or gives None."""
+        """Search every bank for a font. Sets `font` to the likeliest address and gives it, or gives None."""
         found = screen_text.find_font(self._machine)
         if found is not None:
             self._engine.font = found
@@ -56,7 +53,7 @@ class Screen:
 
     @property
     def full_pixels(self) -> NDArray[np.uint8]:
-        """The same with all of the border: 288 x 352 x 3."""
+        """`pixels` with all of the border: 288 x 352 x 3."""
         return output.picture(self._pictured(), output.FULL_SIZE)
 
     @property
@@ -72,12 +69,11 @@ class Screen:
         extension = opening.extension_of(path)
         if extension not in (".png", ".scr"):
             raise UsageError(f"{path}: a screen is saved as .png or .scr")
-        writing.write_atomically(
-            path, self._repr_png_() if extension == ".png" else screens.take(self._machine).stored()
-        )
+        data = self._repr_png_() if extension == ".png" else screens.take(self._machine).stored()
+        writing.write_atomically(path, data)
 
     def _repr_png_(self) -> bytes:
-        """Notebooks look for this name."""
+        """The picture as a PNG, under the name that notebooks look for."""
         return screen.png(self.pixels)
 
     def __str__(self) -> str:

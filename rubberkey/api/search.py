@@ -1,9 +1,8 @@
 """`zx.search`: finds where a program keeps a number."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self, overload
 
 from rubberkey.api.handle import Handle, engine_of
@@ -32,7 +31,7 @@ class Match:
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """Its length in bytes."""
         return self._form.size
 
     def __call__(self, zx: Handle) -> int:
@@ -56,10 +55,9 @@ class Search(Sequence[Match]):
 
     def __init__(self, machine: Machine, kind: str | None) -> None:
         self._candidates = Candidates(machine, kind)
-        self._best: list[tuple[int, Form]] | None = None
 
     def equal(self, value: int) -> Self:
-        """It is this now."""
+        """Keep the places where the number is this now."""
         value = whole_number("the value", value)
         return self._narrow(lambda now, before: now == value)
 
@@ -68,15 +66,15 @@ class Search(Sequence[Match]):
         return self._narrow(lambda now, before: now != before)
 
     def unchanged(self) -> Self:
-        """It is as at the last look."""
+        """Keep the places where the number is as at the last look."""
         return self._narrow(lambda now, before: now == before)
 
     def up(self, by: int | None = None) -> Self:
-        """It has risen since the last look, by exactly `by` if that is given."""
+        """Keep the places where the number has risen since the last look, by exactly `by` if given."""
         return self._moved(1, by)
 
     def down(self, by: int | None = None) -> Self:
-        """It has fallen since the last look, by exactly `by` if that is given."""
+        """Keep the places where the number has fallen since the last look, by exactly `by` if given."""
         return self._moved(-1, by)
 
     def _moved(self, sign: int, by: int | None) -> Self:
@@ -87,20 +85,19 @@ class Search(Sequence[Match]):
 
     def _narrow(self, test: Test) -> Self:
         self._candidates.narrow(test)
-        self._best = None
+        vars(self).pop("_places", None)
         return self
 
+    @cached_property
     def _places(self) -> list[tuple[int, Form]]:
-        if self._best is None:
-            self._best = self._candidates.best()
-        return self._best
+        return self._candidates.best()
 
     def _match(self, start: int, form: Form) -> Match:
         bank, address = self._candidates.where(start)
         return Match(address, bank, self._candidates.value(start, form), form)
 
     def __len__(self) -> int:
-        return len(self._places())
+        return len(self._places)
 
     @overload
     def __getitem__(self, index: int) -> Match: ...
@@ -108,8 +105,8 @@ class Search(Sequence[Match]):
     def __getitem__(self, index: slice) -> list[Match]: ...
     def __getitem__(self, index: int | slice) -> Match | list[Match]:
         if isinstance(index, slice):
-            return [self._match(*place) for place in self._places()[index]]
-        return self._match(*self._places()[index])
+            return [self._match(*place) for place in self._places[index]]
+        return self._match(*self._places[index])
 
     def __repr__(self) -> str:
         heading = f"{len(self):,} place{'s' * (len(self) != 1)}"

@@ -1,4 +1,4 @@
-"""`Spectrum`, the front door."""
+"""`Spectrum`, the class through which a Python program uses the emulator."""
 
 from __future__ import annotations
 
@@ -30,14 +30,14 @@ from rubberkey.files import opening, writing
 from rubberkey.loader import LoadOptions, start
 from rubberkey.machine import keys, output, snapshots, szx_chunk
 from rubberkey.machine.options import MachineOptions
-from rubberkey.machine.thread_guard import all_in_turn
+from rubberkey.machine.thread_guard import guard_class
 from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS
 from rubberkey_media.lazy_numpy import NDArray, np
 from rubberkey_ula.paging import PAGE
 from rubberkey_ula.sound import STEREO
 
 
-@all_in_turn("_machine", but=("model", "frames", "tstates", "frame_tstate", "border"))
+@guard_class("_machine", but=("model", "frames", "tstates", "frame_tstate", "border"))
 class Spectrum(Debugging):
     """A ZX Spectrum, booted and waiting for a key.
 
@@ -68,7 +68,7 @@ class Spectrum(Debugging):
         ay: str | Literal[False] | None = None,
         ulaplus: bool | None = None,
     ) -> None:
-        """What is named holds for every load. With no model it is a 48K, until a file needs another."""
+        """Switch on. What is named holds for every load; with no model it begins as a 48K."""
         options = MachineOptions(model, rom, issue, kempston, late, ay, ulaplus)
         engine = boot.switch_on(options.board())
         engine.options = options
@@ -157,7 +157,7 @@ class Spectrum(Debugging):
 
     @property
     def stereo_sound(self) -> NDArray[np.int16]:
-        """The same as n x 2, left and right, laid out as `stereo` says or else as ABC."""
+        """`sound` as n x 2, left and right, laid out as `stereo` says or else as ABC."""
         return output.stereo_sound(self._machine.core, self.stereo or "abc")
 
     @property

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from rubberkey.api.handle import View
 from rubberkey.arguments import whole_number
-from rubberkey.engine.engine import Engine
 from rubberkey.engine.inputs import InsertTape, PlayTape, StopTape, WindTape
 from rubberkey.errors import Error
 from rubberkey.files import opening, writing
 from rubberkey.machine.cassette import Cassette
-from rubberkey.machine.thread_guard import all_in_turn
+from rubberkey.machine.thread_guard import guard_class
 from rubberkey_media.tape.signal import CLOCK
 from rubberkey_media.tape.tape import Tape
 
@@ -27,12 +27,9 @@ class TapeBlock:
         return f"<{self.description}>"
 
 
-@all_in_turn("_machine")
-class TapeDeck:
-    """Starts by itself when a program listens, and stops when it no longer does."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine, self._machine = engine, engine.machine
+@guard_class("_machine")
+class TapeDeck(View):
+    """The cassette deck. It starts by itself when a program listens, and stops when it no longer does."""
 
     def insert(self, source: opening.Source, *, dialect: str | None = None) -> None:
         """Put a tape in, rewound, without resetting the machine."""
@@ -88,10 +85,7 @@ class TapeDeck:
         """Wind to the start of `blocks[block]`, and wait there for a loader."""
         cassette = self._cassette()
         number = whole_number("the block", block, len(cassette.tape.blocks) - 1)
-        steps = (step for step, index in enumerate(cassette.tape.order) if index == number)
-        later = (step for step, index in enumerate(cassette.tape.order) if index > number)
-        step = next(steps, None)  # a jump may pass over it
-        self._engine.apply(WindTape(cassette.starts[next(later, -1) if step is None else step]))
+        self._engine.apply(WindTape(cassette.block_start(number)))
 
     def rewind(self) -> None:
         """Wind to the start."""

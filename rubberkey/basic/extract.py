@@ -16,7 +16,7 @@ from rubberkey_media.tape.tape import Tape
 
 
 def program_in(opened: Opened, block: int | None = None) -> Program:
-    """`block` is the number, as `info` shows it, of a program's header or data. The default is the first."""
+    """A file's first program, or the one whose header or data `info` shows as number `block`."""
     value = opened.value
     with blaming(opened.name):
         if isinstance(value, Recording):
@@ -60,9 +60,9 @@ def _on_tape(tape: Tape, wanted: int | None) -> Program:
             if wanted is not None:
                 raise MediaError(f"block {number} ({header}) is a header whose data is missing")
         choices.append(f"block {number} ({header}{'' if has_data else ', whose data is missing'})")
-    problem = (
-        "no whole BASIC program on the tape" if wanted is None else f"block {wanted} is no BASIC program"
-    )
+    problem = f"block {wanted} is no BASIC program"
+    if wanted is None:
+        problem = "no whole BASIC program on the tape"
     raise MediaError(f"{problem}; it has {some(choices)}" if choices else "no BASIC program on the tape")
 
 

@@ -18,19 +18,15 @@ def warn_of_faults(opened: Opened, board: Board) -> list[Finding]:
 
     A tape's syntax is left alone: it was checked when it was typed, and may break the rules on purpose.
     """
-    if opened.text is not None:
-        return _in_listing(opened, opened.text, board)
-    if opened.format != ".bas" and isinstance(opened.value, Tape):
-        _warn_of_timex(opened.name, opened.value, board)
-    return []
-
-
-def _in_listing(opened: Opened, text: bytes, board: Board) -> list[Finding]:
+    if opened.text is None:
+        if opened.format != ".bas" and isinstance(opened.value, Tape):
+            _warn_of_timex(opened.name, opened.value, board)
+        return []
     from rubberkey.basic.syntax import scanner
     from rubberkey_media.check.syntax import review
     from rubberkey_media.listing.convert import examine, few
 
-    reading = examine(text, opened.dialect)
+    reading = examine(opened.text, opened.dialect)
     known = {found.message for found in reading.source.findings}
     findings = review(reading, scanner(board))
     warn(opened.name, few([str(found) for found in findings if found.message not in known]))

@@ -7,7 +7,7 @@ from rubberkey.core.traps import PPC
 from rubberkey.engine.status import last_report
 from rubberkey.errors import Error
 from rubberkey.machine.machine import Machine
-from rubberkey.machine.thread_guard import all_in_turn
+from rubberkey.machine.thread_guard import guard_class
 from rubberkey_media.basic.memory import PROG, program_in_ram
 from rubberkey_media.basic.program import LINE_LIMIT, Program
 from rubberkey_media.basic.reports import Report
@@ -18,9 +18,9 @@ _STEP = 100
 _LONGEST_CHANGE = 3_000_000  # T-states: moving all of memory twice
 
 
-@all_in_turn("_machine")
+@guard_class("_machine")
 class Basic:
-    """Looking changes nothing in the machine."""
+    """The BASIC program, its variables and its last report. Looking changes nothing in the machine."""
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine

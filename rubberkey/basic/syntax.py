@@ -26,7 +26,7 @@ _SLICE, _MOST_SLICES = 50_000, 40_000  # T-states, and more of them than the lon
 
 @lru_cache(maxsize=4)
 def _interpreting(board: Board) -> Checkpoint | None:
-    """At the start of a command, when whichever ROM and RAM the model's BASIC uses are paged in."""
+    """A machine at the start of a command, with the ROM and RAM that its BASIC uses paged in."""
     engine = boot.switch_on(board)
     with waits.stopping_at_statement(engine):
         has_begun = engine.perform(key_scripts.typing(engine, "CLS\n")) and not engine.machine.report
@@ -34,7 +34,7 @@ def _interpreting(board: Board) -> Checkpoint | None:
 
 
 def scanner(board: Board) -> Scan | None:
-    """None for a ROM that does not have Sinclair's syntax checker."""
+    """A function that checks a line. None for a ROM that does not have Sinclair's syntax checker."""
     if not _LINE_SCAN.search(board.rom) or not (start := _interpreting(board)):
         return None
     machine = Machine.at(start)
@@ -43,9 +43,10 @@ def scanner(board: Board) -> Scan | None:
 
 
 class _Scanner:
+    """Calls the ROM's LINE-SCAN as the editor does at ENTER, with a HALT where it would go on or recover."""
+
     def __init__(self, machine: Machine, entry: int) -> None:
-        """Makes the call that the editor makes at ENTER, with a HALT where it would go on or recover."""
-        self._machine, self._entry = machine, entry
+        self._machine = machine
         halt, stack = machine.word(_UDG), machine.word(_ERR_SP)
         machine.write(halt, _DI_HALT)
         self._set(stack, halt)
@@ -60,9 +61,7 @@ class _Scanner:
         machine.restore(self._start)
         machine.write(self._line, line)
         self._set(_K_CUR, self._line)
-        self._set(
-            key_scripts.WORKSP, *[self._line + len(line)] * 3
-        )  # and both ends of the calculator's stack
+        self._set(key_scripts.WORKSP, *[self._line + len(line)] * 3)  # and STKBOT and STKEND
         for _ in range(_MOST_SLICES):
             machine.run_until(machine.clock + _SLICE)
             if machine.core.halted:

@@ -1,4 +1,4 @@
-"""Writes a machine's frames to a file as they are completed."""
+"""Writes a run as GIF, MP4, WAV, PNG frames or RZX."""
 
 import os
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ _WRITERS = {".gif": gif, ".wav": wav, ".mp4": mp4, ".png": numbered_pngs}
 
 @contextmanager
 def recording(engine: Engine, path: str | os.PathLike[str]) -> Iterator[None]:
-    """The file is kept even if the block raises, since that is when one wants to see what happened.
+    """Record a block. The file is kept even if that raises, since one then wants to see what happened.
 
     If the file itself cannot be written, the run raises `Error` and the recording is dropped.
     """
@@ -29,14 +29,6 @@ def recording(engine: Engine, path: str | os.PathLike[str]) -> Iterator[None]:
         raise UsageError(f"{path}: a recording is a .gif, .wav, .mp4, .rzx or numbered .png files")
     engine.refuse_to_overwrite(path)
     output = ExitStack()
-    if extension == ".rzx":
-        output.enter_context(rzx(engine, Path(path)))
-        try:
-            yield
-        finally:
-            output.close()
-        return
-    add_frame = output.enter_context(_WRITERS[extension](engine.machine, Path(path)))
 
     def observe() -> None:
         try:
@@ -47,7 +39,11 @@ def recording(engine: Engine, path: str | os.PathLike[str]) -> Iterator[None]:
             output.__exit__(Error, error, None)
             raise
 
-    engine.frame_hooks.append(observe)
+    if extension == ".rzx":
+        output.enter_context(rzx(engine, Path(path)))
+    else:
+        add_frame = output.enter_context(_WRITERS[extension](engine.machine, Path(path)))
+        engine.frame_hooks.append(observe)
     try:
         yield
     finally:

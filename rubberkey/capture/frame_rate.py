@@ -1,4 +1,4 @@
-"""Real time, as a recording sees it."""
+"""How long a frame lasts in a video, in real seconds."""
 
 from fractions import Fraction
 

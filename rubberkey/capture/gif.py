@@ -71,7 +71,7 @@ class _Animation:
 
 
 def _changed_part(before: Pixels, after: Pixels) -> tuple[slice, slice]:
-    """Rows and columns. A GIF frame needs at least one pixel."""
+    """The rows and columns that differ. A GIF frame needs at least one pixel."""
     changed = (before != after).reshape(len(after), -1)
     rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0)) // 3
     if not len(rows):

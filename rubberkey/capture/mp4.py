@@ -1,4 +1,4 @@
-"""H.264 with AAC sound. ffmpeg encodes the picture as it comes, and joins the sound to it at the end."""
+"""An MP4 video, H.264 with AAC. ffmpeg encodes the picture as it comes, and adds the sound at the end."""
 
 import subprocess
 import tempfile
@@ -56,7 +56,7 @@ def mp4(machine: Machine, path: Path) -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def _ffmpeg(*words: str | Path) -> Iterator[Callable[[bytes], None]]:
-    """Gives a function that writes to its input, and waits for it at the end."""
+    """Run ffmpeg. Gives a function that writes to its input, and waits for it at the end."""
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
             [_program(), "-y", "-nostdin", "-loglevel", "error", *words],

@@ -13,7 +13,7 @@ from rubberkey.engine.history import Place
 from rubberkey.engine.inputs import InsertDisk, SeenAtPorts
 from rubberkey.errors import warn
 from rubberkey.files import writing
-from rubberkey.machine import disks, snapshots, splices, storage
+from rubberkey.machine import disks, rzx_snapshots, snapshots, storage
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.machine import Machine
 from rubberkey.version import __version__
@@ -71,7 +71,7 @@ class _Recorder(Driver):
         self._writer, self._transcript = Writer("Rubberkey", major, minor), storage.allocate(Transcript)
         self._left_as: object = None  # the outline, when compiled code last returned
         self._disk = 0  # rises whenever the disk changes other than by the program's doing
-        self._section = machine.reel and machine.reel.section  # of a replay that is itself being recorded
+        self._section = machine.rzx and machine.rzx.section  # of a replay that is itself being recorded
         # The tape and the disk of the last snapshot, and of the last that a frame has followed.
         self._offered: tuple[Cassette | None, int | None] = None, None
         self._stored: tuple[Cassette | None, int | None] = None, None
@@ -82,7 +82,7 @@ class _Recorder(Driver):
         self._disk += to_disk
 
     def run(self, clock: int) -> None:
-        if (section := self.machine.reel and self.machine.reel.section) != self._section:
+        if (section := self.machine.rzx and self.machine.rzx.section) != self._section:
             self._section = section
             self.note_change(to_disk=True)
         self.machine.run_until(clock, enter=self._enter)
@@ -91,7 +91,7 @@ class _Recorder(Driver):
         may_be_interrupted = not self._open_fetches  # which no frame would tell
         self._end_frame()
         if may_be_interrupted or self._outline() != self._left_as:
-            self._disk += (self.machine.reel and self.machine.reel.section) != self._section
+            self._disk += (self.machine.rzx and self.machine.rzx.section) != self._section
             self._begin_section()
         return self._writer.finish()
 
@@ -140,6 +140,6 @@ class _Recorder(Driver):
     def _begin_section(self) -> None:
         self._end_frame()
         machine, (tape, disk) = self.machine, self._stored
-        self._writer.add_snapshot(splices.take(machine, machine.cassette is tape, self._disk == disk))
+        self._writer.add_snapshot(rzx_snapshots.take(machine, machine.cassette is tape, self._disk == disk))
         self._offered = machine.cassette, self._disk
         self._transcript.began_at = self.machine.core.fetches

@@ -36,7 +36,7 @@ from rubberkey.engine.driver import Driver
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.stop import Breakpoint, Hit, Stop
 from rubberkey.machine import storage
-from rubberkey.machine.thread_guard import in_turn
+from rubberkey.machine.thread_guard import guard_method
 from rubberkey_ula.paging import PAGE
 
 
@@ -100,7 +100,7 @@ class Debugger(Driver):
         finally:
             self.probe.point_count, self.probe.point_kinds = len(self._owners), kinds
 
-    @in_turn("machine")
+    @guard_method("machine")
     def set_points(self, points: Mapping[Breakpoint, Trigger]) -> None:
         probe, model = self.probe, self.machine.model
         parts = [(owner, *part) for owner, trigger in points.items() for part in trigger.parts]

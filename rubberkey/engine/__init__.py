@@ -1,1 +1,1 @@
-"""Owns time and inputs: running, waiting, typing, loading, the timeline and symbols."""
+"""Owns a machine's time and inputs: running, waiting, typing, history and RZX playback."""

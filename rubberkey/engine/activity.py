@@ -17,7 +17,7 @@ _MOST_STATES = 10_000
 
 
 class Activity:
-    """Give it every frame in which the screen has not changed."""
+    """Judges a program IDLE, BUSY or UNSURE. Give it every frame in which the screen has not changed."""
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
@@ -52,14 +52,13 @@ class Activity:
         if not self._runs_basic:
             return IDLE if reads_keys and not status.is_in_rom(machine) else UNSURE
         if self._loops:
-            return (
-                UNSURE if any(map(_program_and_variables(machine).__contains__, _FRAMES_AS_TYPED)) else IDLE
-            )
+            reads_clock = any(map(_program_and_variables(machine).__contains__, _FRAMES_AS_TYPED))
+            return UNSURE if reads_clock else IDLE
         return UNSURE if reads_keys or is_paused else BUSY
 
     @property
     def _runs_basic(self) -> bool:
-        """One long statement, such as PLAY, cannot be told from machine code that calls the ROM."""
+        """Whether statements go by. One long one, such as PLAY, looks like machine code calling the ROM."""
         return self._machine.core.statements != self._statements
 
 

@@ -1,4 +1,4 @@
-"""Addresses that may name a bank, on a particular machine."""
+"""Reading, writing and calling addresses that may name a RAM bank, such as 3:0xC000."""
 
 from rubberkey.engine import registers
 from rubberkey.engine.engine import Engine
@@ -10,11 +10,11 @@ from rubberkey_ula.devices.paging_128 import BANK_BITS, LOCK
 from rubberkey_ula.models import Model
 from rubberkey_ula.paging import BASIC_BANKS, PAGE
 
-_PAGING_PORT = 0x7FFD
+PAGING_PORT = 0x7FFD
 
 
 def bank_of(model: Model, address: int) -> int | None:
-    """None for whatever is paged in. A label's bank means nothing to a machine that pages none."""
+    """The address's bank, or None for whatever is paged in. An unpaged model ignores a label's bank."""
     if not isinstance(address, Address) or address.bank is None:
         return None
     if address.is_explicit and address.bank not in model.banks:
@@ -28,7 +28,7 @@ def locate(machine: Machine, address: int) -> Location:
 
 
 def read(machine: Machine, address: int, length: int) -> bytes:
-    """Past the end of the bank it goes on as the CPU sees things."""
+    """Read from the address's bank, and past its end as the CPU sees memory."""
     if (bank := bank_of(machine.model, address)) is None:
         return machine.read(address, length)
     first = bytes(machine.bank(bank)[address % PAGE :][:length])
@@ -50,7 +50,7 @@ def at_place(model: Model, address: int, place: int) -> Address:
 
 
 def here(machine: Machine, address: int) -> Address:
-    """With the bank that is paged in there now."""
+    """The address, with the bank that is paged in there now."""
     return at_place(machine.model, address, machine.core.locate(address))
 
 
@@ -65,22 +65,19 @@ def visible(engine: Engine, address: int = 0) -> Symbols:
 
 
 def usual_paging(address: Address) -> Paging:
-    """For a moment of which only this address's bank is known."""
-    return (
-        ANY_PAGING
-        if address.bank is None
-        else with_bank((None, *BASIC_BANKS[:2], None), address, address.bank)
-    )
+    """The likely paging at a moment of which only this address's bank is known."""
+    bank = address.bank
+    return ANY_PAGING if bank is None else with_bank((None, *BASIC_BANKS[:2], None), address, bank)
 
 
 def latch_for(engine: Engine, start: int) -> int | None:
-    """What pages the routine in. None if it is there already."""
+    """The value for port 0x7FFD that pages the routine in. None if it is there already."""
     machine = engine.machine
     if (location := locate(machine, start)) == machine.locate(start):
         return None
     if machine.model.is_paged:
         twin, latch = machine.fork(), machine.ula.paging_128.latch & ~BANK_BITS | location.bank
-        Out(_PAGING_PORT, latch).apply(twin)
+        Out(PAGING_PORT, latch).apply(twin)
         if twin.locate(start) == location:
             return latch
     cause = "paging is locked" if machine.ula.paging_128.latch & LOCK else "its bank cannot be paged in there"
@@ -90,5 +87,5 @@ def latch_for(engine: Engine, start: int) -> int | None:
 def jump(engine: Engine, start: int) -> None:
     """Go to a routine as USR does, with its bank paged in. Its return address is on the stack already."""
     if (latch := latch_for(engine, start)) is not None:
-        engine.apply(Out(_PAGING_PORT, latch))
+        engine.apply(Out(PAGING_PORT, latch))
     registers.write(engine, {"pc": start, "bc": start})

@@ -17,7 +17,7 @@ _SHORTEST_BOOT, _LONGEST_BOOT = 51, 150  # frames, round what Sinclair's ROMs ne
 
 @lru_cache(maxsize=8)
 def _booted(board: Board) -> Checkpoint:
-    """At the ROM's first wait for a key. That is the same every time, so it is remembered."""
+    """A machine at the ROM's first wait for a key. That is the same every time, so it is remembered."""
     engine = Engine(machine := Machine(board))
     engine.run_frames(_SHORTEST_BOOT)
     engine.wait(lambda: not machine.awaits_key, _LONGEST_BOOT - _SHORTEST_BOOT)

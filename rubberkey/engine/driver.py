@@ -7,11 +7,13 @@ from rubberkey.machine.machine import Machine
 
 
 class Driver:
+    """Runs the machine plainly, with nothing to stop it."""
+
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
 
     def run(self, clock: int) -> Stop | None:
-        """None unless it stops before `clock`."""
+        """Run to `clock`. Return a `Stop` if the run ended sooner."""
         self.machine.run_until(clock)
         return None
 

@@ -19,7 +19,7 @@ from rubberkey.files import opening, writing
 from rubberkey.machine import keys
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey.machine.options import MachineOptions
-from rubberkey.machine.thread_guard import in_turn
+from rubberkey.machine.thread_guard import guard_method
 from rubberkey.symbols.table import Symbols
 from rubberkey_ula.paging import SLOT
 
@@ -75,7 +75,7 @@ class Engine:
         while True:
             ula, length = machine.ula, machine.frame_length  # a recording may bring another model
             frame, limit = ula.frame, clock
-            leapt = machine.core.cue.leapt if machine.reel else 0
+            leapt = machine.core.cue.leapt if machine.rzx else 0
             if self.frame_hooks:
                 limit = min(clock, (frame + 1) * length)
             elif self._scripts and with_scripts:
@@ -85,8 +85,8 @@ class Engine:
             if self.history.budget:
                 stop = self._follow(self.history.segment, limit)
             else:
-                stop = self._drive(limit) if machine.reel else self.driver.run(limit)
-            if machine.reel and (leap := machine.core.cue.leapt - leapt):  # in which no time has passed
+                stop = self._drive(limit) if machine.rzx else self.driver.run(limit)
+            if machine.rzx and (leap := machine.core.cue.leapt - leapt):  # in which no time has passed
                 frame += leap
                 gap = 0 if self.is_replica else leap * machine.frame_length
                 clock, self.alarm = clock + gap, self.alarm and (self.alarm[0] + gap, self.alarm[1])
@@ -106,7 +106,7 @@ class Engine:
     @property
     def only_runs(self) -> bool:
         """Whether a run needs nothing of the engine, so that `Machine.running` may stand for it."""
-        return not (self.machine.reel or self._is_watched)
+        return not (self.machine.rzx or self._is_watched)
 
     @property
     def _is_watched(self) -> bool:
@@ -134,7 +134,7 @@ class Engine:
 
     def run_replay(self, frames: int = UNBOUNDED) -> Stop | None:
         """As `run_frames`, but no further than the end of the recording that is being followed."""
-        if frames == UNBOUNDED and self.machine.reel and not self._is_watched:
+        if frames == UNBOUNDED and self.machine.rzx and not self._is_watched:
             replay.finish_unseen(self.machine)
         self._stops_with_replay = True
         try:
@@ -145,7 +145,7 @@ class Engine:
 
     def _drive(self, clock: int) -> Stop | None:
         machine = self.machine
-        if not (machine.reel and replay.is_following(machine)):
+        if not (machine.rzx and replay.is_following(machine)):
             return self.driver.run(clock)
         if machine.clock < clock:
             replay.feed(machine)
@@ -170,7 +170,7 @@ class Engine:
 
     # Inputs
 
-    @in_turn("machine")
+    @guard_method("machine")
     def apply(self, given: Input) -> None:
         machine = self.machine
         self.branch()
@@ -352,7 +352,7 @@ class Engine:
         self.driver.equip_fork(twin)
         return twin
 
-    @in_turn("machine")
+    @guard_method("machine")
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("machine", *_COPIED)}
 

@@ -12,7 +12,7 @@ from rubberkey_ula.devices.scld import BLOCK_INTERRUPT
 
 
 class Keys(NamedTuple):
-    """The others stay as they are."""
+    """Presses and releases keys. The others stay as they are."""
 
     down: int = 0
     up: int = 0
@@ -93,11 +93,15 @@ class LoadFast(NamedTuple):
 
 
 class StartCounting(NamedTuple):
+    """Makes `zx.frames` and `zx.tstates` count from here."""
+
     def apply(self, machine: Machine) -> None:
         machine.start_counting()
 
 
 class NoteRawCode(NamedTuple):
+    """Notes where machine code was put without a loader."""
+
     spans: tuple[tuple[int, int], ...]  # of places
 
     def apply(self, machine: Machine) -> None:
@@ -105,7 +109,7 @@ class NoteRawCode(NamedTuple):
 
 
 class NoteRegister(NamedTuple):
-    """The user has set it."""
+    """Notes that the user has set a register."""
 
     name: str
     value: int
@@ -145,7 +149,7 @@ class StopReplay(NamedTuple):
 
 
 class Nmi(NamedTuple):
-    """A step of the CPU's own, so it goes through whatever drives the machine."""
+    """A non-maskable interrupt. It is a step of the CPU's own, so it goes through the driver."""
 
 
 _TapeInput = InsertTape | WindTape | PlayTape | StopTape | LoadFast

@@ -74,13 +74,13 @@ def pressing(engine: Engine, bits: int, frames: int = _HELD) -> Script:
 
 
 def typing(engine: Engine, text: str) -> Script:
-    """Text that cannot be typed is refused before the first key."""
+    """A script that types text. Text that cannot be typed is refused before the first key."""
     return typing_lines(engine, lines_of(text))
 
 
 def typing_lines(engine: Engine, lines: list[Typed]) -> Script:
-    """With ENTER between them. A line that the ROM rejects is an `Error`, or a warning if it is the last."""
-    return _Typist(engine).type(lines)
+    """Type lines with ENTER between. One that the ROM rejects is an `Error`, or a warning if last."""
+    return _LineTyper(engine).type(lines)
 
 
 def lines_of(text: str) -> list[Typed]:
@@ -117,7 +117,9 @@ def _editor_returns(rom: bytes) -> set[int]:
     return {call.end() % PAGE for call in re.finditer(_EDITOR_CALL, rom)} or {_EDITOR_RETURN}
 
 
-class _Typist:
+class _LineTyper:
+    """Types lines, each key by way of LAST_K or the keyboard, whichever the program reads."""
+
     def __init__(self, engine: Engine) -> None:
         self._engine, self._machine = engine, engine.machine
         self._patience = _PATIENCE if engine.machine.knows_editor else 0
@@ -128,7 +130,7 @@ class _Typist:
 
     def type(self, lines: list[Typed]) -> Script:
         for number, (line, codes, tokens) in enumerate(lines, 1):
-            if line and (yield from self._attention()):
+            if line and (yield from self._await_rom()):
                 yield from self._leave_main_menu()
                 codes = self._with_keywords(line, tokens) or codes
             for code in codes + bytes([ENTER] * (number < len(lines))):
@@ -140,14 +142,14 @@ class _Typist:
             yield from self._take_effect()
 
     def _was_rejected(self) -> bool:
-        """Asked when the ROM wants a key. It keeps a line that it rejects, and would add the next to it."""
+        """Whether the waiting ROM has rejected the line. It keeps that, and would add the next to it."""
         machine, core = self._machine, self._machine.core
         if not self._entered or (core.statements, core.reports) != (self._statements, self._reports):
             return False
         return has_unfinished_line(machine) if machine.in_48_basic else core.peek(ERR_NR) != NO_ERROR
 
     def _take_effect(self) -> Script:
-        """Until the ROM wants another key, or a short command has had time to finish."""
+        """Wait until the ROM wants another key, or a short command has had time to finish."""
         running = 0
         for _ in range(self._patience):
             running += self._machine.core.statements != self._statements
@@ -162,7 +164,7 @@ class _Typist:
     def _ready(self) -> bool:
         return self._machine.awaits_key and not self._machine.core.peek(FLAGS) & NEW_KEY
 
-    def _attention(self) -> Generator[int, None, bool]:
+    def _await_rom(self) -> Generator[int, None, bool]:
         """Wait for the ROM to ask for a key. False if a program reads the keyboard for itself."""
         machine = self._machine
         for _ in range(self._patience):
@@ -181,7 +183,7 @@ class _Typist:
 
     def _key(self, code: int) -> Script:
         machine = self._machine
-        self._for_rom = yield from self._attention()
+        self._for_rom = yield from self._await_rom()
         if self._for_rom and self._was_rejected():
             machine.rejected = printable(self._entered)
             raise RejectedLine(f"the ROM rejects this line, so no more was typed: {machine.rejected}")
@@ -196,29 +198,26 @@ class _Typist:
 
     def _with_keywords(self, line: str, tokens: bytes | None) -> bytes | None:
         """The line with tokens for its keywords, if it is for 48 BASIC and not the text of an INPUT."""
-        machine, core = self._machine, self._machine.core
-        in_input = is_in_input(machine)
-        if not is_editing(machine) or (in_input and not core.peek(FLAGS) & NUMERIC):
+        machine = self._machine
+        in_input, is_timex = is_in_input(machine), has_timex_keywords(machine)
+        if not is_editing(machine) or (in_input and not machine.core.peek(FLAGS) & NUMERIC):
             return None
         from rubberkey_media.listing.keystrokes import keystrokes
 
         try:
-            return tokens or keystrokes(
-                line, statement_start=not in_input, is_timex=has_timex_keywords(machine)
-            )
+            return tokens or keystrokes(line, statement_start=not in_input, is_timex=is_timex)
         except MediaError:
             return None
 
     def _leave_main_menu(self) -> Script:
-        """Text is of no use to the 128K's opening menu, so choose 128 BASIC."""
+        """Choose 128 BASIC at the 128K's opening menu, which has no use for text."""
         machine = self._machine
         if machine.in_48_basic:
             return
         bank = machine.bank(7)
         is_main = int.from_bytes(bank[_MENU_TABLE:][:2], "little") == machine.landmarks.main_menu
         if bank[_MENU_FLAGS] & _MENU_SHOWN and is_main:
-            for code in [DOWN] * (
-                (_BASIC_128_CHOICE - bank[_MENU_CHOICE]) % machine.landmarks.menu_length
-            ) + [ENTER]:
+            steps = (_BASIC_128_CHOICE - bank[_MENU_CHOICE]) % machine.landmarks.menu_length
+            for code in [DOWN] * steps + [ENTER]:
                 yield from self._key(code)
-            yield from self._attention()
+            yield from self._await_rom()

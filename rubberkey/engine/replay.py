@@ -1,19 +1,22 @@
-"""The rare events of following an input recording: its start, parts and snapshots, its end, and lost step."""
+"""RZX playback: its start, parts and snapshots, its end, and lost step.
+
+Emulators differ over what a recording means. A "reading" is one set of answers, as rzx_playback's flags.
+"""
 
 import zlib
 from contextlib import suppress
 from dataclasses import replace
 
+from rubberkey.arguments import UNBOUNDED
 from rubberkey.core import rzx_playback
 from rubberkey.core.rzx_playback import BETWEEN_FRAMES, OFF, Cue
 from rubberkey.errors import Error, Failure, blaming
 from rubberkey.files import opening
-from rubberkey.machine import splices
+from rubberkey.machine import rzx_snapshots
 from rubberkey.machine.machine import Machine
 from rubberkey.machine.options import MachineOptions
-from rubberkey.machine.replay_source import ReplaySource, Verdict
+from rubberkey.machine.replay_source import BestReading, ReplaySource
 from rubberkey_media import formats
-from rubberkey_media.basic.memory import PROG, VARS
 from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import plural
 from rubberkey_media.rzx import Recording, Section, StoredSnapshot, names_beside
@@ -25,7 +28,6 @@ _AS_FUSE_READS = (
     | rzx_playback.LATER_SNAPSHOT_INTERRUPTS
 )
 _MOST_READINGS = 24
-_FOR_EVER = 1 << 62
 
 
 class LostStep(Failure):
@@ -37,15 +39,7 @@ def started(opened: opening.Opened, options: MachineOptions) -> Machine:
     recording = opened.value
     assert isinstance(recording, Recording)
     sections = [_with_snapshot(section, opened) for section in recording.sections]
-    return at_start(ReplaySource(opened.name, replace(recording, sections=sections), options, Verdict()))
-
-
-def shares_program(machine: Machine, other: Machine) -> bool:
-    """Whether they hold the same BASIC, so that one's listing describes the other."""
-    mine, theirs = (
-        each.read(each.word(PROG), each.word(VARS) - each.word(PROG)) for each in (machine, other)
-    )
-    return mine == theirs
+    return at_start(ReplaySource(opened.name, replace(recording, sections=sections), options, BestReading()))
 
 
 def is_following(machine: Machine) -> bool:
@@ -61,24 +55,29 @@ def abandon(machine: Machine) -> None:
 
 
 def feed(machine: Machine) -> None:
-    """Call before going further. If compiled code has used up its frames, it gets the next ones."""
-    reel, cue = machine.reel, machine.core.cue
-    if reel and cue.state == BETWEEN_FRAMES and cue.at == cue.length and cue.frame < reel.recording.frames:
-        part = reel.recording.parts[cue.part]
+    """Give compiled code the next frames, if it has used up its own. Call before each run."""
+    source, cue = machine.rzx, machine.core.cue
+    if (
+        source
+        and cue.state == BETWEEN_FRAMES
+        and cue.at == cue.length
+        and cue.frame < source.recording.frames
+    ):
+        part = source.recording.parts[cue.part]
         _go_to_section(machine, part.section)
         cue = machine.core.cue
-        machine.reel = reel = reel._replace(section=part.section, data=part.unpack())
-        reel.connect(cue)
-        cue.at, cue.length, cue.part = 0, len(reel.data), cue.part + 1
+        machine.rzx = source = source._replace(section=part.section, data=part.unpack())
+        source.connect(cue)
+        cue.at, cue.length, cue.part = 0, len(source.data), cue.part + 1
 
 
-def end_if_complete(machine: Machine, clock: int = _FOR_EVER) -> None:
-    """A run that has come to `clock` does not go on to a last snapshot of another moment."""
-    reel, cue = machine.reel, machine.core.cue
-    if reel and cue.state == BETWEEN_FRAMES and cue.frame == reel.recording.frames:
-        last = len(reel.recording.sections) - 1
-        stored = reel.recording.sections[last].snapshot
-        if stored and cue.is_exact and last != reel.section and machine.clock >= clock:
+def end_if_complete(machine: Machine, clock: int = UNBOUNDED) -> None:
+    """End a replay with no frames left. A run stopped at `clock` takes no snapshot of another moment."""
+    source, cue = machine.rzx, machine.core.cue
+    if source and cue.state == BETWEEN_FRAMES and cue.frame == source.recording.frames:
+        last = len(source.recording.sections) - 1
+        stored = source.recording.sections[last].snapshot
+        if stored and cue.is_exact and last != source.section and machine.clock >= clock:
             with suppress(MediaError):  # it is reported below
                 if stored.read().frame_tstate != machine.core.t:
                     return
@@ -90,7 +89,7 @@ def end_if_complete(machine: Machine, clock: int = _FOR_EVER) -> None:
 
 
 def _with_snapshot(section: Section, opened: opening.Opened) -> Section:
-    """One that is kept outside is looked for beside the recording, by its own name or else by that one's."""
+    """The section with its snapshot. One kept outside is looked for beside the recording, by either name."""
     stored = section.snapshot
     if stored and stored.file_name is None:
         return section
@@ -110,51 +109,51 @@ def _with_snapshot(section: Section, opened: opening.Opened) -> Section:
     return replace(section, snapshot=found)
 
 
-def _revived(reel: ReplaySource, number: int, before: Machine | None = None) -> Machine:
-    section = reel.recording.sections[number]
+def _revived(source: ReplaySource, number: int, before: Machine | None = None) -> Machine:
+    section = source.recording.sections[number]
     assert section.snapshot
     snapshot = section.snapshot.read()
-    options = replace(reel.options, model=None) if number else reel.options  # its player may have changed it
-    machine, is_exact = splices.revive(snapshot, options.board_for(snapshot), before)
+    options = replace(source.options, model=None) if number else source.options  # its player may have changed
+    machine, is_exact = rzx_snapshots.revive(snapshot, options.board_for(snapshot), before)
     machine.core.cue.is_exact = is_exact
     if section.tstate is not None and not is_exact:
         machine.core.t = section.tstate % machine.frame_length
     return machine
 
 
-def at_start(reel: ReplaySource, reading: int | None = None) -> Machine:
-    """A new machine. Unless a reading is given, it is left open until it matters."""
-    machine = _revived(reel, 0)
+def at_start(source: ReplaySource, reading: int | None = None) -> Machine:
+    """A new machine at the first frame. Unless a reading is given, that is left open until it matters."""
+    machine = _revived(source, 0)
     machine.start_counting()
-    machine.reel, cue = reel._replace(section=0, data=b""), machine.core.cue
-    cue.state, cue.section_ends = BETWEEN_FRAMES, reel.recording.sections[0].frames
-    cue.reading = _makers_reading(reel) if reading is None else reading
-    cue.is_settled = reading is not None or reel.recording.creator.startswith("Rubberkey")
+    machine.rzx, cue = source._replace(section=0, data=b""), machine.core.cue
+    cue.state, cue.section_ends = BETWEEN_FRAMES, source.recording.sections[0].frames
+    cue.reading = _makers_reading(source) if reading is None else reading
+    cue.is_settled = reading is not None or source.recording.creator.startswith("Rubberkey")
     end_if_complete(machine)
     return machine
 
 
 def _go_to_section(machine: Machine, number: int) -> None:
-    reel, cue = machine.reel, machine.core.cue
-    assert reel
-    if number == reel.section:
+    source, cue = machine.rzx, machine.core.cue
+    assert source
+    if number == source.section:
         return
     if cue.frame:
         _settle(machine)
         cue.doubts |= rzx_playback.SKIPS_LATER_SNAPSHOTS
     if not (cue.frame and cue.reading & rzx_playback.SKIPS_LATER_SNAPSHOTS):
         try:
-            with blaming(f"{reel.name}: at frame {cue.frame:,}"):
-                _become(machine, _revived(reel, number, machine))
+            with blaming(f"{source.name}: at frame {cue.frame:,}"):
+                _become(machine, _revived(source, number, machine))
         except Error:
             abandon(machine)
             raise
-    section = reel.recording.sections[number]
+    section = source.recording.sections[number]
     machine.core.cue.section_ends = section.first_frame + section.frames
 
 
 def _become(machine: Machine, later: Machine) -> None:
-    """Time and the user's counts go on, and so does the recording."""
+    """Take on a later snapshot's state. Time, the user's counts and the recording go on."""
     core, length = later.core, later.frame_length
     frame, now = divmod(machine.clock, length)
     is_exact = core.cue.is_exact
@@ -163,19 +162,17 @@ def _become(machine: Machine, later: Machine) -> None:
     start, leap = frame + (core.t < now), 0
     if not is_exact:
         later.ula.frame, later.saved, later.fast = start, machine.saved, machine.fast
-    elif splices.move_on(later, start) != start:  # its player loaded it, so no time has passed
+    elif rzx_snapshots.move_on(later, start) != start:  # its player loaded it, so no time has passed
         leap = later.ula.frame - frame
     gap = later.clock - machine.clock if leap else 0
     later.first_frame = machine.first_frame + frame + leap - machine.ula.frame
     later.first_tstate, later.due = machine.first_tstate + gap, machine.due + gap
-    later.reel, core.cue = machine.reel, Cue.from_buffer_copy(machine.core.cue)
-    core.cue.is_exact, core.cue.leapt = is_exact, core.cue.leapt + leap
-    if core.cue.frame and core.iff1:
-        core.cue.doubts |= rzx_playback.LATER_SNAPSHOT_INTERRUPTS
-    core.cue.interrupt_due = bool(
-        core.cue.frame and core.cue.reading & rzx_playback.LATER_SNAPSHOT_INTERRUPTS
-    )
-    core.cue.behind = 0
+    later.rzx, core.cue = machine.rzx, Cue.from_buffer_copy(machine.core.cue)
+    cue = core.cue
+    cue.is_exact, cue.leapt, cue.behind = is_exact, cue.leapt + leap, 0
+    if cue.frame and core.iff1:
+        cue.doubts |= rzx_playback.LATER_SNAPSHOT_INTERRUPTS
+    cue.interrupt_due = bool(cue.frame and cue.reading & rzx_playback.LATER_SNAPSHOT_INTERRUPTS)
     core.reports, core.statements = machine.core.reports, machine.core.statements
     machine.restore(later.checkpoint())
 
@@ -184,7 +181,7 @@ def _become(machine: Machine, later: Machine) -> None:
 
 
 def resolve_doubt(machine: Machine) -> None:
-    """Call after a run. Compiled code stalls at a doubt, so nothing is seen of a reading that is wrong."""
+    """Choose a reading after a run. Compiled code stalls at a doubt, so a wrong one is never seen."""
     core, cue = machine.core, machine.core.cue
     if cue.in_doubt:
         _settle(machine)
@@ -195,37 +192,37 @@ def resolve_doubt(machine: Machine) -> None:
 
 def finish_unseen(machine: Machine) -> None:
     """Go to the end, if the maker's reading gets there. With no one watching, that saves looking ahead."""
-    assert machine.reel
-    if is_following(machine) and not machine.core.cue.is_settled and machine.reel.verdict.reading is None:
+    assert machine.rzx
+    if is_following(machine) and not machine.core.cue.is_settled and machine.rzx.best.reading is None:
         ahead = machine.fork()
         ahead.core.cue.is_settled = True
         with suppress(Error):  # the machine itself will come to it
-            _follow(ahead, _FOR_EVER)
+            _follow(ahead, UNBOUNDED)
             if not is_lost(ahead):
                 machine.restore(ahead.checkpoint())
 
 
 def _settle(machine: Machine) -> None:
-    reel, cue = machine.reel, machine.core.cue
-    assert reel
+    source, cue = machine.rzx, machine.core.cue
+    assert source
     if not cue.is_settled:
-        if reel.verdict.reading is None:
-            reel.verdict.reading = _best_reading(reel)
-        cue.reading, cue.is_settled = reel.verdict.reading, True
+        if source.best.reading is None:
+            source.best.reading = _best_reading(source)
+        cue.reading, cue.is_settled = source.best.reading, True
 
 
-def _makers_reading(reel: ReplaySource) -> int:
-    return _AS_FUSE_READS if reel.recording.creator.startswith("Fuse") else 0
+def _makers_reading(source: ReplaySource) -> int:
+    return _AS_FUSE_READS if source.recording.creator.startswith("Fuse") else 0
 
 
-def _best_reading(reel: ReplaySource) -> int:
-    """The first that keeps step to the end, or else the one that does for longest."""
-    waiting = [_makers_reading(reel)]
+def _best_reading(source: ReplaySource) -> int:
+    """The first reading that keeps step to the end, or else the one that does for longest."""
+    waiting = [_makers_reading(source)]
     reached: dict[int, int] = {}
     while waiting and len(reached) <= _MOST_READINGS:
-        trial = at_start(reel, reading := waiting.pop(0))
+        trial = at_start(source, reading := waiting.pop(0))
         with suppress(Error):  # a damaged snapshot is reported when the replay comes to it
-            _follow(trial, _FOR_EVER)
+            _follow(trial, UNBOUNDED)
         if not is_lost(trial):
             return reading
         cue = trial.core.cue
@@ -238,7 +235,7 @@ def _best_reading(reel: ReplaySource) -> int:
 
 
 def _follow(machine: Machine, clock: int) -> None:
-    """For a machine whose reading is settled."""
+    """Play on to `clock`, on a machine whose reading is settled."""
     while machine.clock < clock and is_following(machine) and not is_lost(machine):
         feed(machine)
         machine.run_until(clock)
@@ -249,23 +246,17 @@ def _follow(machine: Machine, clock: int) -> None:
 
 
 def lost_step(lost: Machine) -> LostStep:
-    """Says where, and whether the recording or a change to the machine is to blame."""
-    reel, cue = lost.reel, lost.core.cue
-    assert reel
-    again = at_start(reel, cue.reading)
+    """The error, which says where, and whether the recording or a change to the machine is to blame."""
+    source, cue = lost.rzx, lost.core.cue
+    assert source
+    again = at_start(source, cue.reading)
     _follow(again, lost.clock + lost.frame_length)
-    if is_lost(again) and again.core.cue.frame == cue.frame:
-        return LostStep(_loss(lost))
-    return LostStep(f"{_loss(lost)}; the machine was changed during the replay")
-
-
-def _loss(machine: Machine) -> str:
-    reel, cue = machine.reel, machine.core.cue
-    assert reel
+    is_changed = not (is_lost(again) and again.core.cue.frame == cue.frame)
+    blame = "; the machine was changed during the replay" if is_changed else ""
     held, made = cue.end_of_reads - cue.first_read, cue.next_read - cue.first_read
     if cue.state == rzx_playback.TOO_MANY_READS:
         cause = f"made more than the {plural(held, 'port read')} recorded"
     else:
         cause = f"made {made} of the {plural(held, 'port read')} recorded"
-    where = f"frame {cue.frame:,} of {reel.recording.frames:,}"
-    return f"{reel.name}: lost step at {where}: the program {cause}, with PC at 0x{machine.core.pc:04X}"
+    where = f"{source.name}: lost step at frame {cue.frame:,} of {source.recording.frames:,}"
+    return LostStep(f"{where}: the program {cause}, with PC at 0x{lost.core.pc:04X}{blame}")

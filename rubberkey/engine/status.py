@@ -22,14 +22,8 @@ from rubberkey_media.tape.block import CODE, PROGRAM, Header, pause_block
 from rubberkey_media.tape.signal import CLOCK, Pause
 from rubberkey_media.tape.tape import Tape
 
-TITLE, ANIMATION, REPORT, BLANK, RESET, TAPE = PROGRAM_STATUSES = (
-    "title",
-    "animation",
-    "report",
-    "blank",
-    "reset",
-    "waiting for a tape",
-)
+PROGRAM_STATUSES = "title", "animation", "report", "blank", "reset", "waiting for a tape"
+TITLE, ANIMATION, REPORT, BLANK, RESET, TAPE = PROGRAM_STATUSES
 HALT, REJECTED = "halt", "rejected"  # with REPORT, RESET and TAPE, the kinds of crash
 _COPYRIGHT = re.compile(r"© ?19\d\d.*(Sinclair|Amstrad|Timex)")
 _OK, _STOP, _DIRECT_LINE = 0, 9, 0xFFFE
@@ -41,18 +35,8 @@ _PAPER, _ABOVE_REPORT = (slice(24, -24), slice(32, -32)), (slice(24, -40), slice
 _TO_EDITOR = 150  # frames in which any ROM gets from a reset or a report to its wait for a key
 _LOOK_AWAY = 60  # frames; the ROM is deaf for a second after an edge, such as that at a tape's end
 _INTENT = 200  # reads in most of a frame; a loader makes four times as many, and a menu a few
-_GLIMPSES = (
-    1,
-    3,
-    7,
-    15,
-    31,
-    50,
-    75,
-    100,
-    125,
-    150,
-)  # frames; uneven, so that no rhythm of the border goes unseen
+# Frames; uneven, so that no rhythm of the border goes unseen.
+_GLIMPSES = 1, 3, 7, 15, 31, 50, 75, 100, 125, 150
 
 
 class Crash(NamedTuple):
@@ -69,9 +53,7 @@ class Crash(NamedTuple):
 def crash(engine: Engine) -> Crash | None:
     """What has gone wrong, if anything has. The machine is left as it is."""
     machine = engine.machine
-    if machine.rejected is not None and not (
-        machine.in_48_basic and not key_scripts.has_unfinished_line(machine)
-    ):
+    if machine.rejected is not None and (not machine.in_48_basic or key_scripts.has_unfinished_line(machine)):
         return Crash(REJECTED, f"the ROM rejects this line: {machine.rejected}")
     if has_reset(engine):
         return Crash(RESET, f"the {machine.model.title} has reset")
@@ -110,7 +92,7 @@ def is_error(machine: Machine) -> bool:
     core = machine.core
     if not core.reported or core.report_number in (_OK, _STOP):
         return False
-    if core.report_number in _BY_A_KEY and (machine.keys_used or machine.reel):
+    if core.report_number in _BY_A_KEY and (machine.keys_used or machine.rzx):
         return False
     # At a program's end the ROM reports whatever is in ERR_NR, where the +3's Loader leaves a number.
     is_past_last_line = core.peek(machine.word(_NXTLIN)) >= LINE_LIMIT >> 8
@@ -140,10 +122,8 @@ def is_at_opening_screen(machine: Machine) -> bool:
         return False
     if machine.report or not machine.knows_editor:
         return bool(_COPYRIGHT.search(screen_text(machine)))
-    is_editor = not machine.in_48_basic or (
-        key_scripts.is_editing(machine) and not key_scripts.is_in_input(machine)
-    )
-    return machine.awaits_key and is_editor
+    is_editor = key_scripts.is_editing(machine) and not key_scripts.is_in_input(machine)
+    return machine.awaits_key and (is_editor or not machine.in_48_basic)
 
 
 def _at_key_wait(engine: Engine) -> Machine | None:
@@ -161,7 +141,7 @@ def _at_key_wait(engine: Engine) -> Machine | None:
 
 
 def has_program(machine: Machine) -> bool:
-    """False only if BASIC is in order, and has no lines or variables."""
+    """Whether there is a program. False only if BASIC is in order, and has no lines or variables."""
     start = machine.word(PROG)
     return machine.word(VARS) != start or machine.core.peek(start) != _END_OF_VARIABLES
 
@@ -197,7 +177,7 @@ def _is_plain(pixels: np.ndarray) -> bool:
 
 
 def _moves(engine: Engine) -> bool:
-    """FLASH alone is no movement."""
+    """Whether the picture will change by itself, other than by FLASH."""
     twin = engine.bare_fork()
     core = twin.machine.core
     phases = [output.picture(core, other_flash_phase=other).tobytes() for other in (False, True)]
@@ -255,7 +235,7 @@ def has_more_tape(machine: Machine) -> bool:
 
 
 def last_header(machine: Machine) -> Header | None:
-    """That of the block that has just been loaded."""
+    """The header of the block that has just been loaded."""
     cassette = machine.cassette
     data = cassette.last_step(machine.tape_index) if cassette else None
     header = cassette.last_step(cassette.starts[data]) if cassette and data is not None else None

@@ -1,4 +1,4 @@
-"""How a run ended."""
+"""How a run ended, and the breakpoint or watchpoint that ended it."""
 
 from __future__ import annotations
 

@@ -59,7 +59,7 @@ def overdue(load_timeout: int) -> Timeout:
 
 
 def frames_until(engine: Engine, happened: Callable[[Machine], object], most: int) -> int:
-    """Look ahead on a copy. Gives 0 if it will not happen by itself within `most` frames."""
+    """The frames until something happens, found on a copy. 0 if it will not within `most`."""
     twin = engine.bare_fork()
     stop = twin.wait(lambda: 0 if happened(twin.machine) else _STRIDE, most - most % _STRIDE)
     return twin.machine.ula.frame - engine.machine.ula.frame if stop.reason == MET else 0
@@ -78,7 +78,7 @@ def frames_to_next_block(engine: Engine) -> int:
 
 
 def wait_for_text(engine: Engine, wanted: str | re.Pattern[str], timeout: int) -> Stop | None:
-    """Raises `Timeout`, and does so at once if BASIC stops with a report other than OK."""
+    """Run until the screen shows a text. Raises `Timeout`, at once if BASIC stops with an error."""
     machine, seen = engine.machine, engine.reports_seen
     watch = TextWatch(machine, engine.font, wanted)
 
@@ -90,27 +90,22 @@ def wait_for_text(engine: Engine, wanted: str | re.Pattern[str], timeout: int) -
         seen = core.reports
         return status.has_stopped(engine)
 
-    stop = _wait_or_fail(
-        engine, watch, getattr(wanted, "pattern", wanted), timeout, has_failed, watch.last_look
-    )
+    name = getattr(wanted, "pattern", wanted)
+    stop = wait_until(engine, watch, name, timeout, has_failed, watch.last_look)
     if stop is None:
         engine.font = watch.font
     return stop
 
 
-def wait_until(engine: Engine, is_met: Callable[[], object], name: object, timeout: int) -> Stop | None:
-    """Raises `Timeout`. Gives a Stop only if a breakpoint has cut the wait short."""
-    return _wait_or_fail(engine, is_met, name, timeout, bool, bool)
-
-
-def _wait_or_fail(
+def wait_until(
     engine: Engine,
     is_met: Callable[[], object],
     name: object,
     timeout: int,
-    has_failed: Callable[[], bool],
-    last_look: Callable[[], bool],
+    has_failed: Callable[[], bool] = bool,
+    last_look: Callable[[], bool] = bool,
 ) -> Stop | None:
+    """Run until `is_met`, or raise `Timeout`. Gives a Stop only if a breakpoint has cut the wait short."""
     machine, began, met = engine.machine, engine.machine.ula.frame, False
 
     def look() -> bool:
@@ -130,7 +125,7 @@ def _wait_or_fail(
 
 
 def _failure(engine: Engine, message: str) -> Timeout:
-    """With any crash, the line at which BASIC has stopped, and the screen."""
+    """The error for a wait, with any crash, the line at which BASIC has stopped, and the screen."""
     machine, crash = engine.machine, status.crash(engine)
     if crash and crash.kind != status.REPORT:
         message += f": {crash.words}"

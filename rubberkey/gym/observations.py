@@ -11,7 +11,7 @@ from rubberkey.engine.engine import Engine
 from rubberkey.errors import UsageError
 from rubberkey.machine import output
 from rubberkey.machine.ram import all_ram
-from rubberkey.machine.scaled_picture import PAPER_SIZE, ScaledPicture, camera
+from rubberkey.machine.scaled_picture import PAPER_SIZE, ScaledPicture, shared_picture
 from rubberkey.machine.work_queue import NativeCall
 from rubberkey.ocr import screen_text
 from rubberkey_media.basic.charset import CHARACTERS
@@ -70,7 +70,7 @@ class Observer:
         self._engine, self._spec = engine, spec
         self._stacked = stacked  # the last observation, if it is a stack
         is_picture = spec.obs_type in _PICTURES
-        self._scaler = camera(spec.view, spec.size, spec.obs_type != "rgb") if is_picture else None
+        self._scaler = shared_picture(spec.view, spec.size, spec.obs_type != "rgb") if is_picture else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Observer, (self._engine, self._spec, self._stacked)
@@ -87,7 +87,7 @@ class Observer:
     def native_calls(self, out: NDArray[Any], frame: int, own: ScaledPicture | None) -> list[NativeCall]:
         """As much of `observe` as compiled code can do, for when the machine is in that frame."""
         newest = out[-1] if self._spec.stack else out
-        return own.errands(self._engine.machine.core, newest, frame) if own else []
+        return own.calls(self._engine.machine.core, newest, frame) if own else []
 
     def complete(self, out: NDArray[Any]) -> None:
         """Do the part of `observe` that the native calls have left."""

@@ -7,13 +7,13 @@ from typing import Any
 from rubberkey.machine.scaled_picture import ScaledPicture
 from rubberkey.machine.work_queue import NativeCall, WorkQueue
 
-_DESKS_A_HELPER = 4  # so that none runs out of work while this thread runs a machine itself
+_SLOTS_A_HELPER = 4  # so that none runs out of work while this thread runs a machine itself
 
 
 class Pipeline:
     def __init__(self, helpers: int, new_scaler: Callable[[], ScaledPicture | None]) -> None:
-        self._queue = WorkQueue(1 + _DESKS_A_HELPER * helpers)
-        self._scalers = [new_scaler() for _ in range(self._queue.desks)]
+        self._queue = WorkQueue(1 + _SLOTS_A_HELPER * helpers)
+        self._scalers = [new_scaler() for _ in range(self._queue.slots)]
         self._helpers: list[Future[None] | None] = [None] * helpers
         self._plan: Any = None
 
@@ -29,17 +29,17 @@ class Pipeline:
 
     def collect(self, job: int) -> int:
         queue = self._queue
-        while self._posted < min(self._count, job + queue.desks):
-            desk = self._posted % queue.desks
-            queue.post(desk, self._plan(self._posted, self._scalers[desk]))
+        while self._posted < min(self._count, job + queue.slots):
+            slot = self._posted % queue.slots
+            queue.post(slot, self._plan(self._posted, self._scalers[slot]))
             self._posted += 1
-        result = queue.collect(job % queue.desks)
+        result = queue.collect(job % queue.slots)
         if job + 1 == self._count:
             self._plan = None
         return result
 
     def end(self) -> None:
         """After Ctrl-C, waits for the jobs that are out. Till then `plan` keeps their memory alive."""
-        for desk in range(self._queue.desks) if self._plan else ():
-            self._queue.collect(desk)
+        for slot in range(self._queue.slots) if self._plan else ():
+            self._queue.collect(slot)
         self._plan = None

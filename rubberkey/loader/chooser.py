@@ -45,13 +45,13 @@ class Choice(NamedTuple):
 
     @property
     def machine(self) -> str:
-        """Such as `48K with ULAplus`."""
+        """The machine in words, such as `48K with ULAplus`."""
         add_ons = [ADD_ONS[name].noun for name, _ in self.board.add_ons if ADD_ONS[name].device]
         return self.board.model.title + (f" with {' and '.join(add_ons)}" if add_ons else "")
 
     @property
     def how(self) -> str:
-        """Such as `128K, Tape Loader, then RUN`."""
+        """The machine and the way of loading in words, such as `128K, Tape Loader, then RUN`."""
         if self.procedure is None:
             return self.machine
         is_menu = self.board.model.has_menu and self.procedure.loader == "basic"
@@ -66,7 +66,7 @@ _remembered: dict[object, Choice] = {}
 
 
 def choose(opened: opening.Opened | None, named: MachineOptions, options: LoadOptions) -> Choice:
-    """The same every time, and no machine is touched. What is named is used, or the file is refused."""
+    """Choose for a file, the same way every time. What is named is used, or the file is refused."""
     if opened is None:
         return Choice(named.board())
     value = opened.value
@@ -90,14 +90,8 @@ def _for_tape(opened: opening.Opened, tape: Tape, named: MachineOptions, options
     search = _Search(opened.name, tape, named, options)
     options = replace(options, seed=None, keeps_failure=False, checks_listing=False, is_watched=False)
     # `convert` may have cut the tape down since it was read.
-    key = (
-        opened.digest,
-        opened.name,
-        hash(tuple(block.data for block in tape.blocks)),
-        named,
-        options,
-        search.usual,
-    )
+    blocks = hash(tuple(block.data for block in tape.blocks))
+    key = opened.digest, opened.name, blocks, named, options, search.usual
     if not (choice := _remembered.get(key)) or choice.lacked_rom:
         if len(_remembered) >= _MOST_REMEMBERED:
             _remembered.clear()
@@ -106,11 +100,10 @@ def _for_tape(opened: opening.Opened, tape: Tape, named: MachineOptions, options
 
 
 def _for_snapshot(snapshot: Snapshot, named: MachineOptions, richer: bool) -> Choice:
-    """Most formats cannot name an add-on. Our own files know what they were made on."""
+    """The snapshot's machine, and any add-on that it writes to: only our own files can name them all."""
     board = named.board_for(snapshot)
-    choice = Choice(
-        board, None, "it is a cartridge" if board.cartridge or board.dock else "the snapshot names it"
-    )
+    reason = "it is a cartridge" if board.cartridge or board.dock else "the snapshot names it"
+    choice = Choice(board, None, reason)
     if richer and not snapshot.private:
         for missed in trial.missed_by(Engine(snapshots.revive(snapshot, board)[0])):
             if fitted := _with_add_on(choice.board, missed, named):
@@ -124,9 +117,8 @@ def _for_screen(screen: Still, named: MachineOptions) -> Choice:
         model = next((name for name in _TIMEX_MODELS if is_available(MODELS[name])), _TIMEX_MODELS[0])
         choice = Choice(named.board(model), None, "the screen is in one of the Timex's modes", is_usual=False)
     if screen.palette and named.ulaplus is None:
-        return Choice(
-            choice.board.fitted_with(ulaplus=True), None, "the screen has a palette", is_usual=False
-        )
+        board = choice.board.fitted_with(ulaplus=True)
+        return Choice(board, None, "the screen has a palette", is_usual=False)
     return choice
 
 
@@ -138,7 +130,7 @@ def _with_add_on(board: Board, missed: MissingHardware, named: MachineOptions) -
 
 
 def _may_type_more(choice: Choice) -> bool:
-    """Only loads are followed up. After anything else the program has had its turn."""
+    """Whether a command may follow. After any but a LOAD, the program has had its chance."""
     commands = choice.procedure.commands if choice.procedure else ()
     return len(commands) < _MOST_COMMANDS and all(command.startswith("LOAD") for command in commands)
 
@@ -183,15 +175,14 @@ class _Search:
                 continue
             verdict = trial.judge(self._loaded(choice), self._options.richer)
             self._tried[choice[:2]] = choice, verdict
-            if self._is_credible(choice, verdict) and not (
-                self._faults(verdict) or _is_left_unrun(choice, verdict)
-            ):
+            is_clean = not (self._faults(verdict) or _is_left_unrun(choice, verdict))
+            if is_clean and self._is_credible(choice, verdict):
                 return choice
             queue = [*self._remedies(choice, verdict), *queue, *self._alternatives(choice, verdict)]
         # Whatever comes of a program, it is better run than left unrun.
         choice, verdict = min(
             (pair for pair in self._tried.values() if self._is_credible(*pair)),
-            key=lambda pair: (_is_left_unrun(*pair), self._harm(pair[1])),
+            key=lambda pair: (_is_left_unrun(*pair), sum(fault.harm for fault in self._faults(pair[1]))),
         )
         faults = [fault for fault in verdict.faults if fault.harm > _PLEA.harm]
         if not faults:
@@ -203,7 +194,7 @@ class _Search:
         return load.from_tape(choice.board, self._tape, choice.procedure, True, self._options.timeout)[0]
 
     def _is_credible(self, choice: Choice, verdict: trial.Verdict) -> bool:
-        """Code that runs wild may reset one model and only hang another, which is no reason to change."""
+        """Whether a trial is reason to change model. Wild code may reset one and only hang another."""
         first, _ = next(iter(self._tried.values()))
         if self._options.richer or choice.board == first.board:
             return True
@@ -212,15 +203,12 @@ class _Search:
         return bool(has_reason) or (is_sound and verdict.is_alive)
 
     def _faults(self, verdict: trial.Verdict) -> list[trial.Fault]:
-        """A line that names another model is a plea for it only if it is gone on that model."""
+        """A trial's faults. A line that names another model is a plea only if it is gone on that model."""
         pleads = any(other.pleas & verdict.lines for _, other in self._tried.values())
         return sorted([*verdict.faults, *[_PLEA] * pleads], reverse=True)
 
-    def _harm(self, verdict: trial.Verdict) -> int:
-        return sum(fault.harm for fault in self._faults(verdict))
-
     def _choice(self, model: str, loader: str | None, reason: str, like: Choice | None = None) -> Choice:
-        """As far as the options allow. ULAplus is kept from the choice that it is `like`."""
+        """This model and loader, as far as the options allow. ULAplus is kept from `like`."""
         wanted = self._options.loader
         if not self._model and wanted == "usr0" and not MODELS[model].has_menu:
             model = _MENU_MODEL
@@ -258,7 +246,7 @@ class _Search:
         return self._choice(model, None, reason)
 
     def _remedies(self, choice: Choice, verdict: trial.Verdict) -> Iterator[Choice]:
-        """What the trial itself points to."""
+        """The choices that the trial itself points to."""
         procedure = choice.procedure
         assert procedure
         for command in verdict.commands if _may_type_more(choice) else ():
@@ -272,7 +260,7 @@ class _Search:
                 yield Choice(board, procedure, reason)
 
     def _alternatives(self, choice: Choice, verdict: trial.Verdict) -> Iterator[Choice]:
-        """What is worth trying whatever has gone wrong."""
+        """The choices that are worth trying whatever has gone wrong."""
         assert choice.procedure
         model, loader = choice.board.model, choice.procedure.loader
         faults = self._faults(verdict) or [trial.UNSTARTED]
@@ -281,9 +269,8 @@ class _Search:
         if faults == [trial.UNSTARTED] or (verdict.commands and _may_type_more(choice)):
             return  # no other machine would start it either
         can_be_fitted = any(_with_add_on(choice.board, each, self._named) for each in verdict.missed)
-        if (can_be_fitted and self._options.richer) or all(
-            f in map(trial.fault_of, verdict.missed) for f in faults
-        ):
+        only_misses = {*faults} <= {*map(trial.fault_of, verdict.missed)}
+        if (can_be_fitted and self._options.richer) or only_misses:
             return  # the remedies come first, and their own faults will say what else to try
         if model.has_menu:
             yield self._choice(model.name, "usr0", f"in 128 BASIC it {faults[0].words}", like=choice)

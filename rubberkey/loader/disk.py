@@ -14,7 +14,7 @@ _PATIENCE = 1500  # frames until the program has loaded
 
 
 def how(disk: Disk) -> str:
-    """Such as `RUN "boot"`. Refuses a disk with nothing to start."""
+    """The way to start a disk, such as `RUN "boot"`. Refuses a disk with nothing to start."""
     program = catalogue.first_program(disk)
     if disk.model != TR_DOS and (plus3dos.is_bootable(disk) or (program and program.name == b"DISK")):
         return "Loader"
@@ -35,7 +35,7 @@ def tr_dos_starter(disk: Disk) -> Tape:
 
 
 def start(engine: Engine, disk: Disk) -> None:
-    """From the +3's menu, or from the starter's line, to the first of the disk's own code."""
+    """Run from the +3's menu, or from the starter's line, to the first of the disk's own code."""
     machine, way = engine.machine, how(disk)
 
     def is_loading() -> bool:
@@ -50,8 +50,6 @@ def start(engine: Engine, disk: Disk) -> None:
     if machine.report:
         engine.run_frames(2)  # so that the picture has it
         if machine.report[0] == 0 and way.startswith("LOAD"):  # it has no line to start itself at
-            engine.perform(
-                key_scripts.typing(engine, " ")
-            )  # 128 BASIC shows its report until a key is pressed
-            engine.perform(key_scripts.typing(engine, "RUN\n"))
+            for text in " ", "RUN\n":  # 128 BASIC shows its report until a key is pressed
+                engine.perform(key_scripts.typing(engine, text))
     machine.start_counting()

@@ -96,7 +96,7 @@ def listening(board: Board, tape: Tape, loader: str, fast: bool) -> Engine:
     return engine
 
 
-def commanding(engine: Engine, commands: tuple[str, ...]) -> Script:
+def typing_commands(engine: Engine, commands: tuple[str, ...]) -> Script:
     """Types each command when BASIC next reports, for a player who is watching the tape load."""
     machine = engine.machine
     for command in commands:
@@ -121,7 +121,7 @@ def _press(engine: Engine, *chords: str) -> None:
 
 
 def _to_first_statement(engine: Engine, limit: int) -> bool:
-    """Run to that, to a report, or until loading ceases. False if that takes over `limit` frames."""
+    """Run to the first statement, to a report, or until loading ceases. False after `limit` frames."""
     machine = engine.machine
     state, position, still = machine.ula.deck, 0, -1
 
@@ -130,9 +130,8 @@ def _to_first_statement(engine: Engine, limit: int) -> bool:
         still = 0 if state.playing or state.index != position else still + 1
         position = state.index
         # Some programs start by loading over the stack, and never return to BASIC.
-        return still < _LOADER_PATIENCE and not (
-            position and machine.core.pc >= machine.landmarks.first_program_byte
-        )
+        has_started = position and machine.core.pc >= machine.landmarks.first_program_byte
+        return still < _LOADER_PATIENCE and not has_started
 
     with waits.stopping_at_statement(engine, lambda: state.index):
         reason = engine.wait(is_loading, limit).reason

@@ -18,7 +18,7 @@ def is_intel_hex(source: object) -> bool:
 
 
 def read(source: opening.Source, address: int | None) -> list[Code]:
-    """Intel HEX says where it belongs, and anything else needs an address."""
+    """Read code and its addresses. Intel HEX says where it belongs, and anything else needs `address`."""
     if address is not None:
         return [(address, opening.read_code(source, address))]
     from rubberkey_media import intel_hex

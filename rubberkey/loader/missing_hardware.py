@@ -18,7 +18,7 @@ class MissingHardware(NamedTuple):
 
     @property
     def models(self) -> list[str]:
-        """Those that have it built in, the plainest first."""
+        """The models that have it built in, the plainest first."""
         return [name for name, model in MODELS.items() if {*self.devices} & {*model.devices}]
 
     @property
@@ -43,20 +43,18 @@ _KINDS = {
 
 
 def missed(machine: Machine) -> list[MissingHardware]:
-    """What has been written to since the machine was switched on, the worst first."""
+    """The absent hardware written to since the machine was switched on, the worst first."""
     writes, fitted = machine.core.writes_to, {*machine.board.devices}
     found = [each for kind, each in _KINDS.items() if writes[kind] and fitted.isdisjoint(each.devices)]
     return sorted(found, key=lambda each: -each.harm)
 
 
 def needed(machine: Machine) -> list[MissingHardware]:
-    """Those of them without which the program cannot be doing what it means to."""
+    """The missing hardware without which the program cannot be doing what it means to."""
     writes, blocks = machine.core.writes_to, machine.cassette.tape.blocks if machine.cassette else ()
     heavy = [each for kind, each in _KINDS.items() if 0 < (each.writes_to_need or 0) <= writes[kind]]
-    if (
-        writes[port_decoding.PAGING] >= _EXTRA_BANKS
-        and sum(len(each.data or b"") for each in blocks) > _LARGE
-    ):
+    size = sum(len(each.data or b"") for each in blocks)
+    if writes[port_decoding.PAGING] >= _EXTRA_BANKS and size > _LARGE:
         heavy.append(_KINDS[port_decoding.PAGING])  # it has filled them all, and so overwritten itself
     return [each for each in missed(machine) if each in heavy]
 

@@ -11,7 +11,7 @@ LOADERS = {"basic": 'LOAD ""', "code": 'LOAD "" CODE', "usr0": "USR 0 mode"}
 
 @dataclass(frozen=True)
 class LoadOptions:
-    """The defaults are those of `Spectrum.load`."""
+    """How to load a file. The defaults are those of `Spectrum.load`."""
 
     loader: str | None = None  # one of LOADERS; None leaves it to the chooser
     seed: int | None = None
@@ -24,9 +24,7 @@ class LoadOptions:
     starts: bool = False  # type RUN or the like, for a program that does not start itself
     is_doubted: bool = False  # give it a trial, even if there is no sign that it needs one
     checks_listing: bool = False  # warn of what the ROM's editor would reject
-    keeps_failure: bool = (
-        False  # give a machine on which loading has failed, to be looked at, and do not raise
-    )
+    keeps_failure: bool = False  # give a machine on which loading has failed, and do not raise
     is_watched: bool = False  # only enter LOAD, so that a player sees and hears all of the tape
 
     def __post_init__(self) -> None:

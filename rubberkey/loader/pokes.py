@@ -12,7 +12,7 @@ _STEPS = 25 * 70_000, 70_000, 500, 1  # T-states, in which a moment is narrowed 
 
 
 class EarlyPokes:
-    """Call `watch` before each run, since a key that has been pressed may change when loading ends."""
+    """Pokes that outlast loading. Call `watch` before each run, since a key may change when that ends."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -54,7 +54,7 @@ def _end_of_loading(engine: Engine) -> int | None:
 
 
 def _taking_over(machine: Machine) -> int:
-    """A loader of the program's own may yet check, decrypt or move what it has loaded."""
+    """The clock at which the program starts. Its own loader may yet check, decrypt or move the bytes."""
     start, step = machine.clock, _STEPS[2]
     while status.rom_listens(machine) and machine.clock < start + machine.frame_length:
         machine.run_until(machine.clock + 1)

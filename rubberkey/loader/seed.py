@@ -1,10 +1,11 @@
 """Sets the seed of BASIC's RND, in a program that has one."""
 
 import re
-from itertools import pairwise
 
 from rubberkey.core.traps import ERR_NR
 from rubberkey.engine.engine import Engine
+from rubberkey.loader.tape_hints import files_of
+from rubberkey.machine import ram
 from rubberkey.machine.machine import Machine
 from rubberkey_media.basic.memory import E_LINE, PROG, VARS
 from rubberkey_media.tape.block import PROGRAM
@@ -17,7 +18,7 @@ _FROM_THE_CLOCK = re.compile(rb'\xf9 *(0\x0e\0{5}|\xc3\xa7|\xb0"0")? *[:\r]')
 
 
 def set_seed(engine: Engine, seed: int) -> bool:
-    """False, with nothing changed, if the program has taken the ROM's variables for its own use."""
+    """Set SEED. False, with nothing changed, if the program has taken over the system variables."""
     machine = engine.machine
     if not uses_system_variables(machine):
         return False
@@ -28,7 +29,7 @@ def set_seed(engine: Engine, seed: int) -> bool:
 
 
 def uses_system_variables(machine: Machine) -> bool:
-    """Whether IY points at them, BASIC's pointers are in order, and those round SEED are in range."""
+    """Whether IY points at the system variables, and BASIC's pointers and SEED's neighbours are sane."""
     peek, pointers = machine.core.peek, [*map(machine.word, (_CHANS, PROG, VARS, E_LINE, _STKEND))]
     is_in_order = pointers[0] >= _END_OF_VARIABLES and pointers == sorted(pointers)
     is_in_range = machine.word(_T_ADDR) < 0x4000 and peek(_COORDS_Y) < 176
@@ -36,10 +37,7 @@ def uses_system_variables(machine: Machine) -> bool:
 
 
 def _seeds_itself(machine: Machine) -> bool:
-    programs = [machine.read(machine.word(PROG), machine.word(VARS) - machine.word(PROG))]
+    programs = [ram.basic_lines(machine)]
     if machine.cassette:  # its later parts too
-        pairs = pairwise(block for block in machine.cassette.tape.blocks if block.data)
-        programs += [
-            data.data or b"" for first, data in pairs if first.header and first.header.type == PROGRAM
-        ]
+        programs += [data for _, data in files_of(machine.cassette.tape, PROGRAM)]
     return any(map(_FROM_THE_CLOCK.search, programs))

@@ -10,7 +10,7 @@ from rubberkey.loader import load, machine_code
 from rubberkey.loader.chooser import Choice, choose
 from rubberkey.loader.options import LoadOptions
 from rubberkey.loader.seed import set_seed
-from rubberkey.machine import screens, snapshots
+from rubberkey.machine import ram, screens, snapshots
 from rubberkey.machine.machine import Machine
 from rubberkey.machine.options import MachineOptions
 from rubberkey_media.disk.disk import Disk
@@ -22,7 +22,7 @@ from rubberkey_media.tape.tape import Tape
 
 
 class Started(NamedTuple):
-    """What `start` gives."""
+    """A started program: its engine, and what was chosen for it."""
 
     engine: Engine
     choice: Choice
@@ -62,7 +62,7 @@ def start(
     engine = _adopt(engine, machine, source)
     engine.options, engine.load_timeout = machine_options, options.timeout
     if options.is_watched and choice.procedure and choice.procedure.commands:
-        engine.begin(load.commanding(engine, choice.procedure.commands))
+        engine.begin(load.typing_commands(engine, choice.procedure.commands))
     seed = _seeded(engine, options.seed, source.name if source else "the ROM")
     if source and options.checks_listing:
         from rubberkey.basic.listing_check import warn_of_faults
@@ -107,20 +107,18 @@ def _loaded(
 def _refuse_failure(opened: opening.Opened, machine: Machine, overdue: Timeout | None) -> None:
     if overdue:
         raise overdue
-    if isinstance(opened.value, Tape | Disk) and (machine.report or status.rom_listens(machine)):
-        crash = status.crash(Engine(machine))
-        if crash:
-            raise Failure(f"{opened.name}: loading failed: {crash.words}")
+    may_have_failed = machine.report or status.rom_listens(machine)
+    if isinstance(opened.value, Tape | Disk) and may_have_failed and (crash := status.crash(Engine(machine))):
+        raise Failure(f"{opened.name}: loading failed: {crash.words}")
 
 
 def _adopt(engine: Engine | None, machine: Machine, opened: opening.Opened | None) -> Engine:
     value, listing = opened and opened.value, None
     if opened and opened.format == ".bas":
         listing = str(opened.path or opened.name), opened.dialect
-    elif engine and (
-        isinstance(value, Still) or (machine.reel and replay.shares_program(machine, engine.machine))
-    ):
-        listing = engine.listing
+    elif engine and isinstance(value, Still | Recording):  # the same BASIC may still be there
+        is_same = isinstance(value, Still) or ram.basic_lines(machine) == ram.basic_lines(engine.machine)
+        listing = engine.listing if is_same else None
     engine = engine or Engine(machine)
     if opened and opened.path and not isinstance(value, Still | Snapshot):  # which their like may replace
         engine.sources |= {opened.path}

@@ -64,7 +64,7 @@ def is_only_basic(tape: Tape) -> bool:
 
 
 def models_for(tape: Tape, path: str) -> Iterator[tuple[str, str]]:
-    """Those other than the 48K that the signs point to, the likeliest first, each with its sign in words."""
+    """The models above the 48K that the signs point to, the likeliest first, each with its sign in words."""
     if certain := model_needed(tape):
         yield certain
     for model, pattern in _NAMED.items():
@@ -111,19 +111,23 @@ def opens_with_running_code(tape: Tape) -> bool:
     return False
 
 
+def files_of(tape: Tape, kind: int) -> Iterator[tuple[Header, bytes]]:
+    """Each header of one type, with the block that follows it."""
+    for first, second in pairwise(block for block in tape.blocks if block.data):
+        if (header := first.header) and header.type == kind:
+            yield header, second.data or b""
+
+
 def _headers(tape: Tape) -> Iterator[Header]:
     return (header for block in tape.blocks if (header := block.header))
 
 
 def _first_program(tape: Tape) -> bytes:
-    for first, second in pairwise(block for block in tape.blocks if block.data):
-        if (header := first.header) and header.type == PROGRAM:
-            return (second.data or b"")[1:-1][: header.param2]
-    return b""
+    return next((data[1:-1][: header.param2] for header, data in files_of(tape, PROGRAM)), b"")
 
 
 def _first_listing(tape: Tape) -> str:
-    """Empty if it has none of the keywords that are signs, since making a listing takes time."""
+    """The first program as text. Empty if it has no keyword that is a sign, since listing takes time."""
     program = _first_program(tape)
     return _listing(program) if _OUT in program or _OF_128_BASIC.search(program) else ""
 
@@ -138,7 +142,7 @@ def _listing(program: bytes) -> str:
 
 
 def _largest_program(tape: Tape) -> int:
-    """In bytes, with the blocks that follow it. A long tape may be just many short programs."""
+    """The most bytes in a program and the blocks after it. A long tape may be many short programs."""
     sizes = [0]
     for block in tape.blocks:
         if block.header and block.header.type == PROGRAM:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from rubberkey.core import port_decoding
@@ -65,13 +66,11 @@ def judge(engine: Engine, richer: bool) -> Verdict:
         later = _later_fault(engine, pagings)
         fault = max(filter(None, (fault, later)), default=None)
     missed = missing_hardware.missed(machine)
-    faults = [
-        fault_of(each) for each in (missed if richer else missing_hardware.needed(machine)) if each.harm
-    ]
+    lacked = missed if richer else missing_hardware.needed(machine)
+    faults = [fault_of(each) for each in lacked if each.harm]
     lines = frozenset(text.splitlines())
-    pleas = filter(
-        _OTHER_MACHINE[machine.model.has_menu].search, lines if richer or _DEMAND.search(text) else ()
-    )
+    may_plead = richer or _DEMAND.search(text)
+    pleas = filter(_OTHER_MACHINE[machine.model.has_menu].search, lines if may_plead else ())
     return Verdict(
         tuple(sorted([*faults, *filter(None, [fault])], reverse=True)),
         tuple(missed),
@@ -103,24 +102,20 @@ def fault_of(missed: MissingHardware) -> Fault:
 
 
 def missed_by(engine: Engine) -> list[MissingHardware]:
-    """Try a machine that has no tape."""
+    """The hardware that a machine with no tape misses, when a few keys are pressed."""
     engine.run_frames(_AFTER_A_KEY)
     for key in _KEYS:
         _loads_after(engine, key)
     return missing_hardware.missed(engine.machine)
 
 
-def _has_ended(engine: Engine) -> bool:
-    return status.has_stopped(engine) or status.has_reset(engine)
+def _frames_to_run(engine: Engine) -> int:
+    return 0 if status.has_stopped(engine) or status.has_reset(engine) else _STRIDE
 
 
 def _run_on(engine: Engine) -> None:
-    """Until it has loaded, and has had time to show itself."""
-    machine = engine.machine
-
-    def look() -> int:
-        return 0 if _has_ended(engine) else _STRIDE
-
+    """Run until the program has loaded, and has had time to show itself."""
+    machine, look = engine.machine, partial(_frames_to_run, engine)
     with suppress(Timeout):
         waits.wait(engine, look, _TO_SHOW_ITSELF)
         waits.wait(engine, lambda: status.is_blank(machine) and look(), _TO_SHOW_ANYTHING - _TO_SHOW_ITSELF)
@@ -156,7 +151,7 @@ def _later_fault(engine: Engine, pagings: int) -> Fault | None:
     if machine.core.writes_to[port_decoding.PAGING] == pagings:
         # It may be a 48K program, whose writes to other ports reach the 128K's only in play.
         if not any(_loads_after(engine, key) for key in _MORE_KEYS):
-            engine.wait(lambda: 0 if _has_ended(engine) else _STRIDE, _PLAY)
+            engine.wait(partial(_frames_to_run, engine), _PLAY)
         if missing_hardware.has_paged_by_accident(machine):
             return Fault(_UPSETS_PAGING, "pages itself out by accident")
     if status.has_reset(engine):
@@ -167,7 +162,7 @@ def _later_fault(engine: Engine, pagings: int) -> Fault | None:
 def _loads_after(engine: Engine, key: str) -> bool:
     machine = engine.machine
     index = machine.tape_index
-    if not _has_ended(engine):
+    if _frames_to_run(engine):
         engine.perform(key_scripts.pressing(engine, keys.parse(key)))
         engine.run_frames(_AFTER_A_KEY)
     return machine.tape_index != index

@@ -1,1 +1,1 @@
-"""Joins CPU, ULA, ROM and tape into a running Spectrum: bus, run loop and ROM traps."""
+"""The Python side of one Spectrum: options, ROM traps, tape, disk, snapshots, picture and sound."""

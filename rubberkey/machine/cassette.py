@@ -14,7 +14,7 @@ _LEAST_PILOT = 16  # pulses left, for a block to count as not yet begun
 
 
 class Cassette:
-    """Never changes, so forks and checkpoints share it. The position is in the `Deck`."""
+    """A tape as pulses. It never changes, so forks and checkpoints share it; the `Deck` has the position."""
 
     def __init__(self, tape: Tape, winds_back: bool = False) -> None:
         self.tape = tape
@@ -50,6 +50,12 @@ class Cassette:
         passed = len(self._audible) if upcoming is None else bisect_left(self._audible, upcoming)
         return self._audible[passed - 1] if passed else None
 
+    def block_start(self, number: int) -> int:
+        """The pulse at which one of the file's blocks first plays, or the next if a jump passes over it."""
+        order = self.tape.order
+        later = (step for step, index in enumerate(order) if index > number)
+        return int(self.starts[order.index(number) if number in order else next(later, -1)])
+
     def place_after(self, step: int) -> int:
         """Where an instant load leaves the tape. A loader of the program's own may count on the pause.
 
@@ -77,7 +83,7 @@ class Cassette:
         return found
 
     def loadable_step(self, index: int) -> int | None:
-        """The same, if it is a standard block that is still in its pilot tone."""
+        """The next step, if it is a standard block that is still in its pilot tone."""
         step = self.next_step(index)
         if step is None or not (block := self.block(step)).standard or block.data is None:
             return None

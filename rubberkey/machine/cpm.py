@@ -15,6 +15,8 @@ _SLICE = 200_000_000  # T-states between returns to Python, so that Ctrl-C is pr
 
 
 class CpmProgram:
+    """A .com file on a bare Z80 with 64K of RAM."""
+
     def __init__(self, name: str, code: bytes) -> None:
         if not 0 < len(code) <= BDOS - 2 - PROGRAM_START:
             raise Error(f"{name}: {'too large for a CP/M program' if code else 'the file is empty'}")

@@ -1,4 +1,4 @@
-"""Between a `Disk` and the drive, which holds all of it."""
+"""Puts a +3 or TR-DOS disk into the drive, reads it back, and keeps the controller in snapshots."""
 
 import ctypes
 from base64 import b64decode
@@ -24,10 +24,6 @@ MOST_CONTENTS = _TABLES + CAPACITY
 
 def _controller(model: Model) -> str | None:
     return next((name for name in _CONTROLLERS if name in model.devices), None)
-
-
-def has_drive(model: Model) -> bool:
-    return _controller(model) is not None
 
 
 def rom_for(disk: Disk, model: Model) -> bytes:
@@ -58,7 +54,7 @@ def insert(machine: Machine, disk: Disk | None, rom: bytes = b"") -> None:
 
 
 def _end_transfer(machine: Machine) -> None:
-    """So nothing reaches the tracks of an empty drive, which no copy has, or spoils the next disk."""
+    """Stop the controller, lest it reach an empty drive's tracks, which no copy has, or the next disk."""
     if (name := _controller(machine.model)) == "beta":
         beta.lose_disk(machine.ula.beta)
     elif name:
@@ -66,7 +62,7 @@ def _end_transfer(machine: Machine) -> None:
 
 
 def fit_tr_dos(machine: Machine, paged_in: bool) -> list[str]:
-    """For a snapshot. Gives any warning."""
+    """Fit TR-DOS's ROM for a snapshot that has a Beta 128. Gives any warning."""
     try:
         beta.fit_rom(machine.ula, roms.genuine(("trdos.rom",)))
     except roms.RomError:
@@ -78,7 +74,7 @@ def fit_tr_dos(machine: Machine, paged_in: bool) -> list[str]:
 
 
 def in_drive(machine: Machine) -> Disk | None:
-    """As it is now, with whatever has been written."""
+    """The disk as it is now, with whatever has been written."""
     drive, controller = machine.ula.drive, _controller(machine.model)
     if not (drive.size and controller):
         return None
@@ -95,7 +91,7 @@ def in_drive(machine: Machine) -> Disk | None:
 
 
 def carry(source: Machine, target: Machine) -> None:
-    """A disk stays in the drive through a reset."""
+    """Move the disk to another machine, as it stays in the drive through a reset."""
     rom = bytes(source.memory[rom_place(beta.ROM) :][:PAGE]) if source.ula.beta.has_rom else b""
     insert(target, None, rom)
     _fill(target.ula.drive, contents(source))
@@ -137,14 +133,12 @@ def stored(machine: Machine) -> dict[str, Any] | None:
         "double_stepped": ula.drive.double_stepped,
         "counts": [ula.drive.transfers, ula.drive.writes],
         "paged_in": bool(ula.overlay),
-        "controller": {
-            field: value if isinstance(value, int) else [*value] for field, value in values.items()
-        },
+        "controller": {key: value if isinstance(value, int) else [*value] for key, value in values.items()},
     }
 
 
 def restore(machine: Machine, state: dict[str, Any], held: bytes) -> None:
-    """From `stored` and `contents`. The controllers mask every index, so any numbers are safe."""
+    """Put back what `stored` and `contents` gave. The controllers mask every index, so any number is safe."""
     name, ula, values = _controller(machine.model), machine.ula, state["controller"]
     if name is None:
         raise ValueError("there is no drive")

@@ -92,7 +92,8 @@ _EDITIONS = {
 
 
 class Firmware(NamedTuple):
-    image: bytes
+    """What is known of a ROM image."""
+
     known_routines: tuple[int, ...]  # for each page, as the core wants them
     key_waits: tuple[frozenset[int], ...]  # by any value of `ula.rom`, the addresses of those loops
     landmarks: Landmarks
@@ -117,7 +118,7 @@ def examine(image: bytes) -> Firmware:
             known.append(_traps(page, basic_48, _TRAPPED_48) | of_128)
             waits[number] = _addresses(page, basic_48, _KEY_WAIT_48)
             waits[number] |= _addresses(page, basic_128, _KEY_WAIT_128)
-    return Firmware(image, tuple(known), tuple(waits), landmarks)
+    return Firmware(tuple(known), tuple(waits), landmarks)
 
 
 def _traps(page: bytes, genuine: bytes, routines: dict[int, tuple[int, int]]) -> int:

@@ -1,4 +1,4 @@
-"""A compiled core, and the little that Python keeps beside it."""
+"""`Machine`: one Spectrum's compiled core, and the little that Python keeps beside it."""
 
 from __future__ import annotations
 
@@ -53,7 +53,8 @@ def _built(board: Board) -> dict[str, Any]:
     ula = core.ula
     translator = Translator(type(core), lambda: _roms(ula), alongside=Renderer)
     return {
-        "firmware": firmware.examine(board.firmware),
+        "firmware": (known := firmware.examine(board.firmware)),
+        "landmarks": known.landmarks,
         "board": board,
         "model": board.model,
         "frame_length": board.model.timing.frame,
@@ -67,10 +68,12 @@ def _built(board: Board) -> dict[str, Any]:
 
 
 class Machine:
+    """A Spectrum's CPU, memory, devices and media. It knows nothing of inputs or history."""
+
     # Beside the core. Each is immutable, so that copying the machine is copying these references.
     board: Board
     cassette: Cassette | None = None
-    reel: ReplaySource | None = None  # it stays when the recording is no longer followed
+    rzx: ReplaySource | None = None  # it stays when the recording is no longer followed
     saved: tuple[bytes, ...] = ()  # the blocks that SAVE has made
     fast = True  # load and save standard blocks by trap
     due = 0  # the `clock` at which the last run was to end; its overshoot counts against the next
@@ -83,7 +86,7 @@ class Machine:
     keys_used = False
     rejected: str | None = None  # the last line that was typed, if the editor would not take it
     _VALUES = (
-        *("board", "cassette", "reel", "saved", "fast", "due", "first_frame", "first_tstate"),
+        *("board", "cassette", "rzx", "saved", "fast", "due", "first_frame", "first_tstate"),
         *("frames_loading", "raw_code", "set_by_hand", "fresh_at", "keys_used", "rejected"),
     )
     # Told the place, the old bytes and the new of every write that the CPU does not make. Not copied.
@@ -94,6 +97,7 @@ class Machine:
     # What follows from the board.
     model: Model
     firmware: Firmware
+    landmarks: Landmarks
     core: Core
     ula: hardware.Hardware
     memory: memoryview  # by place, as rubberkey_ula.paging lays it out
@@ -103,7 +107,7 @@ class Machine:
     _address: int
 
     def __init__(self, board: Board) -> None:
-        """Just switched on, with the deck empty."""
+        """A machine just switched on, with the deck empty."""
         vars(self).update(_built(board))
         self.core.power_on()
         hardware.power_on(self.ula, board)
@@ -114,8 +118,8 @@ class Machine:
             setattr(self.core, name, getattr(self.landmarks, name))
 
     @cached_property
-    def turn(self) -> RLock:
-        """Held by the thread that is using the machine."""
+    def lock(self) -> RLock:
+        """The lock held by the thread that is using the machine."""
         return RLock()
 
     # Copies
@@ -154,8 +158,8 @@ class Machine:
         contention.connect(self.core, self.board)
         if self.cassette:
             self.cassette.connect(self.ula.deck)  # its address differs in another process
-        if self.reel:
-            self.reel.connect(self.core.cue)
+        if self.rzx:
+            self.rzx.connect(self.core.cue)
 
     __getstate__, __setstate__ = checkpoint, restore
 
@@ -174,7 +178,7 @@ class Machine:
         self.due = self.first_tstate = self.clock
 
     def run_until(self, clock: int, stops: int = 0, enter: Callable[[int], int] | None = None) -> int:
-        """Gives DEADLINE, or the trap among `stops` that came first. `enter` is another build of the core."""
+        """Run to `clock` or a trap among `stops`, and say which. `enter` is another build of the core."""
         enter = enter or self._enter
         self.due = clock
         try:
@@ -198,7 +202,7 @@ class Machine:
         return self.translator.entry, self._address
 
     def _aim(self, clock: int, stops: int) -> bool:
-        """False if `clock` is more than a slice away."""
+        """Set where and why the core is to stop. False if `clock` is more than a slice away."""
         core, tape, ula = self.core, self.cassette, self.ula
         loading = tape and (tape.winds_back or (self.fast and ula.deck.index < ula.deck.length))
         core.stops = stops | traps.SAVE | (traps.LOAD if loading else 0)
@@ -207,7 +211,7 @@ class Machine:
         return until <= _SLICE
 
     def serve_trap(self, reason: int) -> bool:
-        """False if it is none of the tape's."""
+        """Load or save a block for the ROM. False if the trap is not one of the tape's."""
         if reason == traps.LOAD:
             tape_traps.load_block(self)
         elif reason == traps.SAVE:
@@ -226,28 +230,27 @@ class Machine:
         return self.memory[self.model.bank_places[number] :][:PAGE]
 
     def place(self, location: Location) -> int:
-        """Where it lies in `memory`."""
+        """Where a location lies in `memory`."""
         start = paging.rom_place(location.bank) if location.in_rom else self.model.bank_places[location.bank]
         return start + location.offset
 
     def locate(self, address: int) -> Location:
-        """What the CPU sees there now."""
+        """The bank or ROM that the CPU sees at this address now."""
         place, offset = self.core.locate(address), address % PAGE
         if paging.is_rom(place):
             return Location(paging.rom_number(place), offset, True)
-        return Location(
-            next(bank for bank, at in self.model.bank_places.items() if at + offset == place), offset
-        )
+        bank = next(bank for bank, at in self.model.bank_places.items() if at + offset == place)
+        return Location(bank, offset)
 
     def read(self, address: int, length: int) -> bytes:
-        """As the CPU sees it, wrapping at the top."""
+        """Read memory as the CPU sees it, wrapping at the top."""
         return b"".join(self.memory[place : place + size] for place, size in self._places(address, length))
 
     def word(self, address: int) -> int:
         return self.core.peek(address & 0xFFFF) | self.core.peek((address + 1) & 0xFFFF) << 8
 
     def write(self, address: int, data: bytes) -> None:
-        """As the CPU would, so whatever falls on ROM is dropped."""
+        """Write memory as the CPU would, so whatever falls on ROM is dropped."""
         done = 0
         for place, size in self._places(address, len(data)):
             if not paging.is_rom(place):
@@ -255,7 +258,7 @@ class Machine:
             done += size
 
     def write_at(self, place: int, data: bytes) -> None:
-        """Within one page. Nothing that the beam has already drawn is changed."""
+        """Write within one page. Nothing that the beam has already drawn is changed."""
         if paging.is_screen(place) or (self.ula.is_timex and paging.is_contended(place)):
             output.settle_picture(self.core)
         old = bytes(self.memory[place : place + len(data)]) if self.on_write else b""
@@ -279,13 +282,13 @@ class Machine:
 
     @property
     def rom_font(self) -> bytes:
-        """At the end of 48 BASIC, whichever ROM is paged in."""
+        """The character set at the end of 48 BASIC, whichever ROM is paged in."""
         return self.board.rom[: (self.model.basic_rom + 1) * PAGE][-_FONT_SIZE:]
 
     # The deck and the ROM
 
     def insert(self, cassette: Cassette | None) -> None:
-        """At its start, stopped."""
+        """Put a tape in the deck, at its start and stopped."""
         state = self.ula.deck
         state.length, state.control = 0, deck.AUTOMATIC
         self.cassette = cassette
@@ -294,7 +297,7 @@ class Machine:
         deck.seek(state, 0)
 
     def let_trap_come_first(self) -> None:
-        """A ROM that waits for an edge comes round to the trap within the frame, unless it hears one."""
+        """Hold a new tape back. A ROM that hears no edge comes round to the trap within the frame."""
         cassette, state = self.cassette, self.ula.deck
         is_waiting = self.word(self.core.sp) == self.landmarks.load_at + _EDGE_RETURN
         if cassette and self.fast and is_waiting and cassette.loadable_step(0) is not None:
@@ -302,7 +305,7 @@ class Machine:
 
     @property
     def tape_index(self) -> int:
-        """The deck is brought up to date only when it is asked about."""
+        """The pulse that the tape has reached. The deck catches up only when it is asked."""
         deck.advance(self.ula.deck, self.core.t)
         return self.ula.deck.index
 
@@ -312,17 +315,13 @@ class Machine:
 
     @property
     def report(self) -> tuple[int, int, int] | None:
-        """Number, line and statement, from when BASIC prints a report until it runs something."""
+        """A report's number, line and statement, from when BASIC prints it until it runs something."""
         core = self.core
         return (core.report_number, core.report_line, core.report_statement) if core.reported else None
 
     @property
     def knows_editor(self) -> bool:
         return bool(self.firmware.key_waits[0] and self.firmware.key_waits[self.model.basic_rom])
-
-    @property
-    def landmarks(self) -> Landmarks:
-        return self.firmware.landmarks
 
     @property
     def awaits_key(self) -> bool:

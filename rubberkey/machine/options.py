@@ -1,7 +1,5 @@
 """`MachineOptions`: the machine that a user has asked for, and the `Board` that is built from that."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -15,7 +13,7 @@ from rubberkey_ula.models import DEFAULT_MODEL, MODELS, Board, Model
 
 @dataclass(frozen=True)
 class MachineOptions:
-    """What the user has named. None leaves a thing to the file or the chooser."""
+    """The model, ROM and add-ons that the user has named. None leaves a thing to the file or the chooser."""
 
     model: str | None = None
     rom: roms.RomChoice = None
@@ -41,7 +39,7 @@ class MachineOptions:
 
     @property
     def add_ons(self) -> dict[str, Any]:
-        """The values of those that are named."""
+        """The values of the add-ons that are named."""
         return {name: value for name in ADD_ONS if (value := getattr(self, name)) is not None}
 
     def misfits(self, model: Model) -> list[AddOn]:
@@ -59,7 +57,7 @@ class MachineOptions:
         return None
 
     def board(self, model: str | None = None) -> Board:
-        """The model that is named, or the 48K. A file that needs another gives its name."""
+        """The board of the named model, or of the 48K. A file that needs another model gives its name."""
         usual = MODELS[self.model or DEFAULT_MODEL]
         wanted = MODELS[model] if model else usual
         if cause := self.objection_to(wanted):

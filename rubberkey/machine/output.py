@@ -26,7 +26,7 @@ _ULA, _NOW = Bus.ula.offset, Bus.t.offset
 
 
 class Workspace:
-    """Scratch memory, and the errands that use it. It serves one machine until those have been run."""
+    """The renderer's scratch memory. It serves one machine until the calls that it gave have been made."""
 
     def __init__(self) -> None:
         self.renderer = renderer = Renderer()
@@ -51,7 +51,7 @@ class Workspace:
         return self._entries.sample, self.address
 
     def painting(self, size: tuple[int, int], flash: int, doubled: int, pixels: Pixels) -> NativeCall:
-        """To follow `sampling`."""
+        """The call that draws the pixels, to be made after that of `sampling`."""
         self.pixels.value = self.channels.value = _address_of(_view(pixels))
         viewport = self.viewport
         viewport.columns, viewport.rows = size[0] // 8, size[1]
@@ -59,15 +59,15 @@ class Workspace:
         return self._entries.paint, self.address
 
 
-class _ThreadsOwn(Workspace, threading.local):
-    """Compiled code runs without the GIL."""
+class _PerThread(Workspace, threading.local):
+    """A workspace for each thread, since compiled code runs without the GIL."""
 
 
-_workspace = _ThreadsOwn()
+_workspace = _PerThread()
 
 
 def flash_phase(frame: int) -> int:
-    """Of the picture that was completed before this frame."""
+    """The FLASH phase of the picture that was completed before this frame."""
     return max(frame - 1, 0) // FLASH_FRAMES & 1
 
 
@@ -82,28 +82,25 @@ def settle_picture(core: Bus) -> None:
     sample(address)
 
 
-def picture(
-    core: Bus, size: tuple[int, int] = SIZE, other_flash_phase: bool = False, out: Pixels | None = None
-) -> Pixels:
-    """The middle of the last completed frame. `out` must be C-contiguous and of just that size."""
-    return _paint(
-        core, size, other_flash_phase, 0, np.empty((size[1], size[0], 3), np.uint8) if out is None else out
-    )
+def picture(core: Bus, size: tuple[int, int] = SIZE, other_flash_phase: bool = False) -> Pixels:
+    """The middle of the last completed frame."""
+    return _paint(core, size, other_flash_phase, 0)
 
 
 def wide_picture(core: Bus, size: tuple[int, int] = SIZE) -> Pixels:
-    """Twice as many pixels across, which the Timex's hi-res mode needs."""
+    """The picture with twice as many pixels across, which the Timex's hi-res mode needs."""
     if is_plain(core):
         return picture(core, size).repeat(2, axis=1)
-    return _paint(core, size, False, 1, np.empty((size[1], 2 * size[0], 3), np.uint8))
+    return _paint(core, size, False, 1)
 
 
 def is_hi_res(core: Bus) -> bool:
     return bool(core.ula.screen_mode & HI_RES)
 
 
-def _paint(core: Bus, size: tuple[int, int], other_flash_phase: bool, doubled: int, pixels: Pixels) -> Pixels:
+def _paint(core: Bus, size: tuple[int, int], other_flash_phase: bool, doubled: int) -> Pixels:
     settle_picture(core)
+    pixels = np.empty((size[1], size[0] << doubled, 3), np.uint8)
     flash = flash_phase(core.ula.frame) ^ other_flash_phase
     paint, address = _workspace.painting(size, flash, doubled, pixels)
     paint(address)
@@ -120,5 +117,5 @@ def sound(core: Bus, gains: int = MONO) -> NDArray[np.int16]:
 
 
 def stereo_sound(core: Bus, layout: str) -> NDArray[np.int16]:
-    """n x 2. `layout` is a key of STEREO, and names the AY's channels from left to right."""
+    """Samples as n x 2. `layout` is a key of STEREO, and names the AY's channels from left to right."""
     return np.stack([sound(core, gains) for gains in STEREO[layout]], axis=1)

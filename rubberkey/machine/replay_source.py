@@ -1,4 +1,4 @@
-"""An input recording in a machine: the part of it that compiled code is reading."""
+"""The RZX recording that a machine is playing, and the part of it that compiled code is reading."""
 
 import ctypes
 from typing import NamedTuple
@@ -8,19 +8,19 @@ from rubberkey.machine.options import MachineOptions
 from rubberkey_media.rzx import Recording
 
 
-class Verdict:
+class BestReading:
     """The reading that keeps step for longest, once any copy of the machine has had to find it."""
 
     reading: int | None = None
 
 
 class ReplaySource(NamedTuple):
-    """Never changes, so forks and checkpoints share it. The position is in the `Cue`."""
+    """A recording to play. It never changes, so forks and checkpoints share it; the core has the position."""
 
     name: str  # for messages
     recording: Recording  # with all its snapshots in it
     options: MachineOptions
-    verdict: Verdict
+    best: BestReading
     section: int = 0
     data: bytes = b""
 

@@ -30,7 +30,7 @@ _view: Any = ctypes.c_char.from_buffer  # the quickest way to an array's address
 
 @cache
 def _colours(flash: int) -> tuple[NDArray[np.uint64], NDArray[np.int16]]:
-    """The darkroom's `shades` and `greys`."""
+    """The `Scaler`'s `shades` and `greys`."""
     greys, attributes = np.array([luminance(*rgb) for rgb in np.array(PALETTE, int)]), np.arange(256)
     ink, paper = (greys[attributes >> shift & 7 | attributes >> 3 & 8] for shift in (0, 3))
     ink, paper = np.where(attributes & flash << 7, (paper, ink), (ink, paper))
@@ -40,7 +40,7 @@ def _colours(flash: int) -> tuple[NDArray[np.uint64], NDArray[np.int16]]:
 
 @lru_cache(maxsize=8)
 def _covers(width: int, small: int) -> NDArray[np.uint64] | None:
-    """The darkroom's, or None if a cell's small pixels do not fit a word."""
+    """The `Scaler`'s `covers`, or None if a cell's small pixels do not fit a word."""
     unit = math.gcd(width, small)
     if 8 * small > (_LANES - 1) * width or 255 * width // unit > 0xFFFF:
         return None
@@ -52,22 +52,25 @@ def _covers(width: int, small: int) -> NDArray[np.uint64] | None:
 
 
 class ScaledPicture:
-    """Scratch memory, and the errands that use it. It serves one machine until those have been run."""
+    """Draws pictures of one size. It serves one machine until the calls that it gave have been made."""
 
     def __init__(self, size: Size, small: Size, is_grey: bool) -> None:
         (width, height), channels = size, 1 if is_grey else 3
         self._size, self._is_grey, self._shrinks = size, is_grey, small != size
-        self._room = room = Scaler(cells_in_row=COLUMNS, width=width, height=height, channels=channels)
-        room.small_width, room.small_height = small
-        room.reciprocal, room.unit = (1 << RECIPROCAL_BITS) // (width * height) + 1, math.gcd(width, small[0])
+        self._scaler = scaler = Scaler(cells_in_row=COLUMNS, width=width, height=height, channels=channels)
+        scaler.small_width, scaler.small_height = small
+        scaler.reciprocal, scaler.unit = (
+            (1 << RECIPROCAL_BITS) // (width * height) + 1,
+            math.gcd(width, small[0]),
+        )
         for x in range(small[0]):
-            room.whole[x], room.part[x] = divmod((x + 1) * width, small[0])
+            scaler.whole[x], scaler.part[x] = divmod((x + 1) * width, small[0])
         self._full, self._rgb = (np.empty(width * height * depth, np.uint8) for depth in (channels, 3))
         self._first_cell = _CELLS + (ROWS - height) // 2 * COLUMNS + (COLUMNS - width // 8) // 2
         self._tables = [[table.ctypes.data for table in _colours(flash)] for flash in range(2)]
-        self._workspace, self._address = output.Workspace(), ctypes.addressof(room)
+        self._workspace, self._address = output.Workspace(), ctypes.addressof(scaler)
         # The structure as plain addresses, which are much quicker to set than its pointer fields.
-        self._words = words = memoryview(room).cast("B").cast("Q")
+        self._words = words = memoryview(scaler).cast("B").cast("Q")
         words[_WORD["full"]] = words[_WORD["full_cells"]] = self._full.ctypes.data
         words[_WORD["rgb"]] = self._rgb.ctypes.data
         self._covers = _covers(width, small[0]) if is_grey else None
@@ -79,37 +82,37 @@ class ScaledPicture:
                 words[_WORD["line_words"] + column] = self._lines[first:].ctypes.data
 
     def take(self, core: Bus, out: NDArray[np.uint8]) -> None:
-        """The last completed frame. `out` is contiguous, and of just the right size."""
-        for entry, address in self.errands(core, out, core.ula.frame):
+        """Draw the last completed frame. `out` is contiguous, and of just the right size."""
+        for entry, address in self.calls(core, out, core.ula.frame):
             entry(address)
 
-    def errands(self, core: Bus, out: NDArray[np.uint8], frame: int) -> list[NativeCall]:
-        """Those that take it, for when the machine is in that frame."""
+    def calls(self, core: Bus, out: NDArray[np.uint8], frame: int) -> list[NativeCall]:
+        """The calls that draw it, for when the machine is in that frame."""
         workspace, words, address = self._workspace, self._words, self._address
-        errands, flash, shrinks = [workspace.sampling(core)], output.flash_phase(frame), self._shrinks
+        calls, flash, shrinks = [workspace.sampling(core)], output.flash_phase(frame), self._shrinks
         words[_WORD["small"]] = ctypes.addressof(_view(out))
         if not shrinks:
             words[_WORD["full"]] = words[_WORD["full_cells"]] = words[_WORD["small"]]
         if not self._is_grey:
-            errands.append(workspace.painting(self._size, flash, 0, self._full if shrinks else out))
+            calls.append(workspace.painting(self._size, flash, 0, self._full if shrinks else out))
         elif output.is_plain(core):
             cells = ctypes.addressof(core) + self._first_cell + (frame - 1 & 1) * _CELLS_SIZE
             words[_WORD["bitmap"]], words[_WORD["attributes"]] = cells + _BITMAP, cells + _ATTRIBUTES
             words[_WORD["shades"]], words[_WORD["greys"]] = self._tables[flash]
             if self._covers is not None:
-                return [*errands, (native(Scaler).small_grey_from_cells, address)]
-            errands.append((native(Scaler).grey_from_cells, address))
+                return [*calls, (native(Scaler).small_grey_from_cells, address)]
+            calls.append((native(Scaler).grey_from_cells, address))
         else:
-            errands.append(workspace.painting(self._size, flash, 0, self._rgb))
-            errands.append((native(Scaler).grey_from_rgb, address))
-        return [*errands, (native(Scaler).shrink, address)] if shrinks else errands
+            calls.append(workspace.painting(self._size, flash, 0, self._rgb))
+            calls.append((native(Scaler).grey_from_rgb, address))
+        return [*calls, (native(Scaler).shrink, address)] if shrinks else calls
 
 
-class _ThreadsOwn(ScaledPicture, threading.local):
-    """Compiled code runs without the GIL."""
+class _PerThread(ScaledPicture, threading.local):
+    """Scratch memory for each thread, since compiled code runs without the GIL."""
 
 
 @lru_cache(maxsize=8)
-def camera(size: Size, small: Size, is_grey: bool) -> ScaledPicture:
-    """One serves many machines, so that its memory stays in the CPU's cache. `small` is within `size`."""
-    return _ThreadsOwn(size, small, is_grey)
+def shared_picture(size: Size, small: Size, is_grey: bool) -> ScaledPicture:
+    """One for many machines, so that its memory stays in the CPU's cache. `small` is within `size`."""
+    return _PerThread(size, small, is_grey)

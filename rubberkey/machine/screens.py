@@ -1,4 +1,4 @@
-"""Between a machine's display and a `Still`."""
+"""Takes a SCREEN$ from a machine's display, and shows one there."""
 
 from rubberkey.machine import output
 from rubberkey.machine.machine import Machine
@@ -14,7 +14,7 @@ def take(machine: Machine) -> Still:
 
 
 def show(machine: Machine, still: Still) -> list[str]:
-    """Gives a warning for whatever this machine cannot show."""
+    """Put a screen in display memory. Gives a warning for whatever this machine cannot show."""
     ula, warnings = machine.ula, []
     machine.write_at(screen_place(ula.shadow_shown), still.data)
     if ula.is_timex:

@@ -1,4 +1,4 @@
-"""Between a machine and a `Snapshot`."""
+"""Takes a snapshot of a machine, and makes a machine from one."""
 
 from dataclasses import fields
 
@@ -47,7 +47,7 @@ def _unusual_rom(board: Board) -> bytes:
 
 
 def revive(snapshot: Snapshot, board: Board) -> tuple[Machine, list[str]]:
-    """A new machine, so that a bad file harms no old one, and any warnings."""
+    """The snapshot as a new machine, so that a bad file harms no old one, and any warnings."""
     machine = Machine(board)
     core, ula = machine.core, machine.ula
     for bank in board.model.banks:

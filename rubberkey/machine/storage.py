@@ -1,4 +1,4 @@
-"""A core's memory: made without touching it, and copied without the parts that are not in use."""
+"""Allocates a core's memory without touching it, and copies it without the parts that are not in use."""
 
 import ctypes
 import mmap

@@ -107,7 +107,7 @@ def stored_deck(machine: Machine, cassette: Cassette) -> dict[str, Any]:
 
 
 @contextmanager
-def _refusing_damage() -> Iterator[None]:
+def refusing_damage() -> Iterator[None]:
     try:
         yield
     except (AttributeError, ValueError, TypeError, LookupError, RecursionError, struct.error):
@@ -115,7 +115,7 @@ def _refusing_damage() -> Iterator[None]:
 
 
 def _split(chunk: bytes) -> _Parts | None:
-    """None if a later version wrote it."""
+    """The chunk's parts, or None if a later version wrote it."""
     version, length = _HEAD.unpack_from(chunk)
     if version > VERSION:
         return None
@@ -127,7 +127,7 @@ def _split(chunk: bytes) -> _Parts | None:
 
 def losses(chunk: bytes) -> list[str]:
     """A line for each thing in it that a user may have made, for a format that has no such chunk."""
-    with _refusing_damage():
+    with refusing_damage():
         if not (parts := _split(chunk)):
             return []
         has_disk = parts.disk or (parts.state.get("drive") or {}).get("image")
@@ -135,8 +135,8 @@ def losses(chunk: bytes) -> list[str]:
 
 
 def read(machine: Machine, chunk: bytes) -> list[str]:
-    """Into a machine that the standard chunks have just been put in. Gives any warnings."""
-    with _refusing_damage():
+    """Apply the chunk to a machine that has just had the standard ones. Gives any warnings."""
+    with refusing_damage():
         if not (parts := _split(chunk)):
             return [
                 "saved by a later Rubberkey, so its tape, disk, SAVEs and FLASH and sound phases are left out"
@@ -149,11 +149,8 @@ def read(machine: Machine, chunk: bytes) -> list[str]:
         machine.saved = _blocks(limits.inflate(parts.saved, limits.FILE_BYTES, "a SAVE in the snapshot"))
         if state["deck"] is not None:
             source = limits.inflate(parts.tape, 2 * limits.FILE_BYTES, "the tape in the snapshot")
-            restore_deck(
-                machine,
-                Cassette(formats.read_tape(source), bool(state["deck"].get("winds_back"))),
-                state["deck"],
-            )
+            cassette = Cassette(formats.read_tape(source), bool(state["deck"].get("winds_back")))
+            restore_deck(machine, cassette, state["deck"])
     return []
 
 
@@ -168,7 +165,7 @@ def _blocks(data: bytes) -> tuple[bytes, ...]:
 
 
 def _within(value: Any, low: int, high: int) -> int:
-    """Compiled code checks nothing, so every number is checked here."""
+    """Check a number's range, since compiled code checks nothing."""
     if not isinstance(value, int) or not low <= value <= high:
         raise ValueError(value)
     return value

@@ -27,7 +27,7 @@ class Trapped(Protocol):
 
 
 def load_block(machine: Trapped) -> None:
-    """Leaves to real pulses whatever would not simply load or be passed over."""
+    """Load the next block at once. What would not simply load or be passed over is left to real pulses."""
     core, cassette = machine.core, machine.cassette
     state = core.ula.deck
     if cassette is None or not core.f & ZERO or state.control == deck.STOPPED_BY_HAND:  # NZ is BREAK

@@ -12,32 +12,32 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 Kind = TypeVar("Kind", bound=type)
 
 
-def in_turn(machine_attribute: str) -> Callable[[Method], Method]:
-    """For a method of an object that keeps its machine in that attribute."""
-    turn_of = attrgetter(f"{machine_attribute}.turn")
+def guard_method(machine_attribute: str) -> Callable[[Method], Method]:
+    """Guard a method of an object that keeps its machine in that attribute."""
+    lock_of = attrgetter(f"{machine_attribute}.lock")
 
     def guard(method: Method) -> Method:
         @wraps(method)
         def guarded(self: Any, /, *args: Any, **kwargs: Any) -> Any:
             __tracebackhide__ = True
-            turn = turn_of(self)
-            if not turn.acquire(False):
+            lock = lock_of(self)
+            if not lock.acquire(False):
                 raise Error("another thread is using this machine: give each thread its own, as with fork()")
             try:
                 return method(self, *args, **kwargs)
             finally:
-                turn.release()
+                lock.release()
 
         return cast(Method, guarded)
 
     return guard
 
 
-def all_in_turn(machine_attribute: str, *, but: tuple[str, ...] = ()) -> Callable[[Kind], Kind]:
-    """The same for each public method and property that a class defines."""
-    guard = in_turn(machine_attribute)
+def guard_class(machine_attribute: str, *, but: tuple[str, ...] = ()) -> Callable[[Kind], Kind]:
+    """Guard each public method and property that a class defines."""
+    guard = guard_method(machine_attribute)
 
-    def guard_class(kind: Kind) -> Kind:
+    def decorate(kind: Kind) -> Kind:
         for name, member in list(vars(kind).items()):
             if name.startswith("_") or name in but:
                 continue
@@ -47,4 +47,4 @@ def all_in_turn(machine_attribute: str, *, but: tuple[str, ...] = ()) -> Callabl
                 setattr(kind, name, property(guard(member.fget), member.fset and guard(member.fset)))
         return kind
 
-    return guard_class
+    return decorate

@@ -15,30 +15,30 @@ _WORDS, _COUNT = ctypes.sizeof(Desk) // 8, Desk.count.offset // 8
 
 
 class WorkQueue:
-    """One thread posts errands and collects them. Any others may `serve`."""
+    """A queue of jobs, each a list of calls. One thread posts and collects them; any others may `serve`."""
 
-    def __init__(self, desks: int) -> None:
-        self.desks, memory = desks, (Desk * desks)()
-        self._errands, self._entries = Desks(memory, desks), native(Desks)
-        self._address = ctypes.addressof(self._errands)
+    def __init__(self, slots: int) -> None:
+        self.slots, memory = slots, (Desk * slots)()
+        self._queue, self._entries = Desks(memory, slots), native(Desks)
+        self._address = ctypes.addressof(self._queue)
         self._words = memoryview(memory).cast("B").cast("q")  # much quicker to set than the fields
 
-    def post(self, desk: int, errands: Sequence[NativeCall]) -> None:
-        """They are run in order. Whatever they use must last until they have been collected."""
-        words = array("q", [len(errands)])
-        for entry, address in errands:
+    def post(self, slot: int, calls: Sequence[NativeCall]) -> None:
+        """Queue calls, to be made in order. Whatever they use must last until they have been collected."""
+        words = array("q", [len(calls)])
+        for entry, address in calls:
             words.extend((entry.address, address))
-        start = desk * _WORDS + _COUNT
+        start = slot * _WORDS + _COUNT
         self._words[start : start + len(words)] = words
-        self._errands.chosen = desk
+        self._queue.chosen = slot
         self._entries.post(self._address)
 
-    def collect(self, desk: int) -> int:
-        """Gives the first errand's result."""
-        self._errands.chosen = desk
+    def collect(self, slot: int) -> int:
+        """Wait for a job, and give its first call's result."""
+        self._queue.chosen = slot
         while not self._entries.wait(self._address):
             time.sleep(0)  # whoever has it may need this core
-        return self._words[desk * _WORDS + _COUNT + 2]
+        return self._words[slot * _WORDS + _COUNT + 2]
 
     def serve(self) -> None:
         self._entries.serve(self._address)

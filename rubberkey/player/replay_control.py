@@ -29,7 +29,7 @@ class ReplayControl:
 
     def keep_up(self) -> None:
         """Pause if the recording has just ended. Call after the machine has had its turn."""
-        source = self._session.machine.reel
+        source = self._session.machine.rzx
         is_new = bool(
             source and source.recording is not self._seen
         )  # it may have ended within its first turn
@@ -53,7 +53,7 @@ class ReplayControl:
 
     def seek(self, frame: int) -> None:
         """Go to a frame of the recording. That can be rewound, like a load."""
-        source = self._session.machine.reel
+        source = self._session.machine.rzx
         if source is None:
             return
         frame = max(0, min(frame, source.recording.frames))

@@ -105,6 +105,7 @@ def test_copies_and_szx_go_on_exactly(model, options, tmp_path):
     for _ in range(3):
         zx.run(tstates=rng.randrange(200_000))
         for copy in zx.fork, lambda: pickle.loads(pickle.dumps(zx)), lambda: reopened(zx, tmp_path / "a.szx"):
+            zx.wait_for(lambda _: True)  # a fork then shows its memory, as a loaded snapshot does
             twin = copy()
             assert twin.memory[:] == zx.memory[:]
             assert_they_go_on_alike(zx, twin, frames=2)

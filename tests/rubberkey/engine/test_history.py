@@ -53,17 +53,17 @@ def test_regular_checkpoints_are_taken_only_while_someone_can_go_back(tmp_path, 
     zx, taken, checkpoint = Spectrum(), [], Machine.checkpoint
     monkeypatch.setattr(Machine, "checkpoint", lambda machine: taken.append(1) or checkpoint(machine))
 
-    def taken_in_500_frames():
+    def taken_in_550_frames():
         taken.clear()
-        zx.press("1", 495)
+        zx.press("1", 545)
         return len(taken)
 
     with zx.record(tmp_path / "a.rzx"):
-        assert taken_in_500_frames() == 0
+        assert taken_in_550_frames() == 0
         zx.keep_history()
-        assert taken_in_500_frames() == 5
+        assert taken_in_550_frames() == 5
         zx.keep_history(0)
-        assert taken_in_500_frames() == 0
+        assert taken_in_550_frames() == 0
 
 
 def test_nothing_is_logged_for_no_one(monkeypatch):
@@ -79,6 +79,7 @@ def test_a_fork_has_its_own_recording_of_the_test():
     zx.press("1")
     twin = zx.fork()
     zx.run_back()
+    zx.release()
     for each, key in (zx, "2"), (twin, "3"):
         each.press(key)
     for each, typed in (zx, "2"), (twin, "13"):

@@ -1,4 +1,4 @@
-"""The snapshots in our own input recordings. Each is exact, but leaves out media that the replay has.
+"""The snapshots in our own RZX recordings. Each is exact, but leaves out media that the replay has.
 
 This is a stored format: the state of the deck or drive then follows the private chunk. See docs/replay.md.
 """
@@ -11,7 +11,6 @@ from typing import Any
 
 from rubberkey.machine import disks, snapshots, szx_chunk
 from rubberkey.machine.machine import Machine
-from rubberkey_media.errors import MediaError
 from rubberkey_media.snapshot.snapshot import Snapshot
 from rubberkey_ula.devices.beta import TURNS_A_SECOND
 from rubberkey_ula.models import Board
@@ -34,11 +33,8 @@ def take(machine: Machine, same_tape: bool, same_disk: bool) -> Snapshot:
     finally:
         machine.cassette, drive.size, machine.due = cassette, size, due
     note = json.dumps(kept).encode()
-    return (
-        replace(snapshot, private=snapshot.private + note + _TAIL.pack(len(note), _MARK))
-        if kept
-        else snapshot
-    )
+    tail = note + _TAIL.pack(len(note), _MARK) if kept else b""
+    return replace(snapshot, private=snapshot.private + tail)
 
 
 def revive(snapshot: Snapshot, board: Board, before: Machine | None) -> tuple[Machine, bool]:
@@ -48,14 +44,12 @@ def revive(snapshot: Snapshot, board: Board, before: Machine | None) -> tuple[Ma
         start = -_TAIL.size - _TAIL.unpack(private[-_TAIL.size :])[0]
         private, note = private[:start], private[start : -_TAIL.size]
     machine, warnings = snapshots.revive(replace(snapshot, private=private), board)
-    try:
+    with szx_chunk.refusing_damage():
         kept = json.loads(note)
         if before and before.model is machine.model and "drive" in kept:
             disks.restore(machine, kept["drive"], disks.contents(before))
         if before and before.cassette and "deck" in kept:
             _keep_tape(machine, before, kept["deck"])
-    except (AttributeError, ValueError, TypeError, LookupError, RecursionError):
-        raise MediaError("the snapshot's private chunk is damaged") from None
     return machine, bool(private) and not warnings
 
 
