@@ -24,13 +24,13 @@ def layout_named(module: str, name: str) -> Any:
 @global_compiler_lock
 def object_code(module: str, name: str, part: int) -> bytes:
     """A CPU has two parts, and anything else one."""
-    layout, frontend = layout_named(module, name), NumbaPipeline()
-    glue = frontend.context.create_module("glue")
+    layout, pipeline = layout_named(module, name), NumbaPipeline()
+    glue = pipeline.context.create_module("glue")
     if issubclass(layout, Cpu):
-        threaded.define(frontend, glue, layout, part == 0)
+        threaded.define(pipeline, glue, layout, part == 0)
     for entry in layout.ENTRIES if part == 0 else ():
-        _export(frontend, glue, layout, entry)
-    code = joined(frontend, glue, layout.ENTRIES)
+        _export(pipeline, glue, layout, entry)
+    code = joined(pipeline, glue, layout.ENTRIES)
     if issubclass(layout, Cpu):
         fold(code)
     else:
@@ -38,10 +38,10 @@ def object_code(module: str, name: str, part: int) -> bytes:
     return bytes(target_machine().emit_object(code))
 
 
-def joined(frontend: NumbaPipeline, glue: ir.Module, entries: Sequence[str]) -> llvm.ModuleRef:
+def joined(pipeline: NumbaPipeline, glue: ir.Module, entries: Sequence[str]) -> llvm.ModuleRef:
     """`glue` and all that it calls, as one module."""
     # Simplify each function first, so that its hundreds of inlined copies start small.
-    module = frontend.module()
+    module = pipeline.module()
     optimise(module, vectorise=False)
     module.link_in(llvm.parse_assembly(str(glue)))
     module.link_in(_tables())
@@ -51,7 +51,7 @@ def joined(frontend: NumbaPipeline, glue: ir.Module, entries: Sequence[str]) -> 
     return module
 
 
-def _export(frontend: NumbaPipeline, module: ir.Module, layout: type[ctypes.Structure], name: str) -> None:
+def _export(pipeline: NumbaPipeline, module: ir.Module, layout: type[ctypes.Structure], name: str) -> None:
     """A C function `int64 name(structure *)` that calls the method."""
     builder = ir.IRBuilder(
         ir.Function(module, ir.FunctionType(INT64, [BYTE_POINTER]), name).append_basic_block()
@@ -59,7 +59,7 @@ def _export(frontend: NumbaPipeline, module: ir.Module, layout: type[ctypes.Stru
     address = builder.function.args[0]
     value = structures.struct_value(builder, address, address)
     result = structures.call(
-        frontend.context, builder, getattr(layout, name), [structures.Struct(layout)], [value]
+        pipeline.context, builder, getattr(layout, name), [structures.Struct(layout)], [value]
     )
     builder.ret(result if result.type == INT64 else INT64(0))
 

@@ -40,10 +40,10 @@ class _Range(ir.values.ArgumentAttributes):
 
 
 class Handlers:
-    """Declares those of one module."""
+    """Declares the handlers of one LLVM module."""
 
-    def __init__(self, frontend: NumbaPipeline, module: ir.Module, machine: type[Cpu]) -> None:
-        self.context, self.module, self.machine = frontend.context, module, machine
+    def __init__(self, pipeline: NumbaPipeline, module: ir.Module, machine: type[Cpu]) -> None:
+        self.context, self.module, self.machine = pipeline.context, module, machine
         self.hot = [(getattr(machine, name).offset, field_type(machine, name)) for name in machine.HOT]
         assert all(offset < note_offset(0) for offset, _ in self.hot)
         self.type = ir.FunctionType(ir.VoidType(), [BYTE_POINTER, *[INT64] * len(self.hot)])

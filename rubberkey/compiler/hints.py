@@ -19,6 +19,11 @@ def rarely(condition: bool) -> bool:
     return condition
 
 
+def opaque(number: int) -> int:
+    """The same number. LLVM cannot see that, and so keeps the branch that leads here."""
+    return number
+
+
 def call_native(entry: int, structure: int) -> int:
     """An entry of another compiled unit. Both are addresses."""
     return int(ENTRY(entry)(structure))

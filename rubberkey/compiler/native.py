@@ -22,6 +22,7 @@ from rubberkey_z80.cpu import Cpu
 _BUILD = "rubberkey.compiler.build"
 _COMPILED = "rubberkey_z80", "rubberkey_ula", "rubberkey.core", "rubberkey.compiler"
 _loaded: dict[type, SimpleNamespace] = {}
+_files: dict[type, list[bytes]] = {}
 _loading = threading.Lock()
 
 
@@ -33,7 +34,7 @@ def native(layout: Any, alongside: Any = None) -> SimpleNamespace:
     if layout not in _loaded:
         with _loading:
             if layout not in _loaded:
-                _loaded[layout] = link(layout, _objects(layout, alongside))
+                _loaded[layout] = link(layout, object_files(layout, alongside))
     return _loaded[layout]
 
 
@@ -82,6 +83,13 @@ def entry_at(address: int) -> Any:
     entry: Any = ENTRY(address)
     entry.address = address
     return entry
+
+
+def object_files(layout: Any, alongside: Any = None) -> list[bytes]:
+    """What `link` takes."""
+    if layout not in _files:
+        _files[layout] = _objects(layout, alongside)
+    return _files[layout]
 
 
 def _objects(layout: Any, alongside: Any = None, *, quietly: bool = False) -> list[bytes]:

@@ -69,6 +69,8 @@ def _remember_operators() -> None:
 
 
 class NumbaPipeline:
+    """Compiles functions to LLVM IR, and gathers them into one module."""
+
     def __init__(self) -> None:
         self.context = cpu_target.target_context
         self._library = _Collector(self.context.codegen(), "rubberkey")

@@ -18,11 +18,11 @@ from numba.core import cgutils, imputils
 from numba.core.typing import signature, templates
 from numba.extending import lower_builtin, models, register_model, typeof_impl
 
-from rubberkey.compiler.hints import call_native, rarely, seen, swapped
+from rubberkey.compiler.hints import call_native, opaque, rarely, seen, swapped
 
 BYTE_POINTER, INT64 = ir.IntType(8).as_pointer(), ir.IntType(64)
 CType = Any
-_HINTS = rarely, call_native, seen, swapped
+_HINTS = rarely, opaque, call_native, seen, swapped
 
 
 class Struct(types.Type):
@@ -192,6 +192,19 @@ def _rarely(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Valu
     bit = ir.IntType(1)
     expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
     return builder.call(expect, [args[0], bit(0)])
+
+
+@templates.infer_global(opaque)
+class _Opaque(templates.ConcreteTemplate):
+    cases = (signature(types.int64, types.int64),)
+
+
+@lower_builtin(opaque, types.int64)
+def _opaque(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Value:
+    same = builder.asm(ir.FunctionType(INT64, [INT64]), "", "=r,0", args, False)
+    same.attributes.add("readnone")
+    same.attributes.add("nounwind")
+    return same
 
 
 @templates.infer_global(call_native)

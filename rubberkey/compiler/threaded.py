@@ -24,9 +24,9 @@ from rubberkey_z80.cpu import Cpu
 _FIRST_PART = (decode.PAGE_MAIN, decode.PAGE_ED)
 
 
-def define(frontend: NumbaPipeline, module: ir.Module, machine: type[Cpu], first_part: bool) -> None:
+def define(pipeline: NumbaPipeline, module: ir.Module, machine: type[Cpu], first_part: bool) -> None:
     """Add one part of the handlers to `module`."""
-    handlers, slots = Handlers(frontend, module, machine), decode.slots(machine)
+    handlers, slots = Handlers(pipeline, module, machine), decode.slots(machine)
     homes = {steps: slot for slot, steps in reversed([*enumerate(slots)])}  # equal slots share a handler
     functions = {steps: handlers.declare(f"{SHARED}{slot:03x}") for steps, slot in homes.items()}
     entries = ir.Constant.literal_array([functions[steps] for steps in slots])
@@ -39,7 +39,7 @@ def define(frontend: NumbaPipeline, module: ir.Module, machine: type[Cpu], first
     if first_part:
         table.initializer = entries
         own[decode.ENTRY] = handlers.declare("entry")
-        _define_execute(frontend, handlers, own[decode.ENTRY])
+        _define_execute(pipeline, handlers, own[decode.ENTRY])
     elif machine.TRANSLATES:
         _define_surveyor(handlers)
     for steps, function in own.items():
@@ -47,9 +47,9 @@ def define(frontend: NumbaPipeline, module: ir.Module, machine: type[Cpu], first
         body.dispatch(table, body.take(steps))
 
 
-def _define_execute(frontend: NumbaPipeline, handlers: Handlers, entry: ir.Function) -> None:
+def _define_execute(pipeline: NumbaPipeline, handlers: Handlers, entry: ir.Function) -> None:
     descriptor = Supplied("execute", types.none, (Struct(handlers.machine),))
-    frontend.define(Cpu.execute, descriptor)  # type: ignore[arg-type]
+    pipeline.define(Cpu.execute, descriptor)  # type: ignore[arg-type]
     builder = ir.IRBuilder(
         handlers.context.declare_function(handlers.module, descriptor).append_basic_block()
     )

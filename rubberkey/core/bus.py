@@ -11,9 +11,10 @@ from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.logs import log_screen_write
 from rubberkey_ula.models import LONGEST_FRAME
 from rubberkey_ula.paging import NO_ROM, SLOT_SHIFT, is_contended, is_rom, is_screen
+from rubberkey_ula.timing import DELAYS_STRIDE
 from rubberkey_z80.cpu import Cpu
 
-DELAYS_STRIDE = LONGEST_FRAME + 256  # with room for the instruction that overshoots
+assert LONGEST_FRAME + 256 <= DELAYS_STRIDE
 
 
 class Probe(Structure):
@@ -21,6 +22,8 @@ class Probe(Structure):
 
 
 class Bus(Cpu):
+    """A Z80 joined to the ULA's memory and ports, with their contention."""
+
     _fields_ = (
         # The model's tables of waits. They are shared and never written.
         ("memory_delays", POINTER(c_uint8)),
@@ -47,7 +50,7 @@ class Bus(Cpu):
         ("transcribes", c_uint8),
         ("transcript", POINTER(rzx_recording.Transcript)),  # set only while a recording is written
         ("ula", Hardware),
-        ("lookout", poll_skip.PollState),  # last, where no copy takes it
+        ("poll", poll_skip.PollState),  # last, where no copy takes it
     )
 
     # cores.py supplies these for each circuit.
@@ -103,8 +106,8 @@ class Bus(Cpu):
         if is_contended(place):
             self.wait(self.contention()[self.t])
             self.t += 3
-            if rarely(self.is_displayed(place)) and self.ula.memory[place] != value:
-                log_screen_write(self.ula, self.t, place)
+            if rarely(self.is_displayed(place)):
+                log_screen_write(self.ula, self.t, place, value)
             self.note_contended(value)
             self.ula.memory[place] = value
         else:
@@ -116,6 +119,9 @@ class Bus(Cpu):
         if rarely(is_contended(self.locate(address))):
             self.wait(self.idle_delays[(tstates - 1) * DELAYS_STRIDE + self.t])
         self.t += tstates
+
+    def idle_on_refresh(self, tstates: int) -> None:
+        self.idle(self.i << 8, tstates)  # R cannot move it to another page
 
     def finish_port_cycle(self, port: int) -> None:
         """The last 3 T-states of 4. The ULA holds up its own ports once, whatever their address."""

@@ -1,4 +1,4 @@
-"""Works out a breakpoint's condition without a return to Python. engine/expressions.py writes it.
+"""Works out a breakpoint's condition without a return to Python. symbols/expressions.py writes it.
 
 A condition is pairs of an operation and its argument, in postfix order, up to END.
 """

@@ -11,11 +11,15 @@ from rubberkey_ula.paging import PAGE, SCREEN_SIZE, TIMEX_SCREEN_AT, is_contende
 
 
 class FixedCore(Core):
+    """The 48K's core, with no paging."""
+
     def locate(self, address: int) -> int:
         return address  # its slots never move
 
 
 class PagedCore(Core):
+    """The 128K's core, with paged ROM and RAM."""
+
     def fetch(self, address: int) -> int:
         if address < PAGE:  # a branch is predicted, where the look-up of a slot would have to be waited for
             return self.ula.memory[address + self.ula.slots[0]]
@@ -23,7 +27,7 @@ class PagedCore(Core):
 
 
 class FamilyCore(Core):
-    """Asks at run time what the other two take for granted, so that one compile serves every other model."""
+    """The core of every other model. It asks at run time what the other two take for granted."""
 
     tell_devices: Fetching
 

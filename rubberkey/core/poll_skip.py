@@ -3,7 +3,7 @@
 Now and then the core steps through some instructions. If every register comes back to where it
 was, with memory unchanged and nothing sent or read that depends on the time, then all further rounds
 will do the same until the deadline. Only their length can vary, with the beam's place in its line.
-Each length is measured once, by running a round, and the rounds after that are only added up.
+Each length is measured once for a loop, by running a round, and the rounds after that are only added up.
 """
 
 from ctypes import Structure, c_int64, c_uint8, c_uint16
@@ -12,7 +12,7 @@ from typing import Any
 
 from rubberkey.compiler.hints import outlined
 from rubberkey.core import loader_detection
-from rubberkey_ula.timing import PICTURE_LINES
+from rubberkey_ula.timing import MARGIN, PICTURE_LINES
 from rubberkey_z80 import decode, effects
 from rubberkey_z80.instructions import loads
 from rubberkey_z80.operands import signed
@@ -21,7 +21,6 @@ LONGEST_ROUND, MOST_WRITES = 250, 64  # instructions; bytes
 # In T-states. The pause between two looks doubles each time that nothing is found.
 SHORTEST_PAUSE, LONGEST_PAUSE = 1500, 6_000_000
 WORTHWHILE = 5000  # left before the deadline
-MARGIN = 16  # by which the first wait of a line may come before its first pixel
 LONGEST_LINE = 256
 NEVER = 1 << 40
 KEYBOARD, KEMPSTON = 0xFE, 0x1F
@@ -31,7 +30,7 @@ UNFIT, NOTHING, PUSHES, WRITES_AT_HL, WRITES_AT_NN, WRITES_AT_INDEX, READS_PORT_
 
 
 class PollState(Structure):
-    """Scratch memory. What is in it changes how soon a run ends, and never how."""
+    """What is known of the polling loop. It changes how soon a run ends, and never how."""
 
     _fields_ = (
         ("pause", c_int64),
@@ -39,6 +38,9 @@ class PollState(Structure):
         ("writes", c_int64),
         ("reads", c_int64),  # of ports
         ("unsure", c_int64),  # whether the deck could take one of those for a loader's
+        ("loop", c_int64),  # a checksum of the one whose rounds have been measured, in any frame
+        ("steady", c_int64),  # the length of its round, if nothing can hold that up
+        ("unhindered", c_int64),  # and in the border
         ("addresses", c_uint16 * MOST_WRITES),
         ("old_values", c_uint8 * MOST_WRITES),
         ("lengths", c_uint16 * LONGEST_LINE),  # of a round, by where in a line it starts; 0 until measured
@@ -71,16 +73,16 @@ def _kinds() -> bytes:
 
 def execute(bus: Any) -> None:
     """As `bus.execute`, but it may end before the deadline."""
-    lookout, start = bus.lookout, bus.t
-    if lookout.left > 0 or bus.deadline - start < WORTHWHILE or bus.trapped_at == bus.fetches:
-        if 0 < lookout.left < bus.deadline - start:
-            bus.deadline = start + lookout.left
+    poll, start = bus.poll, bus.t
+    if poll.left > 0 or bus.deadline - start < WORTHWHILE or bus.trapped_at == bus.fetches:
+        if 0 < poll.left < bus.deadline - start:
+            bus.deadline = start + poll.left
         bus.execute()
-        lookout.left -= bus.t - start
+        poll.left -= bus.t - start
     else:
-        pause = 0 if _look(bus, lookout) else 2 * lookout.pause
+        pause = 0 if _look(bus, poll) else 2 * poll.pause
         pause = pause if pause < LONGEST_PAUSE else LONGEST_PAUSE
-        lookout.left = lookout.pause = pause + SHORTEST_PAUSE
+        poll.left = poll.pause = pause + SHORTEST_PAUSE
 
 
 @outlined
@@ -90,22 +92,28 @@ def _run_to(bus: Any, deadline: int) -> None:
 
 
 @outlined
-def _look(bus: Any, lookout: PollState) -> bool:
+def _look(bus: Any, poll: PollState) -> bool:
     """Runs at least one instruction, and gives whether that led to a loop being skipped."""
     deadline, ula = bus.deadline, bus.ula
     fetches, row_reads = bus.fetches, bus.row_reads
     course, pointers = _course(bus), _pointers(bus)
     main, other = _main_registers(bus), _other_registers(bus)
     changes, listens = ula.change_counts[ula.frame & 1], ula.deck.listens
-    lookout.writes = lookout.reads = lookout.unsure = steps = 0
+    poll.writes = poll.reads = poll.unsure = steps = 0
+    loop, least, to_first = _checksum_of_paging(bus), 1 << 62, 0
     while True:
-        fit, reads = _note(bus, lookout), lookout.reads
+        # A round is timed from the same one of its instructions, wherever an interrupt has left the loop.
+        step = _checksum(bus)
+        loop += step
+        if step < least:
+            least, to_first = step, bus.fetches - fetches
+        fit, reads = _note(bus, poll), poll.reads
         _run_to(bus, 0)
         steps += 1
         if not fit or bus.trap_pending or bus.t >= deadline or steps == LONGEST_ROUND:
             return False
         if reads and ula.deck.index < ula.deck.length and bus.reader.verdict != loader_detection.DEAF:
-            lookout.unsure = 1
+            poll.unsure = 1
         if (
             _course(bus) == course
             and _main_registers(bus) == main
@@ -116,13 +124,48 @@ def _look(bus: Any, lookout: PollState) -> bool:
     if (
         ula.change_counts[ula.frame & 1] != changes
         or ula.deck.listens != listens
-        or not _unwritten(bus, lookout)
+        or not _unwritten(bus, poll)
     ):
         return False
-    if lookout.unsure and lookout.reads > 1:  # a single read finds the same counters each time
+    if poll.unsure and poll.reads > 1:  # a single read finds the same counters each time
         return False
-    _skip(bus, lookout, deadline, bus.fetches - fetches, bus.row_reads - row_reads)
+    fetches, row_reads = bus.fetches - fetches, bus.row_reads - row_reads
+    if loop != poll.loop:
+        _forget_lengths(bus, poll, fetches)
+        poll.loop = loop
+    _run_round(bus, to_first, deadline)
+    _skip(bus, poll, deadline, fetches, row_reads)
     return True
+
+
+def _mixed(total: int, value: int) -> int:
+    product = (total ^ value) * 0x2545F4914F6CDD1D
+    return product ^ product >> 29 & 0x7FFFFFFFF
+
+
+def _checksum_of_paging(bus: Any) -> int:
+    total, slot = bus.i, 0
+    while slot < 8:
+        total = _mixed(total, bus.ula.slots[slot])
+        slot += 1
+    return total
+
+
+def _checksum(bus: Any) -> int:
+    """Of all that decides which cycles the next instruction makes."""
+    pc = bus.pc
+    code = bus.peek(pc) | bus.peek(pc + 1 & 0xFFFF) << 8
+    code |= bus.peek(pc + 2 & 0xFFFF) << 16 | bus.peek(pc + 3 & 0xFFFF) << 24
+    total = _mixed(_mixed(1, _main_registers(bus)), _pointers(bus))
+    return _mixed(_mixed(total, _other_registers(bus)), _course(bus) << 32 | code) & (1 << 62) - 1
+
+
+def _forget_lengths(bus: Any, poll: PollState, fetches: int) -> None:
+    beat = 0
+    while beat < LONGEST_LINE:
+        poll.lengths[beat] = 0
+        beat += 1
+    poll.steady = poll.unhindered = 0 if poll.reads else _steady_length(bus, fetches)
 
 
 def _main_registers(bus: Any) -> int:
@@ -142,7 +185,7 @@ def _course(bus: Any) -> int:
     return bus.pc << 8 | bus.im << 3 | bus.iff1 << 2 | bus.iff2 << 1 | q
 
 
-def _note(bus: Any, lookout: PollState) -> bool:
+def _note(bus: Any, poll: PollState) -> bool:
     """Whether the next instruction could be part of such a loop. Keeps whatever it may write over."""
     pc = bus.pc
     first, second = bus.peek(pc), bus.peek(pc + 1 & 0xFFFF)
@@ -160,7 +203,7 @@ def _note(bus: Any, lookout: PollState) -> bool:
         return kind == NOTHING
     if kind >= READS_PORT_N:
         port = (operands if kind == READS_PORT_N else bus.bc) & 0xFF
-        lookout.reads += 1
+        poll.reads += 1
         if port == KEMPSTON:  # from a ROM it may be a disk's
             return bus.ula.kempston.fitted != 0 and pc >= 0x4000
         return port == KEYBOARD and bus.ula.deck.playing == 0
@@ -168,22 +211,22 @@ def _note(bus: Any, lookout: PollState) -> bool:
         address = (bus.ix if first == 0xDD else bus.iy) + signed(third)
     else:
         address = bus.sp - 2 if kind == PUSHES else bus.hl if kind == WRITES_AT_HL else operands
-    end = lookout.writes + 2
-    while lookout.writes < end <= MOST_WRITES:
-        lookout.addresses[lookout.writes] = address
-        lookout.old_values[lookout.writes] = bus.peek(address & 0xFFFF)
-        lookout.writes += 1
+    end = poll.writes + 2
+    while poll.writes < end <= MOST_WRITES:
+        poll.addresses[poll.writes] = address
+        poll.old_values[poll.writes] = bus.peek(address & 0xFFFF)
+        poll.writes += 1
         address += 1
     return end <= MOST_WRITES
 
 
-def _unwritten(bus: Any, lookout: PollState) -> bool:
+def _unwritten(bus: Any, poll: PollState) -> bool:
     """Whether each byte is again what it was before the first write to it."""
     number = 0
-    while number < lookout.writes:
-        address, first = lookout.addresses[number], 0
-        if bus.peek(address) != lookout.old_values[number]:
-            while lookout.addresses[first] != address:
+    while number < poll.writes:
+        address, first = poll.addresses[number], 0
+        if bus.peek(address) != poll.old_values[number]:
+            while poll.addresses[first] != address:
                 first += 1
             if first == number:
                 return False
@@ -219,16 +262,12 @@ def _steady_length(bus: Any, fetches: int) -> int:
     return length
 
 
-def _skip(bus: Any, lookout: PollState, deadline: int, fetches: int, row_reads: int) -> None:
+def _skip(bus: Any, poll: PollState, deadline: int, fetches: int, row_reads: int) -> None:
     """Run to the deadline. After each skip comes a whole real round, which leaves its traces as all would."""
     timing, beat = bus.ula.timing, 0
     top = timing.first_pixel - MARGIN
     bottom = top + PICTURE_LINES * timing.line
-    while beat < LONGEST_LINE:
-        lookout.lengths[beat] = 0
-        beat += 1
-    steady = 0 if lookout.reads else _steady_length(bus, fetches)
-    unhindered = steady
+    steady = poll.steady
     while bus.t < deadline:
         start = bus.t
         length = _run_round(bus, fetches, deadline)
@@ -236,21 +275,21 @@ def _skip(bus: Any, lookout: PollState, deadline: int, fetches: int, row_reads: 
         if t >= deadline:
             return
         if t <= top or start >= bottom:
-            unhindered = length
+            poll.unhindered = length
         elif start >= top and t <= bottom:
             beat = (start - top) % timing.line
-            lookout.lengths[beat], lookout.next_beats[beat] = length, (beat + length) % timing.line
+            poll.lengths[beat], poll.next_beats[beat] = length, (beat + length) % timing.line
         if steady or t < top or t >= bottom:
             limit = top if t < top < deadline and not steady else deadline
-            length = unhindered
+            length = poll.unhindered
             rounds = (limit - t) // length if length else 0
             t += rounds * length
         else:
             limit, beat = bottom if bottom < deadline else deadline, (t - top) % timing.line
-            while 0 < lookout.lengths[beat] <= limit - t:
-                length = lookout.lengths[beat]
+            while 0 < poll.lengths[beat] <= limit - t:
+                length = poll.lengths[beat]
                 t += length
-                beat = lookout.next_beats[beat]
+                beat = poll.next_beats[beat]
                 rounds += 1
         if rounds > 1:
             if bus.flags_computed_at == bus.fetches:

@@ -43,7 +43,7 @@ class Access(Structure):
 
 
 class Term(Structure):
-    """`source >> shift & mask`."""
+    """One operand of a guard: `source >> shift & mask`."""
 
     _fields_ = (
         ("variable", c_int64),  # as conditions.py numbers them, or NOWHERE for 0
@@ -89,7 +89,7 @@ class Point(Structure):
 
 
 class Traced(Structure):
-    """The machine before a step."""
+    """One line of a trace: the machine before a step."""
 
     _fields_ = (
         ("clock", c_int64),

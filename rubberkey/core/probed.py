@@ -47,6 +47,8 @@ def progress(core: Core) -> int:
 
 
 class Probed(Core):
+    """A core with breakpoints, watchpoints, a trace and a profile."""
+
     SHORTCUTS = TRANSLATES = False
     RECONSIDERS = True
 

@@ -7,6 +7,8 @@ from rubberkey_ula.state import Ula
 
 
 class Renderer(Structure):
+    """Makes a frame's picture and sound from the ULA's logs."""
+
     TITLE = "picture and sound"
     ENTRIES: tuple[str, ...] = ("sample", "paint", "mix")
 
@@ -31,6 +33,8 @@ class Renderer(Structure):
 
 
 class WideRenderer(Renderer):
+    """A renderer for the Timex's and ULAplus's pictures."""
+
     TITLE = "the Timex and ULAplus picture"
     ENTRIES = ("sample", "paint")
 

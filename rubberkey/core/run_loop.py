@@ -3,7 +3,7 @@
 from typing import Any
 
 from rubberkey.compiler.hints import rarely
-from rubberkey.core import edge_skip, poll_skip, rzx_playback, rzx_recording, traps
+from rubberkey.core import copy_skip, edge_skip, halt_skip, poll_skip, rzx_playback, rzx_recording, traps
 from rubberkey.core.bus import Bus
 from rubberkey_ula import frames
 from rubberkey_ula.paging import PAGE, is_contended
@@ -11,6 +11,8 @@ from rubberkey_z80 import interrupts
 
 
 class Core(Bus):
+    """The whole of a compiled Spectrum. `run` is its entry."""
+
     TITLE: str
     ENTRIES: tuple[str, ...] = ("run",)
     TRAP_OPCODES = (traps.RET_NZ, traps.EX_AF, traps.LD_A_C, traps.INC_A, edge_skip.DEC_A)
@@ -68,7 +70,15 @@ class Core(Bus):
         interrupts.interrupt(self)
 
     def stay_halted(self) -> None:
-        interrupts.stay_halted(self, is_contended(self.locate(self.pc)))
+        may_wait = is_contended(self.locate(self.pc))
+        if may_wait and self.SHORTCUTS:
+            halt_skip.stay_halted(self)
+        else:
+            interrupts.stay_halted(self, may_wait)
+
+    def copy_ahead(self, opcode: int, step: int) -> None:
+        if self.SHORTCUTS:
+            copy_skip.copy_ahead(self, opcode, step)
 
     def trapped(self, opcode: int) -> bool:
         pc = self.pc

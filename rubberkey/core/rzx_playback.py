@@ -30,7 +30,7 @@ _LATE_ROUNDS = 4096  # of HALT, that may be passed in no time
 
 
 class Cue(Structure):
-    """The place in a recording."""
+    """The place that playback has reached in a recording."""
 
     _fields_ = (
         ("data", POINTER(c_uint8)),  # some frames, as the file has them; shared, and never written

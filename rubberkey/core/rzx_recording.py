@@ -13,7 +13,7 @@ _LONG_FRAME = 40_000  # fetches; one more of the ULA's frames still fits in the 
 
 
 class Transcript(Structure):
-    """Python empties it after every run."""
+    """The frames and port reads of a recording, which Python empties after every run."""
 
     _fields_ = (
         ("began_at", c_int64),  # `fetches` at the start of the open frame

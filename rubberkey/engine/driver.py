@@ -1,5 +1,6 @@
 """What runs a machine's instructions for the engine. The debugger puts its own in this one's place."""
 
+from collections.abc import Callable
 from typing import Any
 
 from rubberkey.engine.stop import Stop
@@ -9,12 +10,14 @@ from rubberkey.machine.machine import Machine
 class Driver:
     """Runs the machine plainly, with nothing to stop it."""
 
+    enter: Callable[[int], int] | None = None  # another build of the core
+
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
 
     def run(self, clock: int) -> Stop | None:
         """Run to `clock`. Return a `Stop` if the run ended sooner."""
-        self.machine.run_until(clock)
+        self.machine.run_until(clock, 0, self.enter)
         return None
 
     def nmi(self, stoppable: bool) -> Stop | None:

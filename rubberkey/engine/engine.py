@@ -168,6 +168,16 @@ class Engine:
         if self._scripts and with_scripts:
             self._advance_scripts()
 
+    def translate(self, frames: int) -> None:
+        """Compile the code that a copy runs in so many frames. The machine itself stays where it is."""
+
+        def run_a_copy(enter: Callable[[int], int]) -> None:
+            twin = self.bare_fork()
+            twin.driver.enter = enter
+            twin.run_frames(frames)
+
+        self.machine.translator = self.machine.translator.translate(run_a_copy)
+
     # Inputs
 
     @guard_method("machine")
@@ -359,11 +369,6 @@ class Engine:
     def __setstate__(self, state: dict[str, Any]) -> None:
         Engine.__init__(self, state["machine"])
         vars(self).update(state)
-
-    def translate(self, frames: int) -> None:
-        """Translate the code that a copy runs in so many frames. The machine itself stays where it is."""
-        twin = self.bare_fork()
-        self.machine.translator.translate(twin.machine.translator, lambda: twin.run_frames(frames))
 
     def refuse_to_overwrite(self, path: opening.Target) -> None:
         writing.refuse_input(path, self.sources)

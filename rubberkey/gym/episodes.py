@@ -50,6 +50,7 @@ class Episodes:
 
     def _take_over(self, zx: Spectrum) -> None:
         self.zx, self.engine = zx, engine_of(zx)
+        self.engine.machine.translator = self.engine.machine.translator.apart()
         self._observer = Observer(self.engine, self._spec)
         self.steps: int | None = None  # of this episode, once one has begun
         self._keys, self._score = 0, 0.0
@@ -63,6 +64,10 @@ class Episodes:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_recording": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.engine.machine.translator = self.engine.machine.translator.apart()
 
     def begin(self, out: NDArray[Any], random: np.random.Generator, record: opening.Target | None) -> Info:
         engine, rules, zx = self.engine, self.rules, self.zx

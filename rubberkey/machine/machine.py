@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from threading import RLock
 from typing import Any, NamedTuple
 
@@ -43,15 +43,18 @@ class Checkpoint(NamedTuple):
     values: dict[str, Any]
 
 
-def _roms(ula: hardware.Hardware) -> dict[int, bytes]:
-    places = (page * PAGE for page in range(ula.used_pages.bit_length()) if ula.used_pages >> page & 1)
-    return {place: bytes(memoryview(ula.memory)[place:][:PAGE]) for place in places if paging.is_rom(place)}
+@lru_cache(maxsize=16)
+def shared_translator(layout: type[Core], firmware: bytes) -> Translator:
+    """The one for all of this process's machines with that core and ROM."""
+    roms = tuple(
+        (paging.rom_place(at // PAGE), firmware[at : at + PAGE]) for at in range(0, len(firmware), PAGE)
+    )
+    return Translator(layout, roms, alongside=Renderer)
 
 
 def _built(board: Board) -> dict[str, Any]:
     core = storage.allocate(CORES[board.model])
     ula = core.ula
-    translator = Translator(type(core), lambda: _roms(ula), alongside=Renderer)
     return {
         "firmware": (known := firmware.examine(board.firmware)),
         "landmarks": known.landmarks,
@@ -61,8 +64,7 @@ def _built(board: Board) -> dict[str, Any]:
         "core": core,
         "ula": ula,
         "memory": memoryview(ula.memory).cast("B"),
-        "translator": translator,
-        "_enter": translator.enter,
+        "translator": shared_translator(type(core), board.firmware),
         "_address": ctypes.addressof(core),
     }
 
@@ -103,7 +105,6 @@ class Machine:
     memory: memoryview  # by place, as rubberkey_ula.paging lays it out
     frame_length: int
     translator: Translator
-    _enter: Callable[[int], int]
     _address: int
 
     def __init__(self, board: Board) -> None:
@@ -133,8 +134,8 @@ class Machine:
     def fork(self) -> Machine:
         twin = Machine.__new__(Machine)
         vars(twin).update(self._values(), **_built(self.board), stereo=self.stereo)
+        twin.translator = self.translator
         storage.copy(twin.core, self.core)
-        twin.translator.use(self.translator.translation)
         return twin
 
     def checkpoint(self) -> Checkpoint:
@@ -179,7 +180,7 @@ class Machine:
 
     def run_until(self, clock: int, stops: int = 0, enter: Callable[[int], int] | None = None) -> int:
         """Run to `clock` or a trap among `stops`, and say which. `enter` is another build of the core."""
-        enter = enter or self._enter
+        enter = enter or self.translator.enter
         self.due = clock
         try:
             while True:

@@ -24,9 +24,14 @@ def test_every_group_of_zexdoc_passes():
 
 def test_every_group_of_zexall_passes_with_and_without_translation_in_lock_step(monkeypatch):
     plain, quick, twin = (CpmProgram("zexall", suite("zexall.com").read_bytes()) for _ in range(3))
+
+    def run_the_twin(enter):
+        twin.translator.enter = enter
+        [*islice(twin.output(), 3)]
+
     with monkeypatch.context() as patch:
         patch.delenv("RUBBERKEY_TRANSLATE")
-        quick.translator.translate(twin.translator, lambda: [*islice(twin.output(), 3)])
+        quick.translator = quick.translator.translate(run_the_twin)
     assert quick.translator.translation
     printed = b""
     for text, _ in zip(plain.output(), quick.output(), strict=True):

@@ -18,9 +18,11 @@ def log_change(ula: Ula, t: int, target: int, old: int) -> None:
     ula.change_counts[half] += 1
 
 
-def log_screen_write(ula: Ula, t: int, place: int) -> None:
-    """Call before the write."""
-    log_change(ula, t, (place & SLOT - 1) + (place >= TIMEX_SCREEN_AT) * SCREEN_SIZE, ula.memory[place])
+def log_screen_write(ula: Ula, t: int, place: int, value: int) -> None:
+    """Call before the write. One that changes nothing is taken back, as a branch on that would be a guess."""
+    old = ula.memory[place]
+    log_change(ula, t, (place & SLOT - 1) + (place >= TIMEX_SCREEN_AT) * SCREEN_SIZE, old)
+    ula.change_counts[ula.frame & 1] -= old == value
 
 
 def log_sound(ula: Ula, t: int, register: int, value: int) -> None:

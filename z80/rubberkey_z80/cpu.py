@@ -81,6 +81,9 @@ class Cpu(Structure):
     def idle_on_operand(self, address: int, tstates: int) -> None:
         self.idle(address, tstates)
 
+    def idle_on_refresh(self, tstates: int) -> None:
+        self.idle(self.i << 8 | self.r, tstates)
+
     def read_port(self, port: int) -> int:
         raise NotImplementedError
 
@@ -117,6 +120,9 @@ class Cpu(Structure):
 
     def jumped(self) -> None:
         """Told at the end of JP (HL), JP (IX) or JP (IY)."""
+
+    def copy_ahead(self, opcode: int, step: int) -> None:
+        """Told after a round of LDIR or LDDR that repeats. A machine may do further rounds at once."""
 
     def trapped(self, opcode: int) -> bool:
         """Asked between `fetch` and the instruction, so traps belong where `fetch` never waits."""

@@ -81,7 +81,7 @@ def linger(cpu: Cpu, tstates: int) -> None:
 
 def refresh(cpu: Cpu, tstates: int) -> None:
     """Internal cycles after an opcode fetch, when the refresh address IR is still on the bus."""
-    cpu.idle(cpu.i << 8 | cpu.r, tstates)
+    cpu.idle_on_refresh(tstates)
 
 
 def displace(cpu: Cpu, index: int) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from rubberkey.compiler.translation.sites import Site
 from rubberkey_z80.cpu import Cpu
 from rubberkey_z80.effects import LONGEST, Effects, examine
+from rubberkey_z80.instructions.blocks import transfer
 
 PAGE = 0x2000  # the least that any machine maps as one
 _LONGEST_WAIT = 7  # T-states, of one cycle
@@ -35,6 +36,11 @@ class Instruction:
     @property
     def uses_port(self) -> bool:
         return bool(self.effects.ports_read) or self.effects.writes_port
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether it is LDIR or LDDR."""
+        return self.effects.jumps and self.effects.steps[-1][0] is transfer
 
     def byte(self, offset: int) -> int | None:
         """None if the program changes it."""
@@ -98,8 +104,9 @@ def _is_scrap(root: Instruction) -> bool:
 
 def _may_follow(each: Instruction, before: Instruction) -> bool:
     """A loop starts a block, so that the interpreter finds its way back in."""
-    loops = before.effects.jumps and 0 <= before.site.address - each.site.address < 0x80
-    return not (loops or before.uses_port)
+    reach = 0x80 if before.effects.writes else PAGE  # a call is seldom a loop
+    loops = before.effects.jumps and 0 <= before.site.address - each.site.address < reach
+    return not (loops or before.uses_port or before.is_copy)
 
 
 def _usable(machine: type[Cpu], site: Site, fixed: Sequence[range]) -> Instruction | None:

@@ -28,6 +28,7 @@ from rubberkey_z80 import decode, effects
 
 Registers = list[ir.Value]
 _WIDTHS = {8: ctypes.c_uint64, 4: ctypes.c_uint32, 2: ctypes.c_uint16, 1: ctypes.c_uint8}
+_SHORT_COPY = 8  # bytes; the interpreter does a longer LDIR as one copy
 _NEXT: tuple[decode.Step, ...] = ((decode.next_opcode, ()),)
 
 
@@ -36,14 +37,14 @@ def object_code(module: str, name: str, sites: list[Any], fixed: list[tuple[int,
     """The translation of `sites`, for the core of that name. `fixed` are the bounds of each ROM."""
     machine = build.layout_named(module, name)
     roots = plan(machine, [Site(*site) for site in sites], [range(*bounds) for bounds in fixed])
-    frontend = NumbaPipeline()
+    pipeline = NumbaPipeline()
     pieces = _Pieces(
-        Handlers(frontend, frontend.context.create_module("pieces"), known_code.knowing(machine))
+        Handlers(pipeline, pipeline.context.create_module("pieces"), known_code.knowing(machine))
     )
-    blocks = _Blocks(Handlers(frontend, frontend.context.create_module("blocks"), machine), pieces, roots)
+    blocks = _Blocks(Handlers(pipeline, pipeline.context.create_module("blocks"), machine), pieces, roots)
 
     # Each piece is simplified once, before its many copies are made.
-    code = build.joined(frontend, pieces.handlers.module, ())
+    code = build.joined(pipeline, pieces.handlers.module, ())
     build.fold(code)
     code.link_in(llvm.parse_assembly(str(blocks.handlers.module)))
     for symbol in (*code.functions, *code.global_variables):
@@ -206,6 +207,9 @@ class _Blocks:
         builder, site = self._builder, each.site
         if not (checked or each.fixed):
             self._check([*each.straight_on()], registers)
+        if each.is_copy and self.handlers.machine.SHORTCUTS:
+            rounds = builder.sub(registers[self.handlers.machine.HOT.index("bc")], INT64(1))
+            self._require(builder.icmp_unsigned("<", rounds, INT64(_SHORT_COPY)), self._interpret, registers)
         operands = INT64(sum((each.byte(at) or 0) << 8 * n for n, at in enumerate(each.effects.operands)))
         for number, offset in enumerate(each.effects.operands):
             if each.byte(offset) is None:

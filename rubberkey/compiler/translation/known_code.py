@@ -6,15 +6,19 @@ read from them are replaced, by values that are constants in a block.
 
 from typing import Any
 
+from rubberkey.compiler.hints import opaque
+from rubberkey_ula.paging import is_contended
 from rubberkey_z80.cpu import Cpu
 
 
 def knowing(core: Any) -> type[Cpu]:
     """The subclass of `core` that translated code is compiled for."""
     # Compiled code has no super().
-    locate, fetch, read, idle, shortcuts = core.locate, core.fetch, core.read, core.idle, int(core.SHORTCUTS)
+    locate, shortcuts = core.locate, int(core.SHORTCUTS)
+    fetch, read, idle = core.fetch, core.read, core.idle
 
     class Known(core):
+        t: int
         NOTES = ("known", "in_code", "displacement", "operands")
 
         @property
@@ -23,6 +27,13 @@ def knowing(core: Any) -> type[Cpu]:
 
         def locate(self, address: int) -> int:
             return address + self.displacement if self.in_code else locate(self, address)
+
+        def wait(self, tstates: int) -> None:
+            """In contended code most waits are 0, in runs. Branching on that spares the clock the look-up."""
+            if not (self.known and is_contended(self.pc + self.displacement)):
+                self.t += tstates
+            elif tstates:
+                self.t = opaque(self.t + tstates)
 
         def fetch(self, address: int) -> int:
             self.in_code = self.known

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from rubberkey.compiler.translation.survey import Survey
 
 _MOST = 6000  # instructions; each takes some milliseconds to compile
-_LEFT_OUT = 0.001  # of all that ran
 
 
 class Site(NamedTuple):
@@ -22,12 +21,12 @@ class Site(NamedTuple):
         return sum(self.arrivals)
 
 
-def hottest(survey: Survey) -> list[Site]:
+def hottest(survey: Survey, left_out: float) -> list[Site]:
     """The hottest first."""
     tallies = survey.tallies[1 : survey.count + 1]
     found = [Site(each.address, each.place, each.code, each.changed, (*each.arrivals,)) for each in tallies]
     found.sort(key=lambda site: -site.hits)
-    spare = _LEFT_OUT * sum(site.hits for site in found)
+    spare = left_out * sum(site.hits for site in found)
     while found and (spare := spare - found[-1].hits) > 0:
         found.pop()
     return found[:_MOST]

@@ -12,6 +12,7 @@ import pygame
 
 from rubberkey.api.handle import around
 from rubberkey.api.spectrum import Spectrum
+from rubberkey.compiler.translation.translator import Translator
 from rubberkey.engine import boot
 from rubberkey.frontends.window.app import App
 from rubberkey.frontends.window.display import Display
@@ -38,6 +39,7 @@ def launch(
     make_thumbnail: ThumbnailMaker,
 ) -> bool:
     """Run the window until it closes. Gives whether everything that should have been written was."""
+    Translator.may_compile = False  # a Spectrum's own speed needs none, and loading flat out is soon over
     settings, notices, closing = _settings(args), Notices(), threading.Event()
     watch = FileWatch(program) if args.watch else None
     program = watch.recognise(program) if watch else program

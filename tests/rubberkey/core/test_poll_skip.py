@@ -92,3 +92,13 @@ def test_with_a_tape_in_the_deck(loop, playing):
 @pytest.mark.parametrize("model", MODELS)
 def test_the_rom_waiting_for_a_key(model):
     assert_exact(Spectrum(model), lambda zx: zx.hold("enter"))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_loop_that_is_rewritten_or_moved_is_measured_again(model):
+    zx = looping("3a 00 70 b7 28 fa 76", model, at=0x6000)
+    assert_exact(zx)
+    zx.memory[0x6002] = 0x90  # the same registers, but its byte is no longer contended
+    assert_exact(zx)
+    zx.registers.i = 0x40
+    assert_exact(zx)

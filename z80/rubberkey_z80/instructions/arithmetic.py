@@ -1,4 +1,7 @@
-"""8-bit and 16-bit arithmetic and logic, and the accumulator's own operations."""
+"""8-bit and 16-bit arithmetic and logic, and the accumulator's own operations.
+
+The carry is kept out of the flag tables, so that whatever needs only it does not wait for a look-up.
+"""
 
 from rubberkey_z80.cpu import Cpu
 from rubberkey_z80.flags import (
@@ -41,14 +44,15 @@ def operate(cpu: Cpu, operation: int, value: int) -> None:
     a = cpu.a
     if operation == AND:
         cpu.a = a & value
-        set_flags(cpu, SZ53P[cpu.a] | HALF)
+        set_flags(cpu, SZ53P[cpu.a] & ~CARRY | HALF)
     elif operation == XOR or operation == OR:
         cpu.a = a ^ value if operation == XOR else a | value
-        set_flags(cpu, SZ53P[cpu.a])
+        set_flags(cpu, SZ53P[cpu.a] & ~CARRY)
     else:
         carry = cpu.f & CARRY if operation == ADC or operation == SBC else 0
         result = a + value + carry if operation < SUB else a - value - carry
         flags = SZ53[result & 0xFF] | FROM_CARRIES[(a ^ value ^ result) & 0x1FF]
+        flags = flags & ~CARRY | result >> 8 & CARRY
         if operation >= SUB:
             flags |= SUBTRACT
         if operation == CP:
@@ -73,7 +77,7 @@ def operate_n(cpu: Cpu, op: int, index: int) -> None:
 def count(cpu: Cpu, op: int, value: int) -> int:
     """INC or DEC."""
     result = (value - 1 if op & 1 else value + 1) & 0xFF
-    set_flags(cpu, cpu.f & CARRY | (AFTER_DEC[result] if op & 1 else AFTER_INC[result]))
+    set_flags(cpu, cpu.f & CARRY | (AFTER_DEC[result] if op & 1 else AFTER_INC[result]) & ~CARRY)
     return result
 
 

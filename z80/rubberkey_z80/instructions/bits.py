@@ -35,7 +35,7 @@ def altered(cpu: Cpu, op: int, value: int) -> int:
     """What a shift, RES or SET makes of a value."""
     if op >> 6 == SHIFT:
         result = shifted(cpu, op >> 3, value)
-        set_flags(cpu, SZ53P[result & 0xFF] | result >> 8)
+        set_flags(cpu, SZ53P[result & 0xFF] & ~CARRY | result >> 8)
         return result & 0xFF
     mask = 1 << (op >> 3 & 7)
     return value & ~mask if op >> 6 == RES else value | mask

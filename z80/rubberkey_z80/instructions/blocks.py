@@ -40,10 +40,11 @@ def transfer(cpu: Cpu, op: int, index: int) -> None:
     cpu.write(cpu.de, value)
     cpu.idle(cpu.de, 2)
     count_down(cpu, cpu.f & (SIGN | ZERO | CARRY), value + cpu.a)
-    if op & REPEATS and cpu.bc:
-        repeat(cpu, cpu.de)
     cpu.hl += step
     cpu.de += step
+    if op & REPEATS and cpu.bc:
+        repeat(cpu, cpu.de - step & 0xFFFF)
+        cpu.copy_ahead(op, step)
 
 
 def search(cpu: Cpu, op: int, index: int) -> None:

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from rubberkey import Spectrum
-from rubberkey.compiler.translation import overlays, sites, translator
+from rubberkey.compiler.translation import overlays, sites, store, translator
 from rubberkey.core.bare_z80 import BareZ80
-from rubberkey.machine import storage
+from rubberkey.machine import machine, storage
 from rubberkey_z80 import effects
 from tests import family
 from tests.rig import start
@@ -21,6 +21,9 @@ def translating(monkeypatch):
     """Only when asked to."""
     monkeypatch.delenv("RUBBERKEY_TRANSLATE", raising=False)
     monkeypatch.setattr(translator.Translator, "_look_at", float("inf"))
+    monkeypatch.setattr(store.TranslationCache, "of_rom", lambda _: None)
+    yield
+    machine.shared_translator.cache_clear()
 
 
 def state(zx):
@@ -76,6 +79,7 @@ def random_loop(rng, at, length, paged):
                 b"\xed\x5f\xe6\x01\x32" + word(8) + b"\x18\x00\x3c",  # a jump's distance
                 b"\xe5\xcd" + word(6) + b"\x18\x03\x2c\xd8\xc9\xe1",
                 b"\x21" + word(11) + b"\x11\x00\x58\x01\x03\x00\xed\xb0",
+                b"\x21" + word(11) + b"\x11\x40\x58\x01\x30\x00\xed\xb8",  # long enough to be one copy
                 b"\x32" + (0x4000 + rng.randrange(6912)).to_bytes(2, "little"),
                 b"\xd3\xfe",
                 b"\xdb\xff",
@@ -169,8 +173,8 @@ def test_every_instruction():
             found.append(
                 sites.Site(at, at, int.from_bytes(memory[at : at + 4], "little"), 0, (1, 0, 0, 0, 0))
             )
-    shelf = overlays.TranslationCache(BareZ80, {})
-    builds = translator.native(BareZ80), shelf.load(shelf.compile(found)).build
+    cache = store.TranslationCache(BareZ80, ())
+    builds = translator.native(BareZ80), cache.load(cache.compile(found)).build
     for site in found * 4:
         memory[0x100:0x103] = b"\xc3" + site.address.to_bytes(2, "little")
         for name in "af", "bc", "de", "hl", "ix", "iy", "sp", "af_", "memptr":

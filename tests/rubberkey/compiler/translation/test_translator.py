@@ -6,12 +6,14 @@ import os
 
 import pytest
 
+from rubberkey import Spectrum
 from rubberkey.compiler import cache, child
 from rubberkey.compiler.native import native
 from rubberkey.compiler.translation import translator
 from rubberkey.core.bare_z80 import BareZ80
 from rubberkey.errors import Error
 from rubberkey.frontends.cli import main
+from rubberkey.machine import machine
 
 LOOP, OTHER_LOOP = "3c 23 80 13 18 fa", "04 2b 81 c3 00 00"
 TICK = 0.01  # seconds between two looks at the clock
@@ -36,7 +38,7 @@ class Rig:
 @pytest.fixture
 def compiles(monkeypatch, tmp_path):
     """Whether each compiler that has been started is idle."""
-    native(BareZ80)
+    native(BareZ80), Spectrum()
     started, real, clock = [], child.object_code, itertools.count(step=TICK)
     monkeypatch.delenv("RUBBERKEY_TRANSLATE")
     monkeypatch.setenv("RUBBERKEY_CACHE", str(tmp_path / "cache"))
@@ -50,18 +52,33 @@ def compiles(monkeypatch, tmp_path):
 
 def test_a_long_run_compiles_once_and_the_next_finds_it_by_content(compiles):
     first = Rig(LOOP)
-    assert not first.run(4) and not compiles
+    assert not first.run(1.2) and not compiles
     assert first.run(2)
     first.run(60)
     assert compiles == [True]
     second = Rig(LOOP)
     assert second.run(0.5)
-    assert not Rig(OTHER_LOOP).run(4)
+    assert not Rig(OTHER_LOOP).run(1.2)
     assert compiles == [True]
 
     (path,) = cache.folder().glob("Translation-*")
     path.write_bytes(path.read_bytes()[:-1])
-    assert not Rig(LOOP).run(4)
+    assert not Rig(LOOP).run(1.2)
+
+
+def test_short_runs_add_up_and_the_next_process_has_basic_from_its_first_frame(compiles, request):
+    request.addfinalizer(machine.shared_translator.cache_clear)
+    machine.shared_translator.cache_clear()
+    for _ in range(100):
+        zx = Spectrum()
+        zx.load(b"10 GO TO 10")
+        for _ in range(10):
+            zx.run(frames=1)
+        if compiling := zx._machine.translator._compiling:
+            compiling.result(timeout=600)
+    assert compiles[0] is True and zx._machine.translator.translation
+    machine.shared_translator.cache_clear()
+    assert Spectrum()._machine.translator.translation
 
 
 def test_machines_that_are_led_share_one_compiler(compiles):
@@ -77,6 +94,9 @@ def test_neither_play_nor_a_worker_nor_a_switched_off_run_compiles(compiles, mon
     Rig(LOOP).run(12, idling=20)
     with monkeypatch.context() as patch:
         patch.setattr("multiprocessing.parent_process", object)
+        Rig(LOOP).run(12)
+    with monkeypatch.context() as patch:
+        patch.setattr(translator.Translator, "may_compile", False)
         Rig(LOOP).run(12)
     monkeypatch.setenv("RUBBERKEY_TRANSLATE", "0")
     Rig(LOOP).run(12)
