@@ -18,7 +18,7 @@ class Replay(View):
     @property
     def frame(self) -> int:
         """How many of its frames have been played."""
-        return int(self._machine.core.cue.frame)
+        return int(self._machine.core.playback.frame)
 
     @property
     def frames(self) -> int:

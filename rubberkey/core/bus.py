@@ -46,7 +46,7 @@ class Bus(Cpu):
         ("writes_to", c_int64 * port_decoding.KINDS),  # each kind of hardware, fitted or not
         ("probe", POINTER(Probe)),  # set only while the instrumented core runs
         ("reader", loader_detection.Reader),
-        ("cue", rzx_playback.Cue),
+        ("playback", rzx_playback.Playback),
         ("transcribes", c_uint8),
         ("transcript", POINTER(rzx_recording.Transcript)),  # set only while a recording is written
         ("ula", Hardware),
@@ -143,7 +143,7 @@ class Bus(Cpu):
         if heard:
             deck.hear(tape, self.t - 1)
         value, reads = self.read_devices(self.ula, self.t - 1, port), 1
-        if rarely(self.cue.state != rzx_playback.OFF):  # the devices have felt the read all the same
+        if rarely(self.playback.state != rzx_playback.OFF):  # the devices have felt the read all the same
             return self.count_reads(port, rzx_playback.next_read(self, port), 1)
         self.latch_devices(self.ula, self.t - 1, port, value)
         if self.SHORTCUTS and heard and tape.playing:

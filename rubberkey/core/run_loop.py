@@ -31,7 +31,7 @@ class Core(Bus):
                 self.until -= timing.frame
                 if rarely(self.transcribes != 0):
                     rzx_recording.note_new_frame(self)
-            replays = self.cue.state != rzx_playback.OFF
+            replays = self.playback.state != rzx_playback.OFF
             if rarely(replays):
                 verdict = rzx_playback.keep_step(self)
                 if verdict == rzx_playback.STALLED:
@@ -59,7 +59,9 @@ class Core(Bus):
                     return stop
 
     def run_stretch(self) -> None:
-        if self.cue.state == rzx_playback.OFF and not self.transcribes:  # a recording has every read in it
+        if (
+            self.playback.state == rzx_playback.OFF and not self.transcribes
+        ):  # a recording has every read in it
             poll_skip.execute(self)
         else:
             self.execute()

@@ -29,7 +29,7 @@ _ON_TIME = 64  # an interrupt this far into a frame could have come from the ULA
 _LATE_ROUNDS = 4096  # of HALT, that may be passed in no time
 
 
-class Cue(Structure):
+class Playback(Structure):
     """The place that playback has reached in a recording."""
 
     _fields_ = (
@@ -60,16 +60,16 @@ class Cue(Structure):
 
 
 def next_read(core: Any, port: int) -> int:
-    cue = core.cue
-    if cue.next_read == cue.end_of_reads:
-        cue.state, core.deadline = TOO_MANY_READS, 0
+    playback = core.playback
+    if playback.next_read == playback.end_of_reads:
+        playback.state, core.deadline = TOO_MANY_READS, 0
         return 0xFF
-    cue.next_read += 1
-    value = cue.data[cue.next_read - 1]
+    playback.next_read += 1
+    value = playback.data[playback.next_read - 1]
     if core.find_latch(core.ula, 0, port) == 0:
-        if not cue.is_settled:
-            cue.in_doubt, cue.held_port, core.deadline = READS_LEAVE_PAGING, port, 0
-        elif not _decide(cue, READS_LEAVE_PAGING):
+        if not playback.is_settled:
+            playback.in_doubt, playback.held_port, core.deadline = READS_LEAVE_PAGING, port, 0
+        elif not _decide(playback, READS_LEAVE_PAGING):
             core.latch_devices(core.ula, core.t - 1, port, value)
     return value
 
@@ -77,115 +77,115 @@ def next_read(core: Any, port: int) -> int:
 @outlined
 def keep_step(core: Any) -> int:
     """Call between two stretches of instructions."""
-    cue = core.cue
-    if cue.in_doubt:
+    playback = core.playback
+    if playback.in_doubt:
         return STALLED
-    if cue.hurried_from:
-        _hurry(core, cue)
-    if cue.state == IN_FRAME:
-        is_late = core.ula.frame != cue.began_in and not cue.is_exact
-        if core.halted and is_late and 0 < cue.ends_at - core.fetches < _LATE_ROUNDS:
-            core.fetches = cue.ends_at
-        if core.fetches < cue.ends_at:
+    if playback.hurried_from:
+        _hurry(core, playback)
+    if playback.state == IN_FRAME:
+        is_late = core.ula.frame != playback.began_in and not playback.is_exact
+        if core.halted and is_late and 0 < playback.ends_at - core.fetches < _LATE_ROUNDS:
+            core.fetches = playback.ends_at
+        if core.fetches < playback.ends_at:
             return PROCEED
-        _end_frame(core, cue)
+        _end_frame(core, playback)
         return LOOK_AGAIN
-    if cue.state != BETWEEN_FRAMES or cue.at == cue.length:
+    if playback.state != BETWEEN_FRAMES or playback.at == playback.length:
         return STALLED
     if core.t >= core.until:
         return PROCEED
-    cue.in_doubt = 0 if cue.is_settled else _doubt_ahead(core, cue)
-    if not cue.in_doubt:
-        _begin_frame(core, cue)
+    playback.in_doubt = 0 if playback.is_settled else _doubt_ahead(core, playback)
+    if not playback.in_doubt:
+        _begin_frame(core, playback)
     return LOOK_AGAIN
 
 
 def limit_stretch(core: Any) -> None:
     """Bring the deadline so near that the frame's last fetch cannot be passed."""
-    cue = core.cue
+    playback = core.playback
     core.stops &= ~(traps.LOAD | traps.SAVE)
-    safe = core.t + _FETCH * (cue.ends_at - core.fetches)
+    safe = core.t + _FETCH * (playback.ends_at - core.fetches)
     if safe < core.deadline:
         core.deadline = safe
-    if cue.behind:
+    if playback.behind:
         if core.halted or core.t > core.ula.timing.frame >> 1:
-            cue.behind = 0
+            playback.behind = 0
         else:
-            cue.hurried_from, cue.logged, core.deadline = core.t, _logged(core.ula), 0
+            playback.hurried_from, playback.logged, core.deadline = core.t, _logged(core.ula), 0
 
 
 def _logged(ula: Any) -> int:
     return ula.change_counts[ula.frame & 1] + ula.sound_counts[ula.frame & 3]
 
 
-def _hurry(core: Any, cue: Cue) -> None:
+def _hurry(core: Any, playback: Playback) -> None:
     """What is seen or heard keeps its time, so the logs stay in order and within their bounds."""
-    spare = core.t - cue.hurried_from - _FETCH
-    cue.hurried_from = 0
-    if spare > 0 and _logged(core.ula) == cue.logged:
-        saved = spare if spare < cue.behind else cue.behind
+    spare = core.t - playback.hurried_from - _FETCH
+    playback.hurried_from = 0
+    if spare > 0 and _logged(core.ula) == playback.logged:
+        saved = spare if spare < playback.behind else playback.behind
         core.t -= saved
-        cue.behind -= saved
+        playback.behind -= saved
 
 
-def _end_frame(core: Any, cue: Cue) -> None:
-    if cue.next_read != cue.end_of_reads:
-        cue.state = TOO_FEW_READS
+def _end_frame(core: Any, playback: Playback) -> None:
+    if playback.next_read != playback.end_of_reads:
+        playback.state = TOO_FEW_READS
         return
-    cue.state, cue.interrupt_due = BETWEEN_FRAMES, 1
-    cue.frame += 1
+    playback.state, playback.interrupt_due = BETWEEN_FRAMES, 1
+    playback.frame += 1
     length = core.ula.timing.frame
-    if core.t > _ON_TIME and cue.frame != cue.section_ends:  # as after a poke
-        cue.is_exact = 0
-    if core.ula.frame != cue.began_in:
-        cue.behind = core.t if core.t > _ON_TIME else 0
-    elif core.t > length >> 3 and cue.frame != cue.section_ends:  # a short frame shares the beam's
-        core.t, cue.behind = length, 0
+    if core.t > _ON_TIME and playback.frame != playback.section_ends:  # as after a poke
+        playback.is_exact = 0
+    if core.ula.frame != playback.began_in:
+        playback.behind = core.t if core.t > _ON_TIME else 0
+    elif core.t > length >> 3 and playback.frame != playback.section_ends:  # a short frame shares the beam's
+        core.t, playback.behind = length, 0
 
 
-def _doubt_ahead(core: Any, cue: Cue) -> int:
+def _doubt_ahead(core: Any, playback: Playback) -> int:
     """The first that `_begin_frame` would meet, or 0."""
-    fetches = cue.data[cue.at] | cue.data[cue.at + 1] << 8
+    fetches = playback.data[playback.at] | playback.data[playback.at + 1] << 8
     if not core.iff1:
         return 0
     if fetches == 0:
-        return 0 if cue.interrupt_due else EMPTY_FRAME_INTERRUPTS
-    if not cue.interrupt_due:
+        return 0 if playback.interrupt_due else EMPTY_FRAME_INTERRUPTS
+    if not playback.interrupt_due:
         return 0
     if core.interrupts_deferred_at == core.fetches:
         return TAKES_AFTER_EI if fetches <= 2 else HOLDS_AFTER_EI
     return CLEARS_PARITY if core.iff2_read_at == core.fetches else 0
 
 
-def _begin_frame(core: Any, cue: Cue) -> None:
-    data, at = cue.data, cue.at
+def _begin_frame(core: Any, playback: Playback) -> None:
+    data, at = playback.data, playback.at
     fetches, reads = data[at] | data[at + 1] << 8, data[at + 2] | data[at + 3] << 8
-    cue.at = at + 4
+    playback.at = at + 4
     if reads != REPEAT:
-        cue.first_read = cue.at
-        cue.at += reads
-        cue.end_of_reads = cue.at
-    cue.next_read = cue.first_read
+        playback.first_read = playback.at
+        playback.at += reads
+        playback.end_of_reads = playback.at
+    playback.next_read = playback.first_read
     if fetches == 0:
-        cue.frame += 1
-        if core.iff1 and not cue.interrupt_due:
-            cue.interrupt_due = _decide(cue, EMPTY_FRAME_INTERRUPTS)
+        playback.frame += 1
+        if core.iff1 and not playback.interrupt_due:
+            playback.interrupt_due = _decide(playback, EMPTY_FRAME_INTERRUPTS)
         return
-    if cue.interrupt_due and core.iff1 and _is_taken(core, cue, fetches):
-        if core.iff2_read_at == core.fetches and not _decide(cue, CLEARS_PARITY):
+    if playback.interrupt_due and core.iff1 and _is_taken(core, playback, fetches):
+        if core.iff2_read_at == core.fetches and not _decide(playback, CLEARS_PARITY):
             core.iff2_read_at = 0
         core.take_interrupt()
-    cue.state, cue.ends_at, cue.began_in = IN_FRAME, core.fetches + fetches, core.ula.frame
+    playback.state, playback.ends_at, playback.began_in = IN_FRAME, core.fetches + fetches, core.ula.frame
 
 
-def _is_taken(core: Any, cue: Cue, next_fetches: int) -> bool:
+def _is_taken(core: Any, playback: Playback, next_fetches: int) -> bool:
     if core.interrupts_deferred_at != core.fetches:
         return True
     if next_fetches <= 2:  # one instruction, which is how an interrupt that had to wait is stored
-        return _decide(cue, TAKES_AFTER_EI) == 1
-    return _decide(cue, HOLDS_AFTER_EI) == 0
+        return _decide(playback, TAKES_AFTER_EI) == 1
+    return _decide(playback, HOLDS_AFTER_EI) == 0
 
 
-def _decide(cue: Cue, doubt: int) -> int:
-    cue.doubts |= doubt
-    return 1 if cue.reading & doubt else 0
+def _decide(playback: Playback, doubt: int) -> int:
+    playback.doubts |= doubt
+    return 1 if playback.reading & doubt else 0

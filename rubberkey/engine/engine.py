@@ -75,7 +75,7 @@ class Engine:
         while True:
             ula, length = machine.ula, machine.frame_length  # a recording may bring another model
             frame, limit = ula.frame, clock
-            leapt = machine.core.cue.leapt if machine.rzx else 0
+            leapt = machine.core.playback.leapt if machine.rzx else 0
             if self.frame_hooks:
                 limit = min(clock, (frame + 1) * length)
             elif self._scripts and with_scripts:
@@ -86,7 +86,7 @@ class Engine:
                 stop = self._follow(self.history.segment, limit)
             else:
                 stop = self._drive(limit) if machine.rzx else self.driver.run(limit)
-            if machine.rzx and (leap := machine.core.cue.leapt - leapt):  # in which no time has passed
+            if machine.rzx and (leap := machine.core.playback.leapt - leapt):  # in which no time has passed
                 frame += leap
                 gap = 0 if self.is_replica else leap * machine.frame_length
                 clock, self.alarm = clock + gap, self.alarm and (self.alarm[0] + gap, self.alarm[1])

@@ -145,7 +145,7 @@ class StopReplay(NamedTuple):
     """The keys, the tape and the ULA's interrupts take over from the recording."""
 
     def apply(self, machine: Machine) -> None:
-        machine.core.cue.state = rzx_playback.OFF
+        machine.core.playback.state = rzx_playback.OFF
 
 
 class Nmi(NamedTuple):

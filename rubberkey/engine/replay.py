@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from rubberkey.arguments import UNBOUNDED
 from rubberkey.core import rzx_playback
-from rubberkey.core.rzx_playback import BETWEEN_FRAMES, OFF, Cue
+from rubberkey.core.rzx_playback import BETWEEN_FRAMES, OFF, Playback
 from rubberkey.errors import Error, Failure, blaming
 from rubberkey.files import opening
 from rubberkey.machine import rzx_snapshots
@@ -43,41 +43,41 @@ def started(opened: opening.Opened, options: MachineOptions) -> Machine:
 
 
 def is_following(machine: Machine) -> bool:
-    return bool(machine.core.cue.state != OFF)
+    return bool(machine.core.playback.state != OFF)
 
 
 def is_lost(machine: Machine) -> bool:
-    return machine.core.cue.state in (rzx_playback.TOO_MANY_READS, rzx_playback.TOO_FEW_READS)
+    return machine.core.playback.state in (rzx_playback.TOO_MANY_READS, rzx_playback.TOO_FEW_READS)
 
 
 def abandon(machine: Machine) -> None:
-    machine.core.cue.state = OFF
+    machine.core.playback.state = OFF
 
 
 def feed(machine: Machine) -> None:
     """Give compiled code the next frames, if it has used up its own. Call before each run."""
-    source, cue = machine.rzx, machine.core.cue
+    source, playback = machine.rzx, machine.core.playback
     if (
         source
-        and cue.state == BETWEEN_FRAMES
-        and cue.at == cue.length
-        and cue.frame < source.recording.frames
+        and playback.state == BETWEEN_FRAMES
+        and playback.at == playback.length
+        and playback.frame < source.recording.frames
     ):
-        part = source.recording.parts[cue.part]
+        part = source.recording.parts[playback.part]
         _go_to_section(machine, part.section)
-        cue = machine.core.cue
+        playback = machine.core.playback
         machine.rzx = source = source._replace(section=part.section, data=part.unpack())
-        source.connect(cue)
-        cue.at, cue.length, cue.part = 0, len(source.data), cue.part + 1
+        source.connect(playback)
+        playback.at, playback.length, playback.part = 0, len(source.data), playback.part + 1
 
 
 def end_if_complete(machine: Machine, clock: int = UNBOUNDED) -> None:
     """End a replay with no frames left. A run stopped at `clock` takes no snapshot of another moment."""
-    source, cue = machine.rzx, machine.core.cue
-    if source and cue.state == BETWEEN_FRAMES and cue.frame == source.recording.frames:
+    source, playback = machine.rzx, machine.core.playback
+    if source and playback.state == BETWEEN_FRAMES and playback.frame == source.recording.frames:
         last = len(source.recording.sections) - 1
         stored = source.recording.sections[last].snapshot
-        if stored and cue.is_exact and last != source.section and machine.clock >= clock:
+        if stored and playback.is_exact and last != source.section and machine.clock >= clock:
             with suppress(MediaError):  # it is reported below
                 if stored.read().frame_tstate != machine.core.t:
                     return
@@ -115,7 +115,7 @@ def _revived(source: ReplaySource, number: int, before: Machine | None = None) -
     snapshot = section.snapshot.read()
     options = replace(source.options, model=None) if number else source.options  # its player may have changed
     machine, is_exact = rzx_snapshots.revive(snapshot, options.board_for(snapshot), before)
-    machine.core.cue.is_exact = is_exact
+    machine.core.playback.is_exact = is_exact
     if section.tstate is not None and not is_exact:
         machine.core.t = section.tstate % machine.frame_length
     return machine
@@ -125,38 +125,38 @@ def at_start(source: ReplaySource, reading: int | None = None) -> Machine:
     """A new machine at the first frame. Unless a reading is given, that is left open until it matters."""
     machine = _revived(source, 0)
     machine.start_counting()
-    machine.rzx, cue = source._replace(section=0, data=b""), machine.core.cue
-    cue.state, cue.section_ends = BETWEEN_FRAMES, source.recording.sections[0].frames
-    cue.reading = _makers_reading(source) if reading is None else reading
-    cue.is_settled = reading is not None or source.recording.creator.startswith("Rubberkey")
+    machine.rzx, playback = source._replace(section=0, data=b""), machine.core.playback
+    playback.state, playback.section_ends = BETWEEN_FRAMES, source.recording.sections[0].frames
+    playback.reading = _makers_reading(source) if reading is None else reading
+    playback.is_settled = reading is not None or source.recording.creator.startswith("Rubberkey")
     end_if_complete(machine)
     return machine
 
 
 def _go_to_section(machine: Machine, number: int) -> None:
-    source, cue = machine.rzx, machine.core.cue
+    source, playback = machine.rzx, machine.core.playback
     assert source
     if number == source.section:
         return
-    if cue.frame:
+    if playback.frame:
         _settle(machine)
-        cue.doubts |= rzx_playback.SKIPS_LATER_SNAPSHOTS
-    if not (cue.frame and cue.reading & rzx_playback.SKIPS_LATER_SNAPSHOTS):
+        playback.doubts |= rzx_playback.SKIPS_LATER_SNAPSHOTS
+    if not (playback.frame and playback.reading & rzx_playback.SKIPS_LATER_SNAPSHOTS):
         try:
-            with blaming(f"{source.name}: at frame {cue.frame:,}"):
+            with blaming(f"{source.name}: at frame {playback.frame:,}"):
                 _become(machine, _revived(source, number, machine))
         except Error:
             abandon(machine)
             raise
     section = source.recording.sections[number]
-    machine.core.cue.section_ends = section.first_frame + section.frames
+    machine.core.playback.section_ends = section.first_frame + section.frames
 
 
 def _become(machine: Machine, later: Machine) -> None:
     """Take on a later snapshot's state. Time, the user's counts and the recording go on."""
     core, length = later.core, later.frame_length
     frame, now = divmod(machine.clock, length)
-    is_exact = core.cue.is_exact
+    is_exact = core.playback.is_exact
     if 0 < now - core.t < length // 8 and not is_exact:
         core.t = now
     start, leap = frame + (core.t < now), 0
@@ -167,12 +167,14 @@ def _become(machine: Machine, later: Machine) -> None:
     gap = later.clock - machine.clock if leap else 0
     later.first_frame = machine.first_frame + frame + leap - machine.ula.frame
     later.first_tstate, later.due = machine.first_tstate + gap, machine.due + gap
-    later.rzx, core.cue = machine.rzx, Cue.from_buffer_copy(machine.core.cue)
-    cue = core.cue
-    cue.is_exact, cue.leapt, cue.behind = is_exact, cue.leapt + leap, 0
-    if cue.frame and core.iff1:
-        cue.doubts |= rzx_playback.LATER_SNAPSHOT_INTERRUPTS
-    cue.interrupt_due = bool(cue.frame and cue.reading & rzx_playback.LATER_SNAPSHOT_INTERRUPTS)
+    later.rzx, core.playback = machine.rzx, Playback.from_buffer_copy(machine.core.playback)
+    playback = core.playback
+    playback.is_exact, playback.leapt, playback.behind = is_exact, playback.leapt + leap, 0
+    if playback.frame and core.iff1:
+        playback.doubts |= rzx_playback.LATER_SNAPSHOT_INTERRUPTS
+    playback.interrupt_due = bool(
+        playback.frame and playback.reading & rzx_playback.LATER_SNAPSHOT_INTERRUPTS
+    )
     core.reports, core.statements = machine.core.reports, machine.core.statements
     machine.restore(later.checkpoint())
 
@@ -182,20 +184,20 @@ def _become(machine: Machine, later: Machine) -> None:
 
 def resolve_doubt(machine: Machine) -> None:
     """Choose a reading after a run. Compiled code stalls at a doubt, so a wrong one is never seen."""
-    core, cue = machine.core, machine.core.cue
-    if cue.in_doubt:
+    core, playback = machine.core, machine.core.playback
+    if playback.in_doubt:
         _settle(machine)
-        if cue.in_doubt & rzx_playback.READS_LEAVE_PAGING & ~cue.reading:
-            core.latch_devices(machine.ula, core.t, cue.held_port, cue.data[cue.next_read - 1])
-        cue.in_doubt = 0
+        if playback.in_doubt & rzx_playback.READS_LEAVE_PAGING & ~playback.reading:
+            core.latch_devices(machine.ula, core.t, playback.held_port, playback.data[playback.next_read - 1])
+        playback.in_doubt = 0
 
 
 def finish_unseen(machine: Machine) -> None:
     """Go to the end, if the maker's reading gets there. With no one watching, that saves looking ahead."""
     assert machine.rzx
-    if is_following(machine) and not machine.core.cue.is_settled and machine.rzx.best.reading is None:
+    if is_following(machine) and not machine.core.playback.is_settled and machine.rzx.best.reading is None:
         ahead = machine.fork()
-        ahead.core.cue.is_settled = True
+        ahead.core.playback.is_settled = True
         with suppress(Error):  # the machine itself will come to it
             _follow(ahead, UNBOUNDED)
             if not is_lost(ahead):
@@ -203,12 +205,12 @@ def finish_unseen(machine: Machine) -> None:
 
 
 def _settle(machine: Machine) -> None:
-    source, cue = machine.rzx, machine.core.cue
+    source, playback = machine.rzx, machine.core.playback
     assert source
-    if not cue.is_settled:
+    if not playback.is_settled:
         if source.best.reading is None:
             source.best.reading = _best_reading(source)
-        cue.reading, cue.is_settled = source.best.reading, True
+        playback.reading, playback.is_settled = source.best.reading, True
 
 
 def _makers_reading(source: ReplaySource) -> int:
@@ -225,10 +227,10 @@ def _best_reading(source: ReplaySource) -> int:
             _follow(trial, UNBOUNDED)
         if not is_lost(trial):
             return reading
-        cue = trial.core.cue
-        is_best = cue.frame > max(reached.values(), default=-1)
-        reached[reading] = cue.frame
-        near = [reading ^ 1 << bit for bit in range(8) if cue.doubts >> bit & 1]
+        playback = trial.core.playback
+        is_best = playback.frame > max(reached.values(), default=-1)
+        reached[reading] = playback.frame
+        near = [reading ^ 1 << bit for bit in range(8) if playback.doubts >> bit & 1]
         in_order = dict.fromkeys(near + waiting if is_best else waiting + near)
         waiting = [each for each in in_order if each not in reached]
     return max(reached, key=reached.__getitem__)
@@ -247,16 +249,16 @@ def _follow(machine: Machine, clock: int) -> None:
 
 def lost_step(lost: Machine) -> LostStep:
     """The error, which says where, and whether the recording or a change to the machine is to blame."""
-    source, cue = lost.rzx, lost.core.cue
+    source, playback = lost.rzx, lost.core.playback
     assert source
-    again = at_start(source, cue.reading)
+    again = at_start(source, playback.reading)
     _follow(again, lost.clock + lost.frame_length)
-    is_changed = not (is_lost(again) and again.core.cue.frame == cue.frame)
+    is_changed = not (is_lost(again) and again.core.playback.frame == playback.frame)
     blame = "; the machine was changed during the replay" if is_changed else ""
-    held, made = cue.end_of_reads - cue.first_read, cue.next_read - cue.first_read
-    if cue.state == rzx_playback.TOO_MANY_READS:
+    held, made = playback.end_of_reads - playback.first_read, playback.next_read - playback.first_read
+    if playback.state == rzx_playback.TOO_MANY_READS:
         cause = f"made more than the {plural(held, 'port read')} recorded"
     else:
         cause = f"made {made} of the {plural(held, 'port read')} recorded"
-    where = f"{source.name}: lost step at frame {cue.frame:,} of {source.recording.frames:,}"
+    where = f"{source.name}: lost step at frame {playback.frame:,} of {source.recording.frames:,}"
     return LostStep(f"{where}: the program {cause}, with PC at 0x{lost.core.pc:04X}{blame}")

@@ -153,14 +153,14 @@ class Machine:
             # In one step, so that even a second Ctrl-C cannot part a core from its address.
             vars(self).update(_built(checkpoint.values["board"]))
         self.ula.deck.length = self.ula.deck.playing = 0  # its pulses are about to be let go
-        self.core.cue.state = 0  # and so are the recording's frames
+        self.core.playback.state = 0  # and so are the recording's frames
         vars(self).update(checkpoint.values)
         storage.restore(self.core, checkpoint.image)
         contention.connect(self.core, self.board)
         if self.cassette:
             self.cassette.connect(self.ula.deck)  # its address differs in another process
         if self.rzx:
-            self.rzx.connect(self.core.cue)
+            self.rzx.connect(self.core.playback)
 
     __getstate__, __setstate__ = checkpoint, restore
 

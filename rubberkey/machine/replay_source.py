@@ -3,7 +3,7 @@
 import ctypes
 from typing import NamedTuple
 
-from rubberkey.core.rzx_playback import Cue
+from rubberkey.core.rzx_playback import Playback
 from rubberkey.machine.options import MachineOptions
 from rubberkey_media.rzx import Recording
 
@@ -24,5 +24,5 @@ class ReplaySource(NamedTuple):
     section: int = 0
     data: bytes = b""
 
-    def connect(self, cue: Cue) -> None:
-        cue.data = ctypes.cast(self.data, ctypes.POINTER(ctypes.c_uint8))  # type: ignore[arg-type]
+    def connect(self, playback: Playback) -> None:
+        playback.data = ctypes.cast(self.data, ctypes.POINTER(ctypes.c_uint8))  # type: ignore[arg-type]

@@ -7,19 +7,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from rubberkey.compiler.native import native
-from rubberkey.core.work_queue import Desk, Desks
+from rubberkey.core.work_queue import Slot, WorkSlots
 
 NativeCall = tuple[Any, int]  # an entry of `native`, and the address of its structure
 
-_WORDS, _COUNT = ctypes.sizeof(Desk) // 8, Desk.count.offset // 8
+_WORDS, _COUNT = ctypes.sizeof(Slot) // 8, Slot.count.offset // 8
 
 
 class WorkQueue:
     """A queue of jobs, each a list of calls. One thread posts and collects them; any others may `serve`."""
 
     def __init__(self, slots: int) -> None:
-        self.slots, memory = slots, (Desk * slots)()
-        self._queue, self._entries = Desks(memory, slots), native(Desks)
+        self.slots, memory = slots, (Slot * slots)()
+        self._queue, self._entries = WorkSlots(memory, slots), native(WorkSlots)
         self._address = ctypes.addressof(self._queue)
         self._words = memoryview(memory).cast("B").cast("q")  # much quicker to set than the fields
 

@@ -73,9 +73,9 @@ class ReplayControl:
         last, checkpoint = stops[bisect_right(stops, frame, key=lambda stop: stop[0]) - 1]
         goes_on = is_following and last < now <= frame  # from a machine that cheats may have changed
         spare = Engine(machine := Machine.at(here if goes_on else checkpoint))
-        while (left := frame - machine.core.cue.frame) > 0 and replay.is_following(machine):
+        while (left := frame - machine.core.playback.frame) > 0 and replay.is_following(machine):
             spare.run_replay(min(left, apart))
-            if not goes_on and machine.core.cue.frame >= last + apart and replay.is_following(machine):
-                last = machine.core.cue.frame
+            if not goes_on and machine.core.playback.frame >= last + apart and replay.is_following(machine):
+                last = machine.core.playback.frame
                 insort(stops, (last, machine.checkpoint()), key=lambda stop: stop[0])
         return machine.checkpoint()

@@ -10,7 +10,7 @@ from rubberkey.core.cores import CORES
 from rubberkey.core.probed import PROBED
 from rubberkey.core.renderer import Renderer, WideRenderer
 from rubberkey.core.scaler import Scaler
-from rubberkey.core.work_queue import Desks
+from rubberkey.core.work_queue import WorkSlots
 from rubberkey.machine.options import is_available
 from rubberkey_ula.models import MODELS
 
@@ -49,7 +49,7 @@ def execute(args: argparse.Namespace) -> int:
             programs.append(zx)
     debuggers = (PROBED[CORES[MODELS[name]]] for name in names)
     cpm = [] if args.model else [BareZ80]
-    for layout in Renderer, WideRenderer, Scaler, Desks, *debuggers, *cpm:
+    for layout in Renderer, WideRenderer, Scaler, WorkSlots, *debuggers, *cpm:
         native(layout)
     for zx in programs:
         zx.translate(_FRAMES)

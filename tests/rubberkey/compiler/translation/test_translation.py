@@ -32,10 +32,10 @@ def state(zx):
 
 def visible(zx):
     """All but the pointer to the recording, of which each machine has its own copy."""
-    cue = zx._machine.core.cue
-    data, cue.data = ctypes.cast(cue.data, ctypes.c_void_p).value, None
+    playback = zx._machine.core.playback
+    data, playback.data = ctypes.cast(playback.data, ctypes.c_void_p).value, None
     found = state(zx)
-    cue.data = ctypes.cast(data, ctypes.POINTER(ctypes.c_uint8))
+    playback.data = ctypes.cast(data, ctypes.POINTER(ctypes.c_uint8))
     return found
 
 
