@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rubberkey.errors import Error, UsageError, WrongType, blaming, warn
 from rubberkey.files import overwrite_guard
+from rubberkey.files.remembered import Remembered
 from rubberkey_media import archives, formats
 from rubberkey_media.errors import MediaError
 from rubberkey_media.formats import Value
@@ -17,6 +18,7 @@ from rubberkey_media.tape.tape import Tape
 Target = str | os.PathLike[str]
 Source = Target | bytes
 _BUFFERS = (bytes, bytearray, memoryview)
+_tapes: Remembered[tuple[Value, str, tuple[str, ...]]] = Remembered()
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,13 @@ def open_media(source: Source, *, dialect: str | None = None, name: str | None =
     """Read a path, a `games.zip/NAME`, a bundled game or bytes, which `name` may give a file name."""
     found = fetch(source, name)
     data = found.data
-    with blaming(found.name):
-        value, kind, messages = _interpret(data, found.inner, dialect)
-    warn(found.name, messages)
     digest = hashlib.sha256(data.encode() if isinstance(data, str) else data).hexdigest()
+    key = digest, found.inner, dialect
+    with blaming(found.name):
+        value, kind, messages = read = _tapes.find(key) or _interpret(data, found.inner, dialect)
+    if isinstance(value, Tape):
+        _tapes.offer(key, lambda: read, value.size_in_memory)
+    warn(found.name, messages)
     text = data if kind == ".bas" and isinstance(data, bytes) else None
     return Opened(found.name, found.path, value, kind, dialect, digest, text)
 

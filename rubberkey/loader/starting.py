@@ -6,12 +6,13 @@ from rubberkey.engine import boot, replay, status, waits
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import Failure, Timeout, blaming, warn
 from rubberkey.files import opening
+from rubberkey.files.remembered import Remembered
 from rubberkey.loader import load, machine_code
 from rubberkey.loader.chooser import Choice, choose
 from rubberkey.loader.options import LoadOptions
 from rubberkey.loader.seed import set_seed
 from rubberkey.machine import ram, screens, snapshots
-from rubberkey.machine.machine import Machine
+from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey.machine.options import MachineOptions
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.rzx import Recording
@@ -19,6 +20,10 @@ from rubberkey_media.screen import Still
 from rubberkey_media.snapshot.compatibility import moved_to
 from rubberkey_media.snapshot.snapshot import Snapshot
 from rubberkey_media.tape.tape import Tape
+from rubberkey_ula.models import Board
+
+_CHECKPOINT_SIZE = 300_000  # bytes, at most
+_loads: Remembered[Checkpoint] = Remembered()
 
 
 class Started(NamedTuple):
@@ -79,8 +84,7 @@ def _loaded(
         assert choice.procedure
         if options.is_watched:
             return load.listening(board, value, choice.procedure.loader, fast=False).machine, True
-        spare, in_time = load.from_tape(board, value, choice.procedure, options.fast, options.timeout)
-        return spare.machine, in_time
+        return _from_tape(board, value, choice.procedure, options)
     if isinstance(value, Disk):
         return load.from_disk(board, value).machine, True
     if isinstance(value, Still):
@@ -102,6 +106,19 @@ def _loaded(
     if status.has_reset(Engine(machine)) or machine.board.cartridge or machine.board.dock:
         machine.fresh_at = machine.core.statements
     return machine, True
+
+
+def _from_tape(
+    board: Board, tape: Tape, procedure: load.Procedure, options: LoadOptions
+) -> tuple[Machine, bool]:
+    """A load is the same every time, so one that is asked for again is remembered."""
+    key = board, tape.source, procedure, options.fast, options.timeout
+    if checkpoint := _loads.find(key):
+        return Machine.at(checkpoint), True
+    spare, in_time = load.from_tape(board, tape, procedure, options.fast, options.timeout)
+    if in_time:
+        _loads.offer(key, spare.machine.checkpoint, tape.size_in_memory + _CHECKPOINT_SIZE)
+    return spare.machine, in_time
 
 
 def _refuse_failure(opened: opening.Opened, machine: Machine, overdue: Timeout | None) -> None:

@@ -276,10 +276,13 @@ class Machine:
         return places
 
     @property
-    def screen(self) -> bytes:
+    def screen_place(self) -> int:
         ula = self.ula
-        place = paging.TIMEX_SCREEN_AT if ula.screen_mode & 1 else paging.screen_place(ula.shadow_shown)
-        return bytes(self.memory[place:][: paging.SCREEN_SIZE])
+        return paging.TIMEX_SCREEN_AT if ula.screen_mode & 1 else paging.screen_place(ula.shadow_shown)
+
+    @property
+    def screen(self) -> bytes:
+        return bytes(self.memory[self.screen_place :][: paging.SCREEN_SIZE])
 
     @property
     def rom_font(self) -> bytes:

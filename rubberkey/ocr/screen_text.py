@@ -13,6 +13,7 @@ from rubberkey.machine.machine import Machine
 from rubberkey.machine.ram import all_ram, bank_and_address, banks_in_order
 from rubberkey.ocr import fonts, load_messages
 from rubberkey.ocr.fonts import ALL_INK, Glyphs, shapes
+from rubberkey.ocr.sieve import Sieve
 from rubberkey.symbols.table import Address, Symbols
 from rubberkey_media.basic.charset import CHARACTERS, FIRST_BLOCK, FIRST_UDG, UDG_COUNT
 from rubberkey_media.lazy_numpy import NDArray, np
@@ -128,39 +129,56 @@ class TextWatch:
         self._found: FoundFont | None = None
         self._search_timer = _FontSearchTimer(machine)
         self._next_check = self._changed_at = 0
+        self._bitmap = b""  # at the last check
         self._has_left_rom = False
         self._unmatched: tuple[ScreenText | None, ScreenText | None] = None, None  # with each of those fonts
+        # A named font is also read between the cells, where a sieve does not look.
+        self._sieved = _longest_line(wanted) if isinstance(wanted, str) and font is None else ""
+        self._sieve_for: object = None
 
     def __call__(self) -> bool:
-        return self._look(must_search=False)
+        machine = self._machine
+        self._has_left_rom |= machine.core.pc >= machine.landmarks.first_program_byte
+        if machine.ula.frame >= self._next_check and self._is_worth_a_closer_look():
+            return self._look(is_check_due=True)
+        return (not self._sieved or self._may_show()) and self._look()
 
     def last_look(self) -> bool:
         """Whether the text shows, after a search for fonts if there are unknown cells."""
-        return self._look(must_search=True)
+        return self._look(is_check_due=True, must_search=True)
 
-    def _look(self, must_search: bool) -> bool:
+    def _is_worth_a_closer_look(self) -> bool:
+        """The ROM prints only in fonts that are known, so BASIC at work is no reason for a search."""
+        frame = self._machine.ula.frame
+        self._next_check = frame + _CHECK_INTERVAL
+        if (bitmap := self._machine.screen[:BITMAP_SIZE]) != self._bitmap:
+            self._bitmap, self._changed_at = bitmap, frame
+        is_at_rest = frame >= self._changed_at + _BASIC_AT_REST
+        return bool(self._has_left_rom or is_at_rest or self._found or self.font == AUTO)
+
+    def _may_show(self) -> bool:
+        machine = self._machine
+        own_at = machine.word(_CHARS) + 256
+        is_in_rom = own_at <= PAGE - _FONT_SIZE and machine.ula.plain_rom_end == PAGE
+        own = (own_at, machine.ula.rom) if is_in_rom else machine.read(own_at, _FONT_SIZE)
+        if own != self._sieve_for:
+            self._sieve_for, found = own, _named(machine, self._found)
+            self._sieve = _sieve(self._sieved, found, machine.rom_font, machine.read(own_at, _FONT_SIZE))
+        return self._sieve.passes(machine.memory, machine.screen_place)
+
+    def _look(self, is_check_due: bool = False, must_search: bool = False) -> bool:
         machine, (given, found) = self._machine, self._unmatched
         reading = read(machine, self._given)  # the same object until the screen or a font changes
         if reading is not given and self._shows(reading):
             return True
         self._unmatched = reading, found
-        if reading is not given:
-            self._changed_at = machine.ula.frame
         if UNKNOWN not in reading.text:
             return False
-        # The ROM prints only in fonts that are known, so BASIC at work is no reason for a search.
-        self._has_left_rom |= machine.core.pc >= machine.landmarks.first_program_byte
-        is_at_rest = machine.ula.frame >= self._changed_at + _BASIC_AT_REST
-        if not (self._has_left_rom or is_at_rest or must_search or self._found or self.font == AUTO):
-            return False
-        is_check_due = must_search or machine.ula.frame >= self._next_check
-        if is_check_due:
-            self._next_check = machine.ula.frame + _CHECK_INTERVAL
-            if must_search or self._search_timer.suggests_search(self._found):
-                self._found = _with_fonts_in_ram(machine, self._given)
+        if must_search or (is_check_due and self._search_timer.suggests_search(self._found)):
+            self._found, self._sieve_for = _with_fonts_in_ram(machine, self._given), None
         if self._found is None or (reading is given and not is_check_due):
             return False
-        # ScreenText between the cells takes many times as long as a frame does.
+        # Reading between the cells takes many times as long as a frame does.
         closer = read(machine, self._found, between_cells=is_check_due or self.font == AUTO)
         if closer is found or not (self._shows(closer) and self._shows(read(machine, self._found))):
             self._unmatched = reading, closer
@@ -172,6 +190,23 @@ class TextWatch:
     def _shows(self, reading: ScreenText) -> bool:
         messages = load_messages.spans(reading.text, self._machine.cassette, self._wanted)
         return reading.shows(self._wanted) and reading.without(messages).shows(self._wanted)
+
+
+def _longest_line(text: str) -> str:
+    """The longest stretch of a text that lies in one row and is all in the font, without outer spaces."""
+    return max((part.strip() for part in re.split("[^ -~]", text)), key=len)
+
+
+@lru_cache(maxsize=64)
+def _sieve(text: str, found: tuple[Glyphs | bytes, ...], rom_font: bytes, own_font: bytes) -> Sieve:
+    """UDGs are left out, since they can only hide a character."""
+    shapes_of: dict[str, set[int]] = {sign: set() for sign in text}
+    for named in {(), found}:
+        signs, inverses, alike = _text_signs(named, rom_font, own_font)
+        for shape, sign in (*signs.items(), *inverses.items()):
+            for meaning in shapes_of.keys() & alike.get(ord(sign), sign):
+                shapes_of[meaning].add(shape)
+    return Sieve(frozenset(shapes_of[sign]) for sign in text)
 
 
 class _FontSearchTimer:

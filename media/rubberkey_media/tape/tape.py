@@ -61,6 +61,11 @@ class Tape:
     def room(self) -> int:
         return sum(self.blocks[index].room for index in self.order) + 1
 
+    @property
+    def size_in_memory(self) -> int:
+        """Roughly how many bytes it takes, with its pulses."""
+        return 4 * self.room + 2 * len(self.source) + 1000 * len(self.blocks)
+
     @cached_property
     def signal(self) -> Signal:
         """Every pulse of the tape. Loading by trap never needs it."""
