@@ -10,6 +10,8 @@ from pathlib import Path
 from bench.measure import PROJECT, SOURCE_FOLDERS, heading
 
 PARTS = (
+    "games",
+    "jobs",
     "cpu",
     "machine",
     "models",
@@ -32,7 +34,7 @@ if unknown := set(parts) - set(PARTS):
     parser.error(f"no part is called {unknown.pop()}")
 for folder in SOURCE_FOLDERS:  # as pip does, and has done for the peers
     compileall.compile_dir(PROJECT / folder, quiet=1)
-os.environ["RUBBERKEY_TRANSLATE"] = "0"  # so that no row changes half-way; `translation` turns it on
+os.environ["RUBBERKEY_TRANSLATE"] = "0"  # so that no row changes half-way; some parts turn it on
 heading()
 for part in parts:
     with tempfile.TemporaryDirectory() as scratch:

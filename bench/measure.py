@@ -1,11 +1,16 @@
 """Short alternating runs, and the table's rows. A shared host changes speed from one second to the next."""
 
+import os
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest import mock
+
+from rubberkey.machine.machine import shared_translator
 
 PROJECT = Path(__file__).resolve().parent.parent
 SOURCE_FOLDERS = "media", "roms", "rubberkey", "ula", "z80"
@@ -53,3 +58,13 @@ def speed_row(
     """Each pair is our seconds and theirs for the same `amount` of work."""
     rate = amount / statistics.median(ours for ours, _ in pairs)
     ratio_row(work, against, [theirs / ours for ours, theirs in pairs], f"{rate:,.0f} {unit}")
+
+
+@contextmanager
+def translation_on(cache: Path | None = None) -> Iterator[None]:
+    """New machines start as in a new process. Afterwards each keeps any translation, and gets no other."""
+    settings = {"RUBBERKEY_TRANSLATE": "1"} | ({"RUBBERKEY_CACHE": str(cache)} if cache else {})
+    shared_translator.cache_clear()
+    with mock.patch.dict(os.environ, settings):
+        yield
+    shared_translator.cache_clear()

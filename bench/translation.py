@@ -1,34 +1,20 @@
 """Translated code, against our own interpreter and against SkoolKit."""
 
 import os
-import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from bench import machine, workloads
-from bench.measure import alternate, require_same, row, seconds, speed_row
+from bench.measure import alternate, require_same, row, seconds, speed_row, translation_on
 from rubberkey import Spectrum
 
 FRAMES, ROUNDS = 1000, 15
 AGAINST = "ours, interpreted"
 
 
-@contextmanager
-def translation_on() -> Iterator[None]:
-    """Outside this block a machine keeps any translation that it has, and gets no other."""
-    os.environ["RUBBERKEY_TRANSLATE"] = "1"
-    try:
-        yield
-    finally:
-        os.environ["RUBBERKEY_TRANSLATE"] = "0"
-
-
-def against_interpreter(work: str, snapshot: Path) -> float:
-    """Gives the median ratio. Each round runs the same frames, as a game that nobody plays is soon over."""
+def against_interpreter(work: str, snapshot: Path) -> None:
     translated, interpreted = machine.resumed(snapshot), machine.resumed(snapshot)
     with translation_on():
         translated.translate()
@@ -43,16 +29,6 @@ def against_interpreter(work: str, snapshot: Path) -> float:
     pairs = alternate(lambda: timed(translated), lambda: timed(interpreted), ROUNDS)
     require_same(work, len(states), 1)
     speed_row(work, AGAINST, pairs, FRAMES, "frames/s")
-    return statistics.median(theirs / ours for ours, theirs in pairs)
-
-
-def real_programs() -> None:
-    work, folder = "Real programs, translated: geometric mean", os.environ.get("RUBBERKEY_PROGRAMS")
-    paths = sorted(Path(folder).glob("*.z80")) if folder else []
-    if ratios := [against_interpreter(f"{path.stem}, translated", path) for path in paths]:
-        row(work, AGAINST, f"{statistics.geometric_mean(ratios):.2f}x")
-    else:
-        row(work, AGAINST, "", ours="set RUBBERKEY_PROGRAMS")
 
 
 def zexdoc(program: Path, scratch: Path) -> None:
@@ -85,6 +61,5 @@ def main(scratch: Path) -> None:
             against_interpreter(work, snapshot)
             with translation_on():
                 machine.against_skoolkit(work, snapshot, translated=True)
-    real_programs()
     if suites := os.environ.get("RUBBERKEY_SUITES"):
         zexdoc(Path(suites, "zexdoc.com"), scratch)

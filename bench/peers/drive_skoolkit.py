@@ -10,10 +10,12 @@ from skoolkit import CCMIOSimulator, simutils
 from skoolkit.snapshot import Snapshot
 
 if __name__ == "__main__":
-    simulator = simutils.from_snapshot(CCMIOSimulator, Snapshot.get(sys.argv[1]))
-    simulator.set_tracer(SimpleNamespace(border=0))  # with no port methods, nothing leaves C
-    registers = simulator.registers
+    simulator = None
     for line in sys.stdin:
+        if not simulator or json.loads(line) <= simulator.registers[simutils.T]:  # so it starts again
+            simulator = simutils.from_snapshot(CCMIOSimulator, Snapshot.get(sys.argv[1]))
+            simulator.set_tracer(SimpleNamespace(border=0))  # with no port methods, nothing leaves C
+        registers = simulator.registers
         started = time.perf_counter()
         simulator.trace(registers[simutils.PC], None, 0, json.loads(line), True, None, None, None, None, None)
         taken = time.perf_counter() - started
