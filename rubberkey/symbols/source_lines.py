@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from bisect import bisect_right
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
@@ -19,14 +20,27 @@ def locate_source(name: str, folder: Path) -> str:
     """A source file's path. Tools name it from where they ran: often the symbols' folder or one above."""
     path = Path(name.replace("\\", "/"))
     names = [path, path.with_suffix(".asm")] if path.suffix == ".s" else [path]  # SDCC does not say which
-    for place in (folder, *folder.parents[:2], Path()):
+    places = folder, *folder.parents[:2], Path()
+    for place in places:
         for candidate in (*names, Path(path.name)):
             try:
                 if (place / candidate).is_file():
                     return str((place / candidate).resolve())
             except OSError:
                 break
+    for place in places if "_" in path.name else ():
+        with suppress(OSError):
+            alike = [each for each in place.iterdir() if _is_spelt(each.name, path.name)]
+            if len(alike) == 1:
+                return str(alike[0].resolve())
     return str(folder / path)
+
+
+def _is_spelt(name: str, spelling: str) -> bool:
+    """Whether SDCC would write a file's name so, as it writes two_words.c for two-words.c."""
+    from rubberkey_media.labels.sdcc import as_symbol
+
+    return name.endswith((".c", ".h")) and as_symbol(name) == spelling
 
 
 def ends_with(path: str, name: str) -> bool:
@@ -73,6 +87,9 @@ class SourceLines:
         if (whole := os.path.realpath(name)) in self.starts:
             return whole
         files = [file for file in self.starts if ends_with(file, name)]
+        if not files:  # where only the symbols know the file, it has their spelling
+            missing = [file for file in self.starts if not os.path.exists(file)]
+            files = [file for file in missing if _is_spelt(PureWindowsPath(name).name, Path(file).name)]
         if len(files) > 1:
             raise UsageError(f"{name} could be {files[0]} or {files[1]}")
         return files[0] if files else None

@@ -18,7 +18,7 @@ from rubberkey.symbols.source_lines import SourceLines, locate_source
 from rubberkey_ula.paging import PAGE
 
 if TYPE_CHECKING:
-    from rubberkey_media.labels.table import Label, SourceLine, SymbolTable
+    from rubberkey_media.labels.table import Comment, Label, SourceLine, SymbolTable
 
 Paging = tuple[int | None, ...]  # the bank in each 16K; None where any bank's labels will do
 ANY_PAGING: Paging = (None,) * 4
@@ -72,6 +72,8 @@ class Symbols:
     def __init__(self) -> None:
         self.values, self.lines = _Values(), SourceLines()
         self.labels: dict[str, Label] = {}
+        self.comments: list[Comment] = []  # those that DeZog obeys
+        self.has_assertions = False  # a file that keeps ASSERTION comments has been read
         self._shared: dict[str, list[str]] = {}  # names that several labels have, and their full ones
         self._index(ANY_PAGING)
 
@@ -142,7 +144,12 @@ class Symbols:
         merged.values.update({name: label.value for name, label in merged.labels.items()})
         capitals = [label.name for label in table.labels] if table.in_capitals else []
         merged.values.in_capitals = self.values.in_capitals.union(capitals)
-        paths = {name: locate_source(name, folder) for name in {line.file for line in table.lines}}
+        files = {line.file for line in table.lines} | {comment.file for comment in table.comments}
+        paths = {name: locate_source(name, folder) for name in files}
+        comments = [comment._replace(file=paths[comment.file]) for comment in table.comments]
+        renewed = {comment.file for comment in comments}
+        merged.comments = [comment for comment in self.comments if comment.file not in renewed] + comments
+        merged.has_assertions = self.has_assertions or table.has_assertions
         merged.lines = self.lines.plus([line._replace(file=paths[line.file]) for line in table.lines])
         merged._index(ANY_PAGING)
         return merged

@@ -3,7 +3,15 @@
 import re
 
 from rubberkey_media.errors import MediaError
-from rubberkey_media.labels.table import ASSEMBLY_REACH, C_REACH, Label, SourceLine, SymbolTable, banked
+from rubberkey_media.labels.table import (
+    ASSEMBLY_REACH,
+    C_REACH,
+    IN_MACRO,
+    Label,
+    SourceLine,
+    SymbolTable,
+    banked,
+)
 
 _NAME = r"(?P<name>[^\s:=;]+)"
 NUMBER = r"(?:(?:0x|[$#&])(?P<hex>[0-9a-f]{1,15})|(?P<hex_h>[0-9][0-9a-f]{0,14})h|(?P<decimal>[0-9]{1,10}))"
@@ -59,7 +67,7 @@ def read(rows: list[str]) -> SymbolTable:
             f"this format cannot tell a constant from an address in bank 7: {name} is taken as ${value:04X}, "
             f"but may be {value & 0x3FFF}; sjasmplus's --sld can tell"
         )
-    table.labels += _cspect(cspect)
+    table.labels = [label for label in (*table.labels, *_cspect(cspect)) if not IN_MACRO.match(label.name)]
     table.lines, table.in_capitals = table.lines or of_labels, bool(cspect)
     return table
 

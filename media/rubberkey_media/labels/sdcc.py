@@ -31,6 +31,11 @@ def refuse_unlinked(rows: list[str]) -> NoReturn:
     raise MediaError("its addresses are from before linking: use SDCC's .cdb, .noi or .map")
 
 
+def as_symbol(file_name: str) -> str:
+    """A C file's name as SDCC spells it in a symbol, with _ for each byte that a symbol cannot hold."""
+    return re.sub(rb"[^\w.]", b"_", file_name.encode(errors="replace")).decode()
+
+
 def _records(rows: list[str], start: str, pattern: re.Pattern[str]) -> Iterable[re.Match[str]]:
     for number, row in enumerate(map(str.strip, rows), 1):
         if found := pattern.fullmatch(row):
@@ -57,7 +62,12 @@ def _table(symbols: Iterable[re.Match[str]]) -> SymbolTable:
         elif "$" not in name:
             labels.setdefault((name, value), Label(name, address, bank=bank))
     # The assembly that the compiler wrote is no source. The linker drops the extension of the rest.
-    compiled = {PureWindowsPath(line.file).stem for line in table.lines}
+    files = {name: PureWindowsPath(name) for name in {line.file for line in table.lines}}
+    stems, modules = {path.stem for path in files.values()}, {line.file for line in assembly}
+    compiled = {module for module in modules if {module, as_symbol(module)} & stems}
+    spelt = {as_symbol(module): module for module in sorted(compiled) if as_symbol(module) not in modules}
+    names = {name: spelt[path.stem] + path.suffix for name, path in files.items() if path.stem in spelt}
+    table.lines = [line._replace(file=names.get(line.file, line.file)) for line in table.lines]
     table.lines += [line._replace(file=f"{line.file}.s") for line in assembly if line.file not in compiled]
     table.labels = list(labels.values())
     return table

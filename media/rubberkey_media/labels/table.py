@@ -1,9 +1,12 @@
 """The labels and source lines of a symbol file, whichever assembler or compiler wrote it."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 ASSEMBLY_REACH, C_REACH = 4, 0x400  # the most bytes of code that one record of a line stands for
+KEYWORDS = ("ASSERTION", "WPMEM", "LOGPOINT")  # of the comments that DeZog obeys
+IN_MACRO = re.compile(r"\d[\d.]*>")  # how sjasmplus starts the name of a macro's local label
 
 
 class Label(NamedTuple):
@@ -23,12 +26,24 @@ class SourceLine(NamedTuple):
     reach: int = ASSEMBLY_REACH
 
 
+class Comment(NamedTuple):
+    """A comment that holds one of the `KEYWORDS`. In a macro, its line is that of the macro's use."""
+
+    file: str
+    number: int
+    address: int
+    bank: int | None
+    text: str
+
+
 @dataclass
 class SymbolTable:
     labels: list[Label] = field(default_factory=list)
     lines: list[SourceLine] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     in_capitals: bool = False  # the file does not keep the names' case
+    comments: list[Comment] = field(default_factory=list)
+    has_assertions: bool = False  # if the source has ASSERTION comments, they are among `comments`
 
 
 def banked(value: int) -> tuple[int, int | None]:

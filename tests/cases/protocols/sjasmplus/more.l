@@ -1,0 +1,12 @@
+02:0004 1.0>wait
+02:0007 game.aside
+02:0018 game.back
+02:000B game.cell
+02:0000 game.draw
+02:0002 game.draw.mine
+02:000E game.half
+02:0018 game.old
+02:0016 game.port
+02:0011 game.word
+02:0003 shared
+02:0006 shared.after
