@@ -105,7 +105,6 @@ def _twenty_one(level: int) -> Arguments:
         "score": lead,
         "done": lambda zx: zx.basic.variables["total"] == 21,
         "info": lambda zx: {"total": zx.basic.variables["total"]},
-        "max_episode_steps": _LONGEST_TWENTY_ONE,
     }
 
 
@@ -117,23 +116,29 @@ def _arguments(game: str, given: Arguments) -> Arguments:
     return own | {"frames": _PRESS} | given
 
 
-def single(game: str, **given: Any) -> SpectrumEnv:
-    env = SpectrumEnv(**_arguments(game, given))
-    env.metadata["render_fps"] = 1  # a step is a whole move
-    return env
+class GameEnv(SpectrumEnv):
+    """A bundled game. `gymnasium.make` reads the render modes off its entry point, so that is a class."""
+
+    def __init__(self, game: str, **given: Any) -> None:
+        super().__init__(**_arguments(game, given))
+        self.metadata["render_fps"] = 1  # a step is a whole move
 
 
-def vector(game: str, **given: Any) -> SpectrumVectorEnv:
-    envs = SpectrumVectorEnv(**_arguments(game, given))
-    envs.metadata["render_fps"] = 1
-    return envs
+class GameVectorEnv(SpectrumVectorEnv):
+    """Many copies of a bundled game. `gymnasium.make_vec` hands it the limit of steps, with -1 for none."""
+
+    def __init__(self, game: str, max_episode_steps: int | None = None, **given: Any) -> None:
+        limit = None if max_episode_steps == -1 else max_episode_steps
+        super().__init__(**_arguments(game, given), max_episode_steps=limit)
+        self.metadata["render_fps"] = 1
 
 
 def register() -> None:
     for name, game in {"BJack": "b-jack", "Blackjack": "blackjack", "TwentyOne": "twenty-one"}.items():
         gymnasium.register(
             f"Rubberkey/{name}-v0",
-            entry_point=f"{__name__}:single",
-            vector_entry_point=f"{__name__}:vector",
+            entry_point=f"{__name__}:GameEnv",
+            vector_entry_point=f"{__name__}:GameVectorEnv",
+            max_episode_steps=_LONGEST_TWENTY_ONE if game == "twenty-one" else None,
             kwargs={"game": game},
         )

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.arguments import whole_number
-from rubberkey.errors import UsageError
+from rubberkey.errors import Error, UsageError
 from rubberkey.files import opening
 from rubberkey.gym.episodes import Episodes, Info, own_machine, recording_path
 from rubberkey.gym.observations import blank, checked_spec, space_of
 from rubberkey.gym.rules import Function, Rules, given_functions, parsed_actions, probability
+from rubberkey.terminal import complain
 
 _JOYSTICK = ("", "joy-up", "joy-down", "joy-left", "joy-right", "joy-fire")
 
@@ -45,7 +46,8 @@ class SpectrumEnv(CloudPickled, gymnasium.Env[Any, Any]):
 
     zx: Spectrum
     _viewer: Any  # the window, for render_mode "human"
-    _UNPICKLED = ("_viewer",)
+    _has_no_display: bool | None = None
+    _UNPICKLED = "_viewer", "_has_no_display"
 
     def __init__(
         self,
@@ -122,8 +124,12 @@ class SpectrumEnv(CloudPickled, gymnasium.Env[Any, Any]):
         return out if self.observation_space.shape else out[0]
 
     def _show(self) -> None:
-        if self.render_mode == "human" and not self._viewer:
+        if self.render_mode == "human" and not (self._viewer or self._has_no_display):
             from importlib.metadata import entry_points
 
             viewer = entry_points(group="rubberkey.viewers")["human"].load()
-            self._viewer = viewer(self._episodes.engine)
+            try:
+                self._viewer = viewer(self._episodes.engine)
+            except Error as error:  # Gymnasium's checker resets in every mode, display or no display
+                self._has_no_display = True
+                complain(f"{error}, so the environment runs unseen")

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import copy
+import warnings
 from contextlib import ExitStack
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from rubberkey.api.handle import around, engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.engine import waits
 from rubberkey.engine.engine import TIMEOUT
-from rubberkey.errors import Error, Timeout, UsageError
+from rubberkey.errors import Error, Timeout
 from rubberkey.files import opening
 from rubberkey.gym.observations import ObservationSpec, Observer
 from rubberkey.gym.rules import Rules, finite
@@ -163,8 +165,12 @@ class Episodes:
 
 
 def recording_path(options: Info | None, *others: str) -> Any:
-    """The "record" option of a reset, which may also have these `others`."""
+    """The "record" option of a reset, which may also have these `others`.
+
+    Wrappers hand their own options down, so the rest are passed over, with a warning if one looks misspelt.
+    """
     known = "record", *others
-    if unknown := (options or {}).keys() - known:
-        raise UsageError(f"reset has no option {unknown.pop()!r}, only {' and '.join(known)}")
+    for unknown in (options or {}).keys() - known:
+        for meant in get_close_matches(str(unknown).lower(), known, 1, 0.7):
+            warnings.warn(f"reset has no option {unknown!r}; is it {meant!r}?", stacklevel=3)
     return (options or {}).get("record")

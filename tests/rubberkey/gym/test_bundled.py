@@ -11,10 +11,34 @@ module("rubberkey.gym")
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", ["BJack", "Blackjack", "TwentyOne"])
-def test_gymnasium_accepts_them(name):
+def test_gymnasium_accepts_them(name, monkeypatch):
     from gymnasium.utils.env_checker import check_env
 
-    check_env(gymnasium.make(f"Rubberkey/{name}-v0").unwrapped, skip_render_check=True)
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    check_env(gymnasium.make(f"Rubberkey/{name}-v0").unwrapped)
+
+
+def test_make_collects_frames():
+    env = gymnasium.make("Rubberkey/TwentyOne-v0", render_mode="rgb_array_list")
+    env.reset(seed=1)
+    env.step(0)
+    assert [frame.shape for frame in env.render()] == [(240, 320, 3)] * 2
+
+
+@pytest.mark.parametrize(("given", "limit"), [({}, 50), ({"max_episode_steps": 53}, 53)])
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_a_given_limit_replaces_the_registered_one(make, given, limit):
+    assert gymnasium.spec("Rubberkey/TwentyOne-v0").max_episode_steps == 50
+    env = make("Rubberkey/TwentyOne-v0", level=1, obs_type="cells", **given)
+    env.reset(seed=1)  # the total comes to 19, where adding 3 is refused for ever
+    action = 2 if make is gymnasium.make else [2]
+    assert [bool(env.step(action)[3]) for _ in range(limit)] == [False] * (limit - 1) + [True]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_a_wrappers_options_are_passed_over(make):
+    assert make("Rubberkey/TwentyOne-v0").reset(options={"difficulty": 2})[1]["total"] == 0
 
 
 def hands(name, count):

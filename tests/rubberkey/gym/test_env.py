@@ -173,15 +173,17 @@ def test_an_episode_is_recorded_as_rzx(game, tmp_path):
     assert [env.step(action)[1] for action in (0, 1)] == [0, 4]
 
 
-def test_the_window_shows_each_frame_in_real_time_until_it_is_closed(game, monkeypatch):
+def test_the_window_shows_each_frame_in_real_time_until_it_is_closed(game, monkeypatch, capsys):
     import pygame
 
     from rubberkey.frontends.window import viewer
 
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     env = SpectrumEnv(game, ACTIONS, render_mode="human")
-    with pytest.raises(rubberkey.Error, match="no display"):
-        env.reset()
+    env.reset()
+    env.reset()
+    assert capsys.readouterr().err.count("no display") == 1
+    env = SpectrumEnv(game, ACTIONS, render_mode="human")
     slept = []
     monkeypatch.setattr(viewer, "is_visible", lambda: True)
     monkeypatch.setattr(viewer, "time", SimpleNamespace(monotonic=lambda: sum(slept), sleep=slept.append))
@@ -222,7 +224,7 @@ def test_bad_steps(game):
     )
     with pytest.raises(rubberkey.Error, match="reset the environment"):
         env.step(0)
-    with pytest.raises(rubberkey.Error, match="no option 'recrod'"):
+    with pytest.warns(UserWarning, match="no option 'recrod'; is it 'record'"):
         env.reset(options={"recrod": "a.rzx"})
     env.reset()
     for action in 3, -1, 1.0, "p", [1]:
