@@ -7,6 +7,7 @@ from collections.abc import Callable
 from importlib import import_module
 from queue import Empty
 
+from rubberkey.arguments import whole_number
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import Error, UsageError
 from rubberkey.frontends import debug_text
@@ -43,22 +44,29 @@ class Adapter:
                     session.window.glance()
 
     def _take(self, data: bytes | None) -> None:
-        session, number, name = self._session, 0, ""
+        session, name = self._session, ""
         if data is None:
             session.is_over = True
             return
         try:
             message = Arguments(_parsed(data))
-            number, name = message.get("seq", int), message.get("command", str)
+            number = whole_number("seq", message.get("seq", int), lowest=1)
+            if message.get("type", str, "request") != "request":
+                raise UsageError("its type is not request")
+        except Error as error:  # there is no request to answer
+            session.say(f"a message was passed over: {error}", "important")
+            return
+        try:
+            name = message.get("command", str)
             if name not in REQUESTS:
                 raise UsageError(f"the request {name!r} is not supported")
             body = REQUESTS[name](session, Arguments(message.get("arguments", dict, {})))
             outcome = {"success": True, "body": body or {}}
         except Error as error:
-            outcome = {"success": False, "message": str(error)}
+            outcome = {"success": False, "message": str(error), "body": {}}
         except Exception as error:  # our own fault, which need not cost the user the session
             session.say(traceback.format_exc(), "stderr")
-            outcome = {"success": False, "message": f"{name} failed: {error!r}"}
+            outcome = {"success": False, "message": f"{name} failed: {error!r}", "body": {}}
         self._connection.send("response", request_seq=number, command=name, **outcome)
         if session.launched and self._end_frame not in session.engine.frame_hooks:
             session.engine.frame_hooks.append(self._end_frame)

@@ -52,7 +52,7 @@ def _refresh(session: Session, place: object, reason: str, text: str = "") -> No
     """Tell the editor of a change. `stopped` takes the console's focus, so it is kept for a real move."""
     if not session.is_running and (session.client_sees_it_run or _place(session) != place):
         session.stopped(reason, text)
-    else:
+    elif session.takes_invalidated:
         session.event("invalidated", areas=["variables"])
 
 
@@ -70,7 +70,15 @@ def _run(session: Session, text: str, place: object) -> None:
 
 @request("completions")
 def completions(session: Session, arguments: Arguments) -> Body:
-    typed = arguments.get("text", str)[: max(arguments.get("column", int) - 1, 0)]
+    rows = arguments.get("text", str).split("\n")
+    line = arguments.get("line", int, session.first_line) - session.first_line
+    column = max(arguments.get("column", int) - session.first_column, 0)
+    typed = _utf16(rows[min(max(line, 0), len(rows) - 1)])[: 2 * column].decode("utf-16-le", "replace")
     before, space, word = typed.rpartition(" ")
     choices = completion.choices(session.monitor, before + space, word)
-    return {"targets": [{"label": choice, "length": len(word)} for choice in choices]}
+    return {"targets": [{"label": choice, "length": len(_utf16(word)) // 2} for choice in choices]}
+
+
+def _utf16(text: str) -> bytes:
+    """Text in the units in which the protocol counts columns."""
+    return text.encode("utf-16-le", "surrogatepass")

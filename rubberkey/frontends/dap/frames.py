@@ -14,7 +14,8 @@ IN_MEMORY = 1  # the sourceReference of a BASIC program that came from no text f
 
 
 def source_of(session: Session, file: str, line: int) -> Body:
-    return {"source": {"name": Path(file).name, "path": file}, "line": line - 1 + session.first_line}
+    path = Path(file).absolute().as_uri() if session.uses_uris else file
+    return {"source": {"name": Path(file).name, "path": path}, "line": line - 1 + session.first_line}
 
 
 @request("stackTrace")
@@ -34,7 +35,10 @@ def stack_trace(session: Session, arguments: Arguments) -> Body:
             | (source_of(session, frame.file, frame.line) if frame.file and frame.line else {})
             for frame in zx.backtrace()
         ]
-    numbered = [{"id": number, "column": 1} | frame for number, frame in enumerate(frames, 1)]
+    numbered = [
+        {"id": number, "column": session.first_column if "source" in frame else 0} | frame
+        for number, frame in enumerate(frames, 1)
+    ]
     shown = numbered[arguments.get("startFrame", int, 0) :][: arguments.get("levels", int, 0) or None]
     return {"stackFrames": shown, "totalFrames": len(frames)}
 

@@ -21,6 +21,11 @@ SetVariable EvaluateForHovers CompletionsRequest ReadMemoryRequest WriteMemoryRe
 @request("initialize")
 def initialize(session: Session, arguments: Arguments) -> Body:
     session.first_line = int(arguments.get("linesStartAt1", bool, True))
+    session.first_column = int(arguments.get("columnsStartAt1", bool, True))
+    session.takes_invalidated = arguments.get("supportsInvalidatedEvent", bool, False)
+    if (path_format := arguments.get("pathFormat", str, "path")) not in ("path", "uri"):
+        raise UsageError(f"pathFormat must be path or uri, not {path_format!r}")
+    session.uses_uris = path_format == "uri"
     errors = {"filter": "basic", "label": "BASIC errors", "default": True}
     return {f"supports{name}": True for name in _SUPPORTED.split()} | {"exceptionBreakpointFilters": [errors]}
 
@@ -35,6 +40,8 @@ def launch(session: Session, arguments: Arguments) -> None:
         value, row = arguments.fields.get(name), ADD_ONS.get(name)
         if row and type(value) is bool:
             words += [f"--{'' if value else 'no-'}{name}"] * (value != row.default)
+        elif name == "rom" and value is not None:
+            words.append(f"--rom={arguments.path(name)}")
         elif value is not None:
             words.append(f"--{name}={value if type(value) is int else arguments.get(name, str)}")
     session.is_debugging = not arguments.get("noDebug", bool, False)

@@ -39,16 +39,29 @@ class Arguments:
         return value
 
     def path(self, name: str, default: str = _REQUIRED) -> str:
+        """A file's name, which may be given as a file: URI."""
         text = self.get(name, str, default)
         try:
+            if text.lower().startswith("file:/"):
+                text = _path_of(text)
             if b"\0" not in os.fsencode(text):
                 return text
-        except UnicodeError:
+        except (ValueError, OSError):
             pass
         raise UsageError(f"{name} is not a file name: {json.dumps(text)[:80]}")
 
     def each(self, name: str) -> list[Arguments]:
         return [Arguments(item) for item in self.get(name, list, [])]
+
+
+def _path_of(uri: str) -> str:
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
+    _, host, path, *_ = urlsplit(uri)
+    if host.lower() in ("", "localhost"):
+        return url2pathname(re.sub("(?i)^/([a-z])%3A", r"/\1:", path))  # VS Code escapes a drive's colon
+    return os.sep * 2 + host + url2pathname(path)
 
 
 class Connection:

@@ -46,7 +46,8 @@ class Session:
         self.after_response: list[Callable[[], None]] = []
         self.is_running = self.is_over = self.wants_pause = False
         self.client_sees_it_run = False
-        self.first_line = 1  # as the client counts
+        self.first_line = self.first_column = 1  # as the client counts
+        self.uses_uris = self.takes_invalidated = False  # what else it has said of itself
         self.stops_on_entry, self.stops_on_errors, self.is_debugging = False, True, True
         self.points: dict[str, list[Breakpoint]] = {}  # by the source or the kind that they are set for
         self.ids: dict[Breakpoint, tuple[int, str]] = {}  # and the reason with which each stops

@@ -2,10 +2,20 @@
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
+const { pathToFileURL } = require("node:url");
 const { DebugClient } = require("@vscode/debugadapter-testsupport");
+
+const { faultsOf } = require("./required.js");
 
 const [name, python, project] = process.argv.slice(2);
 const client = new DebugClient(python, "adapter.py", "rubberkey");
+const heard = [];
+const dispatch = client.dispatch.bind(client);
+client.dispatch = (text) => {
+  heard.push(JSON.parse(text));
+  dispatch(text);
+};
+const events = (name) => heard.filter((each) => each.event === name);
 const ask = async (command, args) => (await client.send(command, { threadId: 1, ...args })).body;
 const stack = async () => (await ask("stackTrace")).stackFrames.map((frame) => [frame.name, frame.line]);
 const value = async (expression, context = "watch") => (await ask("evaluate", { expression, context })).result;
@@ -104,6 +114,34 @@ const sessions = {
     await assert.rejects(value("1 +"), /missing/);
     await ask("setFunctionBreakpoints", { breakpoints: [{ name: "add3" }] });
     await stops("configurationDone", "function breakpoint", 3);
+    assert.equal(events("output").filter((each) => /passed over/.test(each.body.output)).length, 3);
+    await value("poke 40000 1", "repl");
+    assert.equal((await ask("stackTrace")).stackFrames[0].column, 1);
+    assert.deepEqual(events("invalidated"), []);
+  },
+
+  async another_client() {
+    fs.cpSync(path.join(project, "tests/cases/protocols/sjasmplus"), "my game", { recursive: true });
+    const uri = (file) => pathToFileURL(fs.realpathSync(path.join("my game", file))).href;
+    const top = async () => (await ask("stackTrace")).stackFrames[0];
+    await assert.rejects(ask("initialize", { adapterID: "rubberkey", pathFormat: "inode" }), /path or uri/);
+    await ask("initialize", { adapterID: "rubberkey", pathFormat: "uri", linesStartAt1: false, columnsStartAt1: false, supportsInvalidatedEvent: true });
+    await ask("launch", { program: uri("macro-local.bin"), address: "flash", window: false });
+    const source = { path: uri("macro-local.asm") };
+    assert.equal((await ask("setBreakpoints", { source, breakpoints: [{ line: 9 }] })).breakpoints[0].verified, true);
+    await stops("configurationDone", "breakpoint", 9);
+    const frame = await top();
+    assert.deepEqual([frame.name, frame.source.path, frame.column], ["flash", source.path, 0]);
+    for (const typed of [{ text: "reg", column: 3 }, { text: "x\nregal", line: 1, column: 3 }]) {
+      assert.deepEqual((await ask("completions", typed)).targets, [{ label: "registers", length: 3 }]);
+    }
+    await value("poke 40000 1", "repl");
+    await ask("threads");
+    assert.equal(events("invalidated").length, 1);
+    await ask("initialize", { adapterID: "rubberkey" });
+    await ask("setVariable", { variablesReference: 1, name: "pc", value: "40000" });
+    const { line, column, source: none } = await top();
+    assert.deepEqual([line, column, none], [0, 0, undefined]);
   },
 };
 
@@ -112,6 +150,7 @@ client.defaultTimeout = 280_000; // the first start compiles
 client
   .start()
   .then(sessions[name])
+  .then(() => assert.deepEqual(heard.flatMap(faultsOf), []))
   .then(() => console.log("done"))
   .finally(() => client.stop())
   .then(() => process.exit(0));

@@ -20,7 +20,7 @@ def modules():
     return folder.strip()
 
 
-@pytest.mark.parametrize("name", ["assembly", "basic", "mistakes"])
+@pytest.mark.parametrize("name", ["assembly", "basic", "mistakes", "another_client"])
 def test_a_session(name, modules, tmp_path):
     command = [program("node"), Path(__file__).with_name("sessions.js"), name, sys.executable, PROJECT]
     environment = os.environ | {"NODE_PATH": modules}
