@@ -9,9 +9,18 @@ if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
     from rubberkey.engine.stop import Stop
     from rubberkey.errors import Error, MediaWarning, Timeout
-    from rubberkey.frontends.pytest_plugin import assert_screen
+    from rubberkey.frontends.pytest_plugin import assert_cycles, assert_screen, assert_sound
 
-__all__ = ["Error", "MediaWarning", "Spectrum", "Stop", "Timeout", "assert_screen"]
+__all__ = [
+    "Error",
+    "MediaWarning",
+    "Spectrum",
+    "Stop",
+    "Timeout",
+    "assert_cycles",
+    "assert_screen",
+    "assert_sound",
+]
 
 _HOMES = {
     "Error": "errors",
@@ -19,7 +28,9 @@ _HOMES = {
     "Spectrum": "api.spectrum",
     "Stop": "engine.stop",
     "Timeout": "errors",
+    "assert_cycles": "frontends.pytest_plugin",
     "assert_screen": "frontends.pytest_plugin",
+    "assert_sound": "frontends.pytest_plugin",
 }
 
 

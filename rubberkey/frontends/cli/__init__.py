@@ -28,6 +28,7 @@ COMMANDS = {
     "convert": "convert between formats, by extension",
     "batch": "get a picture and a listing of every program in a collection",
     "call": "count the T-states of a routine",
+    "test": "run a program's DeZog unit tests",
     "profile": "show where the T-states go",
     "roms": "show which ROMs are found, or keep more with `roms add PATH`",
     "debug": "open the monitor",

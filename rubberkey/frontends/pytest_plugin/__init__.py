@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import json
+import re
 import sys
 from collections.abc import Callable, Generator
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from rubberkey.engine.history import History
-from rubberkey.frontends.pytest_plugin.current_test import RunningTest
+from rubberkey.errors import UsageError
+from rubberkey.frontends.pytest_plugin.current_test import UPDATES, RunningTest
+from rubberkey.frontends.pytest_plugin.root_folder import start_again_if_misled
 
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
@@ -23,8 +29,16 @@ _running: list[RunningTest] = []  # more than one only when a test runs pytest
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("rubberkey", "ZX Spectrum").addoption
     add("--update-screens", action="store_true", help="write the golden frames that are missing or differ")
+    add("--update-sounds", action="store_true", help="write the golden sounds that are missing or differ")
+    add("--update-cycles", action="store_true", help="write the T-states that the tests take to cycles.json")
     add("--source-coverage", metavar="PATH", help="write LCOV for the BASIC, assembly and C that they run")
     add("--basic-coverage", metavar="PATH", help="write LCOV for the .bas files that the tests load")
+    parser.addini("dezog_timeout", "the frames that one of DeZog's unit tests may take (default 50)")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    return start_again_if_misled(config)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -38,6 +52,27 @@ def pytest_configure(config: pytest.Config) -> None:
             from rubberkey.frontends.pytest_plugin.coverage import CoveragePlugin
 
             config.pluginmanager.register(CoveragePlugin(config, path, with_code))
+    is_updating = config.getoption("update_cycles") or config.getoption("update_sounds")
+    if is_updating and not hasattr(config, "workerinput"):
+        from rubberkey.frontends.pytest_plugin.updates import UpdatePlugin
+
+        config.pluginmanager.register(UpdatePlugin())
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """Take an .sld that has DeZog's unit tests. A listing must be named, since it often lies beside one."""
+    is_listing = file_path.suffix == ".lst" and parent.session.isinitpath(file_path)
+    with suppress(OSError):
+        if (is_listing or file_path.name.endswith((".sld", ".sld.txt"))) and _has_unit_tests(file_path):
+            from rubberkey.frontends.pytest_plugin.dezog import UnitTestFile
+
+            return UnitTestFile.from_parent(parent, path=file_path)
+    return None
+
+
+def _has_unit_tests(path: Path) -> bool:
+    data = path.read_bytes()
+    return b"UNITTEST_" in data and re.search(rb"\bUT_", data) is not None
 
 
 @pytest.hookimpl(wrapper=True)
@@ -64,6 +99,8 @@ def pytest_runtest_makereport(
             failures.clear_old(test)
         if call.when == "teardown" and test.written:
             setattr(report, _WRITTEN, test.written)
+    if call.when == "teardown" and _running and _running[-1].updates:
+        setattr(report, UPDATES, json.dumps(_running[-1].updates))
     return report
 
 
@@ -101,9 +138,48 @@ def _assert_screen_fixture() -> Callable[[Spectrum, str], None]:
 def assert_screen(zx: Spectrum, name: str) -> None:
     """Fail unless the last completed frame is screens/NAME.png beside the test, in either phase of FLASH."""
     __tracebackhide__ = True
-    from rubberkey.errors import UsageError
     from rubberkey.frontends.pytest_plugin import screens
 
+    screens.check(_current_test("assert_screen"), zx, name)
+
+
+@pytest.fixture(name="assert_sound", scope="session")
+def _assert_sound_fixture() -> Callable[..., None]:
+    """assert_sound(spectrum, "name", frames=100) runs on, against sounds/name.wav beside the test."""
+    return assert_sound
+
+
+def assert_sound(zx: Spectrum, name: str, frames: int = 100) -> None:
+    """Run the machine for so many frames, and fail unless their sound is sounds/NAME.wav beside the test.
+
+    It raises `AssertionError` if the sound differs or the file is missing, and the report then has both
+    sounds and a picture of their difference. `pytest --update-sounds` writes the file instead.
+    """
+    __tracebackhide__ = True
+    from rubberkey.frontends.pytest_plugin import sounds
+
+    sounds.check(_current_test("assert_sound"), zx, name, frames)
+
+
+@pytest.fixture(name="assert_cycles", scope="session")
+def _assert_cycles_fixture() -> Callable[[Any, str], None]:
+    """assert_cycles(result, "name") compares a call or a sweep with cycles.json beside the test."""
+    return assert_cycles
+
+
+def assert_cycles(result: Any, name: str) -> None:
+    """Fail if the result of a `call` or `sweep` is dearer than `name` in cycles.json beside the test.
+
+    It raises `AssertionError` with the old and new figures, or if there are no old ones, and `Error` if the
+    file is damaged. `pytest --update-cycles` writes the figures instead.
+    """
+    __tracebackhide__ = True
+    from rubberkey.frontends.pytest_plugin import cycles
+
+    cycles.check(_current_test("assert_cycles"), result, name)
+
+
+def _current_test(caller: str) -> RunningTest:
     if not _running:
-        raise UsageError("assert_screen works only in a test that pytest runs with the rubberkey plugin")
-    screens.check(_running[-1], zx, name)
+        raise UsageError(f"{caller} works only in a test that pytest runs with the rubberkey plugin")
+    return _running[-1]

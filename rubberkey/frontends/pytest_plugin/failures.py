@@ -1,4 +1,4 @@
-"""The evidence of a failed test: its screens, snapshots and recordings."""
+"""The evidence of a failed test: its screens, sounds, snapshots and recordings."""
 
 import os
 import re
@@ -19,6 +19,7 @@ from rubberkey.engine.engine import Engine
 from rubberkey.errors import Error
 from rubberkey.files import writing
 from rubberkey.frontends.golden import FAILURES, leave_evidence
+from rubberkey.frontends.pytest_plugin import sounds
 from rubberkey.frontends.pytest_plugin.current_test import RunningTest
 from rubberkey_media.messages import printable
 
@@ -34,20 +35,32 @@ def explain(test: RunningTest, call: pytest.CallInfo[None], report: pytest.TestR
             name = name if name.isidentifier() else "spectrum"  # pytest's own, for part of an assertion
             machines.setdefault(id(value), (name, value, None))
     for name, zx, difference in machines.values():
-        stem = name.removesuffix(".png")
-        while stem in taken:
-            stem += "_"
-        taken.add(stem)
+        stem = _unused(name.removesuffix(".png"), taken)
         engine = engine_of(zx)
         title = f"{name}: {engine.machine.model.title} at frame {zx.frames}"
         text = leave_evidence(zx, _folder(item), stem, difference)
         text += _leave_recording(engine, _folder(item) / f"{stem}.rzx")
-        if hasattr(report.longrepr, "addsection"):
-            report.longrepr.addsection(title, text)  # type: ignore[union-attr]
-        else:
-            report.sections.append((title, text))
+        _add_section(report, title, text)
+    while test.sounds:
+        name, golden, actual = test.sounds.pop(0)
+        stem = _unused(name, taken)
+        _add_section(report, f"{name}.wav", sounds.leave_evidence(_folder(item), stem, golden, actual))
     # A test may go on to fail again, in another subtest.
     test.machines = {name: (zx, None) for name, (zx, _) in known.items() if not name.endswith(".png")}
+
+
+def _unused(stem: str, taken: set[str]) -> str:
+    while stem in taken:
+        stem += "_"
+    taken.add(stem)
+    return stem
+
+
+def _add_section(report: pytest.TestReport, title: str, text: str) -> None:
+    if hasattr(report.longrepr, "addsection"):
+        report.longrepr.addsection(title, text)  # type: ignore[union-attr]
+    else:
+        report.sections.append((title, text))
 
 
 def _leave_recording(engine: Engine, path: Path) -> str:

@@ -1,6 +1,6 @@
 """`assert_screen` and `--update-screens`."""
 
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import pytest
 
@@ -18,7 +18,7 @@ def check(test: RunningTest, zx: Spectrum, name: str) -> None:
     if not isinstance(zx, Spectrum) or not isinstance(name, str):
         raise UsageError('assert_screen takes a machine and a name, as in assert_screen(spectrum, "title")')
     item = test.item
-    path = _golden_path(item, name)
+    path = test.golden_path("frame", "screens", name, ".png")
     problem = difference = None
     try:
         if not path.exists():
@@ -42,10 +42,3 @@ def check(test: RunningTest, zx: Spectrum, name: str) -> None:
     if problem:
         test.machines[path.name] = zx, difference
         raise AssertionError(f"{problem}\n{advice}")
-
-
-def _golden_path(item: pytest.Item, name: str) -> Path:
-    relative = PurePath(name)
-    if not relative.name or relative.anchor or ".." in relative.parts:
-        raise UsageError(f"{name!r} is no name for a golden frame: give one such as 'title' or 'level/1'")
-    return item.path.parent / "screens" / f"{str(relative).removesuffix('.png')}.png"

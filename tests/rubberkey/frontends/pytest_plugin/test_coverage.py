@@ -1,7 +1,9 @@
+import shutil
+
 import pytest
 
 from tests.rubberkey.frontends.pytest_plugin.project import run_pytest, write
-from tests.support import module
+from tests.support import PROJECT, module
 
 GAME = """
     10 REM A choice
@@ -54,6 +56,15 @@ def test_lines_are_counted_across_tests_and_forks(tmp_path, words):
     assert done.returncode == 0, done.stdout
     assert (tmp_path / "reports/basic.lcov").read_text().splitlines() == LCOV.split()
     assert "src/game.bas: 5 of 6 lines ran; rows of the file that did not: 6\n" in done.stdout
+
+
+@pytest.mark.parametrize("option", ["--basic-coverage", "--source-coverage"])
+def test_an_earlier_report_does_not_move_the_root_folder(tmp_path, option):
+    project = shutil.copytree(PROJECT / "tests/cases/protocols/pytest/project", tmp_path / "project")
+    (tmp_path / "hi.lcov").write_text("TN:\n")
+    done = run_pytest(project, option, "../hi.lcov")
+    assert done.returncode == 0 and done.stdout.count("configfile: pytest.ini") == 1, done.stdout
+    assert "SF:hi.bas\n" in (tmp_path / "hi.lcov").read_text()
 
 
 def test_an_earlier_report_is_replaced_even_when_tests_fail(tmp_path):
