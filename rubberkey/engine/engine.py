@@ -106,7 +106,8 @@ class Engine:
     @property
     def only_runs(self) -> bool:
         """Whether a run needs nothing of the engine, so that `Machine.running` may stand for it."""
-        return not (self.machine.rzx or self._is_watched)
+        cassette = self.machine.cassette
+        return not (self.machine.rzx or self._is_watched or (cassette and cassette.left))
 
     @property
     def _is_watched(self) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 from rubberkey.core import traps
@@ -11,16 +10,15 @@ from rubberkey.engine import key_scripts
 from rubberkey.engine.engine import MET, Engine
 from rubberkey.engine.inputs import InsertTape, LoadFast
 from rubberkey.machine import output
-from rubberkey.machine.cassette import Cassette
+from rubberkey.machine.cassette import silence
 from rubberkey.machine.machine import Machine
+from rubberkey.machine.turning_over import INTENT
 from rubberkey.ocr.screen_text import screen_text
 from rubberkey_media.basic.memory import PROG, VARS
 from rubberkey_media.basic.program import LINE_LIMIT
 from rubberkey_media.basic.reports import Report, report_of
 from rubberkey_media.lazy_numpy import np
-from rubberkey_media.tape.block import CODE, PROGRAM, Header, pause_block
-from rubberkey_media.tape.signal import CLOCK, Pause
-from rubberkey_media.tape.tape import Tape
+from rubberkey_media.tape.block import CODE, PROGRAM, Header
 
 PROGRAM_STATUSES = "title", "animation", "report", "blank", "reset", "waiting for a tape"
 TITLE, ANIMATION, REPORT, BLANK, RESET, TAPE = PROGRAM_STATUSES
@@ -34,7 +32,6 @@ _LD_BYTES = range(0x0556 - traps.LOAD_AT, 0x0605 - traps.LOAD_AT)  # from the tr
 _PAPER, _ABOVE_REPORT = (slice(24, -24), slice(32, -32)), (slice(24, -40), slice(32, -32))
 _TO_EDITOR = 150  # frames in which any ROM gets from a reset or a report to its wait for a key
 _LOOK_AWAY = 60  # frames; the ROM is deaf for a second after an edge, such as that at a tape's end
-_INTENT = 200  # reads in most of a frame; a loader makes four times as many, and a menu a few
 # Frames; uneven, so that no rhythm of the border goes unseen.
 _GLIMPSES = 1, 3, 7, 15, 31, 50, 75, 100, 125, 150
 
@@ -213,21 +210,17 @@ def awaits_tape(engine: Engine) -> bool:
     if state.playing and has_more_tape(twin.machine):
         return True
     twin.run_frames(_LOOK_AWAY)
-    if twin.machine.tape_index < index:  # it has been wound back to what was wanted
+    if twin.machine.tape_index < index or twin.machine.cassette is not engine.machine.cassette:
+        # It has been wound back or turned over to what was wanted.
         return False
-    twin.apply(InsertTape(_silence()))
+    twin.apply(InsertTape(silence()))
     twin.apply(LoadFast(False))
     twin.run_frames(2)
     if not state.playing:
         return False
     twin.run_frames(_LOOK_AWAY)
     twin.run_until(twin.machine.clock + twin.machine.frame_length * 3 // 4)
-    return bool(state.playing and state.listens >= _INTENT)
-
-
-@cache
-def _silence() -> Cassette:
-    return Cassette(Tape((pause_block(Pause(10 * CLOCK)),), (0,), b""))
+    return bool(state.playing and state.listens >= INTENT)
 
 
 def has_more_tape(machine: Machine) -> bool:

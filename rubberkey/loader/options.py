@@ -25,6 +25,7 @@ class LoadOptions:
     is_doubted: bool = False  # give it a trial, even if there is no sign that it needs one
     checks_listing: bool = False  # warn of what the ROM's editor would reject
     keeps_failure: bool = False  # give a machine on which loading has failed, and do not raise
+    turns_over: bool = True  # a tape's further sides go in by themselves when a loader wants more
     is_watched: bool = False  # only enter LOAD, so that a player sees and hears all of the tape
 
     def __post_init__(self) -> None:

@@ -7,7 +7,7 @@ from rubberkey.engine.engine import Engine
 from rubberkey.errors import Failure, Timeout, blaming, warn
 from rubberkey.files import opening
 from rubberkey.files.remembered import Remembered
-from rubberkey.loader import load, machine_code
+from rubberkey.loader import load, machine_code, sides
 from rubberkey.loader.chooser import Choice, choose
 from rubberkey.loader.options import LoadOptions
 from rubberkey.loader.seed import set_seed
@@ -61,6 +61,9 @@ def start(
     else:
         with blaming(source.name):
             machine, in_time = _loaded(source, choice, machine_options, options, engine)
+        if options.turns_over and source.path and source.format != ".bas" and isinstance(source.value, Tape):
+            _, shelf, name = sides.around(source.name)
+            sides.supply(machine, shelf.tapes_of(name))
         overdue = None if in_time else Timeout(f"{source.name}: {waits.overdue(options.timeout)}")
         if not options.keeps_failure:
             _refuse_failure(source, machine, overdue)

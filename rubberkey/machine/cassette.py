@@ -2,10 +2,11 @@
 
 import ctypes
 from bisect import bisect_left, bisect_right
-from functools import cached_property
+from functools import cache, cached_property
 
-from rubberkey_media.tape.block import Block
-from rubberkey_media.tape.signal import CLOCK
+from rubberkey.machine.deck_pulses import pulses_for
+from rubberkey_media.tape.block import Block, pause_block
+from rubberkey_media.tape.signal import CLOCK, Pause
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula import deck
 from rubberkey_ula.state import Deck
@@ -16,19 +17,35 @@ _LEAST_PILOT = 16  # pulses left, for a block to count as not yet begun
 class Cassette:
     """A tape as pulses. It never changes, so forks and checkpoints share it; the `Deck` has the position."""
 
-    def __init__(self, tape: Tape, winds_back: bool = False) -> None:
+    def __init__(
+        self, tape: Tape, winds_back: bool = False, others: tuple[Tape, ...] = (), left: int = 0
+    ) -> None:
         self.tape = tape
+        self.others, self.left = others, left  # its other sides, the next first, and how many are yet to come
         self.winds_back = winds_back  # by itself, when the ROM is asked for a block that has passed
         self.pulses = tape.signal.words
         self.starts = tape.signal.offsets  # for each step of the playing order
         self._audible = [step for step, index in enumerate(tape.order) if not tape.blocks[index].silent]
-        self._pointer = ctypes.pointer(ctypes.c_uint32.from_buffer(self.pulses.obj))
+        self._pointers: dict[int, ctypes._Pointer[ctypes.c_uint32]] = {}  # by the CPU's clock
 
-    def __reduce__(self) -> tuple[type, tuple[Tape, bool]]:
-        return Cassette, (self.tape, self.winds_back)
+    def __reduce__(self) -> tuple[type, tuple[Tape, bool, tuple[Tape, ...], int]]:
+        return Cassette, (self.tape, self.winds_back, self.others, self.left)
 
-    def connect(self, state: Deck) -> None:
-        state.pulses, state.length = self._pointer, len(self.pulses)
+    def connect(self, state: Deck, clock: int) -> None:
+        if clock not in self._pointers:
+            pointer = ctypes.pointer(ctypes.c_uint32.from_buffer(pulses_for(self.tape, clock).obj))
+            self._pointers.setdefault(clock, pointer)  # another thread's deck may be playing its own
+        state.pulses, state.length = self._pointers[clock], len(self.pulses)
+
+    def turned(self, sides: int = 1) -> "Cassette":
+        """The side that comes so many after this one."""
+        ring = (self.tape, *self.others)
+        left = self.left - sides if sides <= self.left else self.left + len(ring) - sides
+        return Cassette(ring[sides], self.winds_back, ring[sides + 1 :] + ring[:sides], left)
+
+    @cached_property
+    def other_sides(self) -> list["Cassette"]:
+        return [self.turned(sides) for sides in range(1, len(self.others) + 1)]
 
     def block(self, step: int) -> Block:
         return self.tape.blocks[self.tape.order[step]]
@@ -88,3 +105,9 @@ class Cassette:
         if step is None or not (block := self.block(step)).standard or block.data is None:
             return None
         return step if self.starts[step + 1] - index >= 16 * len(block.data) + _LEAST_PILOT else None
+
+
+@cache
+def silence() -> Cassette:
+    """A blank tape. Only a tape in the deck tells whether a loader is listening."""
+    return Cassette(Tape((pause_block(Pause(10 * CLOCK)),), (0,), b""))

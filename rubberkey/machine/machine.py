@@ -13,7 +13,7 @@ from rubberkey.core import traps
 from rubberkey.core.cores import CORES
 from rubberkey.core.renderer import Renderer
 from rubberkey.core.run_loop import Core
-from rubberkey.machine import contention, firmware, output, storage, tape_traps
+from rubberkey.machine import contention, firmware, output, storage, tape_traps, turning_over
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.firmware import Firmware, Landmarks
 from rubberkey.machine.replay_source import ReplaySource
@@ -158,7 +158,9 @@ class Machine:
         storage.restore(self.core, checkpoint.image)
         contention.connect(self.core, self.board)
         if self.cassette:
-            self.cassette.connect(self.ula.deck)  # its address differs in another process
+            self.cassette.connect(
+                self.ula.deck, self.model.timing.clock
+            )  # its address differs in another process
         if self.rzx:
             self.rzx.connect(self.core.playback)
 
@@ -185,7 +187,11 @@ class Machine:
         try:
             while True:
                 is_last_slice = self._aim(clock, stops)
-                reason = enter(self._address)
+                if self.cassette and self.cassette.left and not self.rzx:
+                    reason = self._enter_with_sides(enter)
+                    is_last_slice = self.clock >= clock
+                else:
+                    reason = enter(self._address)
                 if reason == traps.DEADLINE:
                     if is_last_slice:
                         return reason
@@ -195,6 +201,15 @@ class Machine:
         except BaseException:
             self.due = self.clock
             raise
+
+    def _enter_with_sides(self, enter: Callable[[int], int]) -> int:
+        """Run no further than the next look at whether to turn the tape over."""
+        frames = turning_over.FRAMES_APART - self.ula.frame % turning_over.FRAMES_APART
+        look_at, self.core.until = self.ula.frame + frames, min(self.core.until, frames * self.frame_length)
+        reason = enter(self._address)
+        if self.ula.frame >= look_at:
+            turning_over.look(self)
+        return reason
 
     def running(self, clock: int) -> NativeCall:
         """The first stretch of `run_until`, which is mostly all of it. Its result is for `serve_trap`."""
@@ -297,7 +312,7 @@ class Machine:
         state.length, state.control = 0, deck.AUTOMATIC
         self.cassette = cassette
         if cassette:
-            cassette.connect(state)
+            cassette.connect(state, self.model.timing.clock)
         deck.seek(state, 0)
 
     def let_trap_come_first(self) -> None:

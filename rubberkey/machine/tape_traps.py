@@ -22,6 +22,7 @@ class Trapped(Protocol):
     saved: tuple[bytes, ...]
     fast: bool
 
+    def insert(self, cassette: Cassette | None) -> None: ...
     def read(self, address: int, length: int) -> bytes: ...
     def write(self, address: int, data: bytes) -> None: ...
 
@@ -33,7 +34,10 @@ def load_block(machine: Trapped) -> None:
     if cassette is None or not core.f & ZERO or state.control == deck.STOPPED_BY_HAND:  # NZ is BREAK
         return
     deck.advance(state, core.t)
-    if cassette.winds_back and (passed := _passed_step(machine)) is not None:
+    if cassette.winds_back and (wanted := _wanted(machine)):
+        cassette, passed = wanted
+        if cassette is not machine.cassette:
+            machine.insert(cassette)
         deck.seek(state, cassette.starts[passed])
     step = cassette.loadable_step(state.index)
     if not machine.fast or step is None or core.af_ & ZERO:  # Z there skips the flag test
@@ -59,8 +63,8 @@ def load_block(machine: Trapped) -> None:
         deck.start(state, core.t)
 
 
-def _passed_step(machine: Trapped) -> int | None:
-    """The block that LD-BYTES waits for at the tape's end, if there can be no doubt which that is.
+def _wanted(machine: Trapped) -> tuple[Cassette, int] | None:
+    """The side and block that LD-BYTES waits for at the tape's end, if there is no doubt which that is.
 
     LOAD "" would take any program, and so is more likely to be asking for another tape.
     """
@@ -68,9 +72,13 @@ def _passed_step(machine: Trapped) -> int | None:
     if cassette is None or cassette.next_step(core.ula.deck.index) is not None or not core.af_ & CARRY:
         return None
     flag = core.af_ >> 8
-    if (flag, core.de) == (0, _HEADER_LENGTH):  # LOAD keeps the header that it wants just below
-        return cassette.first_steps.get(machine.read((core.ix - _HEADER_LENGTH) & 0xFFFF, 11))
-    return cassette.first_steps.get((flag, core.de))
+    wanted: bytes | tuple[int, int] = flag, core.de
+    if wanted == (0, _HEADER_LENGTH):  # LOAD keeps the header that it wants just below
+        wanted = machine.read((core.ix - _HEADER_LENGTH) & 0xFFFF, 11)
+        sides = cassette, *cassette.other_sides
+    else:  # levels are often all of one length, and those on this side have been heard
+        sides = *cassette.other_sides[: cassette.left], cassette, *cassette.other_sides[cassette.left :]
+    return next(((side, side.first_steps[wanted]) for side in sides if wanted in side.first_steps), None)
 
 
 def save_block(machine: Trapped) -> None:

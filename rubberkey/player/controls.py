@@ -4,10 +4,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rubberkey.errors import Error
+from rubberkey.errors import Error, blaming
 from rubberkey.files import opening, writing
 from rubberkey.machine.options import MachineOptions
-from rubberkey.player import folders, joystick_maps, json_files, library, setting_labels, unclaimed
+from rubberkey.player import (
+    cheat_owners,
+    folders,
+    joystick_maps,
+    json_files,
+    library,
+    setting_labels,
+    unclaimed,
+)
 from rubberkey.player.file_watch import FileWatch
 from rubberkey.player.host import Host
 from rubberkey.player.listing_faults import ListingFaults
@@ -18,6 +26,8 @@ from rubberkey.player.progress import UNSAVED_VIEW, Progress
 from rubberkey.player.replay_control import ReplayControl
 from rubberkey.player.runner import Runner
 from rubberkey.player.session import Session
+from rubberkey.player.side_watch import SideWatch
+from rubberkey_media import pok
 from rubberkey_media.messages import plural, printable
 from rubberkey_media.pok import Cheat
 from rubberkey_ula.add_ons import ADD_ONS
@@ -46,6 +56,7 @@ class Controls:
         self.view: str | None = None
         self.faults, self.progress = ListingFaults(session), Progress(session)
         self.watch: FileWatch | None = None
+        self.sides = SideWatch(session)
 
     def greet(self) -> None:
         program = self.session.program
@@ -70,6 +81,10 @@ class Controls:
 
     def open(self, source: str) -> None:
         if source.lower().endswith(".pok"):
+            if game := cheat_owners.other_game(source, self.session.program):
+                with blaming(printable(source)):  # before any game gives way
+                    pok.read(opening.read_bytes(source))
+                self.open(game)
             self.session.cheats.read(Path(source))
             self.view = "cheats"
             self.notices.say(f"Found {plural(len(self.session.cheats.available), 'cheat')}")
@@ -255,11 +270,14 @@ class Controls:
         self.notices.say(f"{Path(source).name} is in the deck")
 
     def offer_tape(self) -> None:
-        """Offer the tapes, as the ROM is listening to a deck that has nothing to play."""
+        """Offer the tapes, as a loader is listening to a deck that has nothing to play. Or the disks."""
         self.session.wants_tape = False
         if self.view in (None, "help"):
             self.show("offer")
-            self.notices.hint("LOAD is waiting, and the deck has nothing to play")
+            if others := self.sides.others():
+                self.notices.hint(f"The program wants another side. Enter puts in {Path(others[0]).name}")
+            else:
+                self.notices.hint("LOAD is waiting, and the deck has nothing to play")
 
     def rewind_tape(self) -> None:
         self.seek_tape(0)

@@ -8,13 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rubberkey.errors import Error, blaming
+from rubberkey.files import opening
 from rubberkey.games import GAMES
+from rubberkey.loader.glance import glance
 from rubberkey.player import folders, json_files
 from rubberkey.player.program import EXTENSIONS, Playable
-from rubberkey_media import archives
+from rubberkey_media import archives, limits, titles
 from rubberkey_media.messages import printable
+from rubberkey_media.titles import Credits
 
 FOLDER, FILE, RECENT, BUNDLED, SAVED = "folder", "file", "recent", "bundled", "saved"
+SIDE = "side"  # another of the program that is being played
 _MOST_RECENT = 30
 _MOST_FOLDERS = 5000  # that a search goes into
 
@@ -70,6 +74,19 @@ def file_holding(source: str) -> str | None:
     return source if os.path.isfile(source) else None
 
 
+def credits_of(source: str) -> Credits:
+    """The title, publisher and year that a program's file or its name gives."""
+    named = titles.in_name(source)
+    if archives.unpacked_name(source).lower().endswith((".tzx", ".pzx", ".zip")):
+        with suppress(Error, OSError):
+            if not os.path.isfile(source) or os.path.getsize(source) <= limits.MEGABYTE:  # it must be quick
+                found = opening.fetch(source)
+                if isinstance(found.data, bytes):
+                    named = named.filled_from(titles.in_name(found.inner))
+                    return glance(found.data, found.inner).credits.filled_from(named)
+    return named
+
+
 def members(path: Path) -> list[str]:
     with blaming(printable(str(path))), path.open("rb") as file, archives.opened_zip(file) as archive:
         return archives.program_names(archive)
@@ -100,7 +117,7 @@ def _item_for(entry: os.DirEntry[str]) -> Item | None:
             return None
         if entry.is_dir():
             return Item.of(entry.path, FOLDER, entry.name)
-        if entry.name.lower().endswith((*EXTENSIONS, ".pok")) and entry.is_file():
+        if entry.name.lower().endswith(EXTENSIONS) and entry.is_file():
             return Item.of(entry.path, FILE, entry.name)
     return None
 

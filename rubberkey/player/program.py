@@ -3,6 +3,7 @@
 import os
 import random
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -106,7 +107,7 @@ def _is_unclaimed(path: Path) -> bool:
 
 def start(engine: Engine | None, program: Playable, named: MachineOptions, options: LoadOptions) -> Started:
     """As `loader.start`. A program from tape gets a fresh seed, unless one is given."""
-    started = loader.start(program.opened, named, options, engine, program.choice)
+    started = loader.start(program.opened, named, replace(options, turns_over=False), engine, program.choice)
     if started.overdue:
         warnings.warn(str(started.overdue), MediaWarning, stacklevel=2)
     if options.seed is None and program.tape and started.engine.machine.core.pc < PAGE:

@@ -160,6 +160,11 @@ def level(high):
     return b"\x2b" + sized(4, bytes([high]))
 
 
+def archive(fields):
+    entries = b"".join(bytes([key, len(value)]) + value for key, value in fields.items())
+    return b"\x32" + sized(2, bytes([len(fields)]) + entries)
+
+
 def text(words):
     return b"\x30" + sized(1, words)
 

@@ -2,9 +2,9 @@
 
 import io
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
-from functools import partial
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import ZipFile
@@ -12,6 +12,7 @@ from zipfile import ZipFile
 from rubberkey import games
 from rubberkey.errors import Error
 from rubberkey.frontends.batch.unrunnable import UNRUNNABLE, kind_of
+from rubberkey.loader import sides
 from rubberkey_media import archives, formats, limits
 from rubberkey_media.errors import MediaError
 
@@ -23,6 +24,18 @@ class Found(NamedTuple):
 
     path: str  # as other commands take it, such as games/all.zip/chess.tap
     read: Callable[[], bytes]  # call it before asking for the next; may raise MediaError or OSError
+    place: "Place"
+
+
+class Place(NamedTuple):
+    """Where a file's other sides would be."""
+
+    shelf: sides.Shelf
+    name: str  # the file's on that shelf, or that of the zip that holds nothing else
+    path_of: Callable[[str], str]  # from a name there to a row's path
+
+
+_NOWHERE = Place(sides.Shelf((), str.encode), "", str)
 
 
 class Collection:
@@ -37,13 +50,14 @@ class Collection:
 
     def __iter__(self) -> Iterator[Found]:
         self.passed_over = 0
+        shelf_in = lru_cache(1)(sides.in_folder)  # a shell's * names a folder's files one by one
         for path in map(Path, self._paths):
             if path.is_dir():
                 yield from self._in_folder(path, (self._excluded,))
             elif path.exists():
-                yield from _in_file(path)
+                yield from _in_file(path, shelf_in(path.parent))
             else:
-                yield Found(str(path), partial(games.listing, str(path)))
+                yield Found(str(path), partial(games.listing, str(path)), _NOWHERE)
 
     def _in_folder(self, folder: Path, avoided: tuple[str, ...]) -> Iterator[Found]:
         real = os.path.realpath(folder)
@@ -52,8 +66,9 @@ class Collection:
         try:
             names = sorted(os.listdir(folder))
         except OSError as error:
-            yield Found(_label(folder), partial(_fail, error))
+            yield Found(_label(folder), partial(_fail, error), _NOWHERE)
             return
+        shelf = sides.in_folder(folder)
         for name in names:
             if name.startswith(".") or name == "__MACOSX":
                 continue
@@ -61,7 +76,7 @@ class Collection:
             if os.path.isdir(path):
                 yield from self._in_folder(path, (*avoided, real))
             elif _may_be_program(path):
-                yield from _in_file(path)
+                yield from _in_file(path, shelf)
             else:
                 self.passed_over += 1
 
@@ -75,11 +90,21 @@ def _may_be_program(path: Path) -> bool:
     return False
 
 
-def _in_file(path: Path) -> Iterator[Found]:
-    return _unzipped(Found(_label(path), partial(_read, path)), partial(_open, path), archives.DEEPEST)
+def _in_file(path: Path, shelf: sides.Shelf) -> Iterator[Found]:
+    def path_of(name: str) -> str:
+        return _program_in(_label(path.parent / name), partial(_open, path.parent / name))
+
+    found = Found(_label(path), partial(_read, path), Place(shelf, path.name, path_of))
+    return _unzipped(found, partial(_open, path), archives.DEEPEST)
 
 
-def _unzipped(found: Found, open_file: Callable[[], IO[bytes]], depth: int) -> Iterator[Found]:
+def _program_in(path: str, open_file: Callable[[], IO[bytes]]) -> str:
+    """The path of a file's row, which for a zip is that of its first program."""
+    with closing(_unzipped(Found(path, bytes, _NOWHERE), open_file, archives.DEEPEST)) as programs:
+        return next(programs).path
+
+
+def _unzipped(found: Found, open_file: Callable[[], IO[bytes]], depth: int) -> Generator[Found, None, None]:
     """The programs in a zip. Anything else, a bad zip included, is left for the worker to judge."""
     with ExitStack() as stack:
         names = []
@@ -89,8 +114,15 @@ def _unzipped(found: Found, open_file: Callable[[], IO[bytes]], depth: int) -> I
                 names = sorted({*archives.program_names(archive), *_unrunnable(archive)})
         if not names:
             yield found
+            return
+
+        def path_of(name: str) -> str:
+            return _program_in(f"{found.path}/{name}", lambda: io.BytesIO(_read_member(archive, name)))
+
+        shelf = sides.Shelf(names, partial(_read_member, archive))
         for name in names:
-            member = Found(f"{found.path}/{name}", partial(_read_member, archive, name))
+            place = Place(shelf, name, path_of) if len(names) > 1 else found.place
+            member = Found(f"{found.path}/{name}", partial(_read_member, archive, name), place)
             yield from _unzipped(member, partial(_in_memory, member), depth - 1)
 
 

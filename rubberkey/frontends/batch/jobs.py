@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from rubberkey.loader import LoadOptions
+from rubberkey.loader.sides import OtherSides
 from rubberkey.machine.options import MachineOptions
 from rubberkey_ula.add_ons import ADD_ONS
 
@@ -30,11 +31,22 @@ class BatchOptions(NamedTuple):
         return {"model": machine.model, "rom": rom} | add_ons | {"ay": machine.ay} | loading | timeouts
 
 
+class Facts(NamedTuple):
+    """The part of a row that is known without running the program."""
+
+    title: str | None = None
+    publisher: str | None = None
+    year: int | None = None
+    side_of: str | None = None
+
+
 class Job(NamedTuple):
     path: str
     sha256: str
     data: bytes
     settings: BatchOptions
+    facts: Facts = Facts()
+    sides: OtherSides = ()
 
 
 @dataclass
@@ -53,6 +65,10 @@ class Result:
     shows: str | None = None  # one of status.PROGRAM_STATUSES
     started: str | None = None
     animation: bytes | None = None  # a GIF
+    title: str | None = None
+    publisher: str | None = None
+    year: int | None = None
+    side_of: str | None = None
 
     @classmethod
     def of_crash(cls, path: str, sha256: str) -> "Result":

@@ -13,14 +13,20 @@ from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
+from rubberkey.engine.status import TAPE
 from rubberkey.errors import Error, blaming, warn
 from rubberkey.files import writing
 from rubberkey.frontends.batch import gallery
-from rubberkey.frontends.batch.jobs import CRASHED, LACKED_ROM, STATUSES, BatchOptions, Result
+from rubberkey.frontends.batch.jobs import CRASHED, LACKED_ROM, STATUSES, BatchOptions, Facts, Result
 
-PreviewS = "previews"
+PREVIEWS = "previews"
 _ROWS, _GALLERY, _SETTINGS = "results.jsonl", "index.html", "batch-settings.json"
-_KEYS = frozenset(Result.__dataclass_fields__) - {"shows", "started", "animation"}  # which older rows lack
+_KEYS = frozenset(Result.__dataclass_fields__) - {
+    "shows",
+    "started",
+    "animation",
+    *Facts._fields,
+}  # which older rows lack
 
 
 @contextmanager
@@ -92,19 +98,25 @@ class Results:
         """False the second time in a run, as when one folder that was named lies inside another."""
         return self._index.execute("INSERT OR IGNORE INTO met VALUES (?)", [_key(path)]).rowcount == 1
 
-    def has(self, path: str, sha256: str) -> bool:
-        """Whether a program is done. Not if the host may have been at fault, or has lacked a ROM."""
+    def has(self, path: str, sha256: str, has_sides: bool) -> bool:
+        """Whether a program is done. Not if the host may have been at fault, or lacked a ROM or side."""
         row = self._row(path)
-        is_done = bool(row) and row["sha256"] == sha256 and row["cause"] != CRASHED
-        if not is_done or row["status"] == "refused" or any(LACKED_ROM in each for each in row["warnings"]):
+        if not row.get("model") or (has_sides and row.get("shows") == TAPE):
+            return False
+        is_done = row["sha256"] == sha256 and row["cause"] != CRASHED
+        if not is_done or any(LACKED_ROM in each for each in row["warnings"]):
             return False
         return all((self._folder / name).exists() for name in [*row["files"], row.get("animation")] if name)
+
+    def amend(self, path: str, facts: Facts) -> None:
+        """Bring a row that is done up to date with the files around it."""
+        self._remember(self._row(path) | facts._asdict())
 
     def add(self, result: Result) -> None:
         # The hash of the whole path keeps equal names apart, also where letter case does not count.
         digest = hashlib.sha256(result.path.encode()).hexdigest()
         name = re.sub(r"[^\w-]+", "-", PurePosixPath(result.path).stem, flags=re.ASCII)[:48].strip("-")
-        stem = f"{PreviewS}/{digest[:2]}/{name or 'program'}-{digest[2:14]}"
+        stem = f"{PREVIEWS}/{digest[:2]}/{name or 'program'}-{digest[2:14]}"
         with blaming(self._folder):
             moving = {".gif": result.animation} if result.animation else {}
             for extension, data in (result.files | moving).items():

@@ -21,6 +21,7 @@ from rubberkey.errors import Error, Failure, MediaWarning, Timeout, blaming
 from rubberkey.files import opening
 from rubberkey.frontends.batch.jobs import LACKED_ROM, Job, Result
 from rubberkey.frontends.batch.unrunnable import UNRUNNABLE, kind_of
+from rubberkey.loader import sides
 from rubberkey.loader.missing_hardware import missed
 from rubberkey.ocr.screen_text import readable_text
 from rubberkey_media import screen
@@ -42,7 +43,7 @@ def prepare() -> None:
 
 def examine(job: Job) -> Result:
     prepare()
-    result = Result(job.path, job.sha256, "refused")
+    result = Result(job.path, job.sha256, "refused", **job.facts._asdict())
     try:
         result = _run(job, _open(job, result), result)
     except Error as error:
@@ -73,6 +74,7 @@ def _run(job: Job, opened: opening.Opened, so_far: Result) -> Result:
     with nullcontext() if is_tape and options.seed is None else _noting_warnings(job, result):
         engine, _, _, overdue = loader.start(opened, settings.machine, options, choice=choice)
     zx, machine = around(engine, Spectrum), engine.machine
+    sides.supply(machine, job.sides)
     if is_tape and ".bas" not in result.files:  # its blocks may make sense only when played
         with suppress(Error):
             if listing := zx.basic.listing:

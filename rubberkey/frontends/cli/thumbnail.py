@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rubberkey.errors import Error, blaming
+from rubberkey_media.messages import printable
 
 
 def make_thumbnail(source: str) -> bytes:
@@ -15,8 +16,13 @@ def make_thumbnail(source: str) -> bytes:
     file = file_holding(source) or source
     for found in Collection([file], excluded=Path(file)):
         if file == source or Path(found.path).is_relative_to(source):
+            shelf, name, path_of = found.place
+            if shelf.glance(name).is_data and (first := shelf.program_of(name)):
+                raise Error(f"a further side of {printable(Path(path_of(first)).name)}")
             with blaming(Path(source).name):
-                result = examine(Job(found.path, "", found.read(), BatchOptions()))
+                result = examine(
+                    Job(found.path, "", found.read(), BatchOptions(), sides=shelf.tapes_of(name))
+                )
             if ".png" not in result.files:
                 raise Error(result.cause)
             return result.files[".png"]

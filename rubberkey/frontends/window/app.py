@@ -5,6 +5,7 @@ import time
 
 import pygame
 
+from rubberkey.engine import status
 from rubberkey.frontends.window import keyword_hint, replay_bar, shortcuts
 from rubberkey.frontends.window.compositor import Compositor
 from rubberkey.frontends.window.display import CLOSE_EVENTS
@@ -12,6 +13,7 @@ from rubberkey.frontends.window.joystick import Joystick
 from rubberkey.frontends.window.keyboard import Keyboard
 from rubberkey.frontends.window.progress import Closed, Waiter
 from rubberkey.frontends.window.speaker import Speaker
+from rubberkey.player import cheat_owners
 from rubberkey.player.controls import Controls
 from rubberkey.player.file_watch import FileWatch
 from rubberkey.player.host import Host
@@ -159,11 +161,15 @@ class App:
             self._keyboard.key_down(event)
 
     def _take_drops(self) -> None:
-        """Open the dropped files. Of several the first is played, and cheats go with it."""
+        """Open the dropped files. Of several the first is played, with its own cheats."""
         controls, dropped, self._dropped = self.controls, self._dropped, []
         cheats = [path for path in dropped if path.lower().endswith(".pok")]
         if program := next((path for path in dropped if path not in cheats), None):
             (controls.swap_tape if controls.view in ("tape", "swap", "offer") else controls.open)(program)
+            own = [pok for pok in cheats if cheat_owners.is_named_after(pok, program)]
+            cheats = own or [
+                pok for pok in cheats if not cheat_owners.other_game(pok, controls.session.program)
+            ]
         if cheats:
             controls.open(cheats[0])
 
@@ -173,7 +179,9 @@ class App:
         self.controls.playback.keep_up()
         if self.controls.playback.is_watching:
             return
-        if session.wants_tape:
+        # The session tells of the ROM's own loader.
+        is_asked = self.controls.sides.has_begun_to_ask() and not status.rom_listens(session.machine)
+        if session.wants_tape or is_asked:
             self.controls.offer_tape()
         if session.editor.in_use and not session.is_pasting:
             before, self._hint = self._hint, keyword_hint.hint(session.machine)

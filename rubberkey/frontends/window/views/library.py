@@ -15,14 +15,21 @@ from rubberkey.errors import Error
 from rubberkey.frontends.window.canvas import BACKGROUND, BLACK, CYAN, FAINT, GREEN, WHITE, YELLOW, Canvas
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.frontends.window.views.view import is_enter
+from rubberkey.loader import sides
 from rubberkey.player import folders, library
-from rubberkey.player.library import BUNDLED, FILE, FOLDER, RECENT, SAVED, Item
+from rubberkey.player.library import BUNDLED, FILE, FOLDER, RECENT, SAVED, SIDE, Item
 from rubberkey.player.program_store import ProgramStore
 from rubberkey_media.messages import printable
+from rubberkey_media.titles import Credits
 
 _BASIC, _REWIND = Item.of("BASIC", "basic"), Item.of("Rewind this tape", "rewind")
-_PROGRAMS = FILE, RECENT, BUNDLED, SAVED
-_TAGS = {RECENT: ("recent", CYAN), BUNDLED: ("bundled", GREEN), SAVED: ("your SAVE", YELLOW)}
+_PROGRAMS = FILE, RECENT, BUNDLED, SAVED, SIDE
+_TAGS = {
+    RECENT: ("recent", CYAN),
+    BUNDLED: ("bundled", GREEN),
+    SAVED: ("your SAVE", YELLOW),
+    SIDE: ("other side", YELLOW),
+}
 _SLICE = 0.004  # seconds of each frame for reading pictures, and as many for searching folders
 _PICTURES_HELD, _AHEAD = 120, 15
 _PAPER = 16, 12, 288, 216  # with a little of the border
@@ -52,6 +59,7 @@ class OpenView(RowsView):
     def on_open(self) -> None:
         self._folder, self._search = Path(), ""
         self._pictures: dict[str, Surface | str] = {}  # or why there is none; the oldest first
+        self._credits: dict[str, Credits] = {}
         self._changes = 0
         self._show([], "")
         playing = self.controls.session.program.path
@@ -90,6 +98,7 @@ class OpenView(RowsView):
 
     def look(self) -> object:
         self._search_deeper()
+        self._read_credits()
         self._fetch_pictures()
         return self._changes
 
@@ -110,10 +119,21 @@ class OpenView(RowsView):
         self.items = [*self.items, *found] if found else self.items
         self._changes += bool(found) or not self._walk
 
+    def _read_credits(self) -> None:
+        deadline = time.monotonic() + _SLICE
+        for item in self.items[self.visible.start : self.visible.stop]:
+            if item.kind in _PROGRAMS and item.source not in self._credits:
+                self._credits[item.source] = library.credits_of(item.source)
+                self._changes += any(self._credits[item.source])
+                if time.monotonic() > deadline:
+                    break
+
     def _fetch_pictures(self) -> None:
         thumbnails, visible = self.controls.host.thumbnails, self.visible
         items = self.items[visible.start : visible.stop + _AHEAD]
-        wanted = [item.source for item in items if _has_picture(item) and item.source not in self._pictures]
+        wanted = [
+            item.source for item in items if item.kind in _PROGRAMS and item.source not in self._pictures
+        ]
         thumbnails.work_on(wanted)
         deadline = time.monotonic() + _SLICE
         for source in wanted:
@@ -172,6 +192,8 @@ class OpenView(RowsView):
         item = self.items[self.selected] if self.items else None
         if item and isinstance(cause := self._pictures.get(item.source), str):
             return printable(f"{item.name}: {cause}")
+        if item and any(credits := self._credits.get(item.source, Credits())):
+            return printable(f"{item.name}: {', '.join(str(each) for each in credits if each)}")
         return self._ADVICE
 
     def draw(self, canvas: Canvas) -> None:
@@ -192,25 +214,37 @@ class OpenView(RowsView):
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:
         item = self.items[index]
         frame = FRect(0, 0, 164, 123).move_to(midtop=(box.centerx, box.y + 7))
-        picture = self._pictures.get(item.source) if _has_picture(item) else None
+        picture = self._pictures.get(item.source) if item.kind in _PROGRAMS else None
         if isinstance(picture, Surface):
             canvas.picture(picture, frame)
         elif item.kind == FOLDER:
             draw_folder(canvas, frame.scale_by(0.55))
         else:
             canvas.box(frame, BACKGROUND, 4)
-            words = {_BASIC: "No program", _REWIND: "<<"}.get(item, "..." if _has_picture(item) else "Cheats")
+            words = {_BASIC: "No program", _REWIND: "<<"}.get(item, "...")
             canvas.text("No picture" if picture else words, *frame.center, 17, FAINT, align=0.5)
         if item.kind in _TAGS:
             tag, colour = _TAGS[item.kind]
             label = FRect(frame.x + 3, frame.y + 3, canvas.width(tag, 12) + 12, 17)
             canvas.box(label, colour, 4)
             canvas.text(tag, *label.center, 12, BLACK, align=0.5)
-        lines = canvas.wrapped("Up one folder" if item.name == ".." else printable(item.name), 14, 164)
+        title, publisher, year = self._credits.get(item.source, Credits())
+        if publisher or year:
+            strip = FRect(frame.x, frame.bottom - 17, frame.width, 17)
+            canvas.box(strip, BLACK, 0)
+            canvas.text(canvas.shortened(publisher or "", 12, 124), strip.x + 3, strip.centery, 12, WHITE)
+            canvas.text(str(year or ""), strip.right - 3, strip.centery, 12, WHITE, align=1)
+        name = "Up one folder" if item.name == ".." else self._caption(item, title)
+        lines = canvas.wrapped(printable(name), 14, 164)
         if len(lines) > 2:
             lines[1:] = [canvas.shortened(" ".join(lines[1:]), 14, 164)]
         for number, line in enumerate(lines):
             canvas.text(line, box.centerx, frame.bottom + 13 + 16 * number, 14, align=0.5)
+
+    def _caption(self, item: Item, title: str | None) -> str:
+        """The title, and which side this is if only the file's name tells that."""
+        mark = sides.mark_in(item.name)
+        return item.name if not title else f"{title} ({mark})" if mark and not sides.mark_in(title) else title
 
 
 class SwapView(OpenView):
@@ -219,24 +253,21 @@ class SwapView(OpenView):
     _ADVICE = "Choose a tape for the deck, or a disk for the drive. The Spectrum is not reset."
 
     def _first(self) -> list[Item]:
-        return library.saved_tapes()[: 2 * self.columns]
+        others = [Item.of(source, SIDE) for source in self.controls.sides.others()]
+        return others + library.saved_tapes()[: 2 * self.columns]
 
     def _take(self, source: str) -> None:
         self.controls.swap_tape(source)
 
 
 class OfferView(SwapView):
-    """The library as it opens by itself, when the ROM listens to a deck with nothing to play."""
+    """The library as it opens by itself, when a program asks for a tape or a disk."""
 
-    _ADVICE = "The Spectrum is waiting for a tape. Choose one, or press Esc to go back."
+    _ADVICE = "The Spectrum is waiting for a tape or a disk. Choose one, or press Esc to go back."
 
     def _first(self) -> list[Item]:
         rewind = [_REWIND] if self.controls.session.machine.cassette else []
         return super()._first() + rewind + library.bundled()
-
-
-def _has_picture(item: Item) -> bool:
-    return item.kind in _PROGRAMS and not item.folded.endswith(".pok")
 
 
 def _decoded(png: bytes) -> Surface:

@@ -129,6 +129,10 @@ def test_the_format_of_a_row(finished):
         "shows": "title",
         "started": '48K, LOAD "": it needs no more',
         "animation": None,
+        "title": None,
+        "publisher": None,
+        "year": None,
+        "side_of": None,
     }
 
 

@@ -1,0 +1,52 @@
+"""What a file tells at a glance, without being run: its credits, and whether it holds a program."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from rubberkey.loader import disk, tape_hints
+from rubberkey_media import formats, limits, titles
+from rubberkey_media.disk.disk import Disk
+from rubberkey_media.errors import MediaError
+from rubberkey_media.tape.block import PROGRAM
+from rubberkey_media.tape.tape import Tape
+from rubberkey_media.titles import Credits
+
+_OF_BLOCKS = ".tap", ".tzx", ".pzx"  # a recording would have to be decoded
+LARGEST = 2 * limits.MEGABYTE
+
+
+class Glance(NamedTuple):
+    """A file's kind and credits."""
+
+    kind: str | None = None  # "tape" or "disk"
+    credits: Credits = Credits()
+    is_data: bool = False  # it is sure that nothing on it starts a program
+
+
+def glance(data: bytes, name: str) -> Glance:
+    """Look at an unpacked file. One that is damaged or very large tells nothing."""
+    with suppress(MediaError):
+        extension = formats.identify(data, name)
+        if extension in (".csw", ".wav") or (extension in _OF_BLOCKS and len(data) > LARGEST):
+            return Glance("tape")
+        if len(data) <= LARGEST and (extension in _OF_BLOCKS or formats.kind_of(extension) == "a disk"):
+            value = formats.READERS[extension](data)
+            if isinstance(value, Tape):
+                return Glance("tape", titles.on_tape(value), _is_data_tape(value))
+            if isinstance(value, Disk):
+                return Glance("disk", is_data=_is_data_disk(value))
+    return Glance()
+
+
+def _is_data_tape(tape: Tape) -> bool:
+    if any(tape_hints.files_of(tape, PROGRAM)) or tape_hints.opens_with_running_code(tape):
+        return False
+    first = next((block for block in tape.blocks if not block.silent), None)
+    return first is not None and first.data is not None  # bare pulses may yet be a header
+
+
+def _is_data_disk(value: Disk) -> bool:
+    with suppress(MediaError):
+        disk.how(value)
+        return False
+    return True
