@@ -1,15 +1,18 @@
 """The BASIC program in a tape, disk or snapshot."""
 
+from dataclasses import replace
+
 from rubberkey.errors import blaming, warn
 from rubberkey.files.opening import Opened
 from rubberkey_media.basic import timex
-from rubberkey_media.basic.memory import program_in_ram
+from rubberkey_media.basic.memory import program_in_dock, program_in_ram
 from rubberkey_media.basic.program import NAME_LENGTH, NO_AUTOSTART, Program
 from rubberkey_media.disk import catalogue
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import some
 from rubberkey_media.rzx import Recording
+from rubberkey_media.snapshot import cartridge
 from rubberkey_media.snapshot.snapshot import BASIC_BANKS, Snapshot
 from rubberkey_media.tape.block import PROGRAM, Header
 from rubberkey_media.tape.tape import Tape
@@ -30,9 +33,7 @@ def program_in(opened: Opened, block: int | None = None) -> Program:
         elif block is not None:
             raise MediaError("a snapshot has no blocks to choose from")
         else:
-            program = program_in_ram(b"".join(value.banks[bank] for bank in BASIC_BANKS))
-            if not program.lines and not program.variables:
-                raise MediaError("there is no BASIC program in its memory")
+            program = _in_machine(value, is_cartridge=opened.format in cartridge.EXTENSIONS)
     warn(opened.name, program.warnings)
     return program
 
@@ -44,6 +45,20 @@ def timex_keyword_on(tape: Tape) -> str | None:
     except MediaError:
         return None
     return next((keyword for _, keyword in timex.uses(lines)), None)
+
+
+def _in_machine(snapshot: Snapshot, is_cartridge: bool) -> Program:
+    in_dock = program_in_dock(snapshot.dock)
+    if is_cartridge:
+        if in_dock is None:
+            raise MediaError("there is no BASIC program in the cartridge")
+        return in_dock
+    program = program_in_ram(b"".join(snapshot.banks[bank] for bank in BASIC_BANKS))
+    if in_dock and not program.lines:
+        return replace(program, lines=in_dock.lines)
+    if not program.lines and not program.variables:
+        raise MediaError("there is no BASIC program in its memory")
+    return program
 
 
 def _on_tape(tape: Tape, wanted: int | None) -> Program:

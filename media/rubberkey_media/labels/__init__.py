@@ -4,7 +4,7 @@ import re
 
 from rubberkey_media.decoding import decoded, split_rows
 from rubberkey_media.errors import MediaError
-from rubberkey_media.labels import equates, listing, sdcc, sld
+from rubberkey_media.labels import equates, listing, sdcc, sld, z80asm
 from rubberkey_media.labels.table import SymbolTable
 from rubberkey_media.messages import printable
 
@@ -25,7 +25,8 @@ def read(data: bytes) -> SymbolTable:
     written = split_rows(decoded(data))
     rows = [printable(row[:_LONGEST_ROW].translate(_BLANKS).expandtabs()).rstrip() for row in written]
     first = next((row.strip() for row in rows if row), "")
-    table = next(reader for start, reader in _READERS if re.match(start, first))(rows)
+    reader = next(reader for start, reader in _READERS if re.match(start, first))
+    table = z80asm.read(rows) if reader is equates.read and z80asm.looks_like(rows) else reader(rows)
     if not (table.labels or table.lines):
         raise MediaError("there are no labels in it")
     return table

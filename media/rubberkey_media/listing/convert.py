@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rubberkey_media.basic import charset, tokens, variables
 from rubberkey_media.basic.program import LAST_LINE, LINE_LIMIT, NAME_LENGTH, Program
-from rubberkey_media.decoding import decoded, split_rows
+from rubberkey_media.decoding import split_rows
 from rubberkey_media.errors import MediaError
-from rubberkey_media.listing import escapes, headers, labelled, rows, source
+from rubberkey_media.listing import escapes, headers, labelled, markup, rows, source
 from rubberkey_media.listing.findings import Severity
 from rubberkey_media.listing.keywords import Names
 from rubberkey_media.listing.rows import Line
@@ -17,6 +17,8 @@ from rubberkey_media.listing.tokeniser import Tokeniser
 
 _MOST_WARNINGS = 10
 _SNIFFED = 1 << 18
+# What DOS's £, shading, lines and blocks look like in Windows-1252, and a byte that means nothing there.
+_FROM_DOS = set(bytes([0x81, 0x9C, *range(0xB0, 0xE0)]).decode("cp1252", "replace"))
 
 
 class ReadLine(NamedTuple):
@@ -37,19 +39,21 @@ class Reading(NamedTuple):
 def is_listing(data: bytes) -> bool:
     """Whether a file is text with BASIC in it."""
     try:
-        found = source.rows_of(split_rows(decoded(data[:_SNIFFED])))
+        found = source.rows_of(markup.plain_rows(markup.text_of(data[:_SNIFFED])))
     except MediaError:
         return False
     if any(re.search("[\0-\x08\x0e-\x19]", row.text) for row in found):
         return False
     numbered = any(rows.is_numbered_line(row.text) or headers.OURS.match(row.text) for row in found)
-    return numbered or (labelled.is_labelled(found) and any(set('"=@') & set(row.text) for row in found))
+    has_signs = any(set('"=@') & set(row.text) or labelled.sets_step(row.text) for row in found)
+    return numbered or (has_signs and labelled.is_labelled(found))
 
 
 def has_lines(text: str) -> bool:
     """Whether text has any of a program's lines, and not only commands or prose."""
     found = source.rows_of(split_rows(text))
-    has_labels = any(rows.LABEL.match(row.text) for row in found) and labelled.is_labelled(found)
+    has_signs = any(rows.LABEL.match(row.text) or labelled.sets_step(row.text) for row in found)
+    has_labels = has_signs and labelled.is_labelled(found)
     return has_labels or any(rows.is_numbered_line(row.text) for row in found)
 
 
@@ -129,6 +133,8 @@ def _with_stand_ins(line: Line, listing: Source) -> str:
     if Tokeniser(escapes.resolve(text[:first], listing.dialect), Names(())).in_remark:
         others = ", and stand-ins for others" if len(lacking) > 1 else ""
         message, severity = f"{message}, so the REM has {text[first]} for it{others}", Severity.WARNING
+    if listing.is_eight_bit and lacking & _FROM_DOS:
+        message += "; the file may be in a DOS code page, and if so should be saved as UTF-8"
     listing.note_at(line, line.text, first, message, severity)
     return text
 

@@ -20,9 +20,14 @@ STORED_SPACE = "␣"
 RESOLVED_SPACE = "\u0220"  # unlike \{32}, it goes before a hidden number, as a typed space does
 
 _CONTROL_CODES = {name: code for code, (name, _) in tokens.CONTROLS.items()}
+_BARE_CONTROLS = {"COMMA": b"\x06", "ENTER": b"\r"}
 _BASIN_CONTROLS = {"i": "INK", "p": "PAPER", "f": "FLASH", "b": "BRIGHT", "v": "INVERSE", "o": "OVER"}
 _BACKSLASH = re.compile(r"\\(\{[^{}]*\}|#[0-9]{3}|[ '.:]{2}|.?)")
 _BRACES = re.compile(r"\{([^{}]*)\}")
+BRACKETED_UDG = re.compile(r"\[UDG-([A-U])\]")
+_RESOLVED_CONTROL = re.compile(
+    "[\u0110-\u0115][\u0100-\u01ff]|[\u0116\u0117][\u0100-\u01ff]{2}|[\u0120\u0220]"
+)
 _SPECIAL = re.compile(r"[^ -~\t]")
 
 
@@ -54,6 +59,16 @@ def resolve(line: str, dialect: str, warn: Callable[[str], None] | None = None) 
     return "".join(parts)
 
 
+def without_controls(resolved: str) -> str:
+    """Resolved text without the colour codes and stored spaces, which the ROM passes over."""
+    return resolved if resolved.isascii() else _RESOLVED_CONTROL.sub("", resolved)
+
+
+def with_udg_signs(line: str) -> str:
+    """Replace [UDG-A] and the like, which go with any other notation."""
+    return BRACKETED_UDG.sub(lambda found: charset.CHARACTERS[charset.FIRST_UDG + ord(found[1]) - 65], line)
+
+
 def backslashes(line: str) -> list[tuple[str, bool]]:
     """Each backslash with what follows it, and whether that is an escape."""
     return [(found[0], _after_backslash(found[1]) is not None) for found in _BACKSLASH.finditer(line)]
@@ -80,6 +95,8 @@ def _signs(text: str) -> str:
 def _after_backslash(text: str) -> str | None:
     if text.startswith("{="):
         return _hidden_number(text[2:-1])
+    if number := re.fullmatch(r"(?i)\{ *NUMBER +(\S+) *\}", text):
+        return _hidden_number(number[1].lower())
     if frame := re.fullmatch(r"\{(?:no enter|length=([0-9]{1,5}))\}", text):
         return OWN_FRAME + (frame[1] or "")
     data: bytes | None = None
@@ -87,7 +104,10 @@ def _after_backslash(text: str) -> str | None:
         code = {"\\": 0x5C, "@": 0x40, "`": 0x60, "*": 0x7F}.get(text)
         data = bytes([code]) if code else _udg(text)
     elif text.startswith("{"):
-        data = _c_number(text[1:-1]) or _named(text[1:-1]) or _basin_controls(text[1:-1])
+        inner = text[1:-1].strip()
+        data = (
+            _c_number(inner) or _named(inner) or _BARE_CONTROLS.get(inner.upper()) or _basin_controls(inner)
+        )
     elif text.startswith("#"):
         data = _byte(int(text[1:]))
     elif text:

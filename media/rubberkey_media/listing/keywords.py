@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rubberkey_media.basic import numbers, timex, tokens
+from rubberkey_media.listing.escapes import without_controls
 
 WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 
@@ -15,10 +16,14 @@ _TWO_PARTS = re.compile(r"GO\s+(?:TO|SUB)|DEF\s+FN|(?:OPEN|CLOSE)\s+#", re.IGNOR
 _NUMBER = re.compile(numbers.LITERAL)
 _STRING_OR_REM = re.compile(r'"[^"]*"|(?:^|:|THEN)\s*REM.*', re.IGNORECASE)
 _ASSIGNMENT = re.compile(
-    r"(?:^|:|THEN)\s*(?:(?:LET|FOR)\s*([A-Z][A-Z0-9 ]*)=|(?:READ|INPUT)([^:]*)|DEF\s*FN[^(:]*\(([^):]*))",
+    r"(?:^|:|THEN)\s*(?:(?:LET|FOR)\s*([A-Z][A-Z0-9 ]*)=|(READ|INPUT)([^:]*)|DEF\s*FN[^(:]*\(([^):]*))",
     re.IGNORECASE,
 )
 _MOST_RUN_TOGETHER = 12
+_BEFORE_MINUS = {
+    *range(tokens.CODES["SIN"], tokens.CODES["USR"] + 1),
+    tokens.CODES["NOT"],
+}  # they take numbers
 
 
 def keywords_at(text: str, start: int) -> list[tuple[int, int]]:
@@ -41,11 +46,13 @@ class Names:
     """The numeric variables that a program sets: what settles whether `ink` or `cost` is one."""
 
     def __init__(self, lines: Sequence[str], saved: Iterable[str] = (), is_timex: bool = False) -> None:
+        lines = [without_controls(line) for line in lines]
         self.is_timex = is_timex or timex.is_spelt_in(lines)
         self.spelt: set[str] = set()
         for line in lines:
-            for single, items, parameters in _ASSIGNMENT.findall(_STRING_OR_REM.sub("", line)):
+            for single, command, items, parameters in _ASSIGNMENT.findall(_STRING_OR_REM.sub("", line)):
                 listed = (item.strip() for item in re.split("[,;']", items + parameters))
+                listed = (item for item in listed if not _is_printed(item, command))
                 self.spelt.update([single.strip()] if single else filter(WORD.fullmatch, listed))
         self._known = {name.replace(" ", "").lower() for name in (*self.spelt, *saved)}
         self._spaced = sorted((name for name in self.spelt if " " in name), key=len, reverse=True)
@@ -53,13 +60,20 @@ class Names:
     def end_of_variable(self, text: str, word: re.Match[str]) -> int | None:
         """Where the variable that starts with this word ends, if the program sets one."""
         for name in self._spaced:
-            if text.startswith(name, word.start()) and not _alphanumeric(text, word.start() + len(name)):
+            written = text[word.start() : word.start() + len(name)]
+            is_same = written == name or (
+                written.lower() == name.lower() and not _has_capital_keyword(written)
+            )
+            if is_same and not _alphanumeric(text, word.start() + len(name)):
                 return word.start() + len(name)
         if text.startswith("$", word.end()):
             return None
         if word[0].upper() not in _SPELLINGS:
             return word.end() if word[0].lower() in self._known else None
-        return word.end() if word[0] in self.spelt and not _operand_follows(text, word.end()) else None
+        if _operand_follows(text, word.end()):
+            return None
+        is_set = word[0] in self.spelt or (word[0].lower() in self._known and _is_no_keyword(text, word))
+        return word.end() if is_set else None
 
     def timex_keyword(self, text: str, start: int, *, is_statement: bool) -> tuple[int, int] | None:
         """The code and the end of one of the 2068's own keywords, unless it is a variable named free."""
@@ -103,6 +117,22 @@ class Names:
             or (code in tokens.INFIXES and self._may_be_operand(text, end, depth))
             for code, end in keywords_at(text, start)
         )
+
+
+def _is_printed(item: str, command: str) -> bool:
+    """Whether INPUT's item is PI or RND, unless its case marks it out from the keywords as a name."""
+    is_keyword = item.isupper() or not command.isupper()
+    return command.upper() == "INPUT" and is_keyword and _SPELLINGS.get(item.upper()) in tokens.CONSTANTS
+
+
+def _has_capital_keyword(name: str) -> bool:
+    return any(part in _SPELLINGS for part in name.split())
+
+
+def _is_no_keyword(text: str, word: re.Match[str]) -> bool:
+    """Whether a keyword would be nonsense here, given that no plain operand follows."""
+    code, sign = _SPELLINGS[word[0].upper()], text[word.end() :].lstrip()[:1]
+    return code not in tokens.CONSTANTS and sign.isascii() and not (sign == "-" and code in _BEFORE_MINUS)
 
 
 def _alphanumeric(text: str, index: int) -> bool:

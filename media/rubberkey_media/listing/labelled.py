@@ -17,18 +17,27 @@ from rubberkey_media.listing.rows import (
 
 _USE = r'"[^"]*"|\\.|\b(?i:REM)\b.*|@([^\s:]+)'
 _FIRST, _STEP = 10, 2
+_STEPPED = re.compile(r"\s*(?:@[^\s:]+:\s*)?([0-9]{1,9}) *\+ *([0-9]{1,9})(?![0-9])\s*(.*)")
+
+
+def sets_step(text: str) -> re.Match[str] | None:
+    """The number, step and statement of a row such as `8000+5 DATA 1`."""
+    found = _STEPPED.match(text)
+    return found if found and starts_with_command(found[3]) else None
 
 
 def is_labelled(rows: list[Row]) -> bool:
     """Whether nearly every row is a statement or a label, and line numbers are the exception."""
-    if (not rows or is_numbered_line(rows[0].text)) and not any(LABEL.match(row.text) for row in rows):
+    has_steps = any(sets_step(row.text) for row in rows)
+    has_signs = has_steps or any(LABEL.match(row.text) for row in rows)
+    if (not rows or is_numbered_line(rows[0].text)) and not has_signs:
         return False
     texts = [row.text.strip() for row in joined_at_backslashes(rows) if not row.text.lstrip().startswith("#")]
-    numbered = [index for index, text in enumerate(texts) if is_numbered_line(text)]
+    numbered = [index for index, text in enumerate(texts) if is_numbered_line(text) or sets_step(text)]
     statements = sum(bool(LABEL.match(text)) or starts_with_command(text, whole=True) for text in texts)
     if statements + len(numbered) <= 0.9 * len(texts):
         return False
-    if not numbered:
+    if has_steps or not numbered:
         return True
     # Anything above the first number may be a title, and a row below one may be the rest of a wrapped line.
     stand_alone = (
@@ -44,22 +53,27 @@ def _is_title(text: str) -> bool:
 
 
 def numbered(rows: list[Row], refuse: Callable[[int, str], None]) -> list[Line]:
-    """Number a labelled listing. Each line is 2 on from the last, unless it has a number of its own."""
+    """Number a labelled listing. Each line is a step on from the last, unless it has a number of its own."""
     lines: list[Line] = []
     labels: dict[str, int] = {}  # the index of each one's line
+    step = _STEP
     for place, last, text in rows:
-        number = lines[-1].number + _STEP if lines else _FIRST
+        number = lines[-1].number + step if lines else _FIRST
         if label := LABEL.match(text):
             if label[1] in labels:
                 refuse(place, f"the label @{label[1]} is defined twice")
             labels[label[1]], text = len(lines), label[2]
-        if is_numbered_line(text) and (own := NUMBERED.match(text)):
+        if stepped := sets_step(text):
+            text, step = f"{stepped[1]} {stepped[3]}", int(stepped[2]) or step
+            if not int(stepped[2]):
+                refuse(place, "the step between lines cannot be 0")
+        if (stepped or is_numbered_line(text)) and (own := NUMBERED.match(text)):
             number, text = int(own[1]), own[2]
             if lines and number <= lines[-1].number:
                 refuse(place, f"it cannot be line {number}, as the lines above reach {lines[-1].number}")
         if text:
             lines.append(Line(place, last, number, text))
-    numbers = [line.number for line in lines] + [lines[-1].number + _STEP if lines else _FIRST]
+    numbers = [line.number for line in lines] + [lines[-1].number + step if lines else _FIRST]
 
     def with_numbers(text: str, place: int) -> str:
         """Replace labels. A name may hold any sign, so take the longest defined one that ends a word."""

@@ -48,7 +48,7 @@ def program_lines(stored: bytes, saved_variables: bytes = b"") -> str:
     rows = [line.row() for line in lines]
     order = [line.number for line in lines] + [LAST_LINE + 1]
     regular = all(a < b for a, b in pairwise(order)) and all(map(is_numbered_line, rows[:1]))
-    dialect = [f"#dialect {timex.DIALECT}"] * (is_timex and not timex.is_spelt_in(texts))
+    dialect = [f"#dialect {timex.DIALECT}"] * (is_timex and not Names(texts).is_timex)
     rows = dialect + ["#verbatim"] * (not regular) + rows + _hex_rows("#bytes", tail)
     return "".join(f"{row}\n" for row in rows)
 
@@ -70,7 +70,7 @@ def quoted_text(data: bytes) -> str:
     text = "".join(parts)
     if escapes.braces(text):  # they would pass for bas2tap's notation
         text = "".join(_escaped(b"{") if part == "{" else part for part in parts)
-    return text
+    return escapes.BRACKETED_UDG.sub(lambda found: _escaped(b"[") + found[0][1:], text)
 
 
 def _character(code: int) -> str:
@@ -147,8 +147,9 @@ class _ListedLine:
         except MediaError:
             return 0
         if made == self._body:
-            # The reader would take these for bas2tap's notation and for LIST's cursor.
-            return 0 if escapes.braces(text) or text.startswith(">") else None
+            # The reader would take these for other tools' notations and for LIST's cursor.
+            is_misread = escapes.braces(text) or escapes.BRACKETED_UDG.search(text) or text.startswith(">")
+            return 0 if is_misread else None
         pairs = enumerate(zip(made, self._body, strict=False))
         return next((index for index, (a, b) in pairs if a != b), min(len(made), len(self._body) - 1))
 

@@ -15,6 +15,8 @@ MISTYPED = "its line number is mistyped; is {} meant?"
 
 # What follows the number in titles such as `2048 for the Spectrum` and `1984 Newcastle`.
 _PROSE = re.compile(r"(?:(?i:for|let)|(?!Rem|Restore|Randomi|Continue)[A-Z][a-z]{6})[A-Za-z ,.'!?()-]*")
+# An escape, a stored space, an empty statement, or the signs that the 2068's commands are stored as.
+_OTHER_START = re.compile(r"\\[{*]|\\#[0-9]{3}|[{:␣]|\}[^:,]+,|©\s*[:#*]")
 _STRING_OR_REM = re.compile(r'"[^"]*("?)|((?:^[\s0-9>]*|:\s*|THEN\s*)REM|\bREM\b).*', re.IGNORECASE)
 
 
@@ -44,7 +46,7 @@ def is_numbered_line(text: str) -> bool:
     if not found or _PROSE.fullmatch(found[2].rstrip()):
         return False
     rest = found[2]
-    return starts_with_command(rest) or rest.startswith(("\\{", "{", ":")) or timex.starts_statement(rest)
+    return starts_with_command(rest) or bool(_OTHER_START.match(rest)) or timex.starts_statement(rest)
 
 
 def starts_with_command(text: str, whole: bool = False) -> bool:

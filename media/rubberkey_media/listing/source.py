@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 
 from rubberkey_media import limits
 from rubberkey_media.basic import charset, timex
-from rubberkey_media.decoding import decoded, split_rows
 from rubberkey_media.errors import MediaError
-from rubberkey_media.listing import escapes, headers, labelled
+from rubberkey_media.listing import escapes, headers, labelled, markup
 from rubberkey_media.listing.findings import Finding, Severity
 from rubberkey_media.listing.headers import Headers
 from rubberkey_media.listing.rows import (
@@ -36,6 +35,7 @@ class Source:
 
     written: list[str]  # every row, just as it is in the file
     strict: bool  # the first refusal is raised, and not only noted
+    is_eight_bit: bool = False  # the file has a byte for each character, so its code page is a guess
     dialect: str = "plain"
     headers: Headers = field(default_factory=Headers)
     lines: list[Line] = field(default_factory=list)
@@ -89,7 +89,9 @@ def parse(data: bytes | str, dialect: str | None, strict: bool = True) -> Source
         raise MediaError(f"unknown dialect {dialect!r}; choose from {', '.join(escapes.DIALECTS)}")
     if len(data) > limits.LISTING_BYTES:
         raise MediaError(f"too large for a listing: the limit is {limits.LISTING_BYTES >> 20} MB")
-    source = Source(split_rows(data if isinstance(data, str) else decoded(data)), strict)
+    text = data if isinstance(data, str) else markup.text_of(data)
+    source = Source(markup.plain_rows(text), strict, isinstance(data, bytes) and len(text) == len(data))
+    has_no_escapes = dialect == "plain"
     if dialect == timex.DIALECT:
         source.headers.timex, dialect = True, None
     rows, comments, keys = _without_headers(source)
@@ -98,6 +100,8 @@ def parse(data: bytes | str, dialect: str | None, strict: bool = True) -> Source
         rows = _without_title(rows, source)
     has_errors_to_show = not strict and any(found.is_error for found in source.findings)
     if not rows and not keys - {"Check", "Auto", "dialect"} and not has_errors_to_show:
+        if markup.is_web_page(text):
+            raise MediaError("this is a web page with no BASIC in it")
         raise MediaError('no BASIC in it: a line is a number and a statement, such as 10 PRINT "hello"')
 
     dialect = dialect or ("basin" if keys & {"Check", "Var"} else None)
@@ -117,6 +121,8 @@ def parse(data: bytes | str, dialect: str | None, strict: bool = True) -> Source
     if clash:
         source.refuse(clash.place, clash.text)
     source.lines = labelled.numbered(lines, source.refuse) if has_labels else _numbered(lines, source)
+    if not has_no_escapes:
+        source.lines = [line._replace(text=escapes.with_udg_signs(line.text)) for line in source.lines]
     return source
 
 
@@ -181,7 +187,9 @@ def _guess_dialect(rows: list[Row]) -> tuple[str, Row | None]:
             text=f"{other.text} suggests {dialect} notation, but {escaped[0].text} in line "
             f"{escaped[0].place} is a zmakebas escape; choose with --dialect"
         )
-    return "zmakebas" if escaped else "bas2tap" if braced else "plain", None
+    # An unknown \{word} is far likelier a mistyped escape than text, and so must get its warning.
+    is_mistyped = stray and not braced and all(row.text.startswith("\\{") and row.text[2:] for row in stray)
+    return "zmakebas" if escaped or is_mistyped else "bas2tap" if braced else "plain", None
 
 
 def _numbered(rows: list[Row], source: Source) -> list[Line]:
