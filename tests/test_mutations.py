@@ -11,6 +11,7 @@ import random
 import warnings
 import zlib
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -30,7 +31,16 @@ from tests.support import PROJECT
 ROUNDS, RUN_EVERY = 240, 8
 AWKWARD = b"\0", b"\xff", b"\x80", b"\xff\xff", b"\0\0\0\0", b"\xff\xff\xff\x7f", b"\n", b"\x1b", b'"', b"\\"
 LABELS = (".sym", ".map", ".sld", ".lst", ".l", ".noi", ".cdb")
-KINDS = (*formats.READERS, ".bas", ".plus3dos", ".zip", ".gz", ".bz2", ".xz")
+KINDS = (
+    *(kind for kind in formats.READERS if kind != ".$c"),
+    ".bas",
+    ".html",
+    ".plus3dos",
+    ".zip",
+    ".gz",
+    ".bz2",
+    ".xz",
+)
 
 
 @cache
@@ -44,6 +54,13 @@ def seeds():
     found[".dsk"] += [blank_plus3()[:10_000], extended((0, 0, 1, 2, 0, 0, b"\3" + bytes(511)))]
     found[".scl"] += [scl((b"boot", b"B", 6, 6, b"\0\1\2\0\xfb\r"), (b"code", b"C", 0, 300, bytes(300)))]
     found[".trd"] += [formats.write(formats.read(found[".scl"][0]), ".trd")[0][:5000]]
+    found[".$b"] += found[".$c"]  # they have one reader
+    disk = formats.read(found[".scl"][0])
+    two_tracks = replace(disk, tracks={place: disk.tracks[place] for place in ((0, 0), (0, 1))})
+    for kind in ".fdi", ".udi":
+        found[kind] += [formats.write(two_tracks, kind)[0]]
+    packed = gzip.decompress((PROJECT / "tests/cases/files/packed.udi.gz").read_bytes())
+    found[".udi"] += [packed[:9] + b"\0" + packed[10:]]  # its first cylinder
     found[".rom"] += [b"\xf3\x3e\x04\xd3\xfe\x18\xfe".ljust(8192, b"\0")]
     found[".dck"] += [bytes([0, 2, 0, 0, 0, 1, 0, 0, 0]) + found[".rom"][0]]
     start, frames = embedded(snapshot(STORING, "fbc9")), [(9, b"\1\2"), (8, REPEAT), (0, b""), (4, b"\3")]

@@ -3,15 +3,15 @@
 import io
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from itertools import count
 from pathlib import PurePosixPath
 from typing import IO, TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from rubberkey_media import formats, limits
+from rubberkey_media import foreign, formats, limits, rzx
 from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import printable, some
 from rubberkey_media.tape.wav import is_wav
@@ -31,7 +31,12 @@ PACKED_EXTENSIONS = tuple(_PACKERS)
 _BOUNDED_METHODS = (0, 8)  # stored and deflated; zipfile cannot unpack the others a little at a time
 DEEPEST = 3
 _MOST_SNIFFED = 20
+Picker = Callable[["ZipFile", str], str | None]  # given a zip and its program, another of its files
 _members: WeakKeyDictionary["ZipFile", dict[str, "ZipInfo"]] = WeakKeyDictionary()
+
+
+class _NotThere(Exception):
+    """The zip has no such file beside its program."""
 
 
 def read_bounded(file: IO[bytes]) -> bytes:
@@ -46,19 +51,26 @@ def read_bounded(file: IO[bytes]) -> bytes:
     return whole.getvalue()
 
 
-def unpack(file: IO[bytes], name: str, member: str | None, label: str) -> tuple[bytes, str]:
+def unpack(
+    file: IO[bytes], name: str, member: str | None, label: str, pick: Picker | None = None
+) -> tuple[bytes, str]:
     """The bytes and name of the program in `file`, which need not be an archive at all.
 
-    `member` picks one from a zip, and `label` is how the user would write the zip's path.
+    `member` picks one from a zip, and `label` is how the user would write the zip's path. With `pick`,
+    the file that it names is given in place of the program.
     """
     data = None if file.seekable() else read_bounded(file)
     for _ in range(DEEPEST + 1):
         file = file if data is None else io.BytesIO(data)
         start = file.read(16)
         file.seek(0)
-        if start.startswith(_ZIP):
+        if is_zip(start):
             with opened_zip(file) as archive:
                 name, member = _choose(archive, member, label)
+                if pick and member is None and formats.extension_of(name) != ".zip":
+                    name, pick = pick(archive, name) or "", None
+                    if not name:
+                        raise _NotThere
                 label = f"{label}/{printable(name)}"
                 data = read_member(archive, name)
         elif kind := next((kind for kind, (sign, _) in _PACKERS.items() if re.match(sign, start)), None):
@@ -70,6 +82,38 @@ def unpack(file: IO[bytes], name: str, member: str | None, label: str) -> tuple[
         else:
             raise MediaError(f"no such file: {printable(name)} is neither a folder nor a zip")
     raise MediaError(f"archives are nested more than {DEEPEST} deep")
+
+
+def is_zip(start: bytes) -> bool:
+    return start.startswith(_ZIP)
+
+
+def unpack_beside(file: IO[bytes], member: str | None, pick: Picker) -> tuple[bytes, str] | None:
+    """The bytes and name of a file that is zipped with a program. None if there is none, or no zip."""
+    start = file.read(len(_ZIP[0]))
+    file.seek(0)
+    with suppress(_NotThere):
+        return unpack(file, "", member, "", pick) if is_zip(start) else None
+    return None
+
+
+def named_beside(archive: "ZipFile", program: str, names: list[str]) -> str | None:
+    """The first of `names`, in any letter case, that is in the program's folder of the zip."""
+    folder = PurePosixPath(_as_path(program)).parent
+    held = {_as_path(name).lower(): name for name in members(archive)}
+    return next((held[path] for name in names if (path := str(folder / name).lower()) in held), None)
+
+
+def cheats_for(archive: "ZipFile", program: str) -> str | None:
+    """The .pok that has a program's name, or else the only one, if the zip has no other program."""
+    stem = PurePosixPath(unpacked_name(_as_path(program))).stem
+    cheats = [name for name in visible_names(archive) if formats.extension_of(name) == ".pok"]
+    own = [name for name in cheats if PurePosixPath(_as_path(name)).stem.lower() == stem.lower()]
+    if len(own) == 1 or not cheats:
+        return own[0] if own else None
+    if len(cheats) == 1 and program_names(archive) == [program]:
+        return cheats[0]
+    return named_beside(archive, program, [f"{stem}.pok"])
 
 
 def unpacked_name(name: str) -> str:
@@ -144,9 +188,22 @@ def program_names(archive: "ZipFile") -> list[str]:
     screens = [name for name in names if kinds[name] == ".scr"]
     found = [name for name in names if kinds[name] in (*PROGRAM_EXTENSIONS, ".zip") and kinds[name] != ".scr"]
     if found or screens or len(names) > _MOST_SNIFFED:
-        return found or screens
+        return _without_snapshots_of_recordings(archive, found) or screens
     small = [name for name in names if members(archive)[name].file_size <= 2 * limits.MEGABYTE]
     return [name for name in small if _is_program(read_member(archive, name))]
+
+
+def _without_snapshots_of_recordings(archive: "ZipFile", names: list[str]) -> list[str]:
+    """A snapshot that a recording starts from is no second program."""
+    recordings = [name for name in names if formats.extension_of(name) == ".rzx"]
+    snapshots = {name for name in names if formats.extension_of(name) in rzx.SNAPSHOT_READERS}
+    wanted = set()
+    for name in recordings if snapshots else ():
+        path = PurePosixPath(_as_path(name))
+        with suppress(MediaError), unpacking("the recording"):  # it is refused when it is opened
+            given = rzx.snapshots_wanted(read_member(archive, name), path.name)
+            wanted |= {str(path.parent / each).lower() for each in given}
+    return [name for name in names if name not in snapshots or _as_path(name).lower() not in wanted]
 
 
 def _is_program(data: bytes) -> bool:
@@ -169,6 +226,9 @@ def _choose(archive: "ZipFile", member: str | None, label: str) -> tuple[str, st
             return matches[0], None
         raise MediaError(f"no such file in the zip, which holds {some(shown) or 'no program'}")
     if not names:
+        for name in visible_names(archive):
+            if what := foreign.BY_EXTENSION.get(formats.extension_of(name)):
+                raise MediaError(f"{printable(name)}: {foreign.refusal(what)}")
         raise MediaError("the zip holds no tape, snapshot, screen or BASIC listing")
     if len(names) > 1:
         raise MediaError(

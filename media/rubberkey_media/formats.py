@@ -1,12 +1,12 @@
 """Telling the formats apart, and reading or writing any of them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import PurePath
 from typing import Any
 
-from rubberkey_media import rzx, screen
-from rubberkey_media.disk import dsk, trdos
+from rubberkey_media import foreign, rzx, screen
+from rubberkey_media.disk import dsk, fdi, hobeta, trdos, udi
 from rubberkey_media.disk.disk import TR_DOS, Disk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.screen import Still
@@ -32,6 +32,9 @@ READERS: dict[str, Callable[[bytes], Value]] = {
     ".dsk": dsk.read,
     ".trd": trdos.read_trd,
     ".scl": trdos.read_scl,
+    ".fdi": fdi.read,
+    ".udi": udi.read,
+    **dict.fromkeys(hobeta.EXTENSIONS, hobeta.read),
     ".rom": cartridge.read_rom,
     ".dck": cartridge.read_dck,
     ".plus3dos": plus3_file.read,
@@ -45,7 +48,14 @@ TAPE_WRITERS: dict[str, Writer] = {
     ".wav": wav.write,
 }
 SNAPSHOT_WRITERS: dict[str, Writer] = {".z80": z80.write, ".sna": sna.write, ".szx": szx.write}
-DISK_WRITERS: dict[str, Writer] = {".dsk": dsk.write, ".trd": trdos.write_trd, ".scl": trdos.write_scl}
+DISK_WRITERS: dict[str, Writer] = {
+    ".dsk": dsk.write,
+    ".trd": trdos.write_trd,
+    ".scl": trdos.write_scl,
+    ".fdi": fdi.write,
+    ".udi": udi.write,
+}
+DISK_FORMATS = (*DISK_WRITERS, *hobeta.EXTENSIONS)
 STILL_WRITERS: dict[str, Writer] = {
     ".scr": lambda picture: (picture.stored(), []),
     ".png": lambda picture: (screen.png(picture.pixels()), ["FLASH is lost"] * picture.flashes),
@@ -58,26 +68,20 @@ _SIGNATURES: dict[str, bytes | tuple[bytes, ...]] = {
     ".csw": csw.SIGNATURE,
     ".szx": szx.SIGNATURE,
     ".rzx": rzx.SIGNATURE,
-    ".dsk": dsk.SIGNATURES,
+    ".fdi": fdi.SIGNATURES,
+    ".udi": udi.SIGNATURE,
 }
 # Formats with no signature, the surest test first.
 _GUESSES: dict[str, Callable[[bytes], bool]] = {
     ".dck": cartridge.looks_like_dck,
+    hobeta.PROGRAM: hobeta.looks_like_program,
+    hobeta.OTHER: hobeta.looks_like,
     ".tap": tap.looks_like,
     ".scl": trdos.looks_like_scl,
     ".trd": trdos.looks_like,
     ".z80": z80.looks_like,
     ".sna": sna.looks_like,
     ".scr": lambda data: len(data) == screen.SCREEN_BYTES and not _is_text(data),
-}
-_FOREIGN_FILES = {
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|!--)": "a web page",
-    rb"\x89PNG|GIF8[79]a|\xff\xd8\xff[\xe0\xe1\xdb]": "a picture",
-    rb"%PDF-": "a PDF document",
-    rb"C64-TAPE": "a Commodore 64 tape",
-    rb"\x16{3,}\x24": "an Oric tape",
-    rb"Rar!\x1a|7z\xbc\xaf": "an archive that must be unpacked first",
-    rb"ID3[\x02-\x04]|OggS|fLaC": "compressed sound that must be made a .wav first",
 }
 
 
@@ -86,7 +90,11 @@ def extension_of(name: str) -> str:
 
 
 def kind_of(extension: str) -> str | None:
-    kinds = {"a tape": TAPE_WRITERS, "a snapshot": SNAPSHOT_WRITERS, "a disk": DISK_WRITERS}
+    kinds: dict[str, Container[str]] = {
+        "a tape": TAPE_WRITERS,
+        "a snapshot": SNAPSHOT_WRITERS,
+        "a disk": DISK_FORMATS,
+    }
     return next((kind for kind, writers in kinds.items() if extension in writers), None)
 
 
@@ -108,16 +116,19 @@ def identify(data: bytes, name: str = "") -> str:
     """The extension of the format to read `data` as."""
     if not data:
         raise MediaError("the file is empty")
-    if recognised := recognise(data, name):
+    extension, recognised = extension_of(name), recognise(data, name)
+    is_sure = _signed(data) or recognised in (".tap", ".trd", ".scl") or extension == ".trd"
+    if not is_sure and (what := foreign.by_layout(data)):
+        raise MediaError(foreign.refusal(what))
+    if recognised:
         return recognised
-    extension = extension_of(name)
-    named = None if extension in DISK_WRITERS else kind_of(extension)
-    wanted = named or "a tape, snapshot, screen or BASIC listing"
-    for pattern, what in _FOREIGN_FILES.items():
-        if re.match(pattern, data[:1024]):
-            raise MediaError(f"this is {what}, not {wanted}")
+    wanted = kind_of(extension) or "a tape, snapshot, screen or BASIC listing"
+    if what := foreign.by_start(data):
+        raise MediaError(f"this is {what}, not {wanted}")
     if _is_text(data):
         raise MediaError(f"this is text, not {wanted}")
+    if extension in foreign.BY_EXTENSION:
+        raise MediaError(foreign.refusal(foreign.BY_EXTENSION[extension]))
     if extension in _GUESSES:
         return extension
     if extension in READERS:
@@ -126,7 +137,14 @@ def identify(data: bytes, name: str = "") -> str:
 
 
 def read(data: bytes, name: str = "") -> Value:
-    return READERS[identify(data, name)](data)
+    return read_as(identify(data, name), data)
+
+
+def read_as(extension: str, data: bytes) -> Value:
+    value = READERS[extension](data)
+    if isinstance(value, Tape) and foreign.is_for_zx81(value):
+        raise MediaError(foreign.refusal(foreign.ZX81))
+    return value
 
 
 def read_tape(data: bytes) -> Tape:
@@ -145,8 +163,9 @@ def write(value: Value, extension: str) -> tuple[bytes, list[str]]:
     if isinstance(value, Tape):
         what, writers = "a tape", TAPE_WRITERS
     elif isinstance(value, Disk):
-        what, own = ("a TR-DOS disk", [".trd", ".scl"]) if value.model == TR_DOS else ("a +3 disk", [".dsk"])
-        writers = {name: DISK_WRITERS[name] for name in own}
+        is_for_plus_3 = value.model != TR_DOS
+        what = "a +3 disk" if is_for_plus_3 else "a TR-DOS disk"
+        writers = {name: each for name, each in DISK_WRITERS.items() if (name == ".dsk") == is_for_plus_3}
     elif isinstance(value, Snapshot):
         what, writers = "a snapshot", SNAPSHOT_WRITERS | STILL_WRITERS
         if extension in STILL_WRITERS:
@@ -162,6 +181,11 @@ def write(value: Value, extension: str) -> tuple[bytes, list[str]]:
     return writers[extension](value)
 
 
+def lossless_extension(disk: Disk) -> str:
+    """The most usual format that keeps all of this disk."""
+    return ".dsk" if disk.model != TR_DOS else ".trd" if trdos.fits_trd(disk) else ".udi"
+
+
 def screen_tape(picture: Still, name: bytes = b"screen") -> Tape:
     """What SAVE name SCREEN$ writes."""
     return Tape.of(code_blocks(name, 0x4000, picture.data))
@@ -170,6 +194,8 @@ def screen_tape(picture: Still, name: bytes = b"screen") -> Tape:
 def _signed(data: bytes) -> str | None:
     if wav.is_wav(data):
         return ".wav"
+    if dsk.looks_like(data):
+        return ".dsk"
     return next((extension for extension, start in _SIGNATURES.items() if data.startswith(start)), None)
 
 

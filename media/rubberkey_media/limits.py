@@ -9,6 +9,7 @@ FILE_BYTES = 64 * MEGABYTE  # packed or unpacked
 RECORDING_BYTES = 1024 * MEGABYTE  # a .wav, or an archive that may hold one
 LISTING_BYTES = 2 * MEGABYTE
 DISK_BYTES = 2 * MEGABYTE
+IMAGE_BYTES = 4 * MEGABYTE  # a .fdi or .udi, which has more in it than the sectors
 DISK_CYLINDERS, TRACK_SECTORS = 100, 32
 TAPE_BLOCKS = 100_000
 TAPE_STEPS = 500_000  # blocks played, counting every pass of a loop
@@ -17,6 +18,11 @@ RECORDED_PULSES = 24_000_000  # of those, the ones that a file gives one by one
 TAPE_HOURS = 100
 BLOCK_SYMBOLS = 1 << 24  # in one block of generalised data
 RECORDING_GAPS = 1_000_000  # pulses of more than 255 samples
+
+
+def check_image(data: bytes) -> None:
+    if len(data) > IMAGE_BYTES:
+        raise MediaError(f"too large for a disk: the limit is {IMAGE_BYTES // MEGABYTE} MB")
 
 
 def inflate(packed: bytes, limit: int, what: str) -> bytes:

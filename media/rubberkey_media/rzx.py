@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import PurePath, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -108,6 +109,19 @@ def names_beside(recording: str, given: str | None, is_first: bool) -> list[str]
     """What a snapshot that is kept outside may be called: as given, or the first one as the recording is."""
     own = [PurePath(recording).stem + extension for extension in SNAPSHOT_READERS if is_first]
     return [name, *own] if (name := PureWindowsPath(given or "").name.strip()) else own
+
+
+def snapshots_wanted(data: bytes, name: str) -> list[str]:
+    """The names of the snapshots that a recording looks for beside it. Its frames are not read."""
+    cursor, wanted, is_first = Cursor(data, len(SIGNATURE), "the recording"), [], True
+    cursor.fields("BBI")
+    for kind, body in islice(_blocks(cursor, may_hide_blocks=True), MOST_BLOCKS):
+        if kind == _SNAPSHOT and (given := _snapshot(body).file_name) is not None:
+            wanted += names_beside(name, given, is_first)
+        elif kind == _INPUT and is_first:
+            wanted += names_beside(name, None, is_first)
+        is_first &= kind not in (_SNAPSHOT, _INPUT)
+    return wanted
 
 
 def read(data: bytes) -> Recording:

@@ -27,7 +27,7 @@ class DiskDrive(View):
         self._engine.apply(InsertDisk(None))
 
     def save(self, path: opening.Target) -> None:
-        """Write the disk as it is now, as .dsk, .trd or .scl, but never over a file that was loaded."""
+        """Write the disk as it is now, in its extension's format, but never over a file that was loaded."""
         self._engine.refuse_to_overwrite(path)
         disk = disks.in_drive(self._machine)
         if disk is None:

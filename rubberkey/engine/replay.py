@@ -93,18 +93,17 @@ def _with_snapshot(section: Section, opened: opening.Opened) -> Section:
     stored = section.snapshot
     if stored and stored.file_name is None:
         return section
-    names = names_beside(opened.name, stored.file_name if stored else None, not section.first_frame)
+    own = opened.inner or opened.name
+    names = names_beside(own, stored.file_name if stored else None, not section.first_frame)
     if not names:
         raise MediaError(
             f"the recording neither holds nor names its snapshot at frame {section.first_frame:,}"
         )
-    beside = {path.name.lower(): path for path in opened.path.parent.iterdir()} if opened.path else {}
-    path = next((beside[name.lower()] for name in names if name.lower() in beside), None)
-    if path is None:
+    if not (beside := opening.beside(opened, names)):
         raise MediaError(f"the recording needs a snapshot that it does not hold: put {names[0]} beside it")
-    data = opening.read_bytes(path)
-    with blaming(path):
-        found = StoredSnapshot(formats.identify(data, path.name), zlib.compress(data, 1))
+    data, name = beside
+    with blaming(name):
+        found = StoredSnapshot(formats.identify(data, name), zlib.compress(data, 1))
         found.read()
     return replace(section, snapshot=found)
 

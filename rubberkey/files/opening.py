@@ -3,8 +3,9 @@
 import hashlib
 import io
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from rubberkey.errors import Error, UsageError, WrongType, blaming, warn
 from rubberkey.files import overwrite_guard
@@ -21,6 +22,13 @@ _BUFFERS = (bytes, bytearray, memoryview)
 _tapes: Remembered[tuple[Value, str, tuple[str, ...]]] = Remembered()
 
 
+class Origin(NamedTuple):
+    """Where a file was found, so that others can be looked for in the same zip."""
+
+    container: Path | bytes
+    member: str | None
+
+
 @dataclass(frozen=True)
 class Opened:
     """A file that has been read as a tape, snapshot, screen, disk or recording."""
@@ -32,6 +40,8 @@ class Opened:
     dialect: str | None = None  # the one that was asked for
     digest: str = ""  # SHA-256 of the content, once unpacked
     text: bytes | None = None  # of a listing, unless it is a bundled one
+    inner: str = ""  # the name of the file, or of the archive's member
+    origin: Origin | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -42,11 +52,12 @@ class Fetched:
     path: Path | None
     data: bytes | str  # a bundled game is known to be text
     inner: str  # the name of the file, or of the archive's member
+    origin: Origin | None = None
 
     @property
     def is_disk(self) -> bool:
         kind = None if isinstance(self.data, str) else formats.recognise(self.data, self.inner)
-        return (kind or formats.extension_of(self.inner)) in formats.DISK_WRITERS
+        return (kind or formats.extension_of(self.inner)) in formats.DISK_FORMATS
 
     @property
     def is_listing(self) -> bool:
@@ -65,27 +76,47 @@ def open_media(source: Source, *, dialect: str | None = None, name: str | None =
         _tapes.offer(key, lambda: read, value.size_in_memory)
     warn(found.name, messages)
     text = data if kind == ".bas" and isinstance(data, bytes) else None
-    return Opened(found.name, found.path, value, kind, dialect, digest, text)
+    return Opened(found.name, found.path, value, kind, dialect, digest, text, found.inner, found.origin)
 
 
 def fetch(source: Source, name: str | None = None) -> Fetched:
     """Find and unpack a file, without interpreting it."""
     label = name_of(source)
     label = printable(name) if name else label
-    path = None
+    path = origin = None
     data: bytes | str
     with blaming(label):
         if isinstance(source, _BUFFERS):
             data, inner = archives.unpack(io.BytesIO(source), name or "", None, label)
+            origin = Origin(bytes(source), None) if archives.is_zip(bytes(source[:4])) else None
         elif located := _locate(Path(source)):
             path, member = located
             with path.open("rb") as file:
                 data, inner = archives.unpack(file, path.name, member, label)
             path = path.resolve()
+            origin = Origin(path, member) if path.is_file() else None  # a pipe cannot be read again
             overwrite_guard.note_input(path)
         else:
             data, inner = _bundled(os.fspath(source))
-    return Fetched(label, path, data, inner)
+    return Fetched(label, path, data, inner, origin)
+
+
+def zipped_with(opened: Opened, pick: archives.Picker) -> tuple[bytes, str] | None:
+    """The bytes and name of the file that `pick` finds in the zip that a program came from, if any."""
+    if opened.origin is None:
+        return None
+    container, member = opened.origin
+    with io.BytesIO(container) if isinstance(container, bytes) else container.open("rb") as file:
+        return archives.unpack_beside(file, member, pick)
+
+
+def beside(opened: Opened, names: list[str]) -> tuple[bytes, str] | None:
+    """The bytes and name of the first of `names`, in any letter case, in a file's zip or else its folder."""
+    if found := zipped_with(opened, lambda archive, program: archives.named_beside(archive, program, names)):
+        return found[0], f"{opened.name}: {printable(found[1])}"
+    paths = {path.name.lower(): path for path in opened.path.parent.iterdir()} if opened.path else {}
+    path = next((paths[name.lower()] for name in names if name.lower() in paths), None)
+    return (read_bytes(path), label_of(path)) if path else None
 
 
 def read_bytes(source: Source) -> bytes:
@@ -167,5 +198,5 @@ def _interpret(data: bytes | str, name: str, dialect: str | None) -> tuple[Value
         program = convert.read(data, name=Path(name).stem, dialect=dialect)
         return Tape.of(program.tape_blocks()), ".bas", tuple(program.warnings)
     kind = formats.identify(data, name)
-    value = formats.READERS[kind](data)
+    value = formats.read_as(kind, data)
     return value, kind, value.warnings

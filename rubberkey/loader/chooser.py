@@ -18,6 +18,7 @@ from rubberkey.loader.missing_hardware import MissingHardware
 from rubberkey.loader.options import LOADERS, LoadOptions
 from rubberkey.machine import disks, snapshots
 from rubberkey.machine.options import MachineOptions, is_available
+from rubberkey_media.disk.catalogue import can_start
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.rzx import Recording
@@ -78,7 +79,8 @@ def choose(opened: opening.Opened | None, named: MachineOptions, options: LoadOp
 
             board = named.board(value.model)
             disks.rom_for(value, board.model)
-            return Choice(board, None, f"it is a disk, which starts by {how(value)}")
+            way = f"which starts by {how(value)}" if can_start(value) else "with nothing to start"
+            return Choice(board, None, f"it is a disk, {way}")
         if isinstance(value, Recording):
             return Choice(replay.started(opened, named).board, None, "the recording names it")
         if isinstance(value, Snapshot):

@@ -6,30 +6,27 @@ from rubberkey_media.basic.program import Program
 from rubberkey_media.basic.tokens import CODES
 from rubberkey_media.disk import catalogue, plus3dos
 from rubberkey_media.disk.disk import TR_DOS, Disk
-from rubberkey_media.errors import MediaError
-from rubberkey_media.messages import some, spectrum_name
+from rubberkey_media.messages import spectrum_name
 from rubberkey_media.tape.tape import Tape
 
 _PATIENCE = 1500  # frames until the program has loaded
 
 
 def how(disk: Disk) -> str:
-    """The way to start a disk, such as `RUN "boot"`. Refuses a disk with nothing to start."""
+    """The way to start a disk, such as `RUN "boot"`. It must be one that can start."""
     program = catalogue.first_program(disk)
     if disk.model != TR_DOS and (plus3dos.is_bootable(disk) or (program and program.name == b"DISK")):
         return "Loader"
-    if program is None:
-        names = some([spectrum_name(file.name) for file in catalogue.files_on(disk)])
-        raise MediaError(f"the disk has no BASIC program to start with; it holds {names or 'no files'}")
+    if program is None:  # it takes over as TR-DOS looks for that
+        return 'RUN "boot"'
     return f'{"RUN" if disk.model == TR_DOS else "LOAD"} "{spectrum_name(program.name)}"'
 
 
 def tr_dos_starter(disk: Disk) -> Tape:
     """RANDOMIZE USR VAL "15619": REM : RUN "name", as a tape, since a name may hold what no key can type."""
     program = catalogue.first_program(disk)
-    assert program
     call = bytes(CODES[word] for word in ("RANDOMIZE", "USR", "VAL"))
-    name = program.name.replace(b'"', b'""')
+    name = program.name.replace(b'"', b'""') if program else b"boot"
     line = b'%s"15619":%c:%c"%s"\r' % (call, CODES["REM"], CODES["RUN"], name)
     return Tape.of(Program(b"\0\1" + len(line).to_bytes(2, "little") + line, autostart=1).tape_blocks())
 

@@ -7,6 +7,7 @@ from rubberkey.engine.engine import TIMEOUT, Engine, Script
 from rubberkey.machine import disks, keys
 from rubberkey.machine.cassette import Cassette
 from rubberkey_media.basic.memory import E_LINE
+from rubberkey_media.disk import catalogue
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.block import CODE, PROGRAM
@@ -55,18 +56,20 @@ def from_tape(board: Board, tape: Tape, procedure: Procedure, fast: bool, limit:
 
 
 def from_disk(board: Board, disk: Disk) -> Engine:
-    """A machine that is about to begin the disk's program."""
+    """A machine that is about to begin the disk's program or, with none, has just been switched on."""
     from rubberkey.loader import disk as disk_start
 
     rom = disks.rom_for(disk, board.model)
-    if disk_start.how(disk).startswith("RUN"):  # most programs for TR-DOS expect USR 0 mode
+    can_start = catalogue.can_start(disk)
+    if can_start and disk_start.how(disk).startswith("RUN"):  # most programs for TR-DOS expect USR 0 mode
         engine = listening(board, disk_start.tr_dos_starter(disk), "usr0", fast=True)
         _to_first_statement(engine, _LONGEST_PRELUDE)
         engine.machine.insert(None)
     else:
         engine = boot.switch_on(board)
     disks.insert(engine.machine, disk, rom)
-    disk_start.start(engine, disk)
+    if can_start:
+        disk_start.start(engine, disk)
     engine.machine.keys_used = False
     return engine
 

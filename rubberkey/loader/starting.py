@@ -14,6 +14,7 @@ from rubberkey.loader.seed import set_seed
 from rubberkey.machine import ram, screens, snapshots
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey.machine.options import MachineOptions
+from rubberkey_media.disk import catalogue
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.rzx import Recording
 from rubberkey_media.screen import Still
@@ -89,6 +90,7 @@ def _loaded(
             return load.listening(board, value, choice.procedure.loader, fast=False).machine, True
         return _from_tape(board, value, choice.procedure, options)
     if isinstance(value, Disk):
+        warn(opened.name, [] if catalogue.can_start(value) else [catalogue.lack_of_program(value)])
         return load.from_disk(board, value).machine, True
     if isinstance(value, Still):
         will_do = engine and (choice.is_usual or board == engine.machine.board)

@@ -8,7 +8,7 @@ from rubberkey.engine.engine import Engine
 from rubberkey.errors import Error, blaming
 from rubberkey.files import opening
 from rubberkey.machine.machine import Location
-from rubberkey_media import pok
+from rubberkey_media import archives, pok
 from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import printable
 from rubberkey_media.pok import Cheat, Poke
@@ -55,6 +55,16 @@ class Cheats:
         data = opening.read_bytes(path)
         with blaming(printable(str(path))):
             self._from_file = pok.read(data)
+
+    def read_own(self, opened: opening.Opened, title: str) -> None:
+        """Read a program's .pok, if one lies beside it or is zipped with it."""
+        if opened.path and (path := beside(opened.path, title)):
+            self.read(path)
+            return
+        with blaming(opened.name):
+            if found := opening.zipped_with(opened, archives.cheats_for):
+                with blaming(printable(found[1])):
+                    self._from_file = pok.read(found[0])
 
     def is_on(self, cheat: Cheat) -> bool:
         return all(

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rubberkey.files import opening
-from rubberkey.loader.disk import how
 from rubberkey.player import folders, json_files
 from rubberkey.player.program_store import ProgramStore
-from rubberkey_media.disk.disk import TR_DOS, Disk
-from rubberkey_media.errors import MediaError
+from rubberkey_media import formats
+from rubberkey_media.disk.catalogue import can_start
+from rubberkey_media.disk.disk import Disk
 from rubberkey_media.messages import printable
 
 _ID = re.compile("[0-9a-f]{20}")
-_COPY = re.compile(rf"(?P<title>.+)\.(?P<id>{_ID.pattern})\.(?P<number>[0-9]+)\.(dsk|trd)")
+_COPY = re.compile(rf"(?P<title>.+)\.(?P<id>{_ID.pattern})\.(?P<number>[0-9]+)\.(dsk|trd|udi)")
 
 
 class DiskLabel(NamedTuple):
@@ -86,13 +86,7 @@ class DiskLabel(NamedTuple):
     def place_for(self, disk: Disk) -> Path:
         """The path for a new copy."""
         name = f"{folders.file_name(self.title)}.{self.id}.{max(self.copies, default=0) + 1}"
-        return folders.disks() / f"{name}.{'trd' if disk.model == TR_DOS else 'dsk'}"
-
-
-def can_start(disk: Disk) -> bool:
-    with suppress(MediaError):
-        return bool(how(disk))
-    return False
+        return folders.disks() / f"{name}{formats.lossless_extension(disk)}"
 
 
 def _digest(path: Path) -> str:

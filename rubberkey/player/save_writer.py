@@ -123,7 +123,9 @@ class DiskSaves:
                 self._writes.add(file, what, partial(self._write, file))
 
     def _write(self, file: _DiskFile) -> None:
-        path = file.path or file.label.place_for(file.disk)
+        path = file.label.place_for(file.disk)
+        if file.path and file.path.suffix == path.suffix:  # formatting may call for another format
+            path = file.path
         writing.save_media(folders.made_ready(path), file.disk)
         file.path = path
         if file.label.source:

@@ -19,7 +19,7 @@ from rubberkey.files import opening
 from rubberkey.machine import keys
 from rubberkey.machine.machine import Checkpoint
 from rubberkey.player import cheats, folders, json_files
-from rubberkey.player.disk_copies import DiskLabel, can_start
+from rubberkey.player.disk_copies import DiskLabel
 from rubberkey.player.key_queue import Editor
 from rubberkey.player.notices import Notices
 from rubberkey.player.picture import Picture
@@ -29,6 +29,7 @@ from rubberkey.player.program_store import INCOMING, RESUME, SLOTS, UNPLAYED, Pr
 from rubberkey.player.save_writer import DiskSaves, TapeSaves
 from rubberkey.player.settings import Settings
 from rubberkey.player.writes import PendingWrites
+from rubberkey_media.disk.catalogue import can_start
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.tape.block import Header
 
@@ -175,9 +176,9 @@ class Session:
                 json_files.checked(program.store.choices_file)
             self.settings.follow(program.store.choices_file)
             self.cheats.start_afresh(program.store.choices.get("pokes"))
-        if program.path and (found := cheats.beside(program.path, program.title)):
+        if program.opened:
             with self.notices.catching():
-                self.cheats.read(found)
+                self.cheats.read_own(program.opened, program.title)
 
     def restore(self, program: Playable) -> None:
         """Load it, but go on under the present name."""
@@ -194,7 +195,7 @@ class Session:
         opened, label = program.opened, program.disk
         if not (opened and label and label.source and (written := self.drive.written(label))):
             return program
-        if not can_start(written):
+        if isinstance(opened.value, Disk) and can_start(opened.value) and not can_start(written):
             self.notices.trouble(f"{label.title} as written has no program, so this is the original disk")
             return program
         return program._replace(opened=replace(opened, value=written))

@@ -21,6 +21,21 @@ def first_program(disk: Disk) -> DiskFile | None:
     return min(programs, key=lambda file: file.name not in _BOOT_NAMES, default=None)
 
 
+def _has_loader(disk: Disk) -> bool:
+    return trdos.starts_itself(disk) if disk.model == TR_DOS else plus3dos.is_bootable(disk)
+
+
+def can_start(disk: Disk) -> bool:
+    """Whether it has a BASIC program or a loader of its own, as a blank or data disk has not."""
+    return _has_loader(disk) or first_program(disk) is not None
+
+
+def lack_of_program(disk: Disk) -> str:
+    """What to say of a disk that cannot start."""
+    names = some([spectrum_name(file.name) for file in files_on(disk)])
+    return f"the disk is in the drive, but there is nothing to start: it holds {names or 'no files'}"
+
+
 def program_on(disk: Disk, number: int | None) -> Program:
     """The BASIC program at place `number` of the catalogue, from 1, or else the one that starts."""
     numbered = dict(enumerate(files_on(disk), 1))
@@ -44,6 +59,6 @@ def facts(disk: Disk) -> dict[str, Any]:
         "system": "TR-DOS" if disk.model == TR_DOS else "+3DOS",
         "cylinders": disk.cylinders,
         "sides": disk.sides,
-        "boot_sector": disk.model != TR_DOS and plus3dos.is_bootable(disk),
+        "boot_sector": _has_loader(disk),
         "files": listed,
     }

@@ -7,6 +7,8 @@ from rubberkey_media import limits
 from rubberkey_media.errors import MediaError
 
 PLUS_3, TR_DOS = "plus3", "pentagon"  # the model whose drive it is for
+# A sector's faults. Bad data has the bit of a bad ID too, as the uPD765 reports it.
+BAD_ID, BAD_DATA, NO_DATA, DELETED = 0x0020, 0x2020, 0x0101, 0x4000
 
 
 class Sector(NamedTuple):
@@ -16,6 +18,14 @@ class Sector(NamedTuple):
     n: int
     data: bytes  # several readings, one after another, if it is weak
     faults: int = 0  # the uPD765's status register 1, with register 2 above that
+
+    @property
+    def has_bad_data(self) -> bool:
+        return self.faults & BAD_DATA == BAD_DATA
+
+    @property
+    def lacks_data(self) -> bool:
+        return self.faults & NO_DATA == NO_DATA
 
 
 Tracks = dict[tuple[int, int], tuple[Sector, ...]]  # by cylinder and side; one that is missing is unformatted
@@ -44,6 +54,11 @@ class Disk:
         if any(len(track) > limits.TRACK_SECTORS for track in self.tracks.values()):
             raise MediaError(f"a track has more than {limits.TRACK_SECTORS} sectors")
 
+    def check_size(self, consequence: str = "") -> None:
+        """Refuse a disk that is too full for a file. Formatting can make it so."""
+        if self.size > limits.DISK_BYTES:
+            raise MediaError(f"the disk holds more than {limits.DISK_BYTES >> 20} MB{consequence}")
+
     @property
     def size(self) -> int:
         """The bytes in all its sectors."""
@@ -61,3 +76,21 @@ class Disk:
         """A sector's data, or zeros where there is none."""
         found = (sector.data for sector in self.tracks.get((cylinder, side), ()) if sector.r == record)
         return next(found, b"")[:size].ljust(size, b"\0")
+
+
+def sector_size(size_code: int) -> int:
+    """A sector's bytes. Of a code that no track has room for, the WD1793 reads the two low bits."""
+    return 128 << (size_code if size_code <= 5 else size_code & 3)
+
+
+def check_shape(cylinders: int, sides: int) -> None:
+    if not (1 <= cylinders <= limits.DISK_CYLINDERS and 1 <= sides <= 2):
+        raise MediaError(f"a disk cannot have {cylinders} cylinders and {sides} sides")
+
+
+def of_either(tracks: Tracks, warnings: tuple[str, ...]) -> Disk:
+    """A disk from a format that does not name its machine. The +3's begin with nine sectors of 512 bytes."""
+    is_for_plus_3 = [sector.n for sector in tracks.get((0, 0), ())] == [2] * 9
+    disk = Disk(PLUS_3 if is_for_plus_3 else TR_DOS, tracks, warnings)
+    disk.check_size()
+    return disk

@@ -8,11 +8,18 @@ from rubberkey_media.cursor import Cursor
 from rubberkey_media.disk.disk import PLUS_3, Disk, Sector, Tracks
 from rubberkey_media.errors import MediaError
 
-SIGNATURES = _STANDARD, _EXTENDED = b"MV - CPC", b"EXTENDED CPC"
+_STANDARD, _EXTENDED = b"MV - CPC", b"EXTENDED"  # tools differ on the words after these
 _TRACK = b"Track-Info"
 _PAGE, _SIZES_AT, _SECTORS_AT = 256, 0x34, 0x18
 _GAP, _FILLER = 0x2A, 0xE5
-_TOO_FULL = f"the disk holds more than {limits.DISK_BYTES // limits.MEGABYTE} MB"
+_SIDES = b"\1", b"\2", b"\x81", b"\x82"
+
+
+def looks_like(data: bytes) -> bool:
+    """Whether this is a .dsk, and not a listing whose title starts with the same word."""
+    return data.startswith((_STANDARD, b"EXTENDED CPC")) or (
+        data.startswith(_EXTENDED) and data[0x31:0x32] in _SIDES
+    )
 
 
 def read(data: bytes) -> Disk:
@@ -35,8 +42,7 @@ def read(data: bytes) -> Disk:
         if track.strip(b"\0") and not track.startswith(_TRACK):
             raise MediaError(f"the header of cylinder {place[0]}, side {place[1]} is damaged")
     disk = Disk(PLUS_3, tracks, tuple(warnings))
-    if disk.size > limits.DISK_BYTES:
-        raise MediaError(_TOO_FULL)
+    disk.check_size()
     return disk
 
 
@@ -59,8 +65,7 @@ def _header_size(count: int) -> int:
 
 
 def write(disk: Disk) -> tuple[bytes, list[str]]:
-    if disk.size > limits.DISK_BYTES:  # formatting can add to it
-        raise MediaError(f"{_TOO_FULL}, so the file could not be opened again; a .szx keeps it")
+    disk.check_size(", so the file could not be opened again; a .szx keeps it")
     cylinders = max(disk.cylinders, 1)
     tracks = [_track(*at, disk.tracks.get(at, ())) for at in product(range(cylinders), range(disk.sides))]
     if len(tracks) > _PAGE - _SIZES_AT or any(len(track) > 0xFF * _PAGE for track in tracks):

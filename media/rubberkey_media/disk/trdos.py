@@ -62,9 +62,10 @@ def _is_blank(data: bytes) -> bool:
 def _skips_a_side(image: bytes, used: int) -> bool:
     """Whether a long image of a one-sided disk has the unused side between its tracks, not padding after.
 
-    Then the place of the first file is blank, and there is data past the first free track.
+    Then the place of the first file is blank, and there is data past the end of the last.
     """
-    return _is_blank(image[_TRACK : 2 * _TRACK]) and used > image[_FACTS_AT + 1] + 1
+    free_sector, free_track = image[_FACTS_AT : _FACTS_AT + 2]
+    return _is_blank(image[_TRACK : 2 * _TRACK]) and used > free_track + bool(free_sector)
 
 
 def write_trd(disk: Disk) -> tuple[bytes, list[str]]:
@@ -75,13 +76,33 @@ def write_trd(disk: Disk) -> tuple[bytes, list[str]]:
     # TR-DOS's FORMAT blanks that first track. Otherwise the disk's own loader may use both sides.
     if not _is_blank(_track(disk, 0, 1)) and read_trd(both := _image(disk, 2)).sides == 2:
         return both, losses
-    return image, [*losses, "the disk is one-sided, and what was left on its other side is lost"]
+    return image, [
+        *losses,
+        "the disk is one-sided, and what was left on its other side is lost; .udi keeps all",
+    ]
 
 
 def _odd_tracks(disk: Disk) -> list[str]:
-    usual = [(r, 1, 0) for r in range(1, _SECTORS + 1)]
-    is_usual = all(sorted((s.r, s.n, s.faults) for s in track) == usual for track in disk.tracks.values())
-    return [] if is_usual else ["tracks that were formatted in an unusual way are lost"]
+    last = max(disk.tracks, default=(0, 0))
+    own = product(range(disk.cylinders or 1), range(min(disk.sides, _shape(_track(disk, 0, 0))[1])))
+    is_usual = all(_is_usual(disk, place) for place in {*disk.tracks, *own} if place <= last)
+    return [] if is_usual else ["tracks that were formatted in an unusual way are lost; .udi keeps all"]
+
+
+def _is_usual(disk: Disk, place: tuple[int, int]) -> bool:
+    found = sorted((s.r, s.c, s.n, len(s.data), s.faults) for s in disk.tracks.get(place, ()))
+    return found == [(r, place[0], 1, _SECTOR, 0) for r in range(1, _SECTORS + 1)]
+
+
+def starts_itself(disk: Disk) -> bool:
+    """Whether the ninth sector is too long for TR-DOS's buffer, so that reading it runs the disk's loader."""
+    return any(sector.r == 9 and len(sector.data) > _SECTOR for sector in disk.tracks.get((0, 0), ()))
+
+
+def fits_trd(disk: Disk) -> bool:
+    """Whether a .trd gives back every sector."""
+    image, losses = write_trd(disk)
+    return not losses and _image(read_trd(image)).rstrip(b"\0") == _image(disk).rstrip(b"\0")
 
 
 def _track(disk: Disk, cylinder: int, side: int) -> bytes:
@@ -120,7 +141,9 @@ def write_scl(disk: Disk) -> tuple[bytes, list[str]]:
     entries = list(_entries(image))
     body = SCL_SIGNATURE + bytes([len(entries)]) + b"".join(entry[:-2] for entry, _ in entries)
     body += b"".join(data for _, data in entries)
-    if _image(read_scl(body))[_TRACK:].rstrip(b"\0") != write_trd(disk)[0][_TRACK:].rstrip(b"\0"):
+    if not losses and _image(read_scl(body))[_TRACK:].rstrip(b"\0") != write_trd(disk)[0][_TRACK:].rstrip(
+        b"\0"
+    ):
         losses.append("whatever is outside the files is lost, and they may move; .trd keeps all")
     return body + sum(body).to_bytes(4, "little"), losses
 

@@ -3,8 +3,8 @@
 from rubberkey_media import archives, formats
 
 _KINDS = {
-    "a disk image of another kind": ".fdi .udi .td0 .mgt .opd .opu .d40 .d80",
-    "a single file from a TR-DOS disk": ".$b .$c",
+    "a disk image of another kind": ".td0 .opd .opu .d40 .d80",
+    "a +D or DISCiPLE disk": ".mgt",
     "a Microdrive cartridge": ".mdr .mdv",
     "a snapshot in another emulator's own format": ".sp .slt .zx .zxs .zsf .snp .frz .ach .sem .sit",
     "a tape in another emulator's own format": ".ltp .spc .sta .blk .itm .pan .voc",

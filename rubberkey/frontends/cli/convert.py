@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "target",
         metavar="OUT",
-        help=".tap .tzx .pzx .csw .wav, .szx .z80 .sna, .dsk .trd .scl, .scr .png or .bas",
+        help=".tap .tzx .pzx .csw .wav, .szx .z80 .sna, .dsk .trd .scl .fdi .udi, .scr .png or .bas",
     )
     add("--block", type=number(lowest=1), metavar="N", help="only the program or screen at this block")
     add("--name", type=_tape_name, help="the program's or screen's name on tape")
@@ -108,7 +108,7 @@ def _program(opened: Opened, args: argparse.Namespace) -> Program:
     """One BASIC program, changed as the options say."""
     program = program_in(opened, args.block)
     if not isinstance(opened.value, Tape):
-        rest = "the disk" if opened.format in formats.DISK_WRITERS else "memory"
+        rest = "the disk" if isinstance(opened.value, Disk) else "memory"
         warn(args.target, [f"only the BASIC program and its variables are kept; the rest of {rest} is lost"])
     elif (others := sum(bool(block.data) for block in opened.value.blocks) - 2) > 0:
         warn(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rubberkey.files.opening import open_media
+from rubberkey_media.disk import hobeta
 from rubberkey_media.info import facts_of
 from rubberkey_media.listing.escapes import DIALECTS
 from rubberkey_media.messages import plural
@@ -59,7 +60,8 @@ def _tape(facts: Facts) -> Iterator[str]:
 def _disk(facts: Facts) -> Iterator[str]:
     shape = f"{plural(facts['cylinders'], 'cylinder')}, {plural(facts['sides'], 'side')}"
     holds = plural(len(facts["files"]), "file") + " and a boot sector" * facts["boot_sector"]
-    yield f"{facts['file']}: .{facts['format']} disk for {facts['system']}, {shape}, {holds}"
+    what = "Hobeta file, as a" if f".{facts['format']}" in hobeta.EXTENSIONS else f".{facts['format']}"
+    yield f"{facts['file']}: {what} disk for {facts['system']}, {shape}, {holds}"
     row = "{:>4}  {:<12}  {:<15} {:>7}  {}".format
     if facts["files"]:
         yield row("File", "Name", "Kind", "Bytes", "Start")

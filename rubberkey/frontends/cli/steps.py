@@ -17,11 +17,11 @@ from rubberkey.files import opening, writing
 from rubberkey.frontends.cli.step_options import Step
 from rubberkey.loader import missing_hardware
 from rubberkey.loader.pokes import EarlyPokes
-from rubberkey.machine import screens, szx_chunk
+from rubberkey.machine import disks, screens, szx_chunk
 from rubberkey.ocr.screen_text import readable_text
 from rubberkey.terminal import complain
 from rubberkey_media import screen
-from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS
+from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS, lossless_extension
 from rubberkey_media.messages import plural
 
 _OUTPUTS = "text", "png", "scr", "save"
@@ -171,7 +171,8 @@ class Steps:
                 f"the program's SAVE of {plural(blocks, 'block')} was not kept; --save NAME.tap keeps it"
             )
         if self._machine.ula.drive.writes != self._writes_kept:
-            extension = ".dsk" if self._zx.model == "plus3" else ".trd"
+            disk = disks.in_drive(self._machine)
+            extension = lossless_extension(disk) if disk else ".szx"
             complain(f"what the program wrote to its disk was not kept; --save NAME{extension} keeps it")
 
     # Crashes

@@ -99,9 +99,6 @@ def test_a_disk_that_does_not_fit_is_refused_in_one_line():
         Spectrum().disk.insert(blank_plus3())
     with pytest.raises(Error, match="not a disk"):
         Spectrum().disk.insert("b-jack")
-    need("plus3-0.rom")
-    with pytest.raises(Error, match="no BASIC program to start with"):
-        Spectrum().load(blank_plus3())
 
 
 def basic_file(name, lines, line=10):

@@ -1,0 +1,166 @@
+""".udi: whole tracks as the head meets them, with their gaps, marks and checksums."""
+
+from __future__ import annotations
+
+import struct
+from binascii import crc_hqx
+from bisect import bisect_right
+from itertools import product
+
+from rubberkey_media import limits
+from rubberkey_media.cursor import Cursor
+from rubberkey_media.disk.disk import (
+    BAD_DATA,
+    BAD_ID,
+    DELETED,
+    NO_DATA,
+    Disk,
+    Sector,
+    Tracks,
+    check_shape,
+    of_either,
+    sector_size,
+)
+from rubberkey_media.errors import MediaError
+from rubberkey_media.lazy_numpy import NDArray, np
+
+SIGNATURE = b"UDI!"
+_HEADER = "I3BxI"  # the length, version, last cylinder, last side, and length of an extra header
+_MFM, _FM, _MIXED, _WEAK, _MORE_READINGS, _PACKED = 0, 1, 2, 0x80, 0x83, 0xF0  # kinds of track
+_SYNC = b"\xa1\xa1\xa1"  # before each mark, except in FM, where the mark itself has the odd clock
+_ID_MARK, _DATA_MARK, _DELETED_MARK = 0xFE, 0xFB, 0xF8
+_ID_BYTES = 7  # with its mark and checksum
+_REACH = 100  # bytes from an ID within which its data begins
+_TURN, _GAP, _LEAD = 6250, b"\x4e", bytes(12)
+_FIRST_GAP, _GAP_AFTER_ID, _LONGEST_GAP = 10, 22, 60
+
+
+def read(data: bytes) -> Disk:
+    limits.check_image(data)
+    cursor = Cursor(data, len(SIGNATURE), "the disk")
+    length, version, last_cylinder, last_side, extra = cursor.fields(_HEADER)
+    if version:
+        raise MediaError(f"UDI version {version + 1} is not known")
+    check_shape(last_cylinder + 1, last_side + 1)
+    if len(data) < length:
+        raise MediaError(f"the disk is cut short: it has {len(data):,} of its {length + 4:,} bytes")
+    cursor.take(extra)
+    tracks: Tracks = {}
+    for place in product(range(last_cylinder + 1), range(last_side + 1)):
+        if sectors := _next_track(cursor, f"cylinder {place[0]}, side {place[1]}").sectors():
+            tracks[place] = sectors
+    is_sound = data[length : length + 4] == _checksum(data[:length])
+    return of_either(tracks, () if is_sound else ("the file's checksum is wrong, so it may be damaged",))
+
+
+def _next_track(cursor: Cursor, name: str) -> _Track:
+    kind, length = cursor.fields("BH")
+    for _ in range(limits.TRACK_SECTORS):
+        if kind == _MORE_READINGS:  # their length, with their number in its low bits
+            cursor.take(max(0, (length & ~7) * (length & 7) - 3))
+            kind, length = cursor.fields("BH")
+    if kind == _PACKED:
+        packed_length, (kind, length) = length + 1, cursor.fields("BH")
+        cursor = Cursor(limits.inflate(cursor.take(packed_length), 2 * length + 3, name), 0, name)
+    if kind & ~_WEAK not in (_MFM, _FM, _MIXED):
+        raise MediaError(f"the header of {name} is damaged")
+    data, marked = cursor.take(length), _bits(cursor, length)
+    if kind & _MIXED:
+        _bits(cursor, length)  # which bytes are FM, as their marks show too
+    weak = _bits(cursor, length) if kind & _WEAK else np.zeros(length, bool)
+    return _Track(data, marked, weak)
+
+
+def _bits(cursor: Cursor, count: int) -> NDArray[np.bool_]:
+    packed = np.frombuffer(cursor.take((count + 7) // 8), np.uint8)
+    return np.unpackbits(packed, count=count, bitorder="little").astype(bool)
+
+
+class _Track:
+    def __init__(self, data: bytes, marked: NDArray[np.bool_], weak: NDArray[np.bool_]) -> None:
+        self._bytes, self._marked, self._weak = np.frombuffer(data, np.uint8), marked, weak
+        self._after_sync = np.roll(marked & (self._bytes == _SYNC[0]), 1)
+
+    def sectors(self) -> tuple[Sector, ...]:
+        ids = self._marks(_ID_MARK, _ID_MARK)
+        if len(ids) > limits.TRACK_SECTORS:
+            raise MediaError(f"a track has more than {limits.TRACK_SECTORS} sectors")
+        starts, turn = self._marks(_DELETED_MARK, _DATA_MARK), len(self._bytes)
+        starts += [start + turn for start in starts[:1]]
+        found = []
+        for at, following in zip(ids, [*ids[1:], *(first + turn for first in ids[:1])], strict=True):
+            field, is_good = self._field(at, _ID_BYTES)
+            sector = Sector(field[1], field[2], field[3], field[4], b"", 0 if is_good else BAD_ID)
+            start = next(iter(starts[bisect_right(starts, at) :][:1]), following)
+            if start < min(following, at + _REACH):
+                found.append(self._with_data(sector, start % turn))
+            else:
+                found.append(sector._replace(faults=sector.faults | NO_DATA))
+        return tuple(found)
+
+    def _marks(self, lowest: int, highest: int) -> list[int]:
+        is_mark = (self._after_sync | self._marked) & (self._bytes >= lowest) & (self._bytes <= highest)
+        return list(np.flatnonzero(is_mark).tolist())
+
+    def _field(self, at: int, length: int) -> tuple[bytes, bool]:
+        """The bytes from a mark, which may go on past the index hole, and whether their checksum fits."""
+        field = self._bytes.take(np.arange(at, at + length), mode="wrap").tobytes()
+        return field, crc_hqx(_SYNC * bool(self._after_sync[at]) + field, 0xFFFF) == 0
+
+    def _with_data(self, sector: Sector, at: int) -> Sector:
+        size = sector_size(sector.n)
+        field, is_good = self._field(at, size + 3)
+        data, faults = field[1:-2], (0 if is_good else BAD_DATA) | (DELETED if field[0] < 0xFA else 0)
+        weak = self._weak.take(np.arange(at + 1, at + 1 + size), mode="wrap")
+        if weak.any():  # a second reading, in which those bytes differ
+            data += (np.frombuffer(data, np.uint8) ^ weak * np.uint8(0xFF)).tobytes()
+        return sector._replace(data=data, faults=sector.faults | faults)
+
+
+def write(disk: Disk) -> tuple[bytes, list[str]]:
+    disk.check_size(", so the file could not be opened again; a .szx keeps it")
+    cylinders = max(disk.cylinders, 1)
+    body = b"".join(_stored(disk.tracks.get(at, ())) for at in product(range(cylinders), range(disk.sides)))
+    length = len(SIGNATURE) + struct.calcsize("<" + _HEADER) + len(body)
+    image = SIGNATURE + struct.pack("<" + _HEADER, length, 0, cylinders - 1, disk.sides - 1, 0) + body
+    return image + _checksum(image), []
+
+
+def _stored(sectors: tuple[Sector, ...]) -> bytes:
+    """A track, with gaps as wide as one turn has room for."""
+    track, marked, weak = bytearray(_GAP * _FIRST_GAP), 0, 0
+
+    def add(mark: int, content: bytes, is_bad: bool, gap: int) -> None:
+        nonlocal marked
+        field = _SYNC + bytes([mark]) + content
+        marked |= 0b111 << len(track) + len(_LEAD)
+        track.extend(_LEAD + field + (crc_hqx(field, 0xFFFF) ^ is_bad).to_bytes(2) + _GAP * gap)
+
+    framing = 2 * (len(_LEAD) + len(_SYNC)) + _ID_BYTES + _GAP_AFTER_ID + 3
+    room = _TURN - _FIRST_GAP - sum(framing + sector_size(sector.n) for sector in sectors)
+    gap = min(max(room // max(len(sectors), 1), 1), _LONGEST_GAP)
+    for sector in sectors:
+        add(_ID_MARK, bytes(sector[:4]), sector.faults & BAD_DATA == BAD_ID, _GAP_AFTER_ID)
+        if not sector.lacks_data:
+            size, start = sector_size(sector.n), len(track) + len(_LEAD) + len(_SYNC) + 1
+            data, again = sector.data[:size].ljust(size, b"\0"), sector.data[size : 2 * size]
+            if len(again) == size and len(sector.data) % size == 0:
+                weak |= sum(1 << at for at in range(size) if data[at] != again[at]) << start
+            add(_DELETED_MARK if sector.faults & DELETED else _DATA_MARK, data, sector.has_bad_data, gap)
+    length = max(len(track), _TURN)
+    if length > 0xFFFF:
+        raise MediaError("a track is too long for a .udi")
+    maps = b"".join(bits.to_bytes((length + 7) // 8, "little") for bits in [marked, weak][: 1 + bool(weak)])
+    return struct.pack("<BH", _WEAK if weak else _MFM, length) + track.ljust(length, _GAP) + maps
+
+
+def _checksum(data: bytes) -> bytes:
+    """The format's own CRC-32, which differs from zlib's in that its shifts keep the sign."""
+    table, total = [], 0
+    for entry in range(256):
+        for _ in range(8):
+            entry = entry >> 1 ^ (0xEDB88320 - (1 << 32) if entry & 1 else 0)
+        table.append(entry)
+    for byte in data:
+        total = total >> 8 ^ table[total & 0xFF ^ byte]
+    return (~total).to_bytes(4, "little", signed=True)
