@@ -2,6 +2,7 @@
 
 from rubberkey.engine import key_scripts, waits
 from rubberkey.engine.engine import Engine
+from rubberkey.machine import keys
 from rubberkey_media.basic.program import Program
 from rubberkey_media.basic.tokens import CODES
 from rubberkey_media.disk import catalogue, plus3dos
@@ -10,6 +11,8 @@ from rubberkey_media.messages import spectrum_name
 from rubberkey_media.tape.tape import Tape
 
 _PATIENCE = 1500  # frames until the program has loaded
+AT_PROMPT = "TR-DOS's own RUN"  # a loader that overruns TR-DOS's buffer counts on where that is
+_TO_PROMPT = 100  # frames
 
 
 def how(disk: Disk) -> str:
@@ -17,16 +20,17 @@ def how(disk: Disk) -> str:
     program = catalogue.first_program(disk)
     if disk.model != TR_DOS and (plus3dos.is_bootable(disk) or (program and program.name == b"DISK")):
         return "Loader"
-    if program is None:  # it takes over as TR-DOS looks for that
-        return 'RUN "boot"'
+    if program is None:
+        return AT_PROMPT
     return f'{"RUN" if disk.model == TR_DOS else "LOAD"} "{spectrum_name(program.name)}"'
 
 
 def tr_dos_starter(disk: Disk) -> Tape:
     """RANDOMIZE USR VAL "15619": REM : RUN "name", as a tape, since a name may hold what no key can type."""
     program = catalogue.first_program(disk)
+    assert program
     call = bytes(CODES[word] for word in ("RANDOMIZE", "USR", "VAL"))
-    name = program.name.replace(b'"', b'""') if program else b"boot"
+    name = program.name.replace(b'"', b'""')
     line = b'%s"15619":%c:%c"%s"\r' % (call, CODES["REM"], CODES["RUN"], name)
     return Tape.of(Program(b"\0\1" + len(line).to_bytes(2, "little") + line, autostart=1).tape_blocks())
 
@@ -39,7 +43,12 @@ def start(engine: Engine, disk: Disk) -> None:
         return not (machine.ula.drive.transfers and machine.core.pc >= 0x6000)  # past the DOS's own RAM
 
     with waits.stopping_at_statement(engine, lambda: machine.ula.drive.transfers):
-        if disk.model != TR_DOS:
+        if way == AT_PROMPT:
+            engine.perform(key_scripts.typing(engine, "RANDOMIZE USR 15616\n"))
+            engine.run_frames(_TO_PROMPT)
+            for key in "r", "enter":
+                engine.perform(key_scripts.pressing(engine, keys.parse(key)))
+        elif disk.model != TR_DOS:
             engine.perform(key_scripts.typing(engine, "\n" if way == "Loader" else f"{way}\n"))
             engine.drop_scripts()
         if not (machine.ula.drive.transfers and machine.core.trapped_at == machine.core.fetches):

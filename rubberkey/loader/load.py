@@ -66,7 +66,7 @@ def from_disk(board: Board, disk: Disk) -> Engine:
         _to_first_statement(engine, _LONGEST_PRELUDE)
         engine.machine.insert(None)
     else:
-        engine = boot.switch_on(board)
+        engine = boot.switch_on(board, usr0=can_start and disk_start.how(disk) == disk_start.AT_PROMPT)
     disks.insert(engine.machine, disk, rom)
     if can_start:
         disk_start.start(engine, disk)

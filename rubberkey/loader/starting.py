@@ -90,7 +90,8 @@ def _loaded(
             return load.listening(board, value, choice.procedure.loader, fast=False).machine, True
         return _from_tape(board, value, choice.procedure, options)
     if isinstance(value, Disk):
-        warn(opened.name, [] if catalogue.can_start(value) else [catalogue.lack_of_program(value)])
+        if not catalogue.can_start(value):
+            warn(opened.name, [f"the disk is in, but there is nothing to start: {catalogue.contents(value)}"])
         return load.from_disk(board, value).machine, True
     if isinstance(value, Still):
         will_do = engine and (choice.is_usual or board == engine.machine.board)

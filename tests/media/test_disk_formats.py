@@ -138,3 +138,9 @@ def microdrive():
 def test_other_media_are_refused_by_name(data, name, what):
     with pytest.raises(MediaError, match=f"this is a.*{what}"):
         formats.read(data, name)
+
+
+def test_data_between_the_sectors_gets_a_warning(monkeypatch):
+    monkeypatch.setattr("rubberkey_media.disk.udi._GAP", b"k")
+    (said,) = formats.read(formats.write(PROTECTED, ".udi")[0]).warnings
+    assert said.startswith("cylinder 0 has data between its sectors")

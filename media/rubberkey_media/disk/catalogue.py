@@ -30,10 +30,10 @@ def can_start(disk: Disk) -> bool:
     return _has_loader(disk) or first_program(disk) is not None
 
 
-def lack_of_program(disk: Disk) -> str:
-    """What to say of a disk that cannot start."""
+def contents(disk: Disk) -> str:
+    """The names of its files, for a message."""
     names = some([spectrum_name(file.name) for file in files_on(disk)])
-    return f"the disk is in the drive, but there is nothing to start: it holds {names or 'no files'}"
+    return f"it holds {names or 'no files'}"
 
 
 def program_on(disk: Disk, number: int | None) -> Program:

@@ -32,6 +32,7 @@ _ID_MARK, _DATA_MARK, _DELETED_MARK = 0xFE, 0xFB, 0xF8
 _ID_BYTES = 7  # with its mark and checksum
 _REACH = 100  # bytes from an ID within which its data begins
 _TURN, _GAP, _LEAD = 6250, b"\x4e", bytes(12)
+_FILLERS, _MOST_NOISE = b"\x4e\0\xff\xfc", 4  # the last marks the index hole
 _FIRST_GAP, _GAP_AFTER_ID, _LONGEST_GAP = 10, 22, 60
 
 
@@ -46,11 +47,19 @@ def read(data: bytes) -> Disk:
         raise MediaError(f"the disk is cut short: it has {len(data):,} of its {length + 4:,} bytes")
     cursor.take(extra)
     tracks: Tracks = {}
+    hiding = []
     for place in product(range(last_cylinder + 1), range(last_side + 1)):
-        if sectors := _next_track(cursor, f"cylinder {place[0]}, side {place[1]}").sectors():
+        track = _next_track(cursor, f"cylinder {place[0]}, side {place[1]}")
+        if sectors := track.sectors():
             tracks[place] = sectors
-    is_sound = data[length : length + 4] == _checksum(data[:length])
-    return of_either(tracks, () if is_sound else ("the file's checksum is wrong, so it may be damaged",))
+            hiding += [place[0]] * track.has_data_in_gaps
+    warnings = [
+        f"cylinder {n} has data between its sectors, which is lost; a copy protection may need it"
+        for n in hiding[:1]
+    ]
+    if data[length : length + 4] != _checksum(data[:length]):
+        warnings = ["the file's checksum is wrong, so it may be damaged"]
+    return of_either(tracks, tuple(warnings))
 
 
 def _next_track(cursor: Cursor, name: str) -> _Track:
@@ -80,6 +89,12 @@ class _Track:
     def __init__(self, data: bytes, marked: NDArray[np.bool_], weak: NDArray[np.bool_]) -> None:
         self._bytes, self._marked, self._weak = np.frombuffer(data, np.uint8), marked, weak
         self._after_sync = np.roll(marked & (self._bytes == _SYNC[0]), 1)
+        self._in_gap = ~marked
+
+    @property
+    def has_data_in_gaps(self) -> bool:
+        """Whether what `sectors` has passed over is more than filler and the noise where writes begin."""
+        return len(self._bytes[self._in_gap].tobytes().translate(None, _FILLERS)) > _MOST_NOISE
 
     def sectors(self) -> tuple[Sector, ...]:
         ids = self._marks(_ID_MARK, _ID_MARK)
@@ -104,7 +119,8 @@ class _Track:
 
     def _field(self, at: int, length: int) -> tuple[bytes, bool]:
         """The bytes from a mark, which may go on past the index hole, and whether their checksum fits."""
-        field = self._bytes.take(np.arange(at, at + length), mode="wrap").tobytes()
+        places = np.arange(at, at + length) % len(self._bytes)
+        field, self._in_gap[places] = self._bytes[places].tobytes(), False
         return field, crc_hqx(_SYNC * bool(self._after_sync[at]) + field, 0xFFFF) == 0
 
     def _with_data(self, sector: Sector, at: int) -> Sector:

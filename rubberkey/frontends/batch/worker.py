@@ -25,8 +25,11 @@ from rubberkey.loader import sides
 from rubberkey.loader.missing_hardware import missed
 from rubberkey.ocr.screen_text import readable_text
 from rubberkey_media import screen
+from rubberkey_media.disk import catalogue
+from rubberkey_media.disk.disk import Disk
 from rubberkey_media.listing import convert
 from rubberkey_media.messages import printable
+from rubberkey_media.rzx import Recording
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS
 
@@ -61,6 +64,12 @@ def _open(job: Job, so_far: Result) -> opening.Opened:
             if kind := UNRUNNABLE.get(kind_of(job.path)):
                 raise Error(f"this is {kind}, and cannot be run") from None
             raise
+        if isinstance(opened.value, Disk) and not catalogue.can_start(opened.value):
+            raise Error(f"the disk has no BASIC program to start with; {catalogue.contents(opened.value)}")
+        if isinstance(opened.value, Recording):
+            with suppress(Error):  # its snapshot may lie beside it, where this worker can see that
+                found = opening.fetch(job.path)
+                opened = replace(opened, path=found.path, inner=found.inner, origin=found.origin)
         with suppress(Error):
             so_far.files[".bas"] = convert.write(program_in(opened)).encode()
     return opened

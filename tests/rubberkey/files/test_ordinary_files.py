@@ -7,9 +7,13 @@ import pytest
 
 from rubberkey import Error, Spectrum
 from rubberkey.api.handle import engine_of
-from rubberkey.files.opening import open_media
+from rubberkey.files.opening import fetch, open_media
+from rubberkey.frontends.batch.jobs import BatchOptions, Job
+from rubberkey.frontends.batch.worker import examine
 from rubberkey.frontends.cli import main
 from rubberkey.player.cheats import Cheats
+from rubberkey_media import formats
+from rubberkey_media.disk.disk import Disk, Sector
 from tests.rubberkey.api.test_disks import need
 from tests.support import PROJECT
 
@@ -85,3 +89,19 @@ def test_a_pok_zipped_with_its_game(names, found, tmp_path):
 def test_a_zipped_microdrive_cartridge_is_named():
     with pytest.raises(Error, match=r"a\.mdr: this is a Microdrive cartridge"):
         open_media(zipped({"a.mdr": bytes(543)}))
+
+
+def test_a_disk_whose_ninth_sector_overruns_the_buffer_is_run_from_the_prompt():
+    need("trdos.rom", packaged=False)
+    disk = Disk("pentagon", {(0, 0): (Sector(0, 0, 9, 3, b"mark" * 256),)})
+    zx = Spectrum.open(formats.write(disk, ".fdi")[0])
+    assert zx._machine.ula.drive.transfers and zx.memory[0x5D25 + 512 : 0x5D25 + 516] == b"mark"
+
+
+def test_rows_in_a_batch():
+    def row(path):
+        return examine(Job(path, "", fetch(path).data, BatchOptions()))
+
+    assert "pressed k" in row(f"{CASES}/with-snapshot.zip/keys.rzx").text
+    blank = row(f"{CASES}/blank.trd.gz")
+    assert (blank.status, blank.cause.endswith("it holds no files")) == ("refused", True)

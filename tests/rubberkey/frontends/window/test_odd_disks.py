@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from rubberkey.files.opening import open_media
 from rubberkey.machine import disks
 from rubberkey_media import formats
@@ -11,6 +13,7 @@ from tests.rubberkey.api.test_disks import need
 from tests.support import PROJECT
 
 
+@pytest.mark.filterwarnings("ignore:.*nothing to start")
 def test_a_data_disk_with_an_odd_track_keeps_that_and_what_is_saved(player):
     need("trdos.rom", packaged=False)
     blank, odd = (
