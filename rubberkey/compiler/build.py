@@ -1,7 +1,7 @@
 """Compiles a structure's ENTRIES to an object file. This runs only in a child process."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -29,38 +29,48 @@ def object_code(module: str, name: str, part: int) -> bytes:
     if issubclass(layout, Cpu):
         threaded.define(pipeline, glue, layout, part == 0)
     for entry in layout.ENTRIES if part == 0 else ():
-        _export(pipeline, glue, layout, entry)
-    code = joined(pipeline, glue, layout.ENTRIES)
+        _export(glue, layout, entry)
     if issubclass(layout, Cpu):
+        code = joined(pipeline, glue, layout.ENTRIES)
         fold(code)
     else:
+        code = _linked(pipeline.module(), glue, layout.ENTRIES)
         optimise(code, vectorise=True)
+    code.verify()
     return bytes(target_machine().emit_object(code))
 
 
 def joined(pipeline: NumbaPipeline, glue: ir.Module, entries: Sequence[str]) -> llvm.ModuleRef:
     """`glue` and all that it calls, as one module."""
-    # Simplify each function first, so that its hundreds of inlined copies start small.
+    # Simplify each function that it calls first, so that its hundreds of inlined copies start small.
     module = pipeline.module()
+    _hide(module, lambda name: name not in glue.globals)
     optimise(module, vectorise=False)
+    return _linked(module, glue, entries)
+
+
+def _linked(module: llvm.ModuleRef, glue: ir.Module, entries: Sequence[str]) -> llvm.ModuleRef:
     module.link_in(llvm.parse_assembly(str(glue)))
     module.link_in(_tables())
-    for symbol in (*module.functions, *module.global_variables):
-        if not (symbol.is_declaration or symbol.name in entries or symbol.name.startswith(SHARED)):
-            symbol.linkage = "internal"
+    _hide(module, lambda name: not (name in entries or name.startswith(SHARED)))
     return module
 
 
-def _export(pipeline: NumbaPipeline, module: ir.Module, layout: type[ctypes.Structure], name: str) -> None:
+def _hide(module: llvm.ModuleRef, is_private: Callable[[str], bool]) -> None:
+    """LLVM then spends no time on a function once it has been inlined everywhere."""
+    for symbol in (*module.functions, *module.global_variables):
+        if not symbol.is_declaration and is_private(symbol.name):
+            symbol.linkage = "internal"
+
+
+def _export(module: ir.Module, layout: type[ctypes.Structure], name: str) -> None:
     """A C function `int64 name(structure *)` that calls the method."""
     builder = ir.IRBuilder(
         ir.Function(module, ir.FunctionType(INT64, [BYTE_POINTER]), name).append_basic_block()
     )
     address = builder.function.args[0]
     value = structures.struct_value(builder, address, address)
-    result = structures.call(
-        pipeline.context, builder, getattr(layout, name), [structures.Struct(layout)], [value]
-    )
+    result = structures.call(builder, getattr(layout, name), [structures.Struct(layout)], [value])
     builder.ret(result if result.type == INT64 else INT64(0))
 
 
@@ -75,6 +85,7 @@ def _tables() -> llvm.ModuleRef:
 def fold(module: llvm.ModuleRef) -> None:
     """Inline optimised functions and fold their constant arguments, in a third of the time of `optimise`."""
     passes = llvm.create_new_module_pass_manager()
+    passes.add_strip_non_debug_symbols_pass()  # or each copy of a value would be given a name
     passes.add_always_inliner_pass()
     passes.add_global_dead_code_eliminate_pass()
     passes.add_sccp_pass()

@@ -43,7 +43,7 @@ class Handlers:
     """Declares the handlers of one LLVM module."""
 
     def __init__(self, pipeline: NumbaPipeline, module: ir.Module, machine: type[Cpu]) -> None:
-        self.context, self.module, self.machine = pipeline.context, module, machine
+        self.pipeline, self.module, self.machine = pipeline, module, machine
         self.hot = [(getattr(machine, name).offset, field_type(machine, name)) for name in machine.HOT]
         assert all(offset < note_offset(0) for offset, _ in self.hot)
         self.type = ir.FunctionType(ir.VoidType(), [BYTE_POINTER, *[INT64] * len(self.hot)])
@@ -59,6 +59,16 @@ class Handlers:
         handler.attributes.add("nounwind")
         self.bound_registers(handler)
         return handler
+
+    def template(self, constants: int) -> ir.Function:
+        """A handler with further arguments, to be inlined into each that differs from it only in those."""
+        kind = ir.FunctionType(ir.VoidType(), [*self.type.args, *[INT64] * constants])
+        template = ir.Function(self.module, kind, self.module.get_unique_name("template"))
+        template.calling_convention = _CONVENTION
+        template.attributes.add("alwaysinline")
+        template.attributes.add("nounwind")
+        self.bound_registers(template)
+        return template
 
     def bound_registers(self, function: ir.Function) -> None:
         for argument, (_, ctype) in zip(function.args[1:], self.hot, strict=False):
@@ -105,7 +115,7 @@ class Body:
             values.append(struct_value(self.builder, other[1], other[1]))
         kinds += [types.int64] * len(numbers)
         values += [INT64(number) if isinstance(number, int) else number for number in numbers]
-        return call(self._handlers.context, self.builder, function, kinds, values)  # type: ignore[arg-type]
+        return call(self.builder, function, kinds, values)  # type: ignore[arg-type]
 
     def registers(self) -> list[ir.Value]:
         return load_hot(self.builder, self._hot)
@@ -113,7 +123,7 @@ class Body:
     def jump(self, target: ir.Value) -> None:
         jump(self.builder, target, self.registers())
 
-    def take(self, steps: Sequence[decode.Step], stop: Callable[[], None] | None = None) -> ir.Value:
+    def take(self, steps: Sequence[tuple[Any, Any]], stop: Callable[[], None] | None = None) -> ir.Value:
         """Gives the last step's outcome. One that says STOP leaves, or does `stop`."""
         builder, outcome = self.builder, None
         for function, constants in steps:

@@ -4,108 +4,112 @@ numba would also optimise and assemble every small function on its own, which co
 the rest together. Here they are only collected, to be optimised once as a whole.
 """
 
-from types import FunctionType
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from contextlib import nullcontext
+from types import FunctionType, SimpleNamespace
+from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
-from numba.core import codegen, compiler, typed_passes, types, untyped_passes
-from numba.core.compiler_machinery import PassManager
+from numba.core import bytecode, callconv, codegen, compiler, funcdesc, interpreter, typeinfer, types
 from numba.core.registry import cpu_target
+from numba.core.targetconfig import ConfigStack
 
 from rubberkey.compiler import structures
+from rubberkey.compiler.lowering import Lowering, NeverRaising
+from rubberkey.compiler.structures import Compiled, PlainFunction
 
-_PASSES = (
-    untyped_passes.TranslateByteCode,
-    untyped_passes.FixupArgs,
-    untyped_passes.IRProcessing,
-    typed_passes.NopythonTypeInference,
-    typed_passes.IRLegalization,
-    typed_passes.NativeLowering,
-    typed_passes.NoPythonBackend,
-)
+_NO_WARNINGS = SimpleNamespace(catch_warnings=lambda **_: nullcontext())
 
 
-class Supplied(NamedTuple):
-    """A function whose body does not come from Python, described as numba describes its own."""
-
-    mangled_name: str
-    restype: Any
-    argtypes: tuple[Any, ...]
-    args: tuple[str, ...] = ("cpu",)
-    noalias: bool = False
-    inline: bool = False
+class _Reader(interpreter.Interpreter):
+    def post_process(self, peepholes: Any, code: Any) -> Any:
+        return code  # they are for `with`, `try`, lists and dictionaries
 
 
-class _Pipeline(compiler.CompilerBase):
-    def define_pipelines(self) -> list[PassManager]:
-        manager = PassManager("rubberkey")
-        for step in _PASSES:
-            manager.add_pass(step)
-        manager.finalize()
-        return [manager]
+def _remember(owner: Any, name: str, key: Callable[..., Any]) -> None:
+    """numba searches all that it knows each time that it meets an operator, an attribute or a constant."""
+    search, known = getattr(owner, name), {}
 
+    def answer(*args: Any, **keywords: Any) -> Any:
+        if keywords:
+            return search(*args, **keywords)
+        if (question := key(*args)) not in known:
+            known[question] = search(*args), args  # so that no other object gets the same id
+        return known[question][0]
 
-class _Collector(codegen.JITCodeLibrary):
-    def add_llvm_module(self, module: llvm.ModuleRef) -> None:
-        self._final_module.link_in(module)
-
-    def finalize(self) -> None:
-        pass
-
-
-def _remember_operators() -> None:
-    """numba tries every overload each time that it meets an operator, which is a third of all its work."""
-    resolve, known = types.Function.get_call_type, {}
-
-    def get_call_type(function: Any, context: Any, args: Any, kws: Any) -> Any:
-        if kws or not all(arg in (types.int64, types.boolean) for arg in args):
-            return resolve(function, context, args, kws)
-        if (question := (id(function), *args)) not in known:
-            known[question] = function, resolve(function, context, args, kws)
-        return known[question][1]
-
-    types.Function.get_call_type = get_call_type  # type: ignore[method-assign, assignment]
+    setattr(owner, name, answer)
 
 
 class NumbaPipeline:
     """Compiles functions to LLVM IR, and gathers them into one module."""
 
     def __init__(self) -> None:
-        self.context = cpu_target.target_context
-        self._library = _Collector(self.context.codegen(), "rubberkey")
-        self._compiled: dict[tuple[FunctionType, tuple[Any, ...]], Any] = {}
+        typing = cpu_target.typing_context
+        typing.refresh()
+        cpu_target.target_context.refresh()
+        self.context = cpu_target.target_context.subtarget(enable_nrt=False)
+        self.context.error_model = callconv.create_error_model("numpy", self.context)
+        type(self.context).call_conv = NeverRaising(self.context)
+        self._flags = compiler.Flags()
+        self._flags.nrt, self._flags.error_model = False, "numpy"
+        self._module = self.context.create_module("rubberkey")
+        self._library = codegen.JITCodeLibrary(self.context.codegen(), "rubberkey")
+        self._library.create_ir_module = lambda name: self._module
+        self._compiled: dict[tuple[FunctionType, tuple[Any, ...]], Compiled] = {}
         structures.Routine.compile = self.compile
         types.Literal.ctor_map.pop(int)  # a constant is an int64 like any other, and LLVM folds it
-        _remember_operators()
-        cpu_target.typing_context.refresh()
-        self.context.refresh()
+        _remember(typing, "resolve_value_type", id)
+        _remember(typing, "resolve_value_type_prefer_literal", id)
+        _remember(typing, "resolve_getattr", lambda *question: question)
+        _remember(
+            typing, "resolve_function_type", lambda callee, args, kws: (callee, *args, *dict(kws).items())
+        )
+        _remember(self.context, "get_function", lambda *question: question)
+        _remember(self.context, "get_getattr", lambda *question: question)
 
-    def compile(self, function: FunctionType, kinds: tuple[Any, ...]) -> Any:
-        """numba's descriptor of `function` for these argument types."""
+    def compile(self, function: FunctionType, kinds: tuple[Any, ...]) -> Compiled:
+        """What calls to `function` with these argument types need to know."""
         if (function, kinds) not in self._compiled:
-            flags = compiler.Flags()
-            flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-            flags.nrt, flags.error_model = False, "numpy"
-            flags.forceinline = not getattr(function, "outlined", False)
-            pipeline = _Pipeline(
-                cpu_target.typing_context, self.context, self._library, kinds, None, flags, {}
-            )
-            self.define(function, pipeline.compile_extra(function).fndesc)
+            try:
+                with ConfigStack().enter(self._flags), self.context.push_code_library(self._library):
+                    self._compile(function, kinds)
+            except Exception as error:
+                error.add_note(f"in {function.__module__}.{function.__qualname__}{kinds}")
+                raise
         return self._compiled[function, kinds]
 
-    def define(self, function: FunctionType, descriptor: Any) -> None:
-        kinds = tuple(descriptor.argtypes)
-        self._compiled[function, kinds] = descriptor
+    def _compile(self, function: FunctionType, kinds: tuple[Any, ...]) -> None:
+        identity = bytecode.FunctionIdentity.from_function(function)
+        code = _Reader(identity).interpret(bytecode.ByteCode(identity))
+        inference = typeinfer.TypeInferer(cpu_target.typing_context, code, _NO_WARNINGS)
+        for number, (name, kind) in enumerate(zip(code.arg_names, kinds, strict=True)):
+            inference.seed_argument(name, number, kind)
+        inference.build_constraint()
+        inference.propagate()
+        variables, result, calls = inference.unify()
+        descriptor = funcdesc.PythonFunctionDescriptor.from_specialized_function(
+            code, variables, result, calls, lambda name, *_, **__: name, False, False, ()
+        )
+        written = self.define(function, kinds, result, self._module)
+        if not getattr(function, "outlined", False):
+            written.attributes.add("alwaysinline")
+        Lowering(self.context, self._library, descriptor, code).write(written)
 
-        def emit(context: Any, builder: ir.IRBuilder, sig: Any, values: Any) -> ir.Value:
-            return structures.call(context, builder, function, kinds, values)
-
-        self.context.insert_func_defn([(emit, function, kinds)])
+    def define(
+        self, function: FunctionType, kinds: tuple[Any, ...], result: Any, module: ir.Module
+    ) -> PlainFunction:
+        """The function that calls to `function` will reach. The caller writes its body."""
+        kind = ir.FunctionType(
+            self.context.get_value_type(result), [*map(self.context.get_value_type, kinds)]
+        )
+        compiled = Compiled(f"{function.__name__}.{len(self._compiled)}", kind, result)
+        self._compiled[function, kinds] = compiled
+        return PlainFunction(module, kind, compiled.name)
 
     def module(self) -> llvm.ModuleRef:
         """Everything compiled so far, with what it needs from numba's own library."""
-        module = self._library._final_module
-        for library in set(self._library._linking_libraries):
+        module = llvm.parse_assembly(str(self._module))
+        for library in dict.fromkeys(self._library._linking_libraries):
             module.link_in(library._get_module_for_linking(), preserve=True)
         return module

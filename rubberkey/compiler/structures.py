@@ -10,7 +10,7 @@ import inspect
 import operator
 from collections.abc import Callable
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
@@ -39,10 +39,20 @@ class Pointer(types.Type):
         super().__init__(f"pointer to {element.__name__}")
 
 
+class PlainFunction(ir.Function):
+    """One of ours, which gives its result directly. numba's own give a status."""
+
+
+class Compiled(NamedTuple):
+    name: str
+    type: ir.FunctionType
+    restype: Any  # as numba knows it
+
+
 class Routine(types.Callable):
     """A plain function, or a method whose value is its structure. It is compiled when a call is typed."""
 
-    compile: Callable[[FunctionType, tuple[Any, ...]], Any]
+    compile: Callable[[FunctionType, tuple[Any, ...]], Compiled]
 
     def __init__(self, function: FunctionType, owner: Struct | None = None) -> None:
         self.function, self.owner = function, owner
@@ -105,18 +115,22 @@ def typed_address(builder: ir.IRBuilder, base: ir.Value, offset: int, ctype: CTy
     return builder.bitcast(address, ir.IntType(8 * ctypes.sizeof(ctype)).as_pointer())
 
 
-def call(context: Any, builder: ir.IRBuilder, function: FunctionType, kinds: Any, values: Any) -> ir.Value:
-    compiled = Routine.compile(function, tuple(kinds))
-    sig = signature(compiled.restype, *kinds)
-    return context.call_internal_no_propagate(builder, compiled, sig, values)[1]  # nothing raises
+def call(builder: ir.IRBuilder, function: FunctionType, kinds: Any, values: Any) -> ir.Value:
+    compiled, module = Routine.compile(function, tuple(kinds)), builder.module
+    callee = module.globals.get(compiled.name) or PlainFunction(module, compiled.type, compiled.name)
+    return builder.call(callee, values)
 
 
 def _apart(access: ir.Instruction, group: str) -> ir.Instruction:
     """Tells LLVM that accesses of different groups never meet: a write to memory changes no register."""
-    module = access.module
-    kind = module.add_metadata([group, module.add_metadata(["rubberkey"]), INT64(0)])
-    access.set_metadata("tbaa", module.add_metadata([kind, kind, INT64(0)]))
+    access.set_metadata("tbaa", _tag(access.module, group))
     return access
+
+
+@functools.cache
+def _tag(module: ir.Module, group: str) -> ir.MDValue:
+    kind = module.add_metadata([group, module.add_metadata(["rubberkey"]), INT64(0)])
+    return module.add_metadata([kind, kind, INT64(0)])
 
 
 def _load(builder: ir.IRBuilder, address: ir.Value, ctype: CType, group: str) -> ir.Value:
@@ -164,7 +178,7 @@ def _get_attribute(context: Any, builder: ir.IRBuilder, kind: Struct, value: ir.
     member = inspect.getattr_static(kind.layout, name)
     if isinstance(member, property):
         assert isinstance(member.fget, FunctionType)
-        return call(context, builder, member.fget, [kind], [value])
+        return call(builder, member.fget, [kind], [value])
     if isinstance(member, FunctionType):
         return value
     constant = getattr(kind.layout, name)
@@ -179,7 +193,7 @@ def _set_attribute(context: Any, builder: ir.IRBuilder, sig: Any, args: Any, nam
     if ctype := field_type(kind.layout, name):
         _store(builder, _field_address(builder, kind, args[0], name), ctype, value, name)
     else:
-        call(context, builder, getattr(kind.layout, name).fset, [kind, types.int64], [args[0], value])
+        call(builder, getattr(kind.layout, name).fset, [kind, types.int64], [args[0], value])
 
 
 @templates.infer_global(rarely)
