@@ -5,12 +5,15 @@ import re
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 import zipfile
+from contextlib import chdir
 from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests import support
 
@@ -64,6 +67,27 @@ def run(python, folder, script):
 
 def test_it_takes_only_names_of_our_own(wheel):
     assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info/" not in name} == set(PACKAGES)
+
+
+def test_a_plain_wheel_holds_no_compiled_code_and_needs_no_compiler(wheel):
+    assert wheel.filename.endswith("-py3-none-any.whl")
+    assert [name for name in wheel.namelist() if name.endswith(".bin")] == []
+    assert build_requirements() == []
+
+
+def test_a_prebuilt_wheel_is_compiled_with_the_numba_that_users_get(monkeypatch):
+    monkeypatch.setenv("RUBBERKEY_PREBUILD", "1")
+    project = tomllib.loads((support.PROJECT / "pyproject.toml").read_text())["project"]
+    (ours,) = (each for each in project["dependencies"] if each.startswith("numba"))
+    assert Requirement(ours) in map(Requirement, build_requirements())
+
+
+def build_requirements():
+    support.module("hatchling")
+    from hatchling import build
+
+    with chdir(support.PROJECT):
+        return build.get_requires_for_build_wheel()
 
 
 @pytest.mark.parametrize("package", PACKAGES)

@@ -11,6 +11,7 @@ from rubberkey.errors import Error, blaming
 from rubberkey.files.writing import write_atomically
 
 TRANSLATION = "Translation"  # the name of those files; a core's have its class's
+PREBUILT = Path(__file__).with_name("prebuilt")  # where a wheel may bring such files
 _UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another version's file is deleted
 _LONGEST_BUILD = 120  # seconds to wait for another process that is compiling the same
 
@@ -27,7 +28,7 @@ def folder() -> Path:
 
 def fetch(name: str, key: str, build: Callable[[], bytes]) -> bytes:
     path = folder() / f"{name}-{key}.bin"
-    if code := use(path):
+    if code := read(PREBUILT / path.name) or use(path):
         return code
     from filelock import FileLock
 

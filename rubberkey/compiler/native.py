@@ -1,5 +1,6 @@
 """Gives a structure's compiled methods, from the cache or by compiling them."""
 
+import ctypes
 import hashlib
 import marshal
 import os
@@ -41,12 +42,13 @@ def native(layout: Any, alongside: Any = None) -> SimpleNamespace:
 @remembered
 def key(layout: type) -> str:
     """A structure's key in the cache. It changes with the host, LLVM, and any source that is compiled."""
-    import llvmlite
+    import llvmlite.binding
 
     from rubberkey.compiler import host
 
     own = Path(sys.modules[layout.__module__].__file__ or "").read_bytes()
-    identity = host.description(), llvmlite.__version__, layout.__module__, _digest_of_sources()
+    versions = llvmlite.__version__, llvmlite.binding.llvm_version_info
+    identity = host.description(), versions, layout.__module__, ctypes.sizeof(layout), _digest_of_sources()
     return hashlib.sha256(repr(identity).encode() + own).hexdigest()[:24]
 
 

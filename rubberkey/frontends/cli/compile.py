@@ -5,12 +5,7 @@ import argparse
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.compiler import cache
 from rubberkey.compiler.native import native
-from rubberkey.core.bare_z80 import BareZ80
-from rubberkey.core.cores import CORES
-from rubberkey.core.probed import PROBED
-from rubberkey.core.renderer import Renderer, WideRenderer
-from rubberkey.core.scaler import Scaler
-from rubberkey.core.work_queue import WorkSlots
+from rubberkey.core.units import units
 from rubberkey.machine.options import is_available
 from rubberkey_ula.models import MODELS
 
@@ -47,9 +42,7 @@ def execute(args: argparse.Namespace) -> int:
         if args.model or name in _USUAL:
             zx.load(_BASIC)
             programs.append(zx)
-    debuggers = (PROBED[CORES[MODELS[name]]] for name in names)
-    cpm = [] if args.model else [BareZ80]
-    for layout in Renderer, WideRenderer, Scaler, WorkSlots, *debuggers, *cpm:
+    for layout in units(names, cpm=not args.model):
         native(layout)
     for zx in programs:
         zx.translate(_FRAMES)
