@@ -1,4 +1,4 @@
-"""A fast, cycle-exact, scriptable ZX Spectrum. Start with `Spectrum`."""
+"""A fast, cycle-exact, scriptable ZX Spectrum. Start with `Spectrum`, or `Z80` for the bare CPU."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -7,11 +7,13 @@ from rubberkey.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from rubberkey.api.spectrum import Spectrum
+    from rubberkey.api.z80 import Z80
     from rubberkey.engine.stop import Stop
     from rubberkey.errors import Error, MediaWarning, Timeout
     from rubberkey.frontends.pytest_plugin import assert_cycles, assert_screen, assert_sound
 
 __all__ = [
+    "Z80",
     "Error",
     "MediaWarning",
     "Spectrum",
@@ -28,6 +30,7 @@ _HOMES = {
     "Spectrum": "api.spectrum",
     "Stop": "engine.stop",
     "Timeout": "errors",
+    "Z80": "api.z80",
     "assert_cycles": "frontends.pytest_plugin",
     "assert_screen": "frontends.pytest_plugin",
     "assert_sound": "frontends.pytest_plugin",

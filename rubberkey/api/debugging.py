@@ -1,4 +1,4 @@
-"""The debugging methods of `Spectrum`. Each imports its work when it is first used."""
+"""The debugging methods of `Spectrum` and `Z80`. Each imports its work when it is first used."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from rubberkey.debug.profiling import Profile
     from rubberkey.debug.reverse import Reverser, Write
     from rubberkey.debug.stepping import Stepper
+    from rubberkey.debug.sweep_result import Sweep
     from rubberkey.debug.tracing import Trace
     from rubberkey_z80.disassembler import Instruction
 
@@ -36,7 +37,7 @@ every_labels_hooks: list[Callable[[Engine], None]] = []  # for all machines in t
 
 @guard_class("_engine.machine")
 class Debugging(Handle):
-    """The part of `Spectrum` that has breakpoints, stepping, profiles and going back."""
+    """The part of `Spectrum` and `Z80` that has breakpoints, stepping, profiles and going back."""
 
     def _debug(self) -> Debugger:
         from rubberkey.debug.debugger import debugger_of
@@ -96,9 +97,23 @@ class Debugging(Handle):
         Memory keeps what it did, and the registers go back to what they were. Breakpoints do not stop it.
         After `timeout` frames it raises Timeout, and leaves the machine in the routine.
         """
-        from rubberkey.debug.call_cost import call
+        from rubberkey.debug.call_cost import Plan, call
 
-        return call(self._debug(), address, frame_tstate, bool(interrupts), timeout, stack, registers)
+        plan = Plan(self._engine, address, bool(interrupts), timeout, stack, registers)
+        return call(self._debug(), plan, frame_tstate)
+
+    def sweep(
+        self, address: int | str, *, interrupts: bool = False, timeout: int = 3000, **arguments: Any
+    ) -> Sweep:
+        """Call a routine for every combination of inputs, each from this same state, which is left as it is.
+
+        The arguments are those of `call`. Give a range, list or array for each register, flag, word of
+        `stack` or `frame_tstate` that is to be swept: the results have an axis for each, in that order.
+        Raises `Timeout` naming the first input that does not return, and `Error` for over 2**26 inputs.
+        """
+        from rubberkey.debug.sweeping import sweep
+
+        return sweep(self._engine, address, bool(interrupts), timeout, arguments)
 
     def profile(self) -> AbstractContextManager[Profile]:
         """Count the T-states and hits of whatever runs in a `with` block."""
@@ -125,6 +140,7 @@ class Debugging(Handle):
     def _stepper(self, timeout: int) -> Stepper:
         from rubberkey.debug.stepping import Stepper
 
+        self._engine.require_rest()
         return Stepper(self._debug(), whole_number("the timeout", timeout, lowest=1))
 
     def step(self, count: int = 1) -> Stop:

@@ -24,9 +24,9 @@ def opaque(number: int) -> int:
     return number
 
 
-def call_native(entry: int, structure: int) -> int:
-    """An entry of another compiled unit. Both are addresses."""
-    return int(ENTRY(entry)(structure))
+def call_native(entry: int, *arguments: int) -> int:
+    """Call the C function at an address, such as another compiled unit's entry."""
+    return int(ctypes.CFUNCTYPE(*[ctypes.c_int64] * (1 + len(arguments)))(entry)(*arguments))
 
 
 def seen(word: Any) -> int:

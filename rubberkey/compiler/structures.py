@@ -223,12 +223,13 @@ def _opaque(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Valu
 
 @templates.infer_global(call_native)
 class _CallNative(templates.ConcreteTemplate):
-    cases = (signature(types.int64, types.int64, types.int64),)
+    cases = tuple(signature(types.int64, *[types.int64] * count) for count in range(1, 6))
 
 
-@lower_builtin(call_native, types.int64, types.int64)
+@lower_builtin(call_native, types.VarArg(types.int64))
 def _call_native(context: Any, builder: ir.IRBuilder, sig: Any, args: Any) -> ir.Value:
-    return builder.call(builder.inttoptr(args[0], ir.FunctionType(INT64, [INT64]).as_pointer()), [args[1]])
+    kind = ir.FunctionType(INT64, [INT64] * (len(args) - 1))
+    return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
 
 
 @templates.infer_global(seen)

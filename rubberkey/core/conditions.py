@@ -12,7 +12,7 @@ from rubberkey.core.probe import GUARDED, NOWHERE, Access, Guard, Term
 END, NUMBER, VARIABLE, PEEK, BINARY = range(5)
 OR, AND, EQUAL, UNEQUAL, LESS, AT_MOST, MORE, AT_LEAST = range(8)
 BIT_OR, BIT_XOR, BIT_AND, LEFT, RIGHT, ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER = range(8, 18)
-# In the order in which `_variable` tests for them.
+# In the order in which `variable` tests for them.
 VARIABLES = (
     *("af", "bc", "de", "hl", "ix", "iy", "sp", "pc", "af_", "bc_", "de_", "hl_", "memptr", "i", "r", "im"),
     *("iff1", "iff2", "frame_tstate", "paging", "rom", "address", "value", "old"),
@@ -27,7 +27,7 @@ def allows(core: Bus, guard: Guard, access: Access) -> bool:
 
 
 def _term(core: Bus, term: Term, access: Access) -> int:
-    source = 0 if rarely(term.variable == NOWHERE) else _variable(core, access, term.variable)
+    source = 0 if rarely(term.variable == NOWHERE) else variable(core, access, term.variable)
     if rarely(term.offset != NOWHERE):
         source += term.offset
         source = core.peek(source & 0xFFFF) | core.peek(source + 1 & 0xFFFF) << 8
@@ -47,7 +47,7 @@ def evaluate(core: Bus, code: Any, stack: Any, access: Access) -> int:
             high = core.peek(address + 1 & 0xFFFF) if argument == 2 else 0
             stack[depth - 1] = core.peek(address & 0xFFFF) | high << 8
         else:
-            stack[depth] = argument if operation == NUMBER else _variable(core, access, argument)
+            stack[depth] = argument if operation == NUMBER else variable(core, access, argument)
             depth += 1
     return stack[0]
 
@@ -76,7 +76,7 @@ def _holds(operator: int, a: int, b: int) -> bool:
     return a > b if operator == MORE else a >= b
 
 
-def _variable(core: Bus, access: Access, n: int) -> int:
+def variable(core: Bus, access: Access, n: int) -> int:
     if not rarely(n >= 4):
         return (core.af | core.bc << 16 | core.de << 32 | core.hl << 48) >> (16 * n & 63) & 0xFFFF
     if n < 8:

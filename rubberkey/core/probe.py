@@ -2,13 +2,15 @@
 
 from ctypes import POINTER, Structure, c_int32, c_int64, c_uint8, c_uint16
 
-from rubberkey.core.bus import Probe
-from rubberkey.core.call_stack import NOWHERE, CallStack
+from rubberkey.core.bus import Bus, Probe
+from rubberkey.core.call_stack import NOWHERE, CallStack, rise
 from rubberkey_ula.paging import MEMORY_SIZE
 
 __all__ = ["NOWHERE", "Probe"]
 
-STOPPED = 64  # a reason for a run to end, beside those in traps.py
+# Reasons for a run to end, beside those in traps.py. The last two are a bare Z80's: a HALT, if it
+# `stops_at_halt`, and an exception in a user's function.
+STOPPED, HALTED, FAILED = 64, 256, 512
 
 # Kinds of point and of access. Up to LEAVE, which marks what lies outside a range, they are bits in `marks`.
 EXECUTE, READ, WRITE, IN, OUT, GOAL, LEAVE, LINE, INTERRUPTED = (1 << bit for bit in range(9))
@@ -20,6 +22,7 @@ STACK_DEPTH = 32
 MOST_ACCESSES = 16  # in one step
 FRAME_RING = 4096
 USR_RETURN = 0x2D2B  # STACK-BC, to which USR's machine code returns
+DIRTY_SHIFT = 8  # from a place to its entry in `dirty`
 GUARDED = 1 << 32  # far above any variable
 
 
@@ -141,6 +144,7 @@ Probe._fields_ = (
     ("line_counted", c_int64),  # the `moment` of the last statement
     ("covering", c_int64),
     ("covered", POINTER(LineCount)),  # shared with forks
+    ("dirty", c_uint8 * (MEMORY_SIZE >> DIRTY_SHIFT)),  # the parts of memory that a sweep has to put back
     ("marks", c_uint8 * 0x10000),  # by address and by port
     ("goals", c_int64 * 0x10000),  # by address, a bit for each 16K of the memory array in which it counts
     ("costs", Spent * MEMORY_SIZE),  # by place, as are the next two
@@ -150,3 +154,8 @@ Probe._fields_ = (
     ("calls", CallStack),
     ("line_costs", Spent * (NO_LINE + 1)),
 )
+
+
+def has_returned(core: Bus, probe: Probe, slot: int) -> bool:
+    """Whether PC is at a call's return address by a jump. Code with no RET may run on into it."""
+    return not 0 < core.pc - probe.at <= 4 or rise(core.sp, slot) > 0

@@ -4,12 +4,17 @@ They add no field, so either build can carry on from where the other stopped. In
 code they only count and take notes. Whatever needs thought is done between two stretches of it.
 """
 
+from collections.abc import Callable
+
 from rubberkey.compiler.hints import outlined, rarely
 from rubberkey.core import call_stack, traps
+from rubberkey.core.bare_z80 import BareZ80, MappedZ80
 from rubberkey.core.conditions import allows, evaluate
 from rubberkey.core.cores import CORES, named_class
 from rubberkey.core.probe import (
+    DIRTY_SHIFT,
     EXECUTE,
+    FAILED,
     FRAME_RING,
     GOAL,
     IN,
@@ -34,10 +39,7 @@ from rubberkey.core.probe import (
 from rubberkey.core.run_loop import Core
 from rubberkey_z80 import interrupts
 
-# Compiled code has no super().
-_run, _execute, _take_interrupt, _stay_halted = Core.run, Core.execute, Core.take_interrupt, Core.stay_halted
-_read, _write, _read_port, _write_port = Core.read, Core.write, Core.read_port, Core.write_port
-
+_WRAPPED = "run", "execute", "take_interrupt", "stay_halted", "read", "write", "read_port", "write_port"
 _RET = 0xC9
 
 
@@ -52,18 +54,26 @@ class Probed(Core):
     SHORTCUTS = TRANSLATES = False
     RECONSIDERS = True
 
+    # The plain core's own methods, since compiled code has no super().
+    plain_run: Callable[[], int]
+    plain_execute: Callable[[], None]
+    plain_take_interrupt: Callable[[], None]
+    plain_stay_halted: Callable[[], None]
+    plain_read: Callable[[int], int]
+    plain_write: Callable[[int, int], None]
+    plain_read_port: Callable[[int], int]
+    plain_write_port: Callable[[int, int], None]
+
     def run(self) -> int:
         probe = self.probe[0]
         probe.line_since = probe.calls.since = self.clock()
         if probe.nmi_due:
             probe.nmi_due = 0
-            self.begin_step(NMI)
-            interrupts.nmi(self)
-            self.end_interrupt()
-        reason = _run(self)
+            self.take_nmi()
+        reason = self.plain_run()
         self.enter_line(probe.line)
         call_stack.settle(probe.calls, self.clock())
-        return STOPPED if self.must_stop() else reason
+        return STOPPED if self.must_stop() and reason != FAILED else reason
 
     def must_stop(self) -> bool:
         probe = self.probe[0]
@@ -173,22 +183,23 @@ class Probed(Core):
         self.probe[0].contended += tstates
 
     def read(self, address: int) -> int:
-        value = _read(self, address)
+        value = self.plain_read(address)
         self.watch(READ, address, value, value)
         return value
 
     def write(self, address: int, value: int) -> None:
         self.watch(WRITE, address, value, self.peek(address))
-        _write(self, address, value)
+        self.probe[0].dirty[self.locate(address) >> DIRTY_SHIFT] = 1
+        self.plain_write(address, value)
 
     def read_port(self, port: int) -> int:
-        value = _read_port(self, port)
+        value = self.plain_read_port(port)
         self.watch(IN, port, value, value)
         return value
 
     def write_port(self, port: int, value: int) -> None:
         self.watch(OUT, port, value, value)
-        _write_port(self, port, value)
+        self.plain_write_port(port, value)
 
     def watch(self, kind: int, address: int, value: int, old: int) -> None:
         probe = self.probe[0]
@@ -217,7 +228,7 @@ class Probed(Core):
         start, fetches = self.t, self.fetches
         if probe.stepping or after_tape:
             self.deadline = 0
-        _execute(self)
+        self.plain_execute()
         if self.fetches != fetches:  # else a trap came first
             self.count_busy(start)
             if probe.marks[self.pc] & LEAVE:
@@ -232,9 +243,17 @@ class Probed(Core):
         use = self.probe[0].frames[self.ula.frame & FRAME_RING - 1]
         if self.halted and not use.woken:
             use.woken, use.woken_after, use.mark = 1, use.busy, progress(self)
-        _take_interrupt(self)
+        self.plain_take_interrupt()
         use.interrupts += 1
         self.end_interrupt()
+
+    def take_nmi(self) -> None:
+        self.begin_step(NMI)
+        self.plain_take_nmi()
+        self.end_interrupt()
+
+    def plain_take_nmi(self) -> None:
+        interrupts.nmi(self)
 
     @outlined
     def end_interrupt(self) -> None:
@@ -254,7 +273,7 @@ class Probed(Core):
         if not self.iff1:  # so that INT does not cut the step short
             self.deadline = self.until if self.until < frame else frame
         self.begin_step(WAIT)
-        _stay_halted(self)
+        self.plain_stay_halted()
         place, waited, stack = self.locate(self.pc - 1 & 0xFFFF), self.t - probe.since, probe.calls
         probe.addresses[place] = self.pc - 1
         probe.costs[place].tstates += waited
@@ -416,7 +435,32 @@ class Probed(Core):
         probe.line, probe.line_since = line, self.clock()
 
 
-PROBED = {
-    core: named_class(__name__, f"Probed{core.__name__}", (Probed, core), TITLE=f"{core.TITLE}'s debugger")
-    for core in set(CORES.values())
-}
+def _probed(core: type[Core]) -> type[Core]:
+    own = {f"plain_{name}": getattr(core, name) for name in _WRAPPED}
+    title = f"{core.TITLE}'s debugger"
+    return named_class(__name__, f"Probed{core.__name__}", (Probed, core), TITLE=title, **own)
+
+
+_begin_instruction, _execute_from_bus = Probed.begin_instruction, MappedZ80.execute_from_bus
+
+
+class ProbedZ80(_probed(MappedZ80)):  # type: ignore[misc]
+    """The bare Z80's instrumented core, which also serves whenever it has ROM or claimed addresses."""
+
+    plain_execute, plain_take_nmi = MappedZ80.run_stretch, MappedZ80.take_nmi
+
+    def begin_instruction(self) -> None:
+        _begin_instruction(self)
+        link = self.link[0]
+        link.pc, link.t, link.fetches = self.pc, self.t, self.fetches
+
+    def execute_from_bus(self) -> None:
+        """Its time is counted as the interrupt's, and not as an instruction's too."""
+        probe = self.probe[0]
+        counting, probe.counting = probe.counting, 0
+        _execute_from_bus(self)
+        probe.counting = counting
+
+
+PROBED: dict[type[Core], type[Core]] = {core: _probed(core) for core in set(CORES.values())}
+PROBED[BareZ80] = ProbedZ80

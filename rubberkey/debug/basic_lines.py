@@ -4,6 +4,7 @@ from rubberkey.basic.state import Basic
 from rubberkey.core.call_stack import BY_USR
 from rubberkey.debug.call_stack import ROM_END
 from rubberkey.debug.debugger import Debugger
+from rubberkey.debug.listings import running_line
 from rubberkey.machine.machine import Machine
 
 _ERR_SP = 0x5C3D  # the GO SUB stack lies above the word that this points to
@@ -17,7 +18,7 @@ def is_running(debugger: Debugger) -> bool:
     return (
         machine.core.pc < ROM_END
         and not machine.report
-        and Basic(machine).line is not None
+        and running_line(machine) is not None
         and not any(call.kind == BY_USR or call.site >= ROM_END for call in stack.active[1 : stack.depth + 1])
     )
 

@@ -108,6 +108,8 @@ def at_source_line(file: str, number: int, condition: Condition, engine: Engine)
 
 
 def at_line(line: int, statement: int, condition: Condition, engine: Engine) -> Trigger:
+    if not engine.machine.rom_end:
+        raise UsageError("a bare Z80 has no BASIC")
     at = whole_number("the line", line, NO_LINE - 1) << 8 | whole_number("the statement", statement, 127, 1)
     title = f"break at line {line}" + (f":{statement}" if statement > 1 else "")
     return _trigger(title, [_part(LINE, at, at)], condition, engine)

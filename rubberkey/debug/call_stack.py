@@ -96,7 +96,7 @@ def guessed(machine: Machine) -> bytes:
             break
         opcode = machine.core.peek(back - 3 & 0xFFFF)
         entry, last = machine.word(back - 2), machine.word(back - 1)
-        if opcode == _CALL and entry < PAGE and inner >= ROM_END:
+        if opcode == _CALL and entry < machine.rom_end and inner >= ROM_END:
             break  # the ROM did not go there, so PC was put there, and this is an earlier program's stack
         if opcode == _CALL or (opcode & 0xC7 == 0xC4 and 0 <= inner - entry < _NEAR):
             inner = back - 3 & 0xFFFF

@@ -1,4 +1,4 @@
-"""A profile as pictures and for other viewers: a flame graph, speedscope's format, and a plot of frames."""
+"""Measurements as pictures and for other viewers: flame graphs, a plot of frames, and a sweep's spread."""
 
 import json
 from collections.abc import Container, Mapping, Sequence
@@ -96,3 +96,24 @@ def frame_plot(
     parts.append(_text(_WIDTH - _MARGIN, floor + 24, f"frame {first + max(len(busy) - 1, 0)}", "end"))
     title = "Busy T-states in each frame. A black mark below is a missed interrupt."
     return _svg(floor + 34, title + " Red is over the budget." * (budget is not None), parts)
+
+
+def histogram(counts: Sequence[int], first: int, width: int, mean: float, title: str) -> str:
+    """An SVG bar chart of how many inputs took each time. A bar covers `width` times, from `first` on."""
+    room, floor, top = _WIDTH - _PLOT_LEFT - _MARGIN, _PLOT_TOP + _PLOT_HEIGHT, max(counts)
+    step, parts = room / len(counts), []
+    for bar, count in enumerate(counts):
+        low, height = first + bar * width, max(count / top * _PLOT_HEIGHT, 2)  # a lone worst case must show
+        tip = f"{low:,}{f' to {low + width - 1:,}' * (width > 1)} T-states: {count:,}"
+        if count:
+            parts.append(_box(_PLOT_LEFT + bar * step, floor - height, step - (step > 4), height, _BLUE, tip))
+    for y, level in (floor, 0), (_PLOT_TOP, top):
+        parts += _box(_PLOT_LEFT, y, room, 1, _GREY), _text(_PLOT_LEFT - 6, y + 4, f"{level:,}", "end")
+    for bar in range(0, len(counts), -(-len(counts) // 12)):
+        x = _PLOT_LEFT + (bar + 0.5) * step
+        parts += _box(x, floor, 1, 5, "black"), _text(x, floor + 18, f"{first + bar * width:,}", "middle")
+    parts.append(_box(_PLOT_LEFT + (mean - first + 0.5) / width * step, _PLOT_TOP, 1, _PLOT_HEIGHT, _RED))
+    parts.append(
+        _text(_PLOT_LEFT + room / 2, floor + 36, "Inputs by T-states. The red line is the mean.", "middle")
+    )
+    return _svg(floor + 46, title, parts)

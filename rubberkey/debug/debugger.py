@@ -9,7 +9,6 @@ from contextlib import contextmanager, nullcontext
 import numpy as np
 from numpy.typing import NDArray
 
-from rubberkey.basic.state import Basic
 from rubberkey.compiler.native import native
 from rubberkey.core.call_stack import DEEPEST, OUTERMOST, CallStack, PathCost
 from rubberkey.core.probe import (
@@ -23,14 +22,13 @@ from rubberkey.core.probe import (
     Access,
     Guard,
     Point,
-    Probe,
 )
 from rubberkey.core.probed import PROBED
 from rubberkey.debug import call_stack
 from rubberkey.debug.breakpoints import BY_TAPE, Trigger, hit_of
 from rubberkey.debug.coverage import BasicCounters, CodeCounters, LineCounts, basic_rows, note_uncounted
 from rubberkey.debug.frame_log import LONGEST_RUN, FrameLog
-from rubberkey.debug.listings import listing_of, why_uncounted
+from rubberkey.debug.listings import listing_of, running_line, why_uncounted
 from rubberkey.engine import banks
 from rubberkey.engine.driver import Driver
 from rubberkey.engine.engine import Engine
@@ -65,8 +63,7 @@ class Debugger(Driver):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine.machine)
         self.engine = engine
-        self.probe = probe = storage.allocate(Probe)
-        probe.out_depth, probe.line = NOWHERE, NO_LINE
+        self.probe = probe = storage.new_probe()
         self.points: Mapping[Breakpoint, Trigger] = {}
         self.users = 0  # of the counters, the call stack and the goals
         self.frame_log: FrameLog | None = None  # while there is a profile
@@ -215,7 +212,7 @@ class Debugger(Driver):
 
     def find_line(self) -> None:
         """Take up BASIC's line, after a time in which the probe did not follow it."""
-        line = Basic(self.machine).line
+        line = running_line(self.machine)
         self.probe.line = NO_LINE if line is None or self.machine.report or self.machine.awaits_key else line
 
     @property
@@ -246,7 +243,7 @@ class Debugger(Driver):
             if probe.arrived:
                 return Stop("step", machine.core.pc)
             if reason != STOPPED:
-                return None
+                return self.stop_for(reason)
 
     def nmi(self, stoppable: bool) -> Stop | None:
         if not self.is_needed:

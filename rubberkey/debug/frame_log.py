@@ -56,6 +56,6 @@ class FrameLog:
     def _logged(self, frame: int) -> LoggedFrame:
         use = self._ring[frame % FRAME_RING]
         woken_after = use.woken_after if use.woken else None
-        return LoggedFrame(
-            frame - self._machine.first_frame, use.busy, not use.interrupts, woken_after, use.mark
-        )
+        # A bare Z80's frames have no interrupt to miss.
+        missed = bool(self._machine.model.timing.interrupt) and not use.interrupts
+        return LoggedFrame(frame - self._machine.first_frame, use.busy, missed, woken_after, use.mark)

@@ -47,8 +47,15 @@ def why_uncounted(engine: Engine) -> str | None:
     return f"{names}: the BASIC was not counted, as no {wanted} with the same program lies beside it"
 
 
+def running_line(machine: Machine) -> int | None:
+    """The line of BASIC that is running or ran last, if any."""
+    return Basic(machine).line if machine.rom_end else None
+
+
 def lines_in(machine: Machine) -> dict[int, str]:
     """The text of each line of its BASIC program, by number. Empty if it has none."""
+    if not machine.rom_end:
+        return {}
     try:
         return {int(row.split()[0]): row for row in Basic(machine).listing.splitlines() if row[:1].isdigit()}
     except Error:
@@ -65,6 +72,8 @@ def stored_lines(stored: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _program(engine: Engine) -> bytes:
+    if not engine.machine.rom_end:
+        return b""
     try:
         return program_in_ram(b"".join(map(engine.machine.bank, BASIC_BANKS))).lines
     except MediaError:

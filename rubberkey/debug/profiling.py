@@ -25,7 +25,6 @@ from rubberkey.engine import banks
 from rubberkey.errors import UsageError
 from rubberkey.symbols.table import Address, Symbols
 from rubberkey_media.messages import plural, printable, some
-from rubberkey_ula.paging import PAGE
 
 Key = TypeVar("Key")
 
@@ -193,13 +192,14 @@ class Profile:
         return self._engine.symbols.under(banks.usual_paging(address))
 
     def _by_label(self, spots: list[_Spot]) -> dict[str, Cost]:
+        rom_end = self._engine.machine.rom_end
         ran = {(spot.address.bank, int(spot.address)): spot.address for spot in spots}
 
         def start_of(address: Address) -> int | None:
             start = self._symbols(address).before(address)
             while start and (address.bank, start) not in ran and is_inside_one(address.bank, start):
                 start = self._symbols(address).before(start - 1)  # a constant, or an operand's name
-            if start is None or start >= PAGE:
+            if start is None or start >= rom_end:
                 return start
             # A small value is likely a constant, unless code has run at it.
             return start if (address.bank, start) in ran and address - start < _ROM_REACH else None
@@ -210,7 +210,7 @@ class Profile:
 
         def row(spot: _Spot) -> tuple[str, int, int]:
             if (start := start_of(spot.address)) is None:
-                return "(ROM)" if spot.address < PAGE else "(no label)", spot.tstates, 0
+                return "(ROM)" if spot.address < rom_end else "(no label)", spot.tstates, 0
             return self._symbols(spot.address).names[start], spot.tstates, spot.hits * (spot.address == start)
 
         return _summed(map(row, spots))
@@ -258,7 +258,9 @@ class Profile:
         if halted:
             rows.append(row(halted, None, charts.WAITING))
         rows.append(f"{total:13,} in all, {self.contended:,} of them lost to contention")
-        return "\n".join(map(printable, rows + self._frame_rows() * bool(halted)))
+        return "\n".join(
+            map(printable, rows + self._frame_rows() * bool(halted and self._engine.machine.rom_end))
+        )
 
     def _working(self, by: str) -> tuple[dict[Any, Cost], Callable[[Any], str]]:
         """Costs without the wait in HALT, and the words for each key."""

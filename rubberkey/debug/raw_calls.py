@@ -4,6 +4,7 @@ import re
 
 from rubberkey.engine import registers
 from rubberkey.errors import UsageError
+from rubberkey.machine.bare import BareMachine
 from rubberkey.machine.machine import Machine
 from rubberkey_ula.paging import PAGE, is_contended
 
@@ -11,14 +12,18 @@ _ZEROED = ("af", "bc", "de", "hl", "af_", "bc_", "de_", "hl_", "ix", "memptr", "
 _STKEND, _RAMTOP = 0x5C65, 0x5CB2
 _VARIABLES = 0x5C3A  # where the ROM keeps IY
 _USUAL_TOP = 0xFF40  # just under the stack of a 48K that waits for a command
+_SP_AT_POWER_ON = 0xFFFF
 _ROM_STACK = 0x100  # the most that is spared above SP
 _AMPLE, _ENOUGH = 1024, 64  # bytes of stack
+_NO_ROOM = "the code leaves no room for a stack: give sp"
 _CALCULATOR_ROOM = 80  # above STKEND, as the ROM's TEST-ROOM leaves
 
 
 def applies(machine: Machine) -> bool:
     """Whether raw code has been loaded, and no program is running."""
     core = machine.core
+    if isinstance(machine, BareMachine):  # no program has set up a stack
+        return core.sp == _SP_AT_POWER_ON or ("sp", core.sp) in machine.set_by_hand
     runs_basic = core.statements and not machine.report
     is_idle = core.pc in machine.firmware.key_waits[machine.ula.rom] and not runs_basic
     return bool(machine.raw_code) and is_idle
@@ -29,12 +34,14 @@ def starting_registers(machine: Machine) -> dict[str, int]:
     chosen = {name: value for name, value in machine.set_by_hand if registers.read(machine, name) == value}
     for name in "pc", "iff1", "iff2":
         chosen.pop(name, None)
-    fixed = dict.fromkeys(_ZEROED, 0) | {"iy": _VARIABLES}
+    fixed = dict.fromkeys(_ZEROED, 0) | {"iy": _VARIABLES if machine.rom_end else 0}
     return {name: value for name, value in fixed.items() if name not in chosen} | chosen
 
 
 def stack_top(machine: Machine, top_bank: int | None, pushed: int) -> int:
     """A value for SP with free RAM below it. `top_bank` is paged in for the call, if it is not None."""
+    if isinstance(machine, BareMachine):
+        return _bare_stack_top(machine, pushed)
     places = {start: machine.core.locate(start) for start in range(PAGE, 0x10000, PAGE)}
     if top_bank is not None:
         places[3 * PAGE] = machine.model.bank_places[top_bank]
@@ -53,9 +60,25 @@ def stack_top(machine: Machine, top_bank: int | None, pushed: int) -> int:
         if len(found[0]) >= pushed
     ]
     if not gaps:
-        raise UsageError("the code leaves no room for a stack: give sp")
+        raise UsageError(_NO_ROOM)
     start, end = max(gaps, key=rank)
     return _USUAL_TOP if start + pushed + _AMPLE <= _USUAL_TOP < end else end & 0xFFFF
+
+
+def _bare_stack_top(machine: BareMachine, pushed: int) -> int:
+    """The top of the highest ample stretch that is not filled, ROM or a device's."""
+    taken = machine.filled
+    for span in *machine.protected, *(each.span for each in machine.devices if each.is_memory):
+        taken |= (1 << len(span)) - 1 << span.start
+    gaps, end = list[tuple[int, int]](), 0x10000
+    while end > 0 and not (gaps and gaps[-1][0] >= pushed + _AMPLE):
+        start = (taken & (1 << end) - 1).bit_length()
+        gaps.append((end - start, end))
+        end = (~taken & (1 << start) - 1).bit_length()
+    room, end = max(gaps)
+    if room < pushed:
+        raise UsageError(_NO_ROOM)
+    return end & 0xFFFF
 
 
 def _free_bytes(machine: Machine, places: dict[int, int]) -> bytearray:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from rubberkey.basic.state import Basic
 from rubberkey.core.probe import INSTRUCTION, Access
 from rubberkey.debug import basic_lines, breakpoints
 from rubberkey.debug.breakpoints import BY_TAPE, Trigger, hit_of
 from rubberkey.debug.debugger import Debugger
+from rubberkey.debug.listings import running_line
 from rubberkey.debug.routines import instruction_at
 from rubberkey.debug.stepping import keep_to_this_level, other_lines
 from rubberkey.debug.tracing import Trace
@@ -161,7 +161,7 @@ class Reverser:
     def _write(self, by: str, instruction: str | None, old: int, value: int) -> Write:
         machine = self._machine
         when = machine.clock - machine.first_tstate, machine.ula.frame - machine.first_frame, machine.core.t
-        line = None if machine.report else Basic(machine).line
+        line = None if machine.report else running_line(machine)
         pc = machine.core.pc
         return Write(by, pc, instruction, old, value, *when, line, banks.here(machine, pc).bank)
 

@@ -42,11 +42,11 @@ def routine_name(engine: Engine, pc: Address, entry: Address | None = None) -> s
     """The routine that PC is in: the one that was called, unless that has jumped far away."""
     symbols = banks.visible(engine, pc)
     start = symbols.before(pc, routine=True)
-    if start is not None and start < PAGE and pc != start:  # a small value is likely a constant
+    if start is not None and start < symbols.rom_end and pc != start:  # a small value is likely a constant
         start = None
     if entry is not None:
         target = _followed(engine, entry)
         is_near = 0 <= pc - target < _LONGEST_ROUTINE and (target in symbols.names or (start or 0) < target)
         if is_near or start is None or pc == entry:
             return called_name(engine, entry)
-    return symbols.names[start] if start is not None else "(ROM)" if pc < PAGE else "(no label)"
+    return symbols.names[start] if start is not None else "(ROM)" if pc < symbols.rom_end else "(no label)"

@@ -88,4 +88,4 @@ def jump(engine: Engine, start: int) -> None:
     """Go to a routine as USR does, with its bank paged in. Its return address is on the stack already."""
     if (latch := latch_for(engine, start)) is not None:
         engine.apply(Out(PAGING_PORT, latch))
-    registers.write(engine, {"pc": start, "bc": start})
+    registers.write(engine, {"pc": start, "bc": start} if engine.machine.rom_end else {"pc": start})

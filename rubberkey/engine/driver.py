@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from rubberkey.core.probe import HALTED
 from rubberkey.engine.stop import Stop
 from rubberkey.machine.machine import Machine
 
@@ -17,8 +18,10 @@ class Driver:
 
     def run(self, clock: int) -> Stop | None:
         """Run to `clock`. Return a `Stop` if the run ended sooner."""
-        self.machine.run_until(clock, 0, self.enter)
-        return None
+        return self.stop_for(self.machine.run_until(clock, 0, self.enter))
+
+    def stop_for(self, reason: int) -> Stop | None:
+        return Stop("halt", self.machine.core.pc) if reason == HALTED else None
 
     def nmi(self, stoppable: bool) -> Stop | None:
         self.machine.nmi()

@@ -67,6 +67,9 @@ class Engine:
         self._scripts: deque[Script] = deque()
         self._script_frame = 0  # at which the first of them acts next
 
+    def require_rest(self) -> None:
+        """Refuse to go on in the middle of a run. Only a bare Z80 calls a user's code there."""
+
     # Time
 
     def run_until(self, clock: int, with_scripts: bool = True) -> Stop | None:
@@ -348,12 +351,14 @@ class Engine:
     def restore(self, state: State) -> None:
         if not isinstance(state, State):
             raise UsageError(f"restore takes what checkpoint() gave, not {type(state).__name__}")
+        if bool(state.checkpoint.values["board"].rom) != bool(self.machine.board.rom):
+            raise UsageError("a Spectrum and a bare Z80 cannot take each other's checkpoints")
         self.restart(state.checkpoint, state.listing)
         self.reports_seen, self.memory_shown_at = state.reports_seen, state.memory_shown_at
 
     def bare_fork(self) -> Engine:
         """A copy with the plain driver, and no hooks or history."""
-        twin = Engine(self.machine.fork())
+        twin = type(self)(self.machine.fork())
         vars(twin).update({name: getattr(self, name) for name in _COPIED}, listing=self.listing)
         return twin
 

@@ -1,6 +1,6 @@
 """Everything that can be done to a machine from outside, as values that can be kept and applied again."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rubberkey.core import rzx_playback
 from rubberkey.machine import disks, keys
@@ -108,6 +108,25 @@ class NoteRawCode(NamedTuple):
         machine.raw_code = tuple(dict.fromkeys(machine.raw_code + self.spans))
 
 
+class NoteFilled(NamedTuple):
+    """Notes the bytes that the user has put into a bare Z80, so that a call's stack avoids them."""
+
+    address: int
+    length: int
+
+    def apply(self, machine: Any) -> None:
+        machine.filled |= (1 << self.length) - 1 << self.address
+
+
+class Protect(NamedTuple):
+    """Makes some of a bare Z80's memory ROM."""
+
+    span: range
+
+    def apply(self, machine: Any) -> None:
+        machine.protect((*machine.protected, self.span))
+
+
 class NoteRegister(NamedTuple):
     """Notes that the user has set a register."""
 
@@ -155,4 +174,4 @@ class Nmi(NamedTuple):
 _TapeInput = InsertTape | WindTape | PlayTape | StopTape | LoadFast
 # A program learns of these only by reading ports, if at all, so an RZX needs no snapshot for them.
 SeenAtPorts = Keys | _TapeInput | StopReplay | StartCounting | NoteRawCode | NoteRegister
-Input = SeenAtPorts | Poke | SetCpu | Out | InsertDisk | BlockInterrupts | Idle | Nmi
+Input = SeenAtPorts | Poke | SetCpu | Out | InsertDisk | BlockInterrupts | Idle | Nmi | NoteFilled | Protect

@@ -43,7 +43,8 @@ class Hit(NamedTuple):
 
 
 class _Pair(NamedTuple):
-    # "frames" or "tstates" when the time was up; "breakpoint", "watchpoint", "step", or "start" of history
+    # "frames" or "tstates" when the time was up; "breakpoint", "watchpoint", "step", "start" of history;
+    # or a bare Z80's "halt"
     reason: str
     pc: int
 

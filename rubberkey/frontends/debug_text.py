@@ -58,6 +58,22 @@ def assignments(words: Iterable[str], with_flags: bool = False) -> dict[str, str
     return found
 
 
+def value_or_range(text: str, evaluate: Callable[[str], int]) -> int | range:
+    """An expression's value, or the values of FIRST..LAST."""
+    if not (found := re.fullmatch(r"(.*?)\.\.(.*)", text)):
+        return evaluate(text)
+    if not (found[1].strip() and found[2].strip()) or found[2].startswith(".") or ".." in found[2]:
+        raise UsageError(f"{text!r} is not a range such as 0..255")
+    if not (values := range(evaluate(found[1]), evaluate(found[2]) + 1)):
+        raise UsageError(f"the range {text} is empty: put the lower end first")
+    return values
+
+
+def has_range(arguments: Mapping[str, Any]) -> bool:
+    """Whether a call's arguments make it a sweep."""
+    return any(isinstance(value, range) for value in (*arguments.values(), *arguments["stack"]))
+
+
 def flags(f: int) -> str:
     return "".join(letter if f << bit & 0x80 else "-" for bit, letter in enumerate("SZ5H3PNC"))
 
@@ -126,7 +142,11 @@ def hit(seen: Hit, symbols: Symbols) -> str:
 def write(found: Write, symbols: Symbols) -> str:
     at = symbols.describe(Address.of(found.pc, found.bank))
     who = _WRITERS.get(found.by) or f"{found.instruction} at"
-    line = "" if found.line is None or found.pc >= 0x4000 or found.by == "poke" else f", in line {found.line}"
+    line = (
+        ""
+        if found.line is None or found.pc >= symbols.rom_end or found.by == "poke"
+        else f", in line {found.line}"
+    )
     return (
         f"${found.value:02X} was written over ${found.old:02X} by {who} {at}{line}, "
         f"in frame {found.frame}, T-state {found.frame_tstate}"

@@ -17,7 +17,7 @@ def is_intel_hex(source: object) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in (".ihx", ".hex")
 
 
-def read(source: opening.Source, address: int | None) -> list[Code]:
+def read(source: opening.Source, address: int | None, lowest: int = PAGE) -> list[Code]:
     """Read code and its addresses. Intel HEX says where it belongs, and anything else needs `address`."""
     if address is not None:
         return [(address, opening.read_code(source, address))]
@@ -26,7 +26,7 @@ def read(source: opening.Source, address: int | None) -> list[Code]:
     data = opening.read_bytes(source)
     with blaming(source):
         blocks = intel_hex.read(data)
-    if blocks[0][0] < PAGE:
+    if blocks[0][0] < lowest:
         raise Error(
             f"{source!s}: it has code at {blocks[0][0]}, in ROM; link it with --no-std-crt0 --code-loc 0x8000"
         )

@@ -6,7 +6,7 @@ import ctypes
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from threading import RLock
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from rubberkey.compiler.translation.translator import Translator
 from rubberkey.core import traps
@@ -87,7 +87,7 @@ class Machine:
     fresh_at: int | None = 0  # the count of statements at which the ROM's opening screen is no reset
     keys_used = False
     rejected: str | None = None  # the last line that was typed, if the editor would not take it
-    _VALUES = (
+    _VALUES: tuple[str, ...] = (
         *("board", "cassette", "rzx", "saved", "fast", "due", "first_frame", "first_tstate"),
         *("frames_loading", "raw_code", "set_by_hand", "fresh_at", "keys_used", "rejected"),
     )
@@ -95,6 +95,9 @@ class Machine:
     on_write: Callable[[int, bytes, bytes], None] | None = None
 
     stereo: str | None = None  # how the listener hears the AY. It outlasts a load, and no checkpoint has it
+
+    rom_end = PAGE  # 0 on a bare Z80
+    _built = staticmethod(_built)
 
     # What follows from the board.
     model: Model
@@ -131,10 +134,11 @@ class Machine:
         machine.restore(checkpoint)
         return machine
 
-    def fork(self) -> Machine:
-        twin = Machine.__new__(Machine)
-        vars(twin).update(self._values(), **_built(self.board), stereo=self.stereo)
-        twin.translator = self.translator
+    def fork(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(self._values(), **self._built(self.board), stereo=self.stereo)
+        if "translator" in vars(self):
+            twin.translator = self.translator
         storage.copy(twin.core, self.core)
         return twin
 
@@ -151,11 +155,15 @@ class Machine:
     def _become(self, checkpoint: Checkpoint) -> None:
         if checkpoint.values["board"] != vars(self).get("board"):
             # In one step, so that even a second Ctrl-C cannot part a core from its address.
-            vars(self).update(_built(checkpoint.values["board"]))
+            vars(self).update(self._built(checkpoint.values["board"]))
         self.ula.deck.length = self.ula.deck.playing = 0  # its pulses are about to be let go
         self.core.playback.state = 0  # and so are the recording's frames
         vars(self).update(checkpoint.values)
         storage.restore(self.core, checkpoint.image)
+        self._connect()
+
+    def _connect(self) -> None:
+        """Point the core at what lies outside it."""
         contention.connect(self.core, self.board)
         if self.cassette:
             self.cassette.connect(
@@ -275,12 +283,15 @@ class Machine:
 
     def write_at(self, place: int, data: bytes) -> None:
         """Write within one page. Nothing that the beam has already drawn is changed."""
-        if paging.is_screen(place) or (self.ula.is_timex and paging.is_contended(place)):
-            output.settle_picture(self.core)
+        self._settle_picture(place)
         old = bytes(self.memory[place : place + len(data)]) if self.on_write else b""
         self.memory[place : place + len(data)] = data
         if self.on_write:
             self.on_write(place, old, data)
+
+    def _settle_picture(self, place: int) -> None:
+        if paging.is_screen(place) or (self.ula.is_timex and paging.is_contended(place)):
+            output.settle_picture(self.core)
 
     def _places(self, address: int, length: int) -> list[tuple[int, int]]:
         places, span = [], paging.SLOT if self.ula.is_timex else PAGE

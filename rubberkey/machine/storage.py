@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from rubberkey.core.bus import Bus
+from rubberkey.core.probe import NO_LINE, NOWHERE, Probe
 from rubberkey_ula.drive import Drive
 from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.paging import PAGE
@@ -20,6 +21,7 @@ _MEMORY, _CELLS, _CHANGES, _SOUND = (
 )
 _CELLS_SIZE, _CHANGE_SIZE, _EVENT_SIZE = ctypes.sizeof(Cells), ctypes.sizeof(Change), 4
 _TINTS, _TINTS_SIZE = Bus.ula.offset + Ula.tints.offset, ctypes.sizeof(Tints)
+_BUS_SIZE = ctypes.sizeof(Bus)
 _AFTER_ULA = Bus.ula.offset + ctypes.sizeof(Ula)
 _DISK = Bus.ula.offset + Hardware.drive.offset + Drive.tracks.offset
 _DEVICES = _AFTER_ULA, _DISK - _AFTER_ULA
@@ -30,6 +32,27 @@ def allocate(layout: type[Layout]) -> Layout:
     return cast(Layout, layout.from_buffer(mmap.mmap(-1, ctypes.sizeof(layout), access=mmap.ACCESS_COPY)))
 
 
+def new_probe() -> Probe:
+    """One that looks for nothing."""
+    probe = allocate(Probe)
+    probe.out_depth, probe.line = NOWHERE, NO_LINE
+    return probe
+
+
+def device_spans(core: Bus) -> list[tuple[int, int]]:
+    """The offsets and sizes of all that a program can depend on, but for memory and the disk."""
+    return [*_fixed_spans(0), *_own_spans(core)]
+
+
+def disk_span(core: Bus) -> tuple[int, int]:
+    return _DISK, Drive.data.offset - Drive.tracks.offset + core.ula.drive.size
+
+
+def _own_spans(core: Bus) -> list[tuple[int, int]]:
+    """The fields that a bare Z80 adds."""
+    return [(_BUS_SIZE, size)] if (size := ctypes.sizeof(core) - _BUS_SIZE) else []
+
+
 @cache
 def _fixed_spans(used_pages: int) -> tuple[tuple[int, int], ...]:
     runs = re.finditer("1+", f"{used_pages:b}"[::-1])
@@ -38,9 +61,9 @@ def _fixed_spans(used_pages: int) -> tuple[tuple[int, int], ...]:
 
 def _spans(core: Bus) -> list[tuple[int, int]]:
     ula = core.ula
-    spans = [*_fixed_spans(ula.used_pages)]
-    if size := ula.drive.size:
-        spans.append((_DISK, Drive.data.offset - Drive.tracks.offset + size))
+    spans = [*_fixed_spans(ula.used_pages), *_own_spans(core)]
+    if ula.drive.size:
+        spans.append(disk_span(core))
     for half in range(2):
         if ula.sampled_until[half]:
             spans.append((_CELLS + half * _CELLS_SIZE, _CELLS_SIZE))

@@ -69,7 +69,8 @@ class _Values(dict[str, int]):
 class Symbols:
     """A program's labels and source lines. It never changes, so forks share it."""
 
-    def __init__(self) -> None:
+    def __init__(self, rom_end: int = PAGE) -> None:
+        self.rom_end = rom_end  # below it, a label is likely a constant
         self.values, self.lines = _Values(), SourceLines()
         self.labels: dict[str, Label] = {}
         self.comments: list[Comment] = []  # those that DeZog obeys
@@ -137,7 +138,7 @@ class Symbols:
         return table
 
     def _with(self, table: SymbolTable, folder: Path) -> Symbols:
-        merged = Symbols()
+        merged = Symbols(self.rom_end)
         merged.labels = dict(self.labels)
         merged._shared = dict(self._shared)
         merged._take(table.labels)
@@ -213,7 +214,7 @@ class Symbols:
         addresses = self._routines if routine else self._addresses
         index = bisect_right(addresses, address)
         start = addresses[index - 1] if index else None
-        return None if start is None or start < PAGE <= address else start
+        return None if start is None or start < self.rom_end <= address else start
 
     def after(self, address: int) -> int | None:
         """The nearest labelled address above this one."""
@@ -223,7 +224,7 @@ class Symbols:
     def near(self, address: int) -> str:
         """An address as "loop+3", or "". A small one is likely a constant, so in ROM it must be exact."""
         start = self.before(address)
-        if start is None or address - start >= (_REACH if start >= PAGE else 1):
+        if start is None or address - start >= (_REACH if start >= self.rom_end else 1):
             return ""
         return self.names[start] + (f"+{address - start}" if address > start else "")
 
@@ -236,8 +237,10 @@ class Symbols:
     @property
     def extent(self) -> tuple[int, int]:
         """The start and length of the program in RAM, as far as is known. The last routine gets room."""
-        lines = [line.address for line in self.lines.all if line.address >= PAGE]
-        known = lines or [address for address in self._addresses if address >= _SYSTEM_END]
+        lines = [line.address for line in self.lines.all if line.address >= self.rom_end]
+        known = lines or [
+            address for address in self._addresses if address >= _SYSTEM_END or not self.rom_end
+        ]
         return (known[0], min(known[-1] + _REACH, 0x10000) - known[0]) if known else (PAGE, 3 * PAGE)
 
     def line_at(self, address: int) -> SourceLine | None:

@@ -45,7 +45,7 @@ def test_the_instrumented_cores(model, bank):
 def test_flat_memory(layout):
     cpu = layout(fetches=1)
     cpu.port_value = 0xFF
-    memory = memoryview(cpu.memory).cast("B")
+    memory = memoryview(cpu.ula.memory if layout is BareZ80 else cpu.memory).cast("B")[:0x10000]
     memory[:] = rom_and_ram = random.Random(1).randbytes(0x10000)
     oracle = Oracle(list(memory))
     oracle.outfe = 0x10
@@ -54,7 +54,9 @@ def test_flat_memory(layout):
     for opcode, code, registers, _ in cases(seed=64):
         for offset, byte in enumerate(code):
             memory[registers["pc"] + offset] = oracle.simulator.memory[registers["pc"] + offset] = byte
-        for name, value in (registers | {"iff2": registers["iff1"], "t": 100, "deadline": 101}).items():
+        for name, value in (
+            registers | {"iff2": registers["iff1"], "t": 100, "deadline": 101, "until": 101, "halted": 0}
+        ).items():
             setattr(cpu, name, value)
         oracle.t = 100  # in the top border, where nothing is contended
 

@@ -17,12 +17,17 @@ def acknowledge(cpu: Cpu, tstates: int) -> None:
 
 
 def interrupt(cpu: Cpu) -> None:
-    """Take INT with 0xFF on the data bus: RST 38 in mode 0, the vector's low byte in mode 2."""
+    """Take INT with nothing driving the data bus."""
+    interrupt_with(cpu, 0xFF)
+
+
+def interrupt_with(cpu: Cpu, byte: int) -> None:
+    """Take INT with a byte on the data bus: an RST in mode 0, the vector's low byte in mode 2."""
     if cpu.iff2_read_at == cpu.fetches:
         cpu.f &= ~PARITY  # IFF2 is cleared before LD A,I or LD A,R has copied it
     cpu.iff2 = 0
     acknowledge(cpu, 7)
-    jump(cpu, read_word(cpu, cpu.i << 8 | 0xFF) if cpu.im == 2 else 0x38)
+    jump(cpu, read_word(cpu, cpu.i << 8 | byte) if cpu.im == 2 else 0x38 if cpu.im else byte & 0x38)
 
 
 def nmi(cpu: Cpu) -> None:

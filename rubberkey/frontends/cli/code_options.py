@@ -8,7 +8,7 @@ from rubberkey.engine import waits
 from rubberkey.engine.engine import Engine
 from rubberkey.errors import UsageError
 from rubberkey.files import opening
-from rubberkey.frontends.cli.options import start
+from rubberkey.frontends.cli.options import BARE, start
 from rubberkey.loader import machine_code, usr_entry
 from rubberkey.loader.seed import set_seed
 from rubberkey.symbols.table import Symbols
@@ -25,7 +25,7 @@ def add_code_options(parser: argparse.ArgumentParser, *, with_start: bool) -> No
 
 
 def read_labels(args: argparse.Namespace) -> Symbols:
-    labels = Symbols()
+    labels = Symbols(rom_end=0) if args.model == BARE else Symbols()
     for path in args.labels:
         labels = labels.plus(path)
     return labels

@@ -42,7 +42,7 @@ def execute(args: argparse.Namespace) -> int:
         if args.model or name in _USUAL:
             zx.load(_BASIC)
             programs.append(zx)
-    for layout in units(names, cpm=not args.model):
+    for layout in units(names, bare=not args.model):
         native(layout)
     for zx in programs:
         zx.translate(_FRAMES)

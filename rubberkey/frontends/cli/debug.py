@@ -5,9 +5,12 @@ from pathlib import Path
 
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.debug import call_cost
+from rubberkey.errors import UsageError
+from rubberkey.frontends.cli.bare import Program
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
-from rubberkey.frontends.cli.options import add_machine_options, number
+from rubberkey.frontends.cli.options import BARE, add_machine_options, number
 from rubberkey.frontends.monitor.shell import Shell
+from rubberkey.symbols.table import Symbols
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,14 +23,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_code_options(parser, with_start=True)
     add("--history", type=number(), default=64, metavar="MB", help="memory for going backwards (default 64)")
     add("--window", action="store_true", help="show the machine in a window, where it runs at its own speed")
-    add_machine_options(parser)
+    add_machine_options(parser, bare=True)
+
+
+def _labels(args: argparse.Namespace) -> Symbols:
+    labels = read_labels(args)
+    return labels.plus_beside(Path(args.file)) if args.file and not args.labels else labels
 
 
 def start(args: argparse.Namespace) -> Spectrum:
     """A machine that is about to begin the program, with its symbols and a history."""
-    labels = read_labels(args)
-    if args.file and not args.labels:
-        labels = labels.plus_beside(Path(args.file))
+    if args.model == BARE:
+        raise UsageError(f"the window and the editor need a Spectrum, and not --model {BARE}")
+    labels = _labels(args)
     zx, engine, entry = start_with_code(args, labels, args.start)
     if entry is not None:
         call_cost.enter(engine, entry)
@@ -36,6 +44,10 @@ def start(args: argparse.Namespace) -> Spectrum:
 
 
 def execute(args: argparse.Namespace) -> int:
+    if args.model == BARE and not args.window:
+        cpu = Program(args, _labels(args)).cpu
+        cpu.keep_history(args.history)
+        return Shell(cpu, args.timeout).run()
     zx = start(args)
     if not args.window:
         return Shell(zx, args.timeout).run()

@@ -6,8 +6,9 @@ import argparse
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from rubberkey.errors import UsageError
 from rubberkey.terminal import complain
 from rubberkey_ula.add_ons import ADD_ONS
 from rubberkey_ula.models import MODELS
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from rubberkey.files.opening import Opened
     from rubberkey.loader import LoadOptions
     from rubberkey.machine.options import MachineOptions
+
+BARE = "z80"  # as a model
 
 
 def number(highest: int | None = None, lowest: int = 0) -> Callable[[str], int]:
@@ -38,13 +41,28 @@ def number(highest: int | None = None, lowest: int = 0) -> Callable[[str], int]:
     return parse
 
 
-def add_machine_options(parser: argparse.ArgumentParser, *, guesses: bool = False) -> None:
-    """Add the flags that choose and load a machine. With `guesses`, `--auto` is always on."""
-    add = parser.add_argument_group("machine").add_argument
-    parser.set_defaults(auto=guesses, stereo=None)
+def add_machine_options(
+    parser: argparse.ArgumentParser, *, guesses: bool = False, bare: bool = False
+) -> None:
+    """Add the flags that choose and load a machine. With `guesses`, `--auto` is always on.
+
+    With `bare`, the model may be a Z80 alone.
+    """
+    group = parser.add_argument_group("machine")
+    flags: list[argparse.Action] = []
+
+    def add(*names: str, **options: Any) -> None:
+        flags.append(group.add_argument(*names, **options))
+
+    parser.set_defaults(auto=guesses, stereo=None, machine_flags=flags)
     if not guesses:
         add("--auto", action="store_true", help="take the richest machine that the program uses")
-    add("--model", type=str.lower, choices=MODELS, help="default: the 48K, or what the program needs")
+    add(
+        "--model",
+        type=str.lower,
+        choices=[*MODELS, *[BARE] * bare],
+        help="default: the 48K, or what the program needs",
+    )
     add("--rom", action="append", metavar="FILE", help="another ROM; for the 128K one 32K file, or twice")
     for name, row in ADD_ONS.items():
         if row.default is True:
@@ -79,6 +97,12 @@ def add_machine_options(parser: argparse.ArgumentParser, *, guesses: bool = Fals
     )
     add("--real-time-load", action="store_true", help="load every block from its pulses")
     add("--dialect", metavar="NAME", help="a BASIC listing's notation, where it is ambiguous")
+
+
+def refuse_spectrum_options(args: argparse.Namespace) -> None:
+    for flag in args.machine_flags:
+        if flag.dest not in ("model", "timeout") and getattr(args, flag.dest) != flag.default:
+            raise UsageError(f"{flag.option_strings[0]} needs a Spectrum, and not --model {BARE}")
 
 
 def add_allow_crash(parser: argparse.ArgumentParser) -> None:

@@ -1,17 +1,25 @@
 """`rubberkey profile`: where the T-states go while `run`'s steps are taken."""
 
 import argparse
+from collections.abc import Callable
+from functools import partial
 
+from rubberkey.api.debugging import Debugging
 from rubberkey.debug import call_cost
 from rubberkey.debug.profiling import TABLES
-from rubberkey.errors import UsageError
+from rubberkey.errors import Failure, UsageError
 from rubberkey.files import writing
 from rubberkey.frontends import debug_text
+from rubberkey.frontends.cli.bare import Program
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
-from rubberkey.frontends.cli.options import add_machine_options, number
-from rubberkey.frontends.cli.step_options import add_steps, resolved_steps, starts_by_hand
+from rubberkey.frontends.cli.options import BARE, add_machine_options, number
+from rubberkey.frontends.cli.step_options import Step, add_steps, resolved_steps, starts_by_hand
 from rubberkey.frontends.cli.steps import Steps
+from rubberkey.symbols.table import Symbols
 from rubberkey.terminal import complain
+
+# The machine, what takes the steps and gives the status, and whether machine code was entered.
+_Started = tuple[Debugging, Callable[[], int], bool]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +46,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="fail if the work from one HALT to the next takes longer",
     )
     add_steps(parser, "With none, the program runs until it returns or settles.")
-    add_machine_options(parser)
+    add_machine_options(parser, bare=True)
+
+
+def _start(args: argparse.Namespace, labels: Symbols, steps: list[Step]) -> _Started:
+    zx, engine, entry = start_with_code(args, labels, args.start, not starts_by_hand(steps))
+    if entry is not None:
+        call_cost.enter(engine, entry)
+    if all(name == "font" for name, _ in steps):
+        steps.append(("settle" if entry is None else "return", None))
+    return zx, partial(Steps(zx, args.file, args.timeout, args.allow_crash).take, steps), entry is not None
+
+
+def _start_bare(args: argparse.Namespace, labels: Symbols, steps: list[Step]) -> _Started:
+    program = Program(args, labels)
+
+    def take() -> int:
+        try:
+            program.take(steps)
+        except Failure as failure:  # a program that never ends has a profile too
+            complain(failure)
+            return 1
+        return 0
+
+    return program.cpu, take, True
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -46,7 +77,7 @@ def execute(args: argparse.Namespace) -> int:
     charts = {path: debug_text.chart(kind, path, args.budget) for kind, path in wanted}
     labels = read_labels(args)
     steps = resolved_steps(args, labels)
-    zx, engine, entry = start_with_code(args, labels, args.start, not starts_by_hand(steps))
+    zx, take, is_entered = (_start_bare if args.model == BARE else _start)(args, labels, steps)
     coverage = zx.coverage()
     if args.lcov:
         if not coverage.counts:
@@ -54,13 +85,9 @@ def execute(args: argparse.Namespace) -> int:
             raise UsageError("; ".join([f"{args.file}: {needs}", *coverage.uncounted]))
         coverage.lcov()  # so that a name which it cannot hold is refused before the run
         debug_text.refuse_listing(args.lcov, coverage.counts)
-    if entry is not None:
-        call_cost.enter(engine, entry)
-    if all(name == "font" for name, _ in steps):
-        steps.append(("settle" if entry is None else "return", None))
     with zx.profile() as profile:
-        status = Steps(zx, args.file, args.timeout, args.allow_crash).take(steps)
-    by = args.by or (None if entry is None or labels.values else "address")  # the line would be our own USR
+        status = take()
+    by = args.by or ("address" if is_entered and not labels.values else None)  # the line would be our own USR
     print(profile.json() if args.json else profile.table(by, args.top))
     if args.lcov:
         writing.write_atomically(args.lcov, coverage.lcov().encode())

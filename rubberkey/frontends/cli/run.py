@@ -5,7 +5,7 @@ from functools import partial
 
 from rubberkey.engine import banks
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
-from rubberkey.frontends.cli.options import add_machine_options, start_again
+from rubberkey.frontends.cli.options import BARE, add_machine_options, start_again
 from rubberkey.frontends.cli.step_options import add_steps, resolved_steps, starts_by_hand
 from rubberkey.frontends.cli.steps import Steps
 
@@ -15,12 +15,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help=summary)
     add_code_options(parser, with_start=True)
     add_steps(parser, "With none, the program settles and its screen is printed.")
-    add_machine_options(parser)
+    add_machine_options(parser, bare=True)
 
 
 def execute(args: argparse.Namespace) -> int:
     labels = read_labels(args)
     steps = resolved_steps(args, labels)
+    if args.model == BARE:
+        from rubberkey.frontends.cli.bare import Program
+
+        program = Program(args, labels)
+        program.take(steps)
+        print(f"{program.cpu.tstates:,} T-states")
+        return 0
     starts = not starts_by_hand(steps)
     zx, engine, entry = start_with_code(args, labels, args.start, starts)
     if entry is not None:

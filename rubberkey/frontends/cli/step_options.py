@@ -31,13 +31,15 @@ def parse_poke(text: str) -> tuple[int | str, int | str]:
     if not comma:
         raise argparse.ArgumentTypeError(f"{text!r} is not ADDRESS,VALUE")
     return (
-        number(0xFFFF, lowest=0x4000)(address) if _PLAIN_NUMBER.fullmatch(address) else address,
+        number(0xFFFF)(address) if _PLAIN_NUMBER.fullmatch(address) else address,
         number(0xFF)(value) if _PLAIN_NUMBER.fullmatch(value) else value,
     )
 
 
 def resolve_poke(poke: tuple[int | str, int | str], labels: Symbols) -> tuple[int, int]:
-    return labels.address(poke[0], lowest=0x4000), whole_number("a byte", labels.resolve(poke[1]), 0xFF)
+    return labels.address(poke[0], lowest=labels.rom_end), whole_number(
+        "a byte", labels.resolve(poke[1]), 0xFF
+    )
 
 
 # Each step's argument, the parser of that argument, and its help.

@@ -17,7 +17,7 @@ def break_at(monitor: Monitor, address: str, length: str = "1", *, condition: st
     break loop if b == 1 and peek(hl) > 3
     """
     place = address if source_line(address) else monitor.address(address)
-    monitor.add(monitor.zx.break_at(place, condition, length=monitor.value(length)))
+    monitor.add(monitor.cpu.break_at(place, condition, length=monitor.value(length)))
 
 
 @command("leave", "ADDRESS LENGTH [if CONDITION]")
@@ -28,21 +28,21 @@ def break_on_leaving(monitor: Monitor, address: str, length: str, *, condition: 
     leave start end-start if address != $10
     """
     monitor.add(
-        monitor.zx.break_on_leaving(monitor.address(address), condition, length=monitor.value(length))
+        monitor.cpu.break_on_leaving(monitor.address(address), condition, length=monitor.value(length))
     )
 
 
 @command("interrupt", "[if CONDITION]")
 def break_on_interrupt(monitor: Monitor, *, condition: str | None = None) -> None:
     """Stop when an interrupt has been taken."""
-    monitor.add(monitor.zx.break_on_interrupt(condition))
+    monitor.add(monitor.cpu.break_on_interrupt(condition))
 
 
 @command("bounds", "LOWEST [HIGHEST] [if CONDITION]")
 def break_on_stack(monitor: Monitor, lowest: str, highest: str = "", *, condition: str | None = None) -> None:
     """Stop when a push takes SP below LOWEST, or a pop above HIGHEST."""
     top = monitor.address(highest) if highest else None
-    monitor.add(monitor.zx.break_on_stack(monitor.address(lowest), top, condition))
+    monitor.add(monitor.cpu.break_on_stack(monitor.address(lowest), top, condition))
 
 
 @command("line", "LINE[:STATEMENT] [if CONDITION]")
@@ -50,7 +50,7 @@ def break_at_line(monitor: Monitor, place: str, *, condition: str | None = None)
     """Stop before a line of BASIC."""
     line, _, statement = place.partition(":")
     number = monitor.value(line)
-    monitor.add(monitor.zx.break_at_line(number, condition, statement=monitor.value(statement or "1")))
+    monitor.add(monitor.cpu.break_at_line(number, condition, statement=monitor.value(statement or "1")))
     if number not in monitor.lines():
         print(f"There is no line {number} now.")
 
@@ -64,7 +64,7 @@ def watch(monitor: Monitor, *words: str, condition: str | None = None) -> None:
     """
     on, address, length = _parts(words, "write")
     size = monitor.value(length or "1")
-    monitor.add(monitor.zx.watch(monitor.address(address), condition, length=size, on=on))
+    monitor.add(monitor.cpu.watch(monitor.address(address), condition, length=size, on=on))
 
 
 @command("port", "[read|write] PORT [MASK] [if CONDITION]")
@@ -76,7 +76,7 @@ def watch_port(monitor: Monitor, *words: str, condition: str | None = None) -> N
     """
     on, port, mask = _parts(words, "access")
     bits = monitor.value(mask) if mask else None
-    monitor.add(monitor.zx.watch_port(monitor.value(port), condition, mask=bits, on=on))
+    monitor.add(monitor.cpu.watch_port(monitor.value(port), condition, mask=bits, on=on))
 
 
 def _parts(words: tuple[str, ...], usual: str) -> tuple[str, str, str]:
@@ -91,7 +91,7 @@ def _parts(words: tuple[str, ...], usual: str) -> tuple[str, str, str]:
 @command("points")
 def points(monitor: Monitor) -> None:
     """List them."""
-    rows = [f"{monitor.numbers.get(p, '-')}: {p}; {plural(p.hits, 'hit')}" for p in monitor.zx.breakpoints]
+    rows = [f"{monitor.numbers.get(p, '-')}: {p}; {plural(p.hits, 'hit')}" for p in monitor.cpu.breakpoints]
     print("\n".join(rows) or "There are no breakpoints or watchpoints.")
 
 
@@ -99,7 +99,7 @@ def points(monitor: Monitor) -> None:
 def delete(monitor: Monitor, *numbers: str) -> None:
     """Remove some, or all."""
     current = {
-        str(monitor.numbers[point]): point for point in monitor.zx.breakpoints if point in monitor.numbers
+        str(monitor.numbers[point]): point for point in monitor.cpu.breakpoints if point in monitor.numbers
     }
     for number in numbers:
         if number not in current:

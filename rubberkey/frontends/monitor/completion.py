@@ -39,7 +39,9 @@ def choices(monitor: Monitor, before: str, word: str) -> list[str]:
     while start and (word[start - 1].isalnum() or word[start - 1] in _IN_A_WORD):
         start -= 1
     extra = DIRECTIONS if name in ("watch", "port") and is_first and not start else ()
-    return [word[:start] + choice for choice in _starting(word[start:], [*monitor.zx.labels, *NAMES, *extra])]
+    return [
+        word[:start] + choice for choice in _starting(word[start:], [*monitor.cpu.labels, *NAMES, *extra])
+    ]
 
 
 def _starting(word: str, candidates: Iterable[str]) -> list[str]:

@@ -13,14 +13,14 @@ def set_registers(monitor: Monitor, first: str, *others: str) -> None:
     given = debug_text.assignments((first, *others))
     values = {name: monitor.number(f"register {name}", text, HIGHEST[name]) for name, text in given.items()}
     for name, value in values.items():
-        setattr(monitor.zx.registers, name, value)
+        setattr(monitor.cpu.registers, name, value)
 
 
 @command("poke", "ADDRESS BYTE...")
 def poke(monitor: Monitor, address: str, first: str, *others: str) -> None:
     """Change memory. A byte can be a character, as in "A"."""
     start, data = monitor.address(address), [monitor.value(text) for text in (first, *others)]
-    monitor.zx.memory[start : start + len(data)] = data
+    monitor.cpu.memory[start : start + len(data)] = data
 
 
 @command("press", "KEY [FRAMES]")
@@ -59,7 +59,7 @@ def wait(monitor: Monitor, text: str) -> None:
 @command("nmi")
 def nmi(monitor: Monitor) -> None:
     """Take a non-maskable interrupt."""
-    monitor.zx.nmi()
+    monitor.cpu.nmi()
     monitor.show_place()
 
 
@@ -73,7 +73,7 @@ def reset(monitor: Monitor) -> None:
 @command("load", "FILE [ADDRESS]")
 def load(monitor: Monitor, path: str, address: str = "") -> None:
     """Load a file, or raw code at ADDRESS."""
-    monitor.zx.load(path, address=monitor.address(address) if address else None)
+    monitor.cpu.load(path, address=monitor.address(address) if address else None)
     monitor.show_place()
 
 
@@ -81,7 +81,7 @@ def load(monitor: Monitor, path: str, address: str = "") -> None:
 def labels(monitor: Monitor, path: str = "") -> None:
     """Load a label file, or list the labels."""
     if path:
-        monitor.zx.load_labels(path)
+        monitor.cpu.load_labels(path)
     else:
         known = sorted(
             monitor.engine.symbols.labels.values(), key=lambda label: (label.value, label.bank or 0)

@@ -1,6 +1,7 @@
 """The monitor's commands that step and run, forwards and backwards."""
 
 from rubberkey.debug import breakpoints
+from rubberkey.engine.bare import BareEngine
 from rubberkey.errors import Timeout, UsageError
 from rubberkey.frontends import debug_text
 from rubberkey.frontends.monitor.session import Monitor, command
@@ -12,34 +13,38 @@ def step(monitor: Monitor, count: str = "1") -> None:
 
     Taking an interrupt is a step, and so is the wait in HALT.
     """
-    monitor.report(monitor.zx.step(monitor.value(count)))
+    monitor.report(monitor.cpu.step(monitor.value(count)))
 
 
 @command("next n")
 def step_over(monitor: Monitor) -> None:
     """Step over a CALL, RST, HALT, block repeat or interrupt."""
-    monitor.report(monitor.zx.step_over(monitor.timeout))
+    monitor.report(monitor.cpu.step_over(monitor.timeout))
 
 
 @command("out o")
 def step_out(monitor: Monitor) -> None:
     """Run until this routine returns."""
-    monitor.report(monitor.zx.step_out(monitor.timeout))
+    monitor.report(monitor.cpu.step_out(monitor.timeout))
 
 
 @command("continue c", "[FRAMES]")
 def run(monitor: Monitor, frames: str = "") -> None:
     """Run to a breakpoint, or for FRAMES.
 
-    The default is --timeout. Ctrl-C stops it too.
+    The default is --timeout. Ctrl-C stops it too, and so does a HALT on a bare Z80.
     """
-    monitor.report(monitor.zx.run(frames=monitor.value(frames) if frames else monitor.timeout))
+    engine, machine = monitor.engine, monitor.engine.machine
+    if isinstance(engine, BareEngine) and not frames:
+        monitor.report(engine.run_to_halt(machine.clock + monitor.timeout * machine.frame_length))
+    else:
+        monitor.report(monitor.cpu.run(frames=monitor.value(frames) if frames else monitor.timeout))
 
 
 @command("until u", "ADDRESS")
 def until(monitor: Monitor, address: str) -> None:
     """Run to an address."""
-    zx = monitor.zx
+    zx = monitor.cpu
     with zx.break_at(target := monitor.address(address)) as point:
         monitor.debugger.pass_here()
         stop = zx.run(frames=monitor.timeout)
@@ -57,7 +62,7 @@ def step_back(monitor: Monitor, count: str = "1") -> None:
     Going forward again replays the same keys and pokes, until you change something.
     """
     monitor.need_history()
-    monitor.report(monitor.zx.step_back(monitor.value(count)))
+    monitor.report(monitor.cpu.step_back(monitor.value(count)))
 
 
 @command("reverse rc")
@@ -67,7 +72,7 @@ def run_back(monitor: Monitor) -> None:
     It stops just before the instruction, so a watched byte still has its old value.
     """
     monitor.need_history()
-    monitor.report(monitor.zx.run_back())
+    monitor.report(monitor.cpu.run_back())
 
 
 @command("left", "[ADDRESS LENGTH]")
@@ -90,7 +95,7 @@ def left(monitor: Monitor, address: str = "", length: str = "") -> None:
 def last_write(monitor: Monitor, address: str) -> None:
     """Show what last wrote a byte."""
     monitor.need_history()
-    found = monitor.zx.last_write(monitor.address(address))
+    found = monitor.cpu.last_write(monitor.address(address))
     print(debug_text.write(found, monitor.engine.symbols) if found else "Nothing in the history wrote it.")
 
 

@@ -1,5 +1,6 @@
 """The monitor's `call`, `profile` and `coverage`."""
 
+from functools import partial
 from typing import Any
 
 from rubberkey.debug.profiling import TABLES
@@ -19,15 +20,20 @@ def call(monitor: Monitor, address: str, *words: str) -> None:
 
     Memory keeps what it did, and the registers go back. Beside registers and flags, it takes
     frame_tstate=N, for when to start, interrupts=1, and stack=1,2 for arguments on the stack.
+    With a range such as h=0..255 it is a sweep, which changes nothing.
     """
     stack = [text for word in words if word.startswith("stack=") for text in word[6:].split(",")]
     words = tuple(word for word in words if not word.startswith("stack="))
     options = [word for word in words if word.partition("=")[0] in _CALL_OPTIONS]
     given = {word.partition("=")[0]: word.partition("=")[2] or "1" for word in options}
     given |= debug_text.assignments((word for word in words if word not in options), with_flags=True)
-    values: dict[str, Any] = {name: monitor.value(text) for name, text in given.items()}
-    values["stack"] = [monitor.value(text) for text in stack]
-    print(debug_text.call(monitor.zx.call(monitor.address(address), timeout=monitor.timeout, **values)))
+    read = partial(debug_text.value_or_range, evaluate=monitor.value)
+    values: dict[str, Any] = {name: read(text) for name, text in given.items()}
+    values["stack"] = [*map(read, stack)]
+    if debug_text.has_range(values):
+        print(monitor.cpu.sweep(monitor.address(address), timeout=monitor.timeout, **values))
+    else:
+        print(debug_text.call(monitor.cpu.call(monitor.address(address), timeout=monitor.timeout, **values)))
 
 
 @command("profile", "[on|off|label|line|address|function|source|json] [ROWS] | flame PATH | plot PATH")
@@ -42,7 +48,7 @@ def profile(monitor: Monitor, word: str = "", rows: str = "20") -> None:
     if word in ("on", "off"):
         monitor.profiling.close()
         if word == "on":
-            monitor.profile = monitor.profiling.enter_context(monitor.zx.profile())
+            monitor.profile = monitor.profiling.enter_context(monitor.cpu.profile())
     elif monitor.profile is None:
         raise UsageError("there is no profile: start one with `profile on`")
     elif word in ("flame", "plot"):

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from rubberkey.api.handle import engine_of
 from rubberkey.api.search import Search
 from rubberkey.api.spectrum import Spectrum
+from rubberkey.api.z80 import Z80
 from rubberkey.arguments import UNBOUNDED, whole_number
 from rubberkey.debug import basic_lines
 from rubberkey.debug.debugger import debugger_of
@@ -62,16 +63,23 @@ def command(names: str, usage: str = "", *, whole_line: bool = False) -> Callabl
 class Monitor:
     """One debugging session: the machine, its numbered breakpoints, and how a stop is shown."""
 
-    def __init__(self, zx: Spectrum, timeout: int) -> None:
-        self.zx, self.engine, self.timeout = zx, engine_of(zx), timeout
+    def __init__(self, cpu: Spectrum | Z80, timeout: int) -> None:
+        self.cpu, self.engine, self.timeout = cpu, engine_of(cpu), timeout
         self.numbers: dict[Breakpoint, int] = {}  # of every point that has been set, so none is used twice
-        self.coverage = zx.coverage()
+        self.coverage = cpu.coverage()
         self.profile: Profile | None = None
         self.search: Search | None = None
         self.profiling = ExitStack()
         self.finished = False
         self.debugger = debugger_of(self.engine)
         self.debugger.users += 1  # so that every call is seen
+
+    @property
+    def zx(self) -> Spectrum:
+        """The machine, for a command that a bare Z80 does not have."""
+        if isinstance(self.cpu, Z80):
+            raise UsageError("that command needs a Spectrum, and this is a bare Z80")
+        return self.cpu
 
     @property
     def symbols(self) -> Symbols:
@@ -118,17 +126,23 @@ class Monitor:
         self.show_place()
 
     def show_place(self) -> None:
-        zx = self.zx
+        zx = self.cpu
         if line := self.symbols.line_at(zx.registers.pc):
             text = "".join(debug_text.source_rows(line.file)[line.number - 1 : line.number]).strip()
             print(f"{debug_text.short_path(line.file)}:{line.number}  {text}".rstrip())
-        notes = [self.symbols.near(zx.registers.pc), f"frame {zx.frames}, T-state {zx.frame_tstate}"]
+        when = (
+            f"T-state {zx.tstates}"
+            if isinstance(zx, Z80)
+            else f"frame {zx.frames}, T-state {zx.frame_tstate}"
+        )
+        notes = [self.symbols.near(zx.registers.pc), when]
         if self.engine.machine.core.halted:
             notes.append("halted")
-        if zx.basic.report:
-            notes.append(f"BASIC reported {zx.basic.report}")
-        elif zx.basic.line is not None and zx.registers.pc < 0x4000:
-            notes.append(f"line {zx.basic.line}")
+        if isinstance(zx, Spectrum):
+            if zx.basic.report:
+                notes.append(f"BASIC reported {zx.basic.report}")
+            elif zx.basic.line is not None and zx.registers.pc < 0x4000:
+                notes.append(f"line {zx.basic.line}")
         if (history := self.engine.history.segment).marks and history.end > self.engine.machine.clock:
             notes.append(f"{history.end - self.engine.machine.clock:,} T-states ago")
         print(f"{zx.disassemble()[0]!s:<40} ; {'; '.join(filter(None, notes))}")

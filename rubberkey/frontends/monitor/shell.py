@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 
 from rubberkey.api.spectrum import Spectrum
+from rubberkey.api.z80 import Z80
 from rubberkey.errors import Error
 from rubberkey.frontends.monitor import completion
 from rubberkey.frontends.monitor.commands import run_command
@@ -21,7 +22,7 @@ Waiting = Callable[[Callable[[], str]], str]  # reads a line, and may keep a win
 
 
 class Shell:
-    def __init__(self, zx: Spectrum, timeout: int, waiting: Waiting = lambda read: read()) -> None:
+    def __init__(self, zx: Spectrum | Z80, timeout: int, waiting: Waiting = lambda read: read()) -> None:
         self._session, self._waiting = Monitor(zx, timeout), waiting
 
     def run(self) -> int:

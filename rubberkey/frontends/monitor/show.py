@@ -10,7 +10,7 @@ _LINES_SHOWN = 10
 @command("registers r")
 def registers(monitor: Monitor) -> None:
     """Show the registers."""
-    print(debug_text.registers(monitor.zx.registers))
+    print(debug_text.registers(monitor.cpu.registers))
     if monitor.engine.machine.model.is_paged:
         print(f"rom={monitor.value('@rom')} bank={monitor.value('@bank')}")
     monitor.show_place()
@@ -26,7 +26,7 @@ def memory(monitor: Monitor, address: str, length: str = "64") -> None:
 @command("disassemble d", "[ADDRESS] [COUNT]")
 def disassemble(monitor: Monitor, address: str = "@pc", count: str = "10") -> None:
     """Show instructions."""
-    zx, start = monitor.zx, monitor.address(address)
+    zx, start = monitor.cpu, monitor.address(address)
     is_paged_in = banks.locate(monitor.engine.machine, start) == monitor.engine.machine.locate(start)
     for instruction in zx.disassemble(start, monitor.value(count)):
         if name := monitor.symbols_at(start).names.get(instruction.address):
@@ -37,7 +37,7 @@ def disassemble(monitor: Monitor, address: str = "@pc", count: str = "10") -> No
 @command("stack", "[COUNT]")
 def stack(monitor: Monitor, count: str = "8") -> None:
     """Show the words on the stack."""
-    zx = monitor.zx
+    zx = monitor.cpu
     for level, word in enumerate(monitor.engine.machine.stack(monitor.number("the count", count, 0x8000))):
         print(f"${zx.registers.sp + 2 * level & 0xFFFF:04X}  {monitor.symbols.describe(word)}")
 

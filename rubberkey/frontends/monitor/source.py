@@ -14,13 +14,13 @@ _AROUND = 5  # lines shown on either side
 @command("stepline sl")
 def step_line(monitor: Monitor) -> None:
     """Run to the next line of assembly, C or BASIC, into any call."""
-    monitor.report(monitor.zx.step_line(timeout=monitor.timeout), with_line=True)
+    monitor.report(monitor.cpu.step_line(timeout=monitor.timeout), with_line=True)
 
 
 @command("nextline nl")
 def next_line(monitor: Monitor) -> None:
     """The same, over any call or GO SUB."""
-    monitor.report(monitor.zx.step_line(over=True, timeout=monitor.timeout), with_line=True)
+    monitor.report(monitor.cpu.step_line(over=True, timeout=monitor.timeout), with_line=True)
 
 
 @command("backline bl")
@@ -32,7 +32,7 @@ def back_line(monitor: Monitor) -> None:
 @command("where bt")
 def where(monitor: Monitor) -> None:
     """Show the routines that are under way, the innermost first, and BASIC's GO SUBs."""
-    for depth, frame in enumerate(monitor.zx.backtrace()):
+    for depth, frame in enumerate(monitor.cpu.backtrace()):
         print(f"#{depth} {frame._replace(file=frame.file and debug_text.short_path(frame.file))}")
     if basic_lines.is_running(monitor.debugger):
         lines = monitor.zx.basic.line, *basic_lines.callers(monitor.engine.machine)
@@ -42,7 +42,7 @@ def where(monitor: Monitor) -> None:
 @command("source", "[PLACE]")
 def source(monitor: Monitor, place: str = "") -> None:
     """Show the source round PC, an address, or a line such as game.asm:12."""
-    here = monitor.symbols.line_at(monitor.zx.registers.pc)
+    here = monitor.symbols.line_at(monitor.cpu.registers.pc)
     if named := source_line(place):
         file, number = monitor.symbols.lines.file_named(named[0]) or named[0], named[1]
     elif line := monitor.symbols_at(at := monitor.address(place or "@pc")).line_at(at):

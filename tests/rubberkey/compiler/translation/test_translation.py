@@ -162,7 +162,7 @@ def test_whole_recordings_of_real_games():
 def test_every_instruction():
     """Each is a block of its own, entered by a jump, and followed by HALTs."""
     rng, cpu, found = random.Random(2), BareZ80(), []
-    memory = memoryview(cpu.memory).cast("B")
+    memory = memoryview(cpu.ula.memory).cast("B")[:0x10000]
     memory[:] = b"\x76" * 0x10000
     for number, code in enumerate(effects.each_slot().values()):
         code = (
@@ -175,13 +175,14 @@ def test_every_instruction():
             )
     cache = store.TranslationCache(BareZ80, ())
     builds = translator.native(BareZ80), cache.load(cache.compile(found)).build
+    twin, used = BareZ80(stops_at_halt=True), BareZ80.ula.offset + type(cpu.ula).memory.offset + 0x10000
     for site in found * 4:
         memory[0x100:0x103] = b"\xc3" + site.address.to_bytes(2, "little")
         for name in "af", "bc", "de", "hl", "ix", "iy", "sp", "af_", "memptr":
             setattr(cpu, name, rng.randrange(0x10000))
-        cpu.pc, cpu.deadline, ends = 0x100, 400, []
+        cpu.pc, cpu.until, ends = 0x100, 400, []
         for build in builds:
-            twin = BareZ80.from_buffer_copy(cpu)
+            ctypes.memmove(ctypes.addressof(twin), ctypes.addressof(cpu), used)
             build.run(ctypes.addressof(twin))
-            ends.append(bytes(twin))
+            ends.append(ctypes.string_at(ctypes.addressof(twin), used))
         assert ends[0] == ends[1], hex(site.code)

@@ -22,11 +22,11 @@ TICK = 0.01  # seconds between two looks at the clock
 class Rig:
     def __init__(self, code):
         self.cpu, self.translator = BareZ80(), translator.Translator(BareZ80)
-        self.cpu.memory[:6] = bytes.fromhex(code)
+        self.cpu.ula.memory[:6] = bytes.fromhex(code)
 
     def run(self, seconds, idling=0):
         for _ in range(round(seconds / TICK)):
-            self.cpu.deadline = self.cpu.t + 20_000
+            self.cpu.until = self.cpu.t + 20_000
             self.translator.enter(ctypes.addressof(self.cpu))
             for _ in range(idling):
                 translator.perf_counter()
