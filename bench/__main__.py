@@ -13,6 +13,7 @@ PARTS = (
     "games",
     "jobs",
     "cpu",
+    "bare",
     "machine",
     "models",
     "overheads",

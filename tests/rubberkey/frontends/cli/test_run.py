@@ -102,7 +102,7 @@ def test_a_damaged_tape_warns_and_plays_as_far_as_it_goes(capsys):
         ("cut.z80", "cut.z80: "),
         ("--rom cut.z80", "cut.z80: wrong size for a ROM: 100 bytes"),
         ("--press shift", "unknown key 'shift'"),
-        ("--poke 1,1", "1 is not from 16384"),
+        ("--poke 1,1", "from 16384 to 65535, not 1"),
         ("--poke 40000", "not ADDRESS,VALUE"),
         ("--frames -1", "not 0 or more"),
         ("--type é", "cannot type"),
