@@ -16,5 +16,5 @@ def units(models: Sequence[str] = (*MODELS,), *, bare: bool = True) -> list[type
     """The structures that those models use, each once."""
     cores = dict.fromkeys(CORES[MODELS[name]] for name in models)
     debuggers = (PROBED[core] for core in cores)
-    others = [BareZ80, PROBED[BareZ80]] if bare else []
+    others: list[type] = [BareZ80, PROBED[BareZ80]] if bare else []
     return [*cores, Renderer, WideRenderer, Scaler, WorkSlots, Sweeper, *debuggers, *others]
