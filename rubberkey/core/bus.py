@@ -4,9 +4,17 @@ from ctypes import POINTER, Structure, c_int64, c_uint8, c_uint16
 from typing import Any
 
 from rubberkey.compiler.hints import outlined, rarely
-from rubberkey.core import edge_skip, loader_detection, poll_skip, port_decoding, rzx_playback, rzx_recording
+from rubberkey.core import (
+    edge_skip,
+    loader_detection,
+    poll_skip,
+    port_decoding,
+    rzx_playback,
+    rzx_recording,
+    snow,
+)
 from rubberkey_ula import deck
-from rubberkey_ula.devices import Read, Write, ulaplus
+from rubberkey_ula.devices import Read, Write, WriteCycle, ulaplus
 from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.logs import log_screen_write
 from rubberkey_ula.models import LONGEST_FRAME
@@ -57,7 +65,8 @@ class Bus(Cpu):
     read_devices: Read
     latch_devices: Write
     find_latch: Read
-    write_devices: Write
+    write_devices: Write  # from outside, in no time
+    write_cycle: WriteCycle
     write_ula: Write
     SHORTCUTS = True  # whether loops may be skipped
 
@@ -75,8 +84,15 @@ class Bus(Cpu):
     def is_ula_port(self, port: int) -> bool:
         return port & 1 == 0
 
-    def note_contended(self, value: int) -> None:
+    def note_contended(self, value: int, t: int) -> None:
         """Told each byte that is written to contended memory."""
+
+    def moved_refresh(self) -> None:
+        if rarely(snow.is_falling(self)):
+            self.deadline = 0  # the run loop sees to it
+
+    def may_have_paged(self) -> None:
+        self.moved_refresh()
 
     def wait(self, tstates: int) -> None:
         """Every T-state lost to contention passes here."""
@@ -108,7 +124,7 @@ class Bus(Cpu):
             self.t += 3
             if rarely(self.is_displayed(place)):
                 log_screen_write(self.ula, self.t, place, value)
-            self.note_contended(value)
+            self.note_contended(value, self.t)
             self.ula.memory[place] = value
         else:
             self.t += 3
@@ -143,9 +159,11 @@ class Bus(Cpu):
         if heard:
             deck.hear(tape, self.t - 1)
         value, reads = self.read_devices(self.ula, self.t - 1, port), 1
+        if rarely(self.find_latch(self.ula, 0, port) == 0):
+            self.deadline = 0  # it may page in a bank that snows
         if rarely(self.playback.state != rzx_playback.OFF):  # the devices have felt the read all the same
             return self.count_reads(port, rzx_playback.next_read(self, port), 1)
-        self.latch_devices(self.ula, self.t - 1, port, value)
+        self.latch_devices(self.ula, self.t, port, value)
         if self.SHORTCUTS and heard and tape.playing:
             reads += edge_skip.skip_rounds(self, port, value)
             tape.listens += reads - 1
@@ -162,10 +180,13 @@ class Bus(Cpu):
 
     def write_port(self, port: int, value: int) -> None:
         self.idle(port, 1)
+        t = self.t
         if port & 0xFF == 0xFE:  # border effects and beeper music write little else
-            self.write_ula(self.ula, self.t, port, value)
+            self.write_ula(self.ula, t, port, value)
+            self.finish_port_cycle(port)
         else:
+            self.finish_port_cycle(port)
             if rarely(port & 1 != 0):
                 self.writes_to[port_decoding.addressee(port, value)] += 1
-            self.write_devices(self.ula, self.t, port, value)
-        self.finish_port_cycle(port)
+            self.write_cycle(self.ula, t, self.t, port, value)
+            self.may_have_paged()

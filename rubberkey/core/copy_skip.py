@@ -46,7 +46,8 @@ def _slow(place: int) -> int:
 
 
 def _left_in_slot(place: int, step: int) -> int:
-    return SLOT - (place & SLOT - 1) if step > 0 else (place & SLOT - 1) + 1
+    """Less one, so that the real round which follows leaves the same traces."""
+    return ~place & SLOT - 1 if step > 0 else place & SLOT - 1
 
 
 def _copy_unhindered(bus: Any, source: int, target: int, step: int, rounds: int) -> int:

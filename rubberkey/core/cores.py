@@ -5,7 +5,7 @@ import sys
 from rubberkey.compiler.hints import outlined, rarely
 from rubberkey.core.run_loop import Core
 from rubberkey_ula import hardware
-from rubberkey_ula.devices import Fetching, scld
+from rubberkey_ula.devices import Fetching, beta, scld
 from rubberkey_ula.models import MODELS
 from rubberkey_ula.paging import PAGE, SCREEN_SIZE, TIMEX_SCREEN_AT, is_contended, is_screen
 
@@ -15,6 +15,9 @@ class FixedCore(Core):
 
     def locate(self, address: int) -> int:
         return address  # its slots never move
+
+    def may_have_paged(self) -> None:
+        pass
 
 
 class PagedCore(Core):
@@ -42,10 +45,14 @@ class FamilyCore(Core):
     def contend(self, place: int) -> None:
         if rarely(is_contended(place)):
             self.wait(self.contention()[self.t])
-            self.note_contended(self.ula.memory[place])
+            self.note_contended(self.ula.memory[place], self.t)
 
-    def note_contended(self, value: int) -> None:
-        self.ula.last_contended = value
+    def note_contended(self, value: int, t: int) -> None:
+        self.ula.last_contended, self.ula.last_contended_at = value, t
+
+    def before_nmi(self) -> None:
+        if self.ula.watch_length:  # the button is the Beta 128's own, and pages TR-DOS in
+            beta.page(self.ula, True)
 
     def is_displayed(self, place: int) -> bool:
         return is_screen(place) or (self.ula.is_timex != 0 and 0 <= place - TIMEX_SCREEN_AT < SCREEN_SIZE)
@@ -70,7 +77,8 @@ def _core(circuit: str, base: type[Core], title: str) -> type[Core]:
         read_devices=staticmethod(hardware.reader(circuit)),
         latch_devices=staticmethod(hardware.latcher(circuit)),
         find_latch=staticmethod(hardware.latch_finder(circuit)),
-        write_devices=staticmethod(outlined(hardware.writer(circuit))),
+        write_devices=staticmethod(hardware.writer(circuit)),
+        write_cycle=staticmethod(outlined(hardware.cycle_writer(circuit))),
         write_ula=staticmethod(hardware.ula_writer(circuit)),
         tell_devices=staticmethod(outlined(hardware.fetch_watcher(circuit))),
     )

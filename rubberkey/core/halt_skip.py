@@ -23,4 +23,5 @@ def stay_halted(bus: Any) -> None:
             bus.fetches += lines * (bus.fetches - fetches)
         if bus.t >= deadline:
             bus.deadline = deadline
+            bus.note_contended(bus.peek(bus.pc), bus.t - 4)  # the last fetch may have been a skipped one
             return

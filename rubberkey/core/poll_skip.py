@@ -251,6 +251,7 @@ def _steady_length(bus: Any, fetches: int) -> int:
     """
     timing, t, before = bus.ula.timing, bus.t, bus.fetches
     flags, deferred = bus.flags_computed_at, bus.interrupts_deferred_at
+    held, held_at = bus.ula.last_contended, bus.ula.last_contended_at
     bus.t, trial = timing.first_pixel + PICTURE_LINES * timing.line, 0
     length = _run_round(bus, fetches, NEVER)
     while length and trial < 4:
@@ -259,6 +260,7 @@ def _steady_length(bus: Any, fetches: int) -> int:
         trial += 1
     bus.t, bus.fetches = t, before
     bus.flags_computed_at, bus.interrupts_deferred_at = flags, deferred
+    bus.ula.last_contended, bus.ula.last_contended_at = held, held_at
     return length
 
 

@@ -3,7 +3,17 @@
 from typing import Any
 
 from rubberkey.compiler.hints import rarely
-from rubberkey.core import copy_skip, edge_skip, halt_skip, poll_skip, rzx_playback, rzx_recording, traps
+from rubberkey.core import (
+    copy_skip,
+    edge_skip,
+    halt_skip,
+    late_interrupt,
+    poll_skip,
+    rzx_playback,
+    rzx_recording,
+    snow,
+    traps,
+)
 from rubberkey.core.bus import Bus
 from rubberkey_ula import frames
 from rubberkey_ula.paging import PAGE, is_contended
@@ -51,12 +61,27 @@ class Core(Bus):
             if self.halted:
                 self.stay_halted()
                 continue
-            self.run_stretch()
+            self.run_exactly()
             if self.trap_pending:
                 self.trap_pending = 0
                 stop = self.take_trap() & self.stops
                 if stop:
                     return stop
+
+    def run_exactly(self) -> None:
+        """A stretch, which is cut short where snow or a late interrupt depends on single cycles."""
+        ula, start, fetches = self.ula, self.t, self.fetches
+        logged = ula.change_counts[ula.frame & 1]
+        is_late = ula.has_late_interrupt != 0 and self.playback.state == rzx_playback.OFF
+        if rarely(is_late):
+            late_interrupt.prepare(self)
+        if rarely(snow.is_falling(self)):
+            snow.prepare(self)
+        self.run_stretch()
+        if rarely(self.fetches == fetches):  # a trap or a breakpoint came first, so no snow has fallen
+            ula.change_counts[ula.frame & 1] = logged
+        if rarely(is_late):
+            late_interrupt.conclude(self, start, fetches)
 
     def run_stretch(self) -> None:
         if (
@@ -73,7 +98,9 @@ class Core(Bus):
 
     def stay_halted(self) -> None:
         may_wait = is_contended(self.locate(self.pc))
-        if may_wait and self.SHORTCUTS:
+        if rarely(snow.is_falling(self)):
+            snow.stay_halted(self)
+        elif may_wait and self.SHORTCUTS:
             halt_skip.stay_halted(self)
         else:
             interrupts.stay_halted(self, may_wait)

@@ -70,7 +70,7 @@ def next_read(core: Any, port: int) -> int:
         if not playback.is_settled:
             playback.in_doubt, playback.held_port, core.deadline = READS_LEAVE_PAGING, port, 0
         elif not _decide(playback, READS_LEAVE_PAGING):
-            core.latch_devices(core.ula, core.t - 1, port, value)
+            core.latch_devices(core.ula, core.t, port, value)
     return value
 
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import rubberkey_roms as roms
 from rubberkey.errors import UsageError, blaming
+from rubberkey.machine.built_in_roms import tr_dos
 from rubberkey_media.errors import MediaError
 from rubberkey_media.snapshot.snapshot import Snapshot
 from rubberkey_ula.add_ons import ADD_ONS, AddOn
@@ -65,7 +66,9 @@ class MachineOptions:
         # RUBBERKEY_ROM is for the usual model alone.
         choice = self.rom or (self.rom if wanted.roms == usual.roms else ())
         with blaming("the ROM"):
-            return Board(wanted, roms.find(wanted.roms, choice)).fitted_with(**self.add_ons)
+            return Board(wanted, roms.find(wanted.roms, choice), tr_dos=tr_dos(wanted)).fitted_with(
+                **self.add_ons
+            )
 
     def board_for(self, snapshot: Snapshot) -> Board:
         """The snapshot's own machine, but for the ROM and add-ons that are named."""

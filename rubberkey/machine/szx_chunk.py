@@ -18,6 +18,7 @@ from rubberkey_media import formats, limits
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
 from rubberkey_ula import deck, generators
+from rubberkey_ula.devices import floating_bus
 from rubberkey_ula.logs import event_time
 from rubberkey_ula.state import Cells, Tints
 
@@ -52,7 +53,7 @@ def write(machine: Machine) -> bytes:
         "fast": machine.fast,
         "tape_level": ula.port_fe.tape_level,
         "ay_deselected": ula.ay.selected > 15,
-        "last_contended": ula.last_contended,
+        "last_contended": floating_bus.held(ula, core.t),
         "pictures": [_picture(machine, (ula.frame - age) & 1) for age in range(2)],
         "sound": [_sound(machine, (ula.frame + offset) & 3) for offset in _SOUND_FRAMES],
         "drive": disks.stored(machine),
@@ -185,7 +186,7 @@ def _restore(machine: Machine, state: dict[str, Any]) -> None:
     core.old_error = _within(state.get("old_error", 0), 0, 255)
     ula.port_fe.tape_level = _within(state["tape_level"], 0, 1)
     ula.ay.selected |= 16 * bool(state.get("ay_deselected"))
-    ula.last_contended = _within(state.get("last_contended", 0), 0, 255)
+    ula.last_contended, ula.last_contended_at = _within(state.get("last_contended", 0), 0, 255), core.t
 
     for age, picture in zip(range(2), state["pictures"], strict=True):
         if picture is not None and ("tints" in picture) == bool(ula.has_tints):

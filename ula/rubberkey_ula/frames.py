@@ -1,6 +1,7 @@
 """The turn from one frame to the next."""
 
 from rubberkey_ula import deck, generators
+from rubberkey_ula.devices import floating_bus
 from rubberkey_ula.state import Ula
 
 
@@ -15,6 +16,9 @@ def end_frame(ula: Ula) -> None:
     if ula.has_ay:
         generators.next_frame(sources, ula.timing.frame)
     deck.end_frame(ula.deck, ula.timing.frame)
+    if ula.holds_bus:
+        floating_bus.hold(ula, ula.timing.frame)
+        ula.last_contended_at = 0
 
     ula.frame += 1
     ula.sound_counts[(ula.frame + 1) & 3] = 0

@@ -9,7 +9,7 @@ from importlib import import_module
 from itertools import pairwise, product
 
 from rubberkey_ula import deck, slots
-from rubberkey_ula.devices import UNANSWERED, Device, Fetching, Port, Read, Write
+from rubberkey_ula.devices import UNANSWERED, Device, Fetching, Port, Read, Write, WriteCycle, beta
 from rubberkey_ula.drive import Drive
 from rubberkey_ula.models import MODELS, Board
 from rubberkey_ula.paging import BASIC_BANKS, PAGE, rom_place
@@ -37,7 +37,9 @@ def power_on(ula: Hardware, board: Board) -> None:
     ula.timing = model.timing
     ula.timing.first_pixel += board.setting("late")
     # The CPU sees INT begin sooner, and end no sooner. That has been measured only on the 48K.
-    ula.timing.interrupt += board.setting("late") and not model.is_paged
+    ula.has_late_interrupt = board.setting("late") and not model.is_paged
+    ula.timing.interrupt += ula.has_late_interrupt
+    ula.has_snow, ula.has_fine_border = model.has_snow, model.has_fine_border
     ula.fitted = sum(_BITS[name] for name in board.devices)
     ula.deck.stop_bits = deck.STOP | (0 if model.has_menu else deck.STOP_48K)
     ula.used_pages = sum(1 << model.bank_places[bank] // PAGE for bank in model.banks)
@@ -51,6 +53,9 @@ def power_on(ula: Hardware, board: Board) -> None:
     slots.choose_rom(ula, 0)
     for device in devices(board):
         device.power_on(ula, board)
+    if board.tr_dos:  # it counts as a part of snapshots only once it has been used
+        slots.fit(ula, rom_place(beta.ROM), board.tr_dos)
+        beta.page(ula, False)
 
 
 # Each port wraps the function for those after it. The compiler inlines them all into one chain of tests.
@@ -75,8 +80,20 @@ def writer(circuit: str) -> Write:
     return reduce(_writing, [each for each in _ports(circuit) if each[1].write], _unheard)
 
 
+def cycle_writer(circuit: str) -> WriteCycle:
+    """As `writer`, but a latch takes its value only as the cycle ends."""
+    prompt = [each for each in _ports(circuit) if each[1].write and not each[1].latches_reads]
+    write, latch = reduce(_writing, prompt, _unheard), latcher(circuit)
+
+    def write_cycle(ula: Ula, t: int, end: int, port: int, value: int) -> None:
+        write(ula, t, port, value)
+        latch(ula, end, port, value)
+
+    return write_cycle
+
+
 def ula_writer(circuit: str) -> Write:
-    """The same for a port that ends in 0xFE, which few devices can hear."""
+    """As `writer`, for a port that ends in 0xFE, which few devices can hear."""
     ports = [(bit, port) for bit, port in _ports(circuit) if (port.match ^ 0xFE) & port.mask & 0xFF == 0]
     return reduce(_writing, [each for each in ports if each[1].write], _unheard)
 

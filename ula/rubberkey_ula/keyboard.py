@@ -17,6 +17,14 @@ KEY_BITS = {
 JOYSTICK_BITS = {f"joy-{name}": 1 << bit for bit, name in enumerate(("right", "left", "down", "up", "fire"))}
 
 
+def with_ghosts(keys: int) -> int:
+    """The keys that are read as down. No key has a diode, so half-rows that share a column read alike."""
+    rows = keys.to_bytes(len(HALF_ROWS), "little")
+    for joining in range(len(rows)):
+        rows = bytes(row | rows[joining] if row & rows[joining] else row for row in rows)
+    return int.from_bytes(rows, "little")
+
+
 def keys_down(keys: int, port: int) -> int:
     """A 1 for each column with a key down in any half-row that the port's high byte selects."""
     columns = 0

@@ -7,7 +7,10 @@ from rubberkey_ula.state import PALETTE_SIZE, Ula
 BORDER_TARGET, SCREEN_CHOICE_TARGET, SCREEN_MODE_TARGET, PALETTE_MODE_TARGET, PALETTE_TARGET = range(
     2 * SCREEN_SIZE, 2 * SCREEN_SIZE + 5
 )
-TARGETS = PALETTE_TARGET + PALETTE_SIZE
+SNOW_TARGET = PALETTE_TARGET + PALETTE_SIZE  # no change, but an event that is noted just after its cell
+TARGETS = SNOW_TARGET + 1
+# Its value: the cell repeats the one before, or is fetched with R, which is in the low bits.
+SNOW_REPEATS, SNOW_STRAYS = 1, 0x80
 
 
 def log_change(ula: Ula, t: int, target: int, old: int) -> None:

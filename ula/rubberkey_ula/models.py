@@ -25,6 +25,8 @@ class Model:
     devices: tuple[str, ...]  # files in devices/; of those that answer a read, the first wins
     circuit: str = "family"  # models that agree in this share a compiled core
     basic_rom: int = 0  # which holds 48 BASIC
+    has_snow: bool = False  # the CPU's refresh can spoil the picture's fetches
+    has_fine_border: bool = False  # it can change at every T-state, and not only at each cell
 
     @property
     def optional_devices(self) -> tuple[str, ...]:
@@ -62,6 +64,7 @@ class Board(NamedTuple):
     add_ons: tuple[tuple[str, Any], ...] = ()  # names and values, where they are not a plain machine's
     cartridge: bytes = b""  # the 16K of an Interface 2's, which hides every ROM
     dock: tuple[tuple[int, bool, bytes], ...] = ()  # a Timex's: each 8K's slot, whether it is RAM, and bytes
+    tr_dos: bytes = b""  # the ROM of a Beta 128 that is built in
 
     def setting(self, add_on: str) -> Any:
         return dict(self.add_ons).get(add_on, ADD_ONS[add_on].default)
@@ -96,6 +99,7 @@ _48K = Model(
     roms=("48.rom",),
     devices=("port_fe", "kempston", "floating_bus"),
     circuit="48k",
+    has_snow=True,
 )
 _128K = Model(
     name="128k",
@@ -108,6 +112,7 @@ _128K = Model(
     devices=("port_fe", "kempston", "paging_128", "ay", "floating_bus"),
     circuit="128k",
     basic_rom=1,
+    has_snow=True,
 )
 _PLUS_2A = Model(
     name="plus2a",
@@ -123,13 +128,14 @@ _PLUS_2A = Model(
 _PENTAGON = Model(
     name="pentagon",
     title="Pentagon",
-    timing=Timing(clock=3_584_000, line=224, frame=224 * 320, interrupt=36, first_pixel=17988),
+    timing=Timing(clock=3_500_000, line=224, frame=224 * 320, interrupt=36, first_pixel=17986),
     contention=Contention(b"", lead=0),
     banks=tuple(range(8)),
     contended_banks=(),
     roms=_128K.roms,
     devices=("beta", "port_fe", "kempston", "paging_pentagon", "ay"),
     basic_rom=1,
+    has_fine_border=True,
 )
 _TC2048 = Model(
     name="tc2048",

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ctypes import POINTER, Array, Structure, c_int64, c_uint8, c_uint64
 from functools import cache
 
-from rubberkey_ula.logs import BORDER_TARGET, SCREEN_CHOICE_TARGET, TARGETS
+from rubberkey_ula.logs import BORDER_TARGET, SCREEN_CHOICE_TARGET, SNOW_STRAYS, SNOW_TARGET, TARGETS
 from rubberkey_ula.paging import (
     NORMAL_SCREEN_AT,
     PAGE,
@@ -63,6 +63,24 @@ def shown_screen(beam: Beam) -> int:
     return SCREEN_SIZE if beam.view[SCREEN_CHOICE_TARGET] else 0
 
 
+def snowed(beam: Beam, at: int) -> int:
+    """Where a byte of the cell under the beam really comes from."""
+    snow = beam.view[SNOW_TARGET]
+    return at & ~0x7F | snow & 0x7F if snow & SNOW_STRAYS else at - snow
+
+
+def rewind_border(beam: Beam, ula: Ula, t: int) -> int:
+    """From the end of the border cell at `t` to its start. Gives the pixels drawn before a change in it.
+
+    Only where the border is not latched. OUTs are so far apart that a cell has one change at most.
+    """
+    changed_at, border = beam.latest_change, beam.view[BORDER_TARGET]
+    if changed_at <= t or not ula.has_fine_border:
+        return 0
+    rewind_to(beam, ula, t)
+    return 0xFF00 >> 2 * (changed_at - t) & 0xFF if beam.view[BORDER_TARGET] != border else 0
+
+
 def is_steady(beam: Beam, ula: Ula, row: int, start: int) -> bool:
     """Whether all the changes made while the beam was on this row are to other rows."""
     y, left = row - BORDER_ROWS, beam.changes_left
@@ -100,14 +118,16 @@ def sample_changing_row(beam: Beam, ula: Ula, row: int, start: int) -> None:
             t += FETCH_DELAY - 2 * (x & 1)
             if t + 1 >= since:
                 rewind_to(beam, ula, t + 1)
-                cells.attributes[at] = beam.view[shown_screen(beam) + attribute_row(y) + x]
+                cells.attributes[at] = beam.view[snowed(beam, shown_screen(beam) + attribute_row(y) + x)]
             if t >= since:
                 rewind_to(beam, ula, t)
-                cells.bitmap[at] = beam.view[shown_screen(beam) + bitmap_row(y) + x]
+                cells.bitmap[at] = beam.view[snowed(beam, shown_screen(beam) + bitmap_row(y) + x)]
+            beam.view[SNOW_TARGET] = 0
         elif t + CELL_TSTATES > since:
-            rewind_to(beam, ula, t + CELL_TSTATES - 1)  # the border is latched once a cell
-            cells.bitmap[at] = 0
-            cells.attributes[at] = beam.view[BORDER_TARGET] << 3
+            rewind_to(beam, ula, t + CELL_TSTATES - 1)  # most borders are latched once a cell
+            paper = beam.view[BORDER_TARGET] << 3
+            cells.bitmap[at] = earlier = rewind_border(beam, ula, t)
+            cells.attributes[at] = paper | beam.view[BORDER_TARGET] if earlier else paper
 
 
 def row_start(ula: Ula, row: int) -> int:
@@ -151,7 +171,10 @@ def sample(beam: Beam, ula: Ula, now: int, fill: Callable[[Beam, Ula], None]) ->
         half = beam.half = (ula.frame - age) & 1
         beam.changes_left = ula.change_counts[half]
         find_latest_change(beam, ula)
-        until = ula.timing.frame if age else now
+        beam.view[SNOW_TARGET] = 0
+        # Snow may fall just after its instruction has ended, and would be lost with the log.
+        until = ula.timing.frame if age else beam.latest_change if beam.latest_change > now else now
+        until = until if until > ula.sampled_until[half] else ula.sampled_until[half]
         if until > first_visible:
             fill(beam, ula)
             ula.sampled_until[half] = until

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from rubberkey_ula.models import LONGEST_FRAME
 from rubberkey_ula.paging import MEMORY_SIZE
-from rubberkey_ula.timing import Timing
+from rubberkey_ula.timing import PICTURE_LINES, Timing
 
 # The whole visible picture, in cells of 8 pixels by one line.
 COLUMNS, ROWS = 44, 288
@@ -18,8 +18,8 @@ BORDER_COLUMNS, BORDER_ROWS = 6, 48
 PALETTE_SIZE = 64
 
 # No frame can hold more. The quickest are PUSH, with two bytes in 11 T-states, and an OUT of 11 that
-# reaches the ULA and a port of the 128K at once.
-LOG_LENGTH = LONGEST_FRAME * 3 // 16 + 32
+# reaches the ULA and a port of the 128K at once. Snow may fall on each pair of cells besides.
+LOG_LENGTH = LONGEST_FRAME * 3 // 16 + 32 + PICTURE_LINES * 16
 
 
 class Change(Structure):
@@ -29,7 +29,7 @@ class Change(Structure):
 
 
 class Cells(Structure):
-    """What the beam found in a frame. A border cell is blank, with the border as its paper."""
+    """What the beam found in a frame. A border cell has the border as its paper, and as ink what that was."""
 
     _fields_ = (("bitmap", c_uint8 * (COLUMNS * ROWS)), ("attributes", c_uint8 * (COLUMNS * ROWS)))
 
@@ -82,7 +82,9 @@ class Ula(Structure):
         ("watch_length", c_int32),
         ("fitted", c_uint32),  # a bit for each device that this machine has, of those in its core
         ("frame", c_int64),  # since power-on
-        ("keys", c_uint64),  # a byte for each half-row; 1 is down
+        ("keys", c_uint64),  # as they are read, with their ghosts: a byte for each half-row, and 1 is down
+        ("held_keys", c_uint64),
+        ("joystick_keys", c_uint64),  # those of them that a joystick gives, from outside the matrix
         ("joystick", c_uint8),
         ("rom", c_uint8),  # the number of the one that is paged in
         ("own_rom", c_uint8),
@@ -92,8 +94,13 @@ class Ula(Structure):
         ("has_ay", c_uint8),
         ("is_timex", c_uint8),
         ("has_tints", c_uint8),
+        ("has_snow", c_uint8),
+        ("has_fine_border", c_uint8),
+        ("has_late_interrupt", c_uint8),
+        ("holds_bus", c_uint8),  # its floating bus keeps the last byte that crossed it
         ("interrupt_blocked", c_uint8),
-        ("last_contended", c_uint8),  # the last byte to or from contended memory, where a model needs it
+        ("last_contended", c_uint8),  # the CPU's last byte to or from contended memory, if a model needs it
+        ("last_contended_at", c_int32),
         ("screen_mode", c_uint8),  # the Timex's, with its hi-res colours
         ("palette_mode", c_uint8),  # ULAplus
         ("palette", c_uint8 * PALETTE_SIZE),

@@ -9,9 +9,15 @@ from ctypes import Array, c_uint32
 from functools import cache
 
 from rubberkey_ula import picture
-from rubberkey_ula.logs import BORDER_TARGET, PALETTE_MODE_TARGET, PALETTE_TARGET, SCREEN_MODE_TARGET
+from rubberkey_ula.logs import (
+    BORDER_TARGET,
+    PALETTE_MODE_TARGET,
+    PALETTE_TARGET,
+    SCREEN_MODE_TARGET,
+    SNOW_TARGET,
+)
 from rubberkey_ula.paging import SCREEN_SIZE, TIMEX_SCREEN_AT, attribute_row, bitmap_row
-from rubberkey_ula.picture import CELL_TSTATES, NEVER, Beam, Viewport, rewind_to
+from rubberkey_ula.picture import CELL_TSTATES, NEVER, Beam, Viewport, rewind_to, snowed
 from rubberkey_ula.state import BORDER_COLUMNS, BORDER_ROWS, COLUMNS, PALETTE_SIZE, ROWS, Cells, Tints, Ula
 from rubberkey_ula.timing import FETCH_DELAY, PICTURE_LINES
 
@@ -47,6 +53,15 @@ def tint(beam: Beam, tints: Tints, at: int, attribute: int) -> None:
     tints.ink[at], tints.paper[at], tints.style[at] = ink, paper, style | mode & HI_RES
 
 
+def sample_border(beam: Beam, ula: Ula, at: int, t: int) -> None:
+    cells, tints = ula.cells[beam.half], ula.tints[beam.half]
+    tint(beam, tints, at, beam.view[BORDER_TARGET] << 3)
+    cells.bitmap[at], cells.attributes[at] = picture.rewind_border(beam, ula, t), 0
+    if cells.bitmap[at]:
+        border = beam.view[BORDER_TARGET]
+        tints.ink[at] = beam.view[PALETTE_TARGET + 8 + border] if tints.style[at] & PALETTE_ON else border
+
+
 def sample_frame(beam: Beam, ula: Ula) -> None:
     cells, tints = ula.cells[beam.half], ula.tints[beam.half]
     since = ula.sampled_until[beam.half] if ula.sampled_until[beam.half] else NEVER
@@ -65,15 +80,15 @@ def sample_frame(beam: Beam, ula: Ula) -> None:
                     rewind_to(beam, ula, t + 1)
                     is_fine = beam.view[SCREEN_MODE_TARGET] & HI_COLOUR
                     first = SCREEN_SIZE + bitmap_row(y) if is_fine else shown_screen(beam) + attribute_row(y)
-                    cells.attributes[at] = beam.view[first + x]
-                    tint(beam, tints, at, beam.view[first + x])
+                    cells.attributes[at] = beam.view[snowed(beam, first + x)]
+                    tint(beam, tints, at, cells.attributes[at])
                 if t >= since:
                     rewind_to(beam, ula, t)
-                    cells.bitmap[at] = beam.view[shown_screen(beam) + bitmap_row(y) + x]
+                    cells.bitmap[at] = beam.view[snowed(beam, shown_screen(beam) + bitmap_row(y) + x)]
+                beam.view[SNOW_TARGET] = 0
             elif t + CELL_TSTATES > since:
                 rewind_to(beam, ula, t + CELL_TSTATES - 1)
-                cells.bitmap[at] = cells.attributes[at] = 0
-                tint(beam, tints, at, beam.view[BORDER_TARGET] << 3)
+                sample_border(beam, ula, at, t)
 
 
 def palette_colour(entry: int) -> bytes:

@@ -121,6 +121,12 @@ class Cpu(Structure):
     def jumped(self) -> None:
         """Told at the end of JP (HL), JP (IX) or JP (IY)."""
 
+    def moved_refresh(self) -> None:
+        """Told at the end of LD I,A, which is never translated."""
+
+    def before_nmi(self) -> None:
+        """Told as an NMI is taken."""
+
     def copy_ahead(self, opcode: int, step: int) -> None:
         """Told after a round of LDIR or LDDR that repeats. A machine may do further rounds at once."""
 

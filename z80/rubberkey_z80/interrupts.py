@@ -31,6 +31,7 @@ def interrupt_with(cpu: Cpu, byte: int) -> None:
 
 
 def nmi(cpu: Cpu) -> None:
+    cpu.before_nmi()
     acknowledge(cpu, 5)
     jump(cpu, 0x66)
 

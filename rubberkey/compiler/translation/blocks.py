@@ -9,6 +9,7 @@ from rubberkey.compiler.translation.sites import Site
 from rubberkey_z80.cpu import Cpu
 from rubberkey_z80.effects import LONGEST, Effects, examine
 from rubberkey_z80.instructions.blocks import transfer
+from rubberkey_z80.instructions.loads import ld_ir_a
 
 PAGE = 0x2000  # the least that any machine maps as one
 _LONGEST_WAIT = 7  # T-states, of one cycle
@@ -112,6 +113,8 @@ def _may_follow(each: Instruction, before: Instruction) -> bool:
 def _usable(machine: type[Cpu], site: Site, fixed: Sequence[range]) -> Instruction | None:
     effects = examine(site.code.to_bytes(LONGEST, "little"), site.address, machine)
     if not effects or effects.halts or site.address % PAGE + effects.length > PAGE:
+        return None
+    if effects.steps[-1][0] is ld_ir_a and not effects.steps[-1][1][0] & 8:  # LD I,A may move the deadline
         return None
     each = Instruction(site, effects, any(site.place in places for places in fixed))
     changing = {offset for offset in range(effects.length) if each.byte(offset) is None}

@@ -50,7 +50,7 @@ class Joystick:
             controller.init()
 
     def next_frame(self, editor: Editor) -> int:
-        return self._queue.next_frame(Editor())
+        return keys.from_joystick(self._queue.next_frame(Editor()))
 
     def takes_key(self, event: pygame.Event) -> bool:
         if self._settings.arrows != "joystick" or event.key not in _KEYS or event.mod & pygame.KMOD_LALT:

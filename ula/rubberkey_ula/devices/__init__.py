@@ -14,6 +14,7 @@ from rubberkey_ula.state import Ula
 UNANSWERED = -1  # from a `read` that leaves the bus to the next device
 Read = Callable[[Ula, int, int], int]  # given the T-state and the port
 Write = Callable[[Ula, int, int, int], None]  # and the value
+WriteCycle = Callable[[Ula, int, int, int, int], None]  # with the T-state of the cycle's end as the second
 Fetching = Callable[[Ula, int], None]  # given the address
 
 
@@ -24,7 +25,7 @@ class Port(NamedTuple):
     match: int
     read: Read | None = None
     write: Write | None = None
-    latches_reads: bool = False  # it cannot tell a read from a write, and takes what is on the bus
+    latches_reads: bool = False  # it cannot tell a read from a write, and takes the bus as the cycle ends
 
 
 class Stateless(Structure):

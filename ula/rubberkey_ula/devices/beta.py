@@ -56,6 +56,7 @@ def fit_rom(ula: Ula, image: bytes) -> None:
 
 
 def page(ula: Ula, paged_in: bool) -> None:
+    ula.beta.has_rom |= 1 if paged_in else 0  # a built-in one is left out of snapshots until it is used
     slots.overlay_rom(ula, ROM if paged_in else 0)
     slots.watch_fetches(ula, PAGE if paged_in else ENTRY_POINTS, 3 * PAGE if paged_in else 0x100)
 

@@ -6,6 +6,7 @@ from typing import Any
 from rubberkey_ula import slots
 from rubberkey_ula.devices import UNANSWERED, Device, Port, ay, floating_bus, paging_128
 from rubberkey_ula.devices.paging_128 import BANK_BITS, LOCK, ROM_SHIFT, SCREEN_SHIFT
+from rubberkey_ula.models import Board
 from rubberkey_ula.state import Ula
 
 ALL_RAM, HIGH_ROM, MOTOR = 0x01, 0x04, 0x08  # in port 0x1FFD
@@ -31,6 +32,8 @@ def page(ula: Ula) -> None:
 
 def write_7ffd(ula: Ula, t: int, port: int, value: int) -> None:
     if not ula.paging_128.latch & LOCK:
+        if value >> SCREEN_SHIFT & 1 != ula.shadow_shown:
+            floating_bus.hold(ula, t)
         paging_128.latch(ula, t, value)
         page(ula)
 
@@ -43,10 +46,12 @@ def write_1ffd(ula: Ula, t: int, port: int, value: int) -> None:
 
 
 def read_bus(ula: Ula, t: int, port: int) -> int:
-    if ula.paging_128.latch & LOCK:
-        return UNANSWERED
-    fetched = floating_bus.read(ula, t, port)
-    return (ula.last_contended if fetched == UNANSWERED else fetched) | 1
+    return UNANSWERED if ula.paging_128.latch & LOCK else floating_bus.held(ula, t) | 1
+
+
+def power_on(ula: Ula, board: Board) -> None:
+    paging_128.power_on(ula, board)
+    ula.holds_bus = 1
 
 
 def save(ula: Ula) -> dict[str, Any]:
@@ -65,4 +70,4 @@ _PORTS = (
     Port(0xC002, 0x8000, ay.read),
     Port(0xF003, 0x0001, read_bus),
 )
-DEVICE = Device(GateArray, _PORTS, paging_128.power_on, save, load)
+DEVICE = Device(GateArray, _PORTS, power_on, save, load)

@@ -91,6 +91,7 @@ def ld_ir_a(cpu: Cpu, op: int, index: int) -> None:
         cpu.r = cpu.a
     else:
         cpu.i = cpu.a
+        cpu.moved_refresh()
 
 
 def ld_a_ir(cpu: Cpu, op: int, index: int) -> None:

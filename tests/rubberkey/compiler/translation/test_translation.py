@@ -86,6 +86,7 @@ def random_loop(rng, at, length, paged):
                 b"\xed\x5f\xe6\x17\x01\xfd\x7f\xed\x79" if paged else b"\xfb",
             ]
         ).replace(b"\xed\x5f\xe6\x38", b"\xed\x5f\xe6\x28")  # but not of (HL)
+    code += bytes.fromhex("f3 f5 3e 40 ed 47 23 cb 47 3e be ed 47 f1 fb")  # a little snow
     return bytes(code + b"\xc3" + at.to_bytes(2, "little"))
 
 
