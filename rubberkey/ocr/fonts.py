@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple, TypeAlias
 
+from rubberkey.ocr import styles
+from rubberkey.ocr.styles import Glyphs
 from rubberkey_media.lazy_numpy import NDArray, np
 
 Bytes: TypeAlias = "NDArray[np.uint8]"
-Glyphs = tuple[tuple[int, int], ...]  # each one's code and shape: its 8 bytes as a little-endian number
 
 ALL_INK = (1 << 64) - 1
 _CAPITALS, _SMALL, _DIGITS = range(0x41, 0x5B), range(0x61, 0x7B), range(0x30, 0x3A)
 _SPACE, _END = 0x20, 0x80
 _MARGIN = 0x1000  # of zeros round the RAM, so that no font's neighbourhood is out of range
 _PEAKS, _FEW_PEAKS = 32, 8  # places that get a close look
+_MOST_RESTYLED = 1  # of the fonts in RAM, beside the ROM's
 _PAGE, _FONT_PAGES = 256, 8  # an alphabet with a page for each row spreads furthest
 
 # Likeness runs from 0 to 1. Real games' alphabets have 0.38 to 0.87, and other memory under 0.2.
@@ -28,16 +30,24 @@ _USUAL_ZEROS = (0x30, 0x37, 0x5B)  # as in ASCII, just before A, or just after Z
 class _Layout(NamedTuple):
     glyph: int  # bytes from one to the next
     row: int
+    height: int = 8  # rows that are stored
+    is_hollow: bool = False  # each letter is the space inside an outline
 
 
-_LAYOUTS = _Layout(8, 1), _Layout(1, 256)  # the second lets INC H step down font and screen alike
+_LAYOUTS = (
+    _Layout(8, 1),
+    _Layout(1, 256),  # which lets INC H step down font and screen alike
+    _Layout(7, 1, height=7),
+    _Layout(6, 1, height=6),
+    _Layout(8, 1, is_hollow=True),
+)
 
 
 class FontMatch(NamedTuple):
     """A font that was found in RAM."""
 
     start: int  # in the RAM that was searched: where its space is, or would be
-    letters: int  # where its A is
+    letters: int | None  # where its A is; None if it is made from the ROM's
     glyphs: Glyphs
 
 
@@ -47,10 +57,21 @@ class _Alphabet(NamedTuple):
     ram: Bytes
     a: int  # the place of its A
     layout: _Layout
+    top: int = 1  # the row of the cell at which a glyph of fewer than 8 starts
 
     def rows(self, first: int, count: int) -> Bytes:
         glyphs = np.arange(first, first + count) - _CAPITALS.start
-        return self.ram[self.a + glyphs[:, None] * self.layout.glyph + np.arange(8) * self.layout.row]
+        rows = self.ram[self.a + glyphs[:, None] * self.layout.glyph + np.arange(8) * self.layout.row]
+        if self.layout.height < 8:
+            rows[:, : self.top] = rows[:, self.top + self.layout.height :] = 0
+        return rows
+
+    def nearby(self) -> Iterator[_Alphabet]:
+        """Blank rows between glyphs leave it open where each one starts, in memory or in its cell."""
+        if self.layout.height == 8:
+            return (self.moved(rows=rows) for rows in (0, -1, 1, -2, 2))
+        tops = (1, 0, 2)[: 9 - self.layout.height]
+        return (self.moved(rows=rows + 1 - top)._replace(top=top) for rows in (0, -1, 1) for top in tops)
 
     def moved(self, glyphs: int = 0, rows: int = 0) -> _Alphabet:
         return self._replace(a=self.a + glyphs * self.layout.glyph + rows * self.layout.row)
@@ -58,6 +79,7 @@ class _Alphabet(NamedTuple):
     def likeness(self, rom_font: bytes, codes: range = _CAPITALS, first: int | None = None) -> float:
         """How like the ROM's `codes` its own are, or those from `first`. A font may be in inverse."""
         rows = self.rows(codes.start if first is None else first, len(codes))
+        rows = _inside(rows) if self.layout.is_hollow else rows
         return abs(float(_features(rows) @ _rom_features(rom_font, codes)))
 
 
@@ -81,8 +103,7 @@ def find(ram: bytes, rom_font: bytes, cells: set[int], elsewhere: set[int]) -> l
     ranked = {}
     for peak in _peaks(padded, rom_font):
         if peak.likeness(rom_font) >= _LIKELY_HERE:
-            # Blank rows between glyphs leave it open where each one starts.
-            guesses = (_capitals(peak, rom_font).moved(rows=rows) for rows in (0, -1, 1, -2, 2))
+            guesses = _capitals(peak, rom_font).nearby()
             rank, guess = max(
                 ((evidence(each), each) for each in guesses),
                 key=lambda pair: (pair[0][2] >= _AN_ALPHABET, pair[0]),
@@ -90,7 +111,18 @@ def find(ram: bytes, rom_font: bytes, cells: set[int], elsewhere: set[int]) -> l
             if rank[2] >= _AN_ALPHABET and not _is_a_copy(guess, rom_font):
                 start = guess.moved(_SPACE - _CAPITALS.start).a - _MARGIN
                 ranked[FontMatch(start, guess.a - _MARGIN, _glyphs(guess, rom_font))] = rank
+    found = sorted(ranked, key=ranked.__getitem__, reverse=True)
+    known = in_rom | {shape for each in found for _, shape in each.glyphs}
+    for plain in FontMatch(0, None, rom_glyphs(rom_font)), *found[:_MOST_RESTYLED]:
+        if glyphs := styles.find(plain.glyphs, cells, elsewhere, known):
+            own = {shape for _, shape in glyphs} - known - {0}
+            altered = plain._replace(glyphs=tuple(pair for pair in glyphs if pair[1] in own))
+            ranked[altered], known = (len(own & cells), len(own & elsewhere), 0, False), known | own
     return sorted(ranked, key=ranked.__getitem__, reverse=True)
+
+
+def rom_glyphs(rom_font: bytes) -> Glyphs:
+    return tuple(enumerate(shapes(rom_font), _SPACE))
 
 
 def near_changes(ram: bytes, earlier: bytes, rom_font: bytes) -> set[Glyphs]:
@@ -118,14 +150,15 @@ def is_misaligned(glyphs: Glyphs, cells: set[int]) -> bool:
 def _peaks(padded: bytes, rom_font: bytes, count: int = _PEAKS) -> Iterator[_Alphabet]:
     """A rough correlation with the ROM's capitals, at every byte."""
     ram, size = np.frombuffer(padded, np.uint8), len(padded) - 2 * _MARGIN
+    insides = padded.translate(_inside_rows())
     sums = {layout: np.zeros(size, np.int16) for layout in _LAYOUTS}
     for (letter, row), table in _row_scores(rom_font).items():
-        scores = np.frombuffer(padded.translate(table), np.int8)
+        scores = [np.frombuffer(each.translate(table), np.int8) for each in (padded, insides)]
         for layout, total in sums.items():
-            total += scores[_MARGIN + letter * layout.glyph + row * layout.row :][:size]
+            total += scores[layout.is_hollow][_MARGIN + letter * layout.glyph + row * layout.row :][:size]
     for layout, total in sums.items():
         np.abs(total, out=total)
-        for _ in range(count):
+        for _ in range(count if layout in _LAYOUTS[:2] else _FEW_PEAKS):
             peak = int(total.argmax())
             total[max(peak % layout.row, peak - 3 * layout.row) : peak + 4 * layout.row : layout.row] = 0
             yield _Alphabet(ram, _MARGIN + peak, layout)
@@ -184,6 +217,18 @@ def _zero(guess: _Alphabet, rom_font: bytes) -> int | None:
         if likeness >= enough:
             return code
     return None
+
+
+@cache
+def _inside_rows() -> bytes:
+    """For each byte, the paper between its first ink and its last."""
+    return bytes(((1 << row.bit_length()) - (row & -row)) & ~row if row else 0 for row in range(256))
+
+
+def _inside(rows: Bytes) -> Bytes:
+    """The paper of each glyph that has ink on all four sides of it."""
+    above, below = np.bitwise_or.accumulate(rows, 1), np.bitwise_or.accumulate(rows[:, ::-1], 1)[:, ::-1]
+    return np.frombuffer(_inside_rows(), np.uint8)[rows] & above & below
 
 
 def _pixels(rows: Bytes) -> NDArray[np.float64]:

@@ -11,9 +11,10 @@ from typing import Any
 from rubberkey.errors import UsageError
 from rubberkey.machine.machine import Machine
 from rubberkey.machine.ram import all_ram, bank_and_address, banks_in_order
-from rubberkey.ocr import fonts, load_messages
-from rubberkey.ocr.fonts import ALL_INK, Glyphs, shapes
+from rubberkey.ocr import fonts, load_messages, styles
+from rubberkey.ocr.fonts import ALL_INK, shapes
 from rubberkey.ocr.sieve import Sieve
+from rubberkey.ocr.styles import Glyphs
 from rubberkey.symbols.table import Address, Symbols
 from rubberkey_media.basic.charset import CHARACTERS, FIRST_BLOCK, FIRST_UDG, UDG_COUNT
 from rubberkey_media.lazy_numpy import NDArray, np
@@ -237,6 +238,11 @@ class _FontSearchTimer:
         glyphs = [own for own in found.fonts if not isinstance(own, bytes)] if found is not None else []
         if any(fonts.is_misaligned(own, new) for own in glyphs):
             return True
+        known = *shapes(machine.rom_font), *(shape for own in glyphs for _, shape in own)
+        altered = styles.find(fonts.rom_glyphs(machine.rom_font), cells, set(), known)
+        if altered and altered not in self._fonts:
+            self._fonts.add(altered)
+            return True
         earlier, self._ram = self._ram, self._off_screen()
         if len(earlier) != len(self._ram):  # a recording has brought another model
             return True
@@ -265,9 +271,12 @@ def find_font(machine: Machine) -> FoundFont | None:
     if not found:
         return None
     best = found[0]  # its space may lie before its bank, if it has no signs
-    bank, address = bank_and_address(banks_in_order(machine), min(max(best.letters, 0), len(ram) - 1))
-    font = FoundFont(address + best.start - best.letters)
-    font.bank, font.fonts = bank, tuple(each.glyphs for each in found)
+    font = FoundFont(PAGE - _FONT_SIZE)
+    if best.letters is not None:
+        bank, address = bank_and_address(banks_in_order(machine), min(max(best.letters, 0), len(ram) - 1))
+        font = FoundFont(address + best.start - best.letters)
+        font.bank = bank
+    font.fonts = tuple(each.glyphs for each in found)
     return font
 
 

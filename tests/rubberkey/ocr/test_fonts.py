@@ -12,8 +12,9 @@ TEXT = "ENGLISH 505 Score: 19"
 
 
 def game_font():
-    """Bold, one line higher than the ROM's, and with one shape for S and 5."""
+    """Bold, with a spur that no printing gives, one line higher than the ROM's, and with one shape for S and 5."""
     font = bytearray((row | row << 1) & 0xFF for row in Spectrum().memory[0x3D01:0x4000] + b"\0")
+    font[2::8] = bytes(row | (row > 0) for row in font[2::8])
     font[21 * 8 : 22 * 8] = font[51 * 8 : 52 * 8]
     return bytes(font)
 
@@ -171,3 +172,53 @@ def test_a_wait_finds_the_font_and_keeps_it(tmp_path, capsys):
     assert main(command) == 0 and TEXT in capsys.readouterr().out
     for name in "auto", "0x9000":
         assert main([*command, "--font", name]) == 0 and TEXT in capsys.readouterr().out
+
+
+def rom_font():
+    return Spectrum().memory[0x3D00:0x4000]
+
+
+def glyphs_of(font):
+    return [bytes(font[at : at + 8]) for at in range(0, len(font), 8)]
+
+
+def outlined(glyph):
+    wide = [0, *((row | row << 1 | row >> 1) & 0xFF for row in glyph), 0]
+    return bytes((wide[y] | wide[y + 1] | wide[y + 2]) & ~row for y, row in enumerate(glyph))
+
+
+def waited_for(font, stored=b""):
+    zx, _ = showing()
+    zx.memory[0x4000:0x5800] = bytes(6144)
+    zx.memory[0x9000 : 0x9000 + len(stored)] = stored
+    draw(zx, font, "PRESS FIRE 19")
+    assert "PRESS" not in zx.screen.text
+    zx.wait_for("PRESS FIRE 19", timeout=5)
+    return zx
+
+
+@pytest.mark.parametrize(
+    "alter",
+    [
+        lambda rows: [row | row >> 1 for row in rows],
+        lambda rows: [(row | row << 1) & 0xEF for row in rows],
+        lambda rows: [row >> 1 for row in rows[:4]] + [*rows[4:]],
+        lambda rows: [row | row << 1 & 0xF0 for row in (rows[1], 0, *rows[2:])],
+    ],
+    ids=["bold", "stencil", "slanted", "split"],
+)
+def test_the_roms_font_is_read_as_a_game_alters_it(alter):
+    zx = waited_for(b"".join(bytes(alter(glyph)) for glyph in glyphs_of(rom_font())))
+    assert (line(zx), zx.screen.font) == ("PRESS FIRE 19", 0x3D00)
+
+
+def test_an_outline_font_is_found():
+    font = b"".join(map(outlined, glyphs_of(rom_font())))
+    assert waited_for(font, font).screen.font == 0x9000
+
+
+@pytest.mark.parametrize("height", [6, 7])
+def test_a_font_that_is_stored_without_its_blank_rows_is_found(height):
+    short = [glyph[:height] for glyph in glyphs_of(game_font())]
+    font = b"".join(glyph.ljust(8, b"\0") for glyph in short)
+    assert line(waited_for(font, b"".join(short))) == "PRESS FIRE 19"
