@@ -17,6 +17,7 @@ from rubberkey.loader.load import Procedure
 from rubberkey.loader.missing_hardware import MissingHardware
 from rubberkey.loader.options import LOADERS, LoadOptions
 from rubberkey.machine import disks, snapshots
+from rubberkey.machine.machine import Checkpoint
 from rubberkey.machine.options import MachineOptions, is_available
 from rubberkey_media.disk.catalogue import can_start
 from rubberkey_media.disk.disk import Disk
@@ -86,6 +87,22 @@ def choose(opened: opening.Opened | None, named: MachineOptions, options: LoadOp
         if isinstance(value, Snapshot):
             return _for_snapshot(moved_to(value, named.model or value.model), named, options.richer)
         return _for_screen(value, named)
+
+
+def choose_loaded(
+    opened: opening.Opened, named: MachineOptions, options: LoadOptions
+) -> tuple[Choice, Checkpoint | None]:
+    """As `choose`, with the chosen machine where its trial finished loading, if that may stand for a load."""
+    if (
+        not isinstance(opened.value, Tape)
+        or options.seed is not None
+        or not (options.fast and options.starts)
+    ):
+        return choose(opened, named, options), None
+    with blaming(opened.name):
+        search = _Search(opened.name, opened.value, named, options)
+        choice = search.best()
+    return choice, search.loaded_for(choice)
 
 
 def _for_tape(opened: opening.Opened, tape: Tape, named: MachineOptions, options: LoadOptions) -> Choice:
@@ -159,6 +176,10 @@ class _Search:
         if not self._options.starts:
             choice = choice._replace(procedure=Procedure(choice.procedure.loader))
         return choice._replace(is_usual=choice[:2] == self.usual[:2], lacked_rom=self._lacked_rom)
+
+    def loaded_for(self, choice: Choice) -> Checkpoint | None:
+        tried = self._tried.get(choice[:2])
+        return tried[1].loaded if tried else None
 
     def _is_in_doubt(self, first: Choice) -> bool:
         """Whether there is any sign that the usual way will not do. Most tapes are spared a trial."""

@@ -12,7 +12,7 @@ from rubberkey.errors import Timeout
 from rubberkey.loader import missing_hardware
 from rubberkey.loader.missing_hardware import MissingHardware
 from rubberkey.machine import keys
-from rubberkey.machine.machine import Machine
+from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey.ocr.screen_text import screen_text
 from rubberkey_media.tape.block import CODE, PROGRAM
 
@@ -53,13 +53,14 @@ class Verdict(NamedTuple):
     commands: tuple[str, ...]  # of which a user would type one next
     is_alive: bool  # it has read the keys or come to a proper end, as wild code does not
     fears_paging: bool
+    loaded: Checkpoint | None  # when the tape had played all that it does with no key pressed
 
 
 def judge(engine: Engine, richer: bool) -> Verdict:
     """Try a machine that has just been loaded. With `richer`, any hardware that it misses is a fault."""
     machine = engine.machine
     pagings = machine.core.writes_to[port_decoding.PAGING]
-    _run_on(engine)
+    loaded = _run_on(engine)
     fault, commands, is_alive = _fault(engine), _next_commands(machine), _is_alive(engine)
     text = screen_text(machine)
     if not machine.report and (not fault or fault.harm <= _BLANK):
@@ -79,6 +80,7 @@ def judge(engine: Engine, richer: bool) -> Verdict:
         commands,
         is_alive,
         missing_hardware.has_paged_by_accident(machine),
+        loaded,
     )
 
 
@@ -113,13 +115,22 @@ def _frames_to_run(engine: Engine) -> int:
     return 0 if status.has_stopped(engine) or status.has_reset(engine) else _STRIDE
 
 
-def _run_on(engine: Engine) -> None:
-    """Run until the program has loaded, and has had time to show itself."""
-    machine, look = engine.machine, partial(_frames_to_run, engine)
+def _run_on(engine: Engine) -> Checkpoint | None:
+    """Run until the program has loaded, and has had time to show itself. Gives the tape's last stop."""
+    machine, was_playing, loaded = engine.machine, False, None
+
+    def look() -> int:
+        nonlocal was_playing, loaded
+        is_playing = bool(machine.ula.deck.playing)
+        loaded = None if is_playing else machine.checkpoint() if was_playing else loaded
+        was_playing = is_playing
+        return _frames_to_run(engine)
+
     with suppress(Timeout):
         waits.wait(engine, look, _TO_SHOW_ITSELF)
         waits.wait(engine, lambda: status.is_blank(machine) and look(), _TO_SHOW_ANYTHING - _TO_SHOW_ITSELF)
     engine.run_frames(2)  # so that the picture has it
+    return loaded
 
 
 def _is_alive(engine: Engine) -> bool:

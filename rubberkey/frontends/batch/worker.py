@@ -22,6 +22,7 @@ from rubberkey.files import opening
 from rubberkey.frontends.batch.jobs import LACKED_ROM, Job, Result
 from rubberkey.frontends.batch.unrunnable import UNRUNNABLE, kind_of
 from rubberkey.loader import sides
+from rubberkey.loader.chooser import choose_loaded
 from rubberkey.loader.missing_hardware import missed
 from rubberkey.ocr.screen_text import readable_text
 from rubberkey_media import screen
@@ -78,16 +79,18 @@ def _open(job: Job, so_far: Result) -> opening.Opened:
 def _run(job: Job, opened: opening.Opened, so_far: Result) -> Result:
     settings, is_tape = job.settings, isinstance(opened.value, Tape)
     options = replace(settings.load, richer=True, starts=True, checks_listing=False, keeps_failure=True)
-    choice = loader.choose(opened, settings.machine, options)
+    choice, loaded = choose_loaded(opened, settings.machine, options)
     result = replace(so_far, status="ok", model=choice.board.model.name, started=str(choice))
     with nullcontext() if is_tape and options.seed is None else _noting_warnings(job, result):
         engine, _, _, overdue = loader.start(opened, settings.machine, options, choice=choice)
     zx, machine = around(engine, Spectrum), engine.machine
-    sides.supply(machine, job.sides)
     if is_tape and ".bas" not in result.files:  # its blocks may make sense only when played
         with suppress(Error):
             if listing := zx.basic.listing:
                 result.files[".bas"] = listing.encode()
+    if loaded and not overdue:  # the tape need not be played a second time
+        engine.restart(loaded, engine.listing)
+    sides.supply(machine, job.sides)
     try:
         if overdue:
             raise overdue

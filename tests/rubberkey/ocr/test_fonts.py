@@ -12,7 +12,7 @@ TEXT = "ENGLISH 505 Score: 19"
 
 
 def game_font():
-    """Bold, with a spur that no printing gives, one line higher than the ROM's, and with one shape for S and 5."""
+    """Bold, with a spur, one line higher than the ROM's, and with one shape for S and 5."""
     font = bytearray((row | row << 1) & 0xFF for row in Spectrum().memory[0x3D01:0x4000] + b"\0")
     font[2::8] = bytes(row | (row > 0) for row in font[2::8])
     font[21 * 8 : 22 * 8] = font[51 * 8 : 52 * 8]

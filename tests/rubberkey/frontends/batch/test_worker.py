@@ -11,6 +11,7 @@ from rubberkey.frontends.batch.jobs import BatchOptions, Job
 from rubberkey.frontends.batch.worker import examine
 from rubberkey.loader import LoadOptions
 from rubberkey.machine.options import MachineOptions
+from tests import sides
 from tests.media import samples
 from tests.rubberkey.frontends.batch.helpers import RESTLESS, blocks, tape
 
@@ -160,3 +161,10 @@ def test_damage_is_a_warning_and_rubbish_is_refused():
     result = row(samples.odd("web-page.tap"))
     assert (result.status, result.model, result.text, result.files) == ("refused", None, None, {})
     assert "web page" in result.cause
+
+
+def test_a_tape_that_its_trial_has_played_gives_the_same_row():
+    data = sides.own_loader_with(samples.turbo(samples.block(7, b"\x2a")))
+    after_trial, afresh = row(data, "a.tzx"), row(data, "a.tzx", seed=1)
+    assert "GOT 42" in after_trial.text
+    assert after_trial == afresh
