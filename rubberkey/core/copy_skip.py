@@ -5,6 +5,7 @@ Every round but the last leaves the same flags and MEMPTR. Only its waits vary, 
 
 from typing import Any
 
+from rubberkey.compiler.hints import opaque
 from rubberkey_ula.logs import log_screen_write
 from rubberkey_ula.paging import SLOT, is_contended, is_rom
 from rubberkey_ula.timing import COPY_ROUND, COPY_ROWS, DELAYS_STRIDE
@@ -71,7 +72,10 @@ def _copy_contended(bus: Any, source: int, target: int, step: int, rounds: int, 
             log_screen_write(bus.ula, _end_of_write(bus, t, kind), target, value)
         if is_ram:
             memory[target] = value
-        t += COPY_ROUND + waits[row + t]
+        wait = waits[row + t]
+        t = (
+            opaque(t + COPY_ROUND + wait) if wait else t + COPY_ROUND
+        )  # the border need not wait for the table
         source, target, done = source + step, target + step, done + 1
     bus.t = t
     return done

@@ -74,6 +74,7 @@ def _core(circuit: str, base: type[Core], title: str) -> type[Core]:
         f"Core_{circuit}",
         (base,),
         TITLE=title,
+        HAS_SNOW=all(model.has_snow for model in MODELS.values() if model.circuit == circuit),
         read_devices=staticmethod(hardware.reader(circuit)),
         latch_devices=staticmethod(hardware.latcher(circuit)),
         find_latch=staticmethod(hardware.latch_finder(circuit)),

@@ -5,6 +5,7 @@ from typing import Any
 from rubberkey.compiler.hints import rarely
 from rubberkey.core import (
     copy_skip,
+    delay_skip,
     edge_skip,
     halt_skip,
     late_interrupt,
@@ -19,13 +20,22 @@ from rubberkey_ula import frames
 from rubberkey_ula.paging import PAGE, is_contended
 from rubberkey_z80 import interrupts
 
+_ROM_TRAP, _DELAY = 1, 2  # why a stretch has stopped before an instruction
+
 
 class Core(Bus):
     """The whole of a compiled Spectrum. `run` is its entry."""
 
     TITLE: str
     ENTRIES: tuple[str, ...] = ("run",)
-    TRAP_OPCODES = (traps.RET_NZ, traps.EX_AF, traps.LD_A_C, traps.INC_A, edge_skip.DEC_A)
+    TRAP_OPCODES = (
+        traps.RET_NZ,
+        traps.EX_AF,
+        traps.LD_A_C,
+        traps.INC_A,
+        edge_skip.DEC_A,
+        *delay_skip.OPCODES,
+    )
     TRANSLATES = True
 
     def all_memory(self) -> Any:
@@ -62,8 +72,10 @@ class Core(Bus):
                 self.stay_halted()
                 continue
             self.run_exactly()
-            if self.trap_pending:
-                self.trap_pending = 0
+            pending, self.trap_pending = self.trap_pending, 0
+            if pending == _DELAY:
+                delay_skip.skip(self)
+            elif pending:
                 stop = self.take_trap() & self.stops
                 if stop:
                     return stop
@@ -115,6 +127,12 @@ class Core(Bus):
             if self.SHORTCUTS and rarely(self.ula.deck.playing != 0):
                 edge_skip.skip_delay(self)
             return False
+        if opcode & 0xCF == delay_skip.DEC_BC:
+            # Unlike the other skips it moves no clock here, so translated code may ask too.
+            if self.TRANSLATES and rarely(delay_skip.is_due(self, opcode)):
+                self.trap_pending = _DELAY
+                return True
+            return False
         if opcode == traps.LD_A_C:
             hit = pc == traps.STATEMENT_AT or pc == self.statement_at
         elif opcode == traps.INC_A:
@@ -124,7 +142,7 @@ class Core(Bus):
         if pc >= PAGE or not hit or self.trapped_at == self.fetches:
             return False
         self.trapped_at = self.fetches
-        self.trap_pending = 1
+        self.trap_pending = _ROM_TRAP
         return True
 
     def take_trap(self) -> int:

@@ -30,6 +30,8 @@ class Mixer(Structure):
         ("sources", Generators),
         ("gains", c_int64),
         ("level", c_int64),
+        ("first_step", c_int64),  # the bounds of the `slopes` that are not 0
+        ("last_step", c_int64),
         ("position", c_int64),  # of the frame's start, in 2 ** -32 samples from the start of `slopes`
         ("pace", c_int64),  # the same unit, per T-state
         ("slopes", c_int32 * SPAN),  # the signal's differences, over two frames
@@ -56,6 +58,8 @@ def add_step(mixer: Mixer, t: int) -> None:
         mixer.level = level
         position = mixer.position + t * mixer.pace
         first, kernel = position >> 32, (position & 0xFFFFFFFF) * PHASES >> 32
+        mixer.first_step = first if first < mixer.first_step else mixer.first_step
+        mixer.last_step = first + TAPS if first + TAPS > mixer.last_step else mixer.last_step
         for tap in range(TAPS):
             mixer.slopes[first + tap] += rise * step_kernels()[kernel * TAPS + tap]
 
@@ -97,8 +101,9 @@ def render(mixer: Mixer, ula: Ula) -> int:
     start = (ula.frame - 2) % clock * per_frame % clock  # in 1 / clock samples
     first, end = (start + per_frame) // clock, (start + 2 * per_frame) // clock
 
-    for at in range(SPAN):
+    for at in range(mixer.first_step, mixer.last_step):
         mixer.slopes[at] = 0
+    mixer.first_step, mixer.last_step = SPAN, 0
     generators.copy(mixer.sources, ula.sound_starts[(ula.frame - 2) & 3])
     mixer.level = generators.level(mixer.sources, mixer.gains)
     mixer.pace = (SAMPLE_RATE << 32) // clock
@@ -107,10 +112,18 @@ def render(mixer: Mixer, ula: Ula) -> int:
         mixer.position = (begins // clock << 32) + (begins % clock << 32) // clock
         play_frame(mixer, ula, (ula.frame - 2 + age) & 3)
 
+    samples = mixer.samples
+    for at in range(end - first):
+        samples[at] = 0
+    # Silence lasts until the first step, and returns once the last has faded.
+    begin, faded_at = mixer.first_step, mixer.last_step + FADE
+    if faded_at <= first or begin >= end:
+        return end - first
+    for at in range(begin):
+        mixer.sums[FADE + at] = 0
     # The sum of slope[n - k] * (FADE - k) ** 2 for k below FADE, from running sums of the slopes.
     level = once = twice = 0
-    samples = mixer.samples
-    for at in range(end):
+    for at in range(begin, faded_at if faded_at < end else end):
         level += mixer.slopes[at]
         mixer.sums[FADE + at] = twice
         if at >= first:

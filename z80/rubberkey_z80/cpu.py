@@ -49,6 +49,8 @@ class Cpu(Structure):
     RECONSIDERS = False
     # Whether loops may be skipped.
     SHORTCUTS = False
+    # Whether the machine goes one instruction at a time wherever a refresh cycle could be held up.
+    HAS_SNOW = False
     # Whether hot code may be translated. Then only a port cycle may move `deadline` or the page that is
     # running, and a machine that `proceeds` would also have done so earlier.
     TRANSLATES = False

@@ -15,7 +15,7 @@ def knowing(core: Any) -> type[Cpu]:
     """The subclass of `core` that translated code is compiled for."""
     # Compiled code has no super().
     locate, shortcuts = core.locate, int(core.SHORTCUTS)
-    fetch, read, idle = core.fetch, core.read, core.idle
+    fetch, read, idle, idle_on_refresh = core.fetch, core.read, core.idle, core.idle_on_refresh
 
     class Known(core):
         t: int
@@ -34,6 +34,13 @@ def knowing(core: Any) -> type[Cpu]:
                 self.t += tstates
             elif tstates:
                 self.t = opaque(self.t + tstates)
+
+        def idle_on_refresh(self, tstates: int) -> None:
+            """Where it could wait there is snow, and the run loop lets no block run."""
+            if self.known and self.HAS_SNOW:
+                self.t += tstates
+            else:
+                idle_on_refresh(self, tstates)
 
         def fetch(self, address: int) -> int:
             self.in_code = self.known

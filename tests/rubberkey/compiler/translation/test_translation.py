@@ -81,6 +81,7 @@ def random_loop(rng, at, length, paged):
                 b"\x21" + word(11) + b"\x11\x00\x58\x01\x03\x00\xed\xb0",
                 b"\x21" + word(11) + b"\x11\x40\x58\x01\x30\x00\xed\xb8",  # long enough to be one copy
                 b"\x32" + (0x4000 + rng.randrange(6912)).to_bytes(2, "little"),
+                b"\x11\x50\x00\x1b\x7a\xb3\x20\xfb",  # a delay that is long enough to skip
                 b"\xd3\xfe",
                 b"\xdb\xff",
                 b"\xed\x5f\xe6\x17\x01\xfd\x7f\xed\x79" if paged else b"\xfb",

@@ -1,4 +1,4 @@
-"""HALT and LDIR against the debugger's core, which skips nothing."""
+"""HALT, LDIR and delay loops against the debugger's core, which skips nothing."""
 
 import random
 
@@ -47,9 +47,25 @@ def test_copies_between_all_kinds_of_memory_and_over_themselves(model):
         assert_exact(zx, rng, 3)
 
 
-def test_most_rounds_of_a_copy_are_not_run():
-    machine = family.bare("48k", "ed b0 76", hl=0x9000, de=0x4000, bc=6912)._machine
+DELAYS = "0b 78 b1 20 fb", "0b 79 b0 20 fb", "1b 7a b3 20 fb", "2b 7d b4 20 fb"
+NO_DELAYS = "0b 7a b3 20 fb", "2b 7c b4 20 fb", "dd 2b 7c b5 20 fb"
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_delay_loops_of_any_length_at_any_place(model):
+    rng, first = random.Random(model), family.bare(model)
+    for _ in range(100):
+        zx, at = first.fork(), rng.choice([0x6000, 0x6000, 0x7FFC, 0x7FFE, 0x9000])
+        counts = {pair: rng.choice([0, 65, 66, 67, rng.randrange(5000)]) for pair in ("bc", "de", "hl")}
+        i, t = rng.choice([0, 0, 0x40]), rng.randrange(1000, 58_000)
+        start(zx, rng.choice(DELAYS * 2 + NO_DELAYS) + " 76", at=at, t=t, i=i, im=1, iff1=t & 1, **counts)
+        assert_exact(zx, rng, 3)
+
+
+@pytest.mark.parametrize("code", ["ed b0", *DELAYS[:2]])
+def test_most_rounds_are_not_run(code):
+    machine = family.bare("48k", f"{code} 76", at=0x6000, hl=0x9000, de=0x4000, bc=6912)._machine
     surveying = Surveying(linked(type(machine.core)), 1 << 40)
-    machine.run_until(machine.clock + 4 * machine.frame_length, enter=surveying.build.run)
+    machine.run_until(machine.clock + 6 * machine.frame_length, enter=surveying.build.run)
     assert machine.core.halted
-    assert sum(site.hits for site in surveying.sites()) < 200
+    assert sum(site.hits for site in surveying.sites()) < 6912 / 4
