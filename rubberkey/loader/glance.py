@@ -3,8 +3,9 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from rubberkey.loader import disk, tape_hints
+from rubberkey.loader import tape_hints
 from rubberkey_media import formats, limits, titles
+from rubberkey_media.disk import catalogue
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.block import PROGRAM
@@ -34,19 +35,13 @@ def glance(data: bytes, name: str) -> Glance:
             if isinstance(value, Tape):
                 return Glance("tape", titles.on_tape(value), _is_data_tape(value))
             if isinstance(value, Disk):
-                return Glance("disk", is_data=_is_data_disk(value))
+                return Glance("disk", is_data=not catalogue.can_start(value))
     return Glance()
 
 
 def _is_data_tape(tape: Tape) -> bool:
-    if any(tape_hints.files_of(tape, PROGRAM)) or tape_hints.opens_with_running_code(tape):
+    header = next((block.header for block in tape.blocks if block.header), None)
+    if any(tape_hints.files_of(tape, PROGRAM)) or (header and tape_hints.starts_itself(header)):
         return False
     first = next((block for block in tape.blocks if not block.silent), None)
     return first is not None and first.data is not None  # bare pulses may yet be a header
-
-
-def _is_data_disk(value: Disk) -> bool:
-    with suppress(MediaError):
-        disk.how(value)
-        return False
-    return True

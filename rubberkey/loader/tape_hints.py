@@ -32,6 +32,7 @@ _LD_BC_PAGING_PORT = b"\x01\xfd\x7f"
 _MOST_FOR_48K = 49152 + 6912 + 2048  # all its RAM, a loading screen and a loader
 # Code that is loaded over one of these takes control: BASIC's next line, and the return to BASIC.
 _WAYS_IN = (0x5C44, 0xFF50)
+_TOPMOST_FONT = 0x10000 - 768, 768
 
 
 def model_needed(tape: Tape) -> tuple[str, str] | None:
@@ -106,9 +107,15 @@ def opens_with_running_code(tape: Tape) -> bool:
     for header in _headers(tape):
         if header.type == PROGRAM:
             break
-        if header.type == CODE and any(0 <= address - header.param1 < header.length for address in _WAYS_IN):
+        if starts_itself(header):
             return True
     return False
+
+
+def starts_itself(header: Header) -> bool:
+    """Whether it is code that takes control as it loads. A font at the very top only spoils the stack."""
+    covers = any(0 <= address - header.param1 < header.length for address in _WAYS_IN)
+    return header.type == CODE and covers and (header.param1, header.length) != _TOPMOST_FONT
 
 
 def files_of(tape: Tape, kind: int) -> Iterator[tuple[Header, bytes]]:

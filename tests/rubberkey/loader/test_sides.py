@@ -5,7 +5,9 @@ import pytest
 
 from rubberkey import Spectrum
 from rubberkey.frontends.cli import main
+from rubberkey.loader.glance import glance
 from rubberkey.loader.sides import Shelf
+from rubberkey_media.tape.block import code_blocks
 from tests import sides
 from tests.disk_images import scl
 from tests.media import samples
@@ -56,6 +58,20 @@ def test_pairing_by_title():
     shelf = Shelf(files, files.__getitem__)
     assert [*map(shelf.program_of, files)] == [None, "x.tzx", None, None, "quiz.tzx"]
     assert shelf.sides_of("x.tzx") == ["x.tzx", "m.tzx"]
+
+
+@pytest.mark.parametrize(
+    ("content", "is_data"),
+    [
+        (scl((b"level", b"C", 30000, 3, b"abc")), True),
+        (scl((b"boot", b"B", 6, 6, b"\0\1\2\0\xe2\r\x80\xaa\1\0")), False),
+        (samples.tap(*code_blocks(b"font", 64768, bytes(768))), True),
+        (samples.tap(*code_blocks(b"game", 16384, bytes(49152))), False),
+    ],
+    ids=["levels", "boot", "font", "code over the stack"],
+)
+def test_what_is_only_data(content, is_data):
+    assert glance(content, "side 2").is_data == is_data
 
 
 def test_each_dump_takes_its_like():
