@@ -22,7 +22,10 @@ _READERS = (
 
 
 def read(data: bytes) -> SymbolTable:
-    written = split_rows(decoded(data))
+    try:
+        written = split_rows(decoded(data))
+    except MediaError as error:
+        raise MediaError(f"not a label file, since {error}") from None
     rows = [printable(row[:_LONGEST_ROW].translate(_BLANKS).expandtabs()).rstrip() for row in written]
     first = next((row.strip() for row in rows if row), "")
     reader = next(reader for start, reader in _READERS if re.match(start, first))
