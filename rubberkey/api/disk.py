@@ -1,35 +1,63 @@
-"""`zx.disk`: drive A of a +3 or a Pentagon."""
+"""`zx.disk`: the drives of a +3 or a Pentagon."""
 
 from rubberkey.api.handle import View
 from rubberkey.engine.inputs import InsertDisk
-from rubberkey.errors import Error, blaming
+from rubberkey.errors import Error, UsageError, blaming
 from rubberkey.files import opening, writing
 from rubberkey.machine import disks
 from rubberkey.machine.thread_guard import guard_class
 from rubberkey_media.disk.disk import Disk
 
+_NUMBERS = {"a": disks.A, "b": disks.B}
+
+
+def _number(drive: str) -> int:
+    if not isinstance(drive, str) or (number := _NUMBERS.get(drive.lower().removesuffix(":"))) is None:
+        raise UsageError(f'the drive must be "a" or "b", not {drive!r}')
+    return number
+
 
 @guard_class("_machine")
 class DiskDrive(View):
-    """Drive A. What a program writes goes to the machine's own copy of the disk, and never to the file."""
+    """Drives A and B. What a program writes goes to the machine's own copy of a disk, never to the file."""
 
-    def insert(self, source: opening.Source) -> None:
-        """Put a disk in, without resetting the machine."""
-        opened, engine = opening.open_media(source), self._engine
+    def insert(self, source: opening.Source, drive: str = "a") -> None:
+        """Put a disk, given as a path or bytes, in drive "a" or "b", without resetting the machine.
+
+        Raises `Error` if it is no disk, or not one for this model.
+        """
+        number, opened, engine = _number(drive), opening.open_media(source), self._engine
         if not isinstance(opened.value, Disk):
             raise Error(f"{opened.name}: not a disk, but a {opened.format} file")
         with blaming(opened.name):
-            engine.apply(InsertDisk(opened.value, disks.rom_for(opened.value, engine.machine.model)))
+            self._put(opened.value, number)
         engine.sources |= {opened.path} if opened.path else set()
 
-    def eject(self) -> None:
-        """Take the disk out. Whatever was written to it and not saved is gone."""
-        self._engine.apply(InsertDisk(None))
+    def insert_blank(self, drive: str = "a", *, formatted: bool = False) -> None:
+        """Put a new disk in drive "a" or "b". Raises `Error` if the model has no drives.
 
-    def save(self, path: opening.Target) -> None:
-        """Write the disk as it is now, in its extension's format, but never over a file that was loaded."""
+        A +3's needs `FORMAT "a:"` before it is SAVEd to, unless `formatted`. A Pentagon's is ready for both.
+        """
+        number, model = _number(drive), self._machine.model
+        if not (kind := disks.kind_for(model)):
+            raise Error(f"the {model.title} has no disk drive; the +3 and the Pentagon have")
+        with blaming("a blank disk"):
+            self._put(disks.blank(kind, formatted), number)
+
+    def _put(self, disk: Disk, number: int) -> None:
+        self._engine.apply(InsertDisk(disk, disks.rom_for(disk, self._machine.model), number))
+
+    def eject(self, drive: str = "a") -> None:
+        """Take the disk out of drive "a" or "b". Whatever was written to it and not saved is gone."""
+        self._engine.apply(InsertDisk(None, drive=_number(drive)))
+
+    def save(self, path: opening.Target, drive: str = "a") -> None:
+        """Write the disk in drive "a" or "b" as it is now, in the format of its extension.
+
+        Raises `Error` if the drive is empty, or the path is that of a file that was loaded.
+        """
         self._engine.refuse_to_overwrite(path)
-        disk = disks.in_drive(self._machine)
+        disk = disks.in_drive(self._machine, number := _number(drive))
         if disk is None:
-            raise Error(f"{path}: there is no disk in the drive")
+            raise Error(f"{path}: there is no disk in {'drive B' if number == disks.B else 'the drive'}")
         writing.save_media(path, disk)

@@ -28,7 +28,7 @@ from rubberkey.engine.stop import Stop
 from rubberkey.errors import UsageError, blaming, warn
 from rubberkey.files import opening, writing
 from rubberkey.loader import LoadOptions, start
-from rubberkey.machine import keys, output, snapshots, szx_chunk
+from rubberkey.machine import disks, keys, output, snapshots, szx_chunk
 from rubberkey.machine.options import MachineOptions
 from rubberkey.machine.thread_guard import guard_class
 from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS
@@ -67,9 +67,10 @@ class Spectrum(Debugging):
         late: bool | None = None,
         ay: str | Literal[False] | None = None,
         ulaplus: bool | None = None,
+        real_time_disk: bool | None = None,
     ) -> None:
         """Switch on. What is named holds for every load; with no model it begins as a 48K."""
-        options = MachineOptions(model, rom, issue, kempston, late, ay, ulaplus)
+        options = MachineOptions(model, rom, issue, kempston, late, ay, ulaplus, real_time_disk)
         engine = boot.switch_on(options.board())
         engine.options = options
         self.__setstate__(engine)
@@ -86,6 +87,7 @@ class Spectrum(Debugging):
         late: bool | None = None,
         ay: str | Literal[False] | None = None,
         ulaplus: bool | None = None,
+        real_time_disk: bool | None = None,
         loader: str | None = None,
         seed: int | None = None,
         fast: bool = True,
@@ -97,7 +99,7 @@ class Spectrum(Debugging):
         address = None if address is None else whole_number("the address", address, 0xFFFF, lowest=PAGE)
         started = start(
             opening.checked(source),
-            MachineOptions(model, rom, issue, kempston, late, ay, ulaplus),
+            MachineOptions(model, rom, issue, kempston, late, ay, ulaplus, real_time_disk),
             LoadOptions(loader, seed, fast, dialect, address, load_timeout, richer=True, starts=True),
         )
         zx = around(started.engine, cls)
@@ -221,7 +223,7 @@ class Spectrum(Debugging):
                 snapshot = snapshots.take(machine, private=extension == ".szx")
             writing.save_media(path, snapshot)
             if extension != ".szx":
-                warn(path, [szx_chunk.DISK_LOST] * bool(machine.ula.drive.size))
+                warn(path, [szx_chunk.DISK_LOST] * any(drive.size for drive in disks.drives(machine)))
                 warn(path, [szx_chunk.SAVES_LOST] * bool(machine.saved))
 
     def record(self, path: opening.Target) -> AbstractContextManager[None]:

@@ -94,6 +94,9 @@ class Bus(Cpu):
     def may_have_paged(self) -> None:
         self.moved_refresh()
 
+    def note_port_write(self) -> None:
+        """Told before a device other than the ULA is written to."""
+
     def wait(self, tstates: int) -> None:
         """Every T-state lost to contention passes here."""
         self.t += tstates
@@ -188,5 +191,6 @@ class Bus(Cpu):
             self.finish_port_cycle(port)
             if rarely(port & 1 != 0):
                 self.writes_to[port_decoding.addressee(port, value)] += 1
+            self.note_port_write()
             self.write_cycle(self.ula, t, self.t, port, value)
             self.may_have_paged()

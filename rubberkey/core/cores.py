@@ -54,6 +54,9 @@ class FamilyCore(Core):
         if self.ula.watch_length:  # the button is the Beta 128's own, and pages TR-DOS in
             beta.page(self.ula, True)
 
+    def note_port_write(self) -> None:
+        self.ula.cable.by_rom = 1 if self.pc < self.ula.plain_rom_end else 0
+
     def is_displayed(self, place: int) -> bool:
         return is_screen(place) or (self.ula.is_timex != 0 and 0 <= place - TIMEX_SCREEN_AT < SCREEN_SIZE)
 

@@ -45,7 +45,7 @@ _RET = 0xC9
 
 def progress(core: Core) -> int:
     """A number that changes when anything loads from tape or disk, and when BASIC reports."""
-    return core.ula.deck.index + core.ula.drive.transfers + core.reports
+    return core.ula.deck.index + core.ula.drive.transfers + core.ula.drive_b.transfers + core.reports
 
 
 class Probed(Core):

@@ -49,6 +49,8 @@ class Sweeper(Structure):
         ("span_count", c_int64),
         ("disk_at", c_int64),
         ("disk_size", c_int64),
+        ("drive_b_at", c_int64),
+        ("drive_b_size", c_int64),
         ("arguments", POINTER(Argument)),
         ("argument_count", c_int64),
         ("interrupts", c_int64),
@@ -107,6 +109,8 @@ class Sweeper(Structure):
         core, origin, dirty = self.core[0], self.origin[0], self.probe[0].dirty
         if core.ula.drive.writes != origin.ula.drive.writes:
             _copy(self.core_bytes, self.origin_bytes, self.disk_at, self.disk_size)
+        if core.ula.drive_b.writes != origin.ula.drive_b.writes:
+            _copy(self.core_bytes, self.origin_bytes, self.drive_b_at, self.drive_b_size)
         number = 0
         while number < self.span_count:
             _copy(self.core_bytes, self.origin_bytes, self.spans[2 * number], self.spans[2 * number + 1])

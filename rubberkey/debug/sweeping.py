@@ -136,6 +136,7 @@ class _Worker:
             registers=_pointer(job.differences, ctypes.c_uint16),
         )
         sweeper.disk_at, sweeper.disk_size = storage.disk_span(origin)
+        sweeper.drive_b_at, sweeper.drive_b_size = storage.drive_b_span(origin)
         self._run = native(Sweeper).run
 
     def note_write(self, place: int, old: bytes, data: bytes) -> None:

@@ -59,9 +59,10 @@ class InsertTape(NamedTuple):
 class InsertDisk(NamedTuple):
     disk: Disk | None
     rom: bytes = b""  # TR-DOS, which comes with the first disk that needs it
+    drive: int = disks.A
 
     def apply(self, machine: Machine) -> None:
-        disks.insert(machine, self.disk, self.rom)
+        disks.insert(machine, self.disk, self.rom, self.drive)
 
 
 class WindTape(NamedTuple):

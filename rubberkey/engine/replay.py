@@ -160,7 +160,8 @@ def _become(machine: Machine, later: Machine) -> None:
         core.t = now
     start, leap = frame + (core.t < now), 0
     if not is_exact:
-        later.ula.frame, later.saved, later.fast = start, machine.saved, machine.fast
+        rzx_snapshots.renumber(later, start)
+        later.saved, later.fast = machine.saved, machine.fast
     elif rzx_snapshots.move_on(later, start) != start:  # its player loaded it, so no time has passed
         leap = later.ula.frame - frame
     gap = later.clock - machine.clock if leap else 0

@@ -193,7 +193,7 @@ class _Settling:
             self._reports = machine.core.reports
             if status.has_stopped(engine):
                 return 0
-        now = machine.screen, ula.deck.index, ula.drive.transfers
+        now = machine.screen, ula.deck.index, ula.drive.transfers, ula.drive_b.transfers
         if now != self._seen or ula.deck.playing:
             self._seen, self._changed_at = now, ula.frame
             self._activity.forget()

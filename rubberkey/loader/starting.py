@@ -11,7 +11,7 @@ from rubberkey.loader import load, machine_code, sides
 from rubberkey.loader.chooser import Choice, choose
 from rubberkey.loader.options import LoadOptions
 from rubberkey.loader.seed import set_seed
-from rubberkey.machine import ram, screens, snapshots
+from rubberkey.machine import disks, ram, screens, snapshots
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey.machine.options import MachineOptions
 from rubberkey_media.disk import catalogue
@@ -68,6 +68,8 @@ def start(
         overdue = None if in_time else Timeout(f"{source.name}: {waits.overdue(options.timeout)}")
         if not options.keeps_failure:
             _refuse_failure(source, machine, overdue)
+    if engine and (source is None or isinstance(source.value, Tape | Disk)):
+        disks.leave_in_b(engine.machine, machine)
     engine = _adopt(engine, machine, source)
     engine.options, engine.load_timeout = machine_options, options.timeout
     if options.is_watched and choice.procedure and choice.procedure.commands:

@@ -1,46 +1,70 @@
-"""Puts a +3 or TR-DOS disk into the drive, reads it back, and keeps the controller in snapshots."""
+"""Puts a +3 or TR-DOS disk into drive A or B, reads it back, and keeps the controller in snapshots."""
 
 import ctypes
 from base64 import b64decode
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import rubberkey_roms as roms
+from rubberkey.machine import plus3dos
 from rubberkey.machine.machine import Machine
 from rubberkey_media import limits
-from rubberkey_media.disk import dsk
+from rubberkey_media.disk import dsk, trdos
 from rubberkey_media.disk.disk import PLUS_3, TR_DOS, Disk, Sector, Tracks
 from rubberkey_media.errors import MediaError
-from rubberkey_ula.devices import beta, upd765
-from rubberkey_ula.drive import CAPACITY, MOST_SECTORS, Drive, SectorEntry
+from rubberkey_ula.devices import beta, upd765, wd1793
+from rubberkey_ula.drive import CAPACITY, FM, MOST_SECTORS, Drive, SectorEntry
 from rubberkey_ula.models import MODELS, Model
 from rubberkey_ula.paging import PAGE, rom_place
 
+A, B = range(2)
 _CONTROLLERS = {"upd765": PLUS_3, "beta": TR_DOS}
 _FIRST_BYTE = 256  # so that even an unformatted disk has a size
 _TABLES = Drive.data.offset - Drive.tracks.offset  # the tracks and the buffer, which come before the data
 MOST_CONTENTS = _TABLES + CAPACITY
+_LONGEST_TRANSFER = 1 << 16
+_CABLE_FIELDS = "has_b", "by_rom", "clock_offset"
 
 
 def _controller(model: Model) -> str | None:
     return next((name for name in _CONTROLLERS if name in model.devices), None)
 
 
+def drives(machine: Machine) -> tuple[Drive, Drive]:
+    return machine.ula.drive, machine.ula.drive_b
+
+
+def kind_for(model: Model) -> str | None:
+    """The `Disk.model` of the disks that it takes, if it has drives."""
+    return _CONTROLLERS.get(_controller(model) or "")
+
+
+def blank(kind: str, formatted: bool) -> Disk:
+    """A disk with no files. TR-DOS's is always formatted, since a .trd can hold no other."""
+    if kind == TR_DOS:
+        return trdos.read_scl(trdos.SCL_SIGNATURE + b"\0")
+    cylinders, empty = range(40 if formatted else 0), b"\xe5" * 512
+    return Disk(kind, {(c, 0): tuple(Sector(c, 0, r, 2, empty) for r in range(1, 10)) for c in cylinders})
+
+
 def rom_for(disk: Disk, model: Model) -> bytes:
     """Whatever ROM the disk needs beyond the model's own. Refuses a disk that does not fit."""
-    if _CONTROLLERS.get(_controller(model) or "") != disk.model:
+    if kind_for(model) != disk.model:
         raise MediaError(f"this disk is for the {MODELS[disk.model].title}, not the {model.title}")
     return roms.genuine(("trdos.rom",)) if disk.model == TR_DOS else b""
 
 
-def insert(machine: Machine, disk: Disk | None, rom: bytes = b"") -> None:
-    drive = machine.ula.drive
+def insert(machine: Machine, disk: Disk | None, rom: bytes = b"", number: int = A) -> None:
+    drive = drives(machine)[number]
     drive.size = 0
-    _end_transfer(machine)
+    _end_transfer(machine, number)
     if rom:
         beta.fit_rom(machine.ula, rom)
     if disk is None:
         return
+    if number == B:
+        _connect_b(machine)
     ctypes.memset(ctypes.addressof(drive) + Drive.tracks.offset, 0, _TABLES)
     data = bytearray(_FIRST_BYTE)
     for (cylinder, side), sectors in disk.tracks.items():
@@ -53,12 +77,19 @@ def insert(machine: Machine, disk: Disk | None, rom: bytes = b"") -> None:
     drive.size = len(data)
 
 
-def _end_transfer(machine: Machine) -> None:
+def _connect_b(machine: Machine) -> None:
+    if not machine.ula.cable.has_b and kind_for(machine.model) == PLUS_3:
+        plus3dos.tell_of_drive_b(machine)
+    machine.ula.cable.has_b = 1
+
+
+def _end_transfer(machine: Machine, number: int) -> None:
     """Stop the controller, lest it reach an empty drive's tracks, which no copy has, or the next disk."""
-    if (name := _controller(machine.model)) == "beta":
-        beta.lose_disk(machine.ula.beta)
-    elif name:
-        upd765.lose_disk(machine.ula.upd765)
+    name, ula = _controller(machine.model), machine.ula
+    if name == "beta" and ula.beta.system & 1 == number:
+        wd1793.lose_disk(ula.beta)
+    elif name == "upd765" and ula.upd765.command[upd765.UNIT] & 1 == number:
+        upd765.lose_disk(ula.upd765)
 
 
 def fit_tr_dos(machine: Machine, paged_in: bool) -> list[str]:
@@ -73,34 +104,47 @@ def fit_tr_dos(machine: Machine, paged_in: bool) -> list[str]:
     return []
 
 
-def in_drive(machine: Machine) -> Disk | None:
+def in_drive(machine: Machine, number: int = A) -> Disk | None:
     """The disk as it is now, with whatever has been written."""
-    drive, controller = machine.ula.drive, _controller(machine.model)
+    drive, controller = drives(machine)[number], _controller(machine.model)
     if not (drive.size and controller):
         return None
     data = memoryview(drive.data).cast("B")
     tracks: Tracks = {
-        divmod(number, 2): tuple(
-            Sector(s.c, s.h, s.r, s.n, bytes(data[s.start :][: s.length]), s.faults)
+        divmod(place, 2): tuple(
+            Sector(s.c, s.h, s.r, s.n, bytes(data[s.start :][: s.length]), s.faults & ~FM)
             for s in track.sectors[: track.count]
         )
-        for number, track in enumerate(drive.tracks)
+        for place, track in enumerate(drive.tracks)
         if track.count
     }
     return Disk(_CONTROLLERS[controller], tracks)
 
 
-def carry(source: Machine, target: Machine) -> None:
-    """Move the disk to another machine, as it stays in the drive through a reset."""
+def carry(source: Machine, target: Machine, numbers: Sequence[int] = (A, B)) -> None:
+    """Move the disks to another machine of that model, as they stay in the drives through a reset."""
     rom = bytes(source.memory[rom_place(beta.ROM) :][:PAGE]) if source.ula.beta.has_rom else b""
-    insert(target, None, rom)
-    _fill(target.ula.drive, contents(source))
-    target.ula.drive.writes = source.ula.drive.writes
+    for number in numbers:
+        old, new = drives(source)[number], drives(target)[number]
+        insert(target, None, rom, number)
+        _fill(new, _held(old))
+        new.writes = old.writes
+    if source.ula.cable.has_b:
+        _connect_b(target)
 
 
-def contents(machine: Machine) -> bytes:
-    """The disk just as the drive holds it, even with a track half formatted. Empty with no disk."""
-    drive = machine.ula.drive
+def leave_in_b(source: Machine, target: Machine) -> None:
+    """Drive B keeps its disk while another program is started on the same model."""
+    if source.ula.drive_b.size and source.model is target.model:
+        carry(source, target, (B,))
+
+
+def contents(machine: Machine) -> list[bytes]:
+    """Each disk just as its drive holds it, even with a track half formatted. Empty for no disk."""
+    return [_held(drive) for drive in drives(machine)]
+
+
+def _held(drive: Drive) -> bytes:
     if not drive.size:
         return b""
     return ctypes.string_at(ctypes.addressof(drive) + Drive.tracks.offset, _TABLES + drive.size)
@@ -122,23 +166,30 @@ def _check_tracks(drive: Drive) -> None:
 
 
 def stored(machine: Machine) -> dict[str, Any] | None:
-    """The head and the controller, for a snapshot's private data."""
+    """The heads and the controller, for a snapshot's private data."""
     name, ula = _controller(machine.model), machine.ula
     if name is None:
         return None
     chip = getattr(ula, name)
     values = {field: getattr(chip, field) for field, _ in type(chip)._fields_}
-    return {
-        "head": [ula.drive.cylinder, ula.drive.next_sector],
-        "double_stepped": ula.drive.double_stepped,
-        "counts": [ula.drive.transfers, ula.drive.writes],
+    return _stored_drive(ula.drive) | {
+        "b": _stored_drive(ula.drive_b),
+        "cable": {field: getattr(ula.cable, field) for field in _CABLE_FIELDS},
         "paged_in": bool(ula.overlay),
         "controller": {key: value if isinstance(value, int) else [*value] for key, value in values.items()},
     }
 
 
-def restore(machine: Machine, state: dict[str, Any], held: bytes) -> None:
-    """Put back what `stored` and `contents` gave. The controllers mask every index, so any number is safe."""
+def _stored_drive(drive: Drive) -> dict[str, Any]:
+    return {
+        "head": [drive.cylinder, drive.next_sector],
+        "double_stepped": drive.double_stepped,
+        "counts": [drive.transfers, drive.writes],
+    }
+
+
+def restore(machine: Machine, state: dict[str, Any], held: Sequence[bytes]) -> None:
+    """Put back what `stored` and `contents` gave. What an earlier version lacks stays as at power-on."""
     name, ula, values = _controller(machine.model), machine.ula, state["controller"]
     if name is None:
         raise ValueError("there is no drive")
@@ -150,14 +201,22 @@ def restore(machine: Machine, state: dict[str, Any], held: bytes) -> None:
         beta.page(ula, bool(state["paged_in"]))
     if disk:
         ula.drive.buffer[:] = b64decode(state["buffer"])
-    else:
-        _fill(ula.drive, held)
-        _check_tracks(ula.drive)
-    ula.drive.cylinder, ula.drive.next_sector = state["head"]
-    ula.drive.double_stepped = state.get("double_stepped", 0)
-    ula.drive.transfers, ula.drive.writes = state.get("counts", (0, 0))
+    for drive, own, data in zip(drives(machine), (state, state.get("b", {})), held, strict=True):
+        if not disk:
+            _fill(drive, data)
+            _check_tracks(drive)
+        drive.cylinder, drive.next_sector = own.get("head", (0, 0))
+        drive.double_stepped = own.get("double_stepped", 0)
+        drive.transfers, drive.writes = own.get("counts", (0, 0))
+    for field in _CABLE_FIELDS:
+        setattr(ula.cable, field, state.get("cable", {}).get(field, 0))
     chip = getattr(ula, name)
     for field, kind in type(chip)._fields_:
-        setattr(chip, field, kind(*values[field]) if issubclass(kind, ctypes.Array) else values[field])
-    if not ula.drive.size:
-        _end_transfer(machine)
+        if field in values:
+            setattr(chip, field, kind(*values[field]) if issubclass(kind, ctypes.Array) else values[field])
+    # The controllers mask every index, so any other number is safe. These two bound a loop.
+    if not (0 <= chip.at <= _LONGEST_TRANSFER and 0 <= chip.size <= _LONGEST_TRANSFER):
+        raise ValueError("no transfer is that long")
+    for number, drive in enumerate(drives(machine)):
+        if not drive.size:
+            _end_transfer(machine, number)

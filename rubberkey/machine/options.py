@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import rubberkey_roms as roms
 from rubberkey.errors import UsageError, blaming
+from rubberkey.machine import szx_parts
 from rubberkey.machine.built_in_roms import tr_dos
 from rubberkey_media.errors import MediaError
 from rubberkey_media.snapshot.snapshot import Snapshot
@@ -24,6 +25,7 @@ class MachineOptions:
     late: bool | None = None
     ay: str | Literal[False] | None = None
     ulaplus: bool | None = None
+    real_time_disk: bool | None = None
 
     def __post_init__(self) -> None:
         fields = vars(self)
@@ -74,6 +76,7 @@ class MachineOptions:
         """The snapshot's own machine, but for the ROM and add-ons that are named."""
         options = self if self.rom else replace(self, rom=snapshot.rom or self.rom)
         own = {name: row.in_snapshot(snapshot) for name, row in ADD_ONS.items()}
+        own["real_time_disk"] = szx_parts.has_real_time_disk(snapshot.private)
         board = options.board(snapshot.model).fitted_with(**own | self.add_ons)
         return board._replace(cartridge=snapshot.cartridge, dock=snapshot.dock)
 

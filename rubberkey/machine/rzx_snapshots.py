@@ -9,10 +9,9 @@ import struct
 from dataclasses import replace
 from typing import Any
 
-from rubberkey.machine import disks, snapshots, szx_chunk
+from rubberkey.machine import disks, snapshots, szx_chunk, szx_parts
 from rubberkey.machine.machine import Machine
 from rubberkey_media.snapshot.snapshot import Snapshot
-from rubberkey_ula.devices.beta import TURNS_A_SECOND
 from rubberkey_ula.models import Board
 from rubberkey_ula.picture import FLASH_FRAMES
 from rubberkey_ula.sound import SAMPLE_RATE
@@ -21,17 +20,18 @@ _TAIL, _MARK = struct.Struct("<I8s"), b"RBKYkept"
 
 
 def take(machine: Machine, same_tape: bool, same_disk: bool) -> Snapshot:
-    cassette, drive, size = machine.cassette, machine.ula.drive, machine.ula.drive.size
+    cassette, (a, b) = machine.cassette, disks.drives(machine)
+    sizes = a.size, b.size
     kept: dict[str, Any] = {}
     if cassette and same_tape:
         kept["deck"], machine.cassette = szx_chunk.stored_deck(machine, cassette), None
-    if size and same_disk:
-        kept["drive"], drive.size = disks.stored(machine), 0
+    if any(sizes) and same_disk:
+        kept["drive"], a.size, b.size = disks.stored(machine), 0, 0
     due, machine.due = machine.due, machine.clock  # it may be in the middle of a run
     try:
         snapshot = snapshots.take(machine, private=True)
     finally:
-        machine.cassette, drive.size, machine.due = cassette, size, due
+        machine.cassette, (a.size, b.size), machine.due = cassette, sizes, due
     note = json.dumps(kept).encode()
     tail = note + _TAIL.pack(len(note), _MARK) if kept else b""
     return replace(snapshot, private=snapshot.private + tail)
@@ -44,7 +44,7 @@ def revive(snapshot: Snapshot, board: Board, before: Machine | None) -> tuple[Ma
         start = -_TAIL.size - _TAIL.unpack(private[-_TAIL.size :])[0]
         private, note = private[:start], private[start : -_TAIL.size]
     machine, warnings = snapshots.revive(replace(snapshot, private=private), board)
-    with szx_chunk.refusing_damage():
+    with szx_parts.refusing_damage():
         kept = json.loads(note)
         if before and before.model is machine.model and "drive" in kept:
             disks.restore(machine, kept["drive"], disks.contents(before))
@@ -65,13 +65,12 @@ def move_on(machine: Machine, earliest: int) -> int:
     """Renumber its frame as the first from `earliest` on that looks and sounds the same. Gives that."""
     ula = machine.ula
     clock, length = ula.timing.clock, machine.frame_length
-    # FLASH, the samples and a disk's index hole each come round in so many frames.
-    cycles = (
-        clock // math.gcd(clock, length * rate)
-        for rate in (SAMPLE_RATE, TURNS_A_SECOND if ula.beta.has_rom else 0)
-    )
-    frame = earliest + (ula.frame - earliest) % math.lcm(2 * FLASH_FRAMES, *cycles)
-    shift, ula.frame = (frame - ula.frame) * machine.frame_length, frame
-    ula.beta.ready_at += shift
-    ula.upd765.due += shift if ula.upd765.due else 0
-    return frame
+    samples_repeat = clock // math.gcd(clock, length * SAMPLE_RATE)  # in frames
+    renumber(machine, earliest + (ula.frame - earliest) % math.lcm(2 * FLASH_FRAMES, samples_repeat))
+    return int(ula.frame)
+
+
+def renumber(machine: Machine, frame: int) -> None:
+    """Give its frame another number, with the disks none the wiser."""
+    machine.ula.cable.clock_offset -= (frame - machine.ula.frame) * machine.frame_length
+    machine.ula.frame = frame

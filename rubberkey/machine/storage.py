@@ -24,6 +24,7 @@ _TINTS, _TINTS_SIZE = Bus.ula.offset + Ula.tints.offset, ctypes.sizeof(Tints)
 _BUS_SIZE = ctypes.sizeof(Bus)
 _AFTER_ULA = Bus.ula.offset + ctypes.sizeof(Ula)
 _DISK = Bus.ula.offset + Hardware.drive.offset + Drive.tracks.offset
+_DRIVE_B = Bus.ula.offset + Hardware.drive_b.offset
 _DEVICES = _AFTER_ULA, _DISK - _AFTER_ULA
 
 
@@ -41,11 +42,18 @@ def new_probe() -> Probe:
 
 def device_spans(core: Bus) -> list[tuple[int, int]]:
     """The offsets and sizes of all that a program can depend on, but for memory and the disk."""
-    return [*_fixed_spans(0), *_own_spans(core)]
+    head_b = [(_DRIVE_B, Drive.tracks.offset)] * core.ula.cable.is_fitted
+    return [*_fixed_spans(0), *_own_spans(core), *head_b]
 
 
 def disk_span(core: Bus) -> tuple[int, int]:
     return _DISK, Drive.data.offset - Drive.tracks.offset + core.ula.drive.size
+
+
+def drive_b_span(core: Bus) -> tuple[int, int]:
+    """The drive, with any disk."""
+    size = core.ula.drive_b.size
+    return _DRIVE_B, Drive.data.offset + size if size else Drive.tracks.offset
 
 
 def _own_spans(core: Bus) -> list[tuple[int, int]]:
@@ -64,6 +72,8 @@ def _spans(core: Bus) -> list[tuple[int, int]]:
     spans = [*_fixed_spans(ula.used_pages), *_own_spans(core)]
     if ula.drive.size:
         spans.append(disk_span(core))
+    if ula.cable.is_fitted:
+        spans.append(drive_b_span(core))
     for half in range(2):
         if ula.sampled_until[half]:
             spans.append((_CELLS + half * _CELLS_SIZE, _CELLS_SIZE))

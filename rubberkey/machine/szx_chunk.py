@@ -7,43 +7,33 @@ import json
 import struct
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from rubberkey.machine import disks, output
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.machine import Machine
+from rubberkey.machine.szx_parts import HEAD, VERSION, refusing_damage, split
 from rubberkey_media import formats, limits
-from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
 from rubberkey_ula import deck, generators
 from rubberkey_ula.devices import floating_bus
 from rubberkey_ula.logs import event_time
 from rubberkey_ula.state import Cells, Tints
 
-VERSION = 3
-_HEAD = struct.Struct("<HI")  # the version, and the length of the packed JSON
-_JSON_LIMIT = 4 << 20
 _SOUND_FRAMES = (-2, -1, 0, 1)  # from the current one
 _LARGE = 1 << 44
 DISK_LOST = "the disk in the drive is lost; .szx keeps it"
 SAVES_LOST = "what the program has SAVEd is lost; .szx keeps it"
 
 
-class _Parts(NamedTuple):
-    state: dict[str, Any]
-    disk: bytes  # each of these is still packed, and is empty if there is none
-    saved: bytes
-    tape: bytes
-
-
 def write(machine: Machine) -> bytes:
     core, ula = machine.core, machine.ula
     output.settle_picture(core)
-    disk, saved = (part and zlib.compress(part) for part in (disks.contents(machine), _saved(machine)))
+    disk, disk_b, saved = (
+        part and zlib.compress(part) for part in (*disks.contents(machine), _saved(machine))
+    )
     state = {
-        "lengths": [len(disk), len(saved)],
+        "lengths": [len(disk), len(saved), len(disk_b)],
         "frame": ula.frame,
         "overshoot": machine.clock - machine.due,
         "iff2_just_read": core.iff2_read_at == core.fetches,
@@ -51,6 +41,7 @@ def write(machine: Machine) -> bytes:
         "report": machine.report,
         "old_error": core.old_error,
         "fast": machine.fast,
+        "real_time_disk": machine.board.setting("real_time_disk"),
         "tape_level": ula.port_fe.tape_level,
         "ay_deselected": ula.ay.selected > 15,
         "last_contended": floating_bus.held(ula, core.t),
@@ -61,7 +52,7 @@ def write(machine: Machine) -> bytes:
     }
     packed = zlib.compress(json.dumps(state).encode())
     tape = zlib.compress(machine.cassette.tape.stored()) if machine.cassette else b""
-    return _HEAD.pack(VERSION, len(packed)) + packed + disk + saved + tape
+    return HEAD.pack(VERSION, len(packed)) + packed + disk + saved + disk_b + tape
 
 
 def _saved(machine: Machine) -> bytes:
@@ -107,45 +98,28 @@ def stored_deck(machine: Machine, cassette: Cassette) -> dict[str, Any]:
     }
 
 
-@contextmanager
-def refusing_damage() -> Iterator[None]:
-    try:
-        yield
-    except (AttributeError, ValueError, TypeError, LookupError, RecursionError, struct.error):
-        raise MediaError("the snapshot's private chunk is damaged") from None
-
-
-def _split(chunk: bytes) -> _Parts | None:
-    """The chunk's parts, or None if a later version wrote it."""
-    version, length = _HEAD.unpack_from(chunk)
-    if version > VERSION:
-        return None
-    cursor = Cursor(chunk, _HEAD.size, "the private chunk")
-    state = json.loads(limits.inflate(cursor.up_to(length), _JSON_LIMIT, "the private chunk"))
-    disk, saved = (cursor.take(_within(size, 0, _LARGE)) for size in state.get("lengths", (0, 0)))
-    return _Parts(state, disk, saved, cursor.up_to(len(chunk)))
-
-
 def losses(chunk: bytes) -> list[str]:
     """A line for each thing in it that a user may have made, for a format that has no such chunk."""
     with refusing_damage():
-        if not (parts := _split(chunk)):
+        if not (parts := split(chunk)):
             return []
-        has_disk = parts.disk or (parts.state.get("drive") or {}).get("image")
+        has_disk = any(parts.disks) or (parts.state.get("drive") or {}).get("image")
         return [DISK_LOST] * bool(has_disk) + [SAVES_LOST] * bool(parts.saved)
 
 
 def read(machine: Machine, chunk: bytes) -> list[str]:
     """Apply the chunk to a machine that has just had the standard ones. Gives any warnings."""
     with refusing_damage():
-        if not (parts := _split(chunk)):
+        if not (parts := split(chunk)):
             return [
                 "saved by a later Rubberkey, so its tape, disk, SAVEs and FLASH and sound phases are left out"
             ]
         state = parts.state
         _restore(machine, state)
         if state.get("drive"):
-            held = limits.inflate(parts.disk, disks.MOST_CONTENTS, "the disk in the snapshot")
+            held = [
+                limits.inflate(disk, disks.MOST_CONTENTS, "the disk in the snapshot") for disk in parts.disks
+            ]
             disks.restore(machine, state["drive"], held)
         machine.saved = _blocks(limits.inflate(parts.saved, limits.FILE_BYTES, "a SAVE in the snapshot"))
         if state["deck"] is not None:

@@ -243,7 +243,7 @@ class Controls:
     def toggle_disk(self) -> None:
         """Switch between the original disk and its written copy. A program's own disk starts it again."""
         session = self.session
-        session.drive.settle()
+        session.settle_disks()
         if not (label := session.disk) or not label.copies:
             raise Error("nothing has been written to a disk in the drive")
         original = self._read(label.original) if label.original else None
@@ -255,6 +255,10 @@ class Controls:
         else:
             self.swap_tape(original.source)
         self.notices.say("The original disk. Your copy is kept" if to_original else "Your copy of the disk")
+
+    def insert_blank(self, drive: str) -> None:
+        self.session.insert_blank(drive)
+        self.notices.say(f"A blank disk is in drive {drive.upper()}, ready for SAVE")
 
     # The tape
 

@@ -3,11 +3,13 @@
 import hashlib
 import os
 import re
+import secrets
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from rubberkey.files import opening
+from rubberkey.machine import disks
 from rubberkey.player import folders, json_files
 from rubberkey.player.program_store import ProgramStore
 from rubberkey_media import formats
@@ -15,6 +17,7 @@ from rubberkey_media.disk.catalogue import can_start
 from rubberkey_media.disk.disk import Disk
 from rubberkey_media.messages import printable
 
+_TABLES = "drives", "drives_b"  # in a program's choices, for each drive
 _ID = re.compile("[0-9a-f]{20}")
 _COPY = re.compile(rf"(?P<title>.+)\.(?P<id>{_ID.pattern})\.(?P<number>[0-9]+)\.(dsk|trd|udi)")
 
@@ -36,25 +39,32 @@ class DiskLabel(NamedTuple):
         return cls(name, title, os.path.abspath(source))
 
     @classmethod
+    def of_blank(cls, title: str) -> "DiskLabel":
+        """A new disk, which is no other."""
+        return cls(secrets.token_hex(10), title)
+
+    @classmethod
     def of_copy(cls, path: Path | None) -> "DiskLabel | None":
         found = path and path.parent == folders.disks().resolve() and _COPY.fullmatch(path.name)
         return cls(found["id"], printable(found["title"])) if found else None
 
     @classmethod
-    def in_snapshot(cls, digest: str, owner: ProgramStore) -> "DiskLabel":
-        """The disk in the drive of one of a program's snapshots: its own, unless another was noted."""
-        match json_files.table(owner.choices_file, "drives").get(digest):
+    def in_snapshot(cls, digest: str, owner: ProgramStore, number: int = disks.A) -> "DiskLabel":
+        """The disk in a drive of one of a program's snapshots: its own, unless another was noted."""
+        match json_files.table(owner.choices_file, _TABLES[number]).get(digest):
             case [str(name), str(title)] if _ID.fullmatch(name):
                 return cls(name, printable(title))
+        if number == disks.B:
+            return cls(_short_digest(f"{owner.name} B"), f"{owner.title} B")
         return cls(owner.name if _ID.fullmatch(owner.name) else _short_digest(owner.name), owner.title)
 
-    def note_in(self, snapshot: Path, owner: ProgramStore) -> None:
-        """Notes that this disk is in that snapshot's drive, and forgets snapshots that have gone."""
-        if self.id != owner.name:
+    def note_in(self, snapshot: Path, owner: ProgramStore, number: int) -> None:
+        """Notes that this disk is in that drive of the snapshot, and forgets snapshots that have gone."""
+        if self.id != owner.name or number == disks.B:
             digests = {path: _digest(path) for path in owner.folder.glob("[!.]*.szx")}
-            noted = json_files.table(owner.choices_file, "drives")
+            noted = json_files.table(owner.choices_file, _TABLES[number])
             kept = {digest: disk for digest, disk in noted.items() if digest in digests.values()}
-            owner.keep(drives=kept | {digests[snapshot]: [self.id, self.title]})
+            owner.keep(**{_TABLES[number]: kept | {digests[snapshot]: [self.id, self.title]}})
 
     @property
     def store(self) -> ProgramStore:

@@ -19,7 +19,7 @@ from rubberkey_media.tape.tape import Tape
 
 _ONE_SITTING = 750  # frames; a loader and its code belong on one tape, and two saved games on two
 _DISK_AT_REST = 75  # frames without a write; +3DOS may pause for over 40 while it replaces a file
-_LONGEST_SAVE = 3000  # frames
+_LONGEST_SAVE = 12_000  # frames; enough for TR-DOS to FORMAT in real time
 
 
 @dataclass(eq=False)
@@ -64,22 +64,30 @@ class _DiskFile:
 
 
 class DiskSaves:
-    """Follows the drive, and keeps its disk whenever a program has finished writing to it."""
+    """Follows one drive, and keeps its disk whenever a program has finished writing to it."""
 
-    def __init__(self, machine: Machine, writes: PendingWrites, notices: Notices) -> None:
-        self._machine, self._writes, self._notices = machine, writes, notices
+    def __init__(self, machine: Machine, number: int, writes: PendingWrites, notices: Notices) -> None:
+        self._machine, self.number, self._writes, self._notices = machine, number, writes, notices
         self.label: DiskLabel | None = None  # of the disk in the drive
         self._file: _DiskFile | None = None
         self._count = self._frames_to_rest = 0
 
+    @property
+    def disk(self) -> DiskLabel | None:
+        """The label, unless the drive is empty."""
+        return self.label if disks.drives(self._machine)[self.number].size else None
+
+    def _writes_in(self, machine: Machine) -> int:
+        return int(disks.drives(machine)[self.number].writes)
+
     def change(self, label: DiskLabel | None) -> None:
         """Note the disk in the drive. Later writes go to a new copy, so no load or rewind undoes a save."""
         self.label, self._file = label, None
-        self._count, self._frames_to_rest = self._machine.ula.drive.writes, 0
+        self._count, self._frames_to_rest = self._writes_in(self._machine), 0
 
     def after_frame(self) -> None:
-        if self._machine.ula.drive.writes != self._count:
-            self._count, self._frames_to_rest = self._machine.ula.drive.writes, _DISK_AT_REST
+        if self._writes_in(self._machine) != self._count:
+            self._count, self._frames_to_rest = self._writes_in(self._machine), _DISK_AT_REST
         elif self._frames_to_rest:
             self._frames_to_rest -= 1
             if not self._frames_to_rest:
@@ -87,15 +95,15 @@ class DiskSaves:
 
     def settle(self) -> None:
         """Keep the disk before it is left. A save that is under way is finished on a spare machine."""
-        if not self._frames_to_rest and self._machine.ula.drive.writes == self._count:
+        if not self._frames_to_rest and self._writes_in(self._machine) == self._count:
             return
         spare = Engine(self._machine.fork())
         for _ in range(_LONGEST_SAVE // _DISK_AT_REST):
-            count = spare.machine.ula.drive.writes
+            count = self._writes_in(spare.machine)
             spare.run_frames(_DISK_AT_REST)
-            if spare.machine.ula.drive.writes == count:
+            if self._writes_in(spare.machine) == count:
                 break
-        self._count, self._frames_to_rest = self._machine.ula.drive.writes, 0
+        self._count, self._frames_to_rest = self._writes_in(self._machine), 0
         self._keep(spare.machine)
 
     def written(self, label: DiskLabel) -> Disk | None:
@@ -116,7 +124,7 @@ class DiskSaves:
         what = f"The disk {label.title}"
         with self._notices.catching():
             with self._writes.noting(what), blaming(label.title):
-                disk = disks.in_drive(machine)
+                disk = disks.in_drive(machine, self.number)
             if disk:
                 file = self._file = self._file or _DiskFile(label, disk)
                 file.disk = disk

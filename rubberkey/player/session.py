@@ -16,7 +16,7 @@ from rubberkey.engine.inputs import InsertDisk, LoadFast
 from rubberkey.engine.replay import LostStep
 from rubberkey.errors import Error
 from rubberkey.files import opening
-from rubberkey.machine import keys
+from rubberkey.machine import disks, keys
 from rubberkey.machine.machine import Checkpoint
 from rubberkey.player import cheats, folders, json_files
 from rubberkey.player.disk_copies import DiskLabel
@@ -31,7 +31,9 @@ from rubberkey.player.settings import Settings
 from rubberkey.player.writes import PendingWrites
 from rubberkey_media.disk.catalogue import can_start
 from rubberkey_media.disk.disk import Disk
+from rubberkey_media.screen import Still
 from rubberkey_media.tape.block import Header
+from rubberkey_media.tape.tape import Tape
 
 _EDITOR_AWAY = 50  # frames that the editor may spend on one key, such as an ENTER that lists the program
 _LOADER_SIZE = 0x100
@@ -40,6 +42,8 @@ FRAMES_APART = 6  # the moments that rewinding stops at
 _MOMENTS = 90 * 50 // FRAMES_APART
 _HISTORY_BYTES = 16 << 20
 _SHIFTS = keys.parse("caps+symbol")  # which the window's own shortcuts press too
+
+_Labels = list[DiskLabel | None]  # for each drive
 
 
 class Session:
@@ -57,11 +61,13 @@ class Session:
         self.machine, self.program_options = self.engine.machine, program_options
         self.engine.keep_history(_HISTORY_BYTES)
         self._seed, self.settings, self.notices = seed, settings, notices
-        self._moments: deque[tuple[Moment, Playable, DiskLabel | None]] = deque(maxlen=_MOMENTS)
+        self._moments: deque[tuple[Moment, Playable, _Labels]] = deque(maxlen=_MOMENTS)
         self.cheats = cheats.Cheats(self.engine)
         self.writes, self.picture = PendingWrites(notices), Picture(self.machine, settings)
         self._tape_saves = TapeSaves(self.writes, notices)
-        self.drive = DiskSaves(self.machine, self.writes, notices)
+        self.drives = {
+            name: DiskSaves(self.machine, number, self.writes, notices) for number, name in enumerate("ab")
+        }
         self.is_played = False  # since it was started, so that this is a place to come back to
         self.wants_tape = False  # for whoever offers one to clear
         settings.follow(BASIC.store.choices_file)
@@ -69,10 +75,10 @@ class Session:
         self._recorder = ExitStack()
         self._frames = 0
         self.keys_down = 0
-        self._start_afresh(None)
+        self._start_afresh(self._labels)
 
-    def _start_afresh(self, disk: DiskLabel | None) -> None:
-        self.drive.change(disk)
+    def _start_afresh(self, labels: _Labels) -> None:
+        self._relabel(labels)
         self.editor, self._frames_stranded = Editor(), 0
         self.picture.forget()
         self.is_starting = False  # a command such as RUN is yet to be typed for the player
@@ -107,11 +113,12 @@ class Session:
         self.wants_tape |= self._frames_stranded == _STRANDED
         blocks, self._blocks_seen = machine.saved[self._blocks_seen :], len(machine.saved)
         if is_replay:  # whose saves are not the viewer's
-            self.drive.change(self.drive.label)
+            self._relabel(self._labels)
             return
         for block in blocks:
             self._tape_saves.add(block, self.program.title, self._frames)
-        self.drive.after_frame()
+        for drive in self.drives.values():
+            drive.after_frame()
 
     def _follow_editor(self, polled: bool) -> None:
         machine = self.machine
@@ -147,20 +154,20 @@ class Session:
     # The past
 
     def remember(self) -> None:
-        self._moments.append((self.engine.now(), self.program, self.drive.label))
+        self._moments.append((self.engine.now(), self.program, self._labels))
 
     def go_back(self) -> None:
         """Rewind to the last moment, which is used up unless it is the only one left."""
-        self.drive.settle()
-        disk = self.drive.label
+        self.settle_disks()
+        labels = self._labels
         if moments := self._moments:
-            moment, program, disk = moments.pop() if len(moments) > 1 else moments[0]
+            moment, program, labels = moments.pop() if len(moments) > 1 else moments[0]
             if program is not self.program and self.is_played:
                 self.keep_place()
             self.engine.return_to(moment)
             if program is not self.program:
                 self._adopt(program)
-        self._start_afresh(disk)
+        self._start_afresh(labels)
 
     # Programs. Each change can be rewound.
 
@@ -188,63 +195,90 @@ class Session:
         seed = self._seed if program.tape or not (self._frames and program.opened) else None
         options = replace(options, seed=seed, fast=True, is_watched=is_watched)
         start(self.engine, self._with_writes(program), named, options)
-        self._start_afresh(program.disk)
+        in_b = self.drives["b"].label
+        if program.opened and not isinstance(program.opened.value, Tape | Disk | Still):
+            in_b = DiskLabel.in_snapshot(program.opened.digest, program.store, disks.B)
+        self._start_afresh([program.disk, in_b])
         self.is_starting, self.is_played = self.engine.is_performing, True
 
     def _with_writes(self, program: Playable) -> Playable:
         opened, label = program.opened, program.disk
-        if not (opened and label and label.source and (written := self.drive.written(label))):
+        if not (opened and label and label.source and (written := self.drives["a"].written(label))):
             return program
         if isinstance(opened.value, Disk) and can_start(opened.value) and not can_start(written):
             self.notices.trouble(f"{label.title} as written has no program, so this is the original disk")
             return program
         return program._replace(opened=replace(opened, value=written))
 
-    def swap_disk(self, source: str) -> None:
-        """Puts a disk in the drive, with whatever has been written to it before."""
-        self.drive.settle()
-        opened = opening.open_media(source)
-        self.zx.disk.insert(source)
-        label = DiskLabel.of(opened, title_of(source), source) if isinstance(opened.value, Disk) else None
-        if label and label.source and (written := self.drive.written(label)):
-            self.engine.apply(InsertDisk(written))
-        self.drive.change(label)
-
     def become(self, checkpoint: Checkpoint) -> None:
         """Jump to another moment of the same program."""
         self._leave()
         self.engine.restart(checkpoint, None)
-        self._start_afresh(self.drive.label)
+        self._start_afresh(self._labels)
 
     def reset(self) -> None:
         self._leave()
         self.zx.reset()
-        self._start_afresh(self.drive.label)
+        self._start_afresh(self._labels)
 
     def _leave(self) -> None:
-        self.drive.settle()
+        self.settle_disks()
         if self._frames:
             self.remember()
+
+    # Disks
+
+    @property
+    def _labels(self) -> _Labels:
+        return [drive.label for drive in self.drives.values()]
+
+    @property
+    def _disks(self) -> _Labels:
+        return [drive.disk for drive in self.drives.values()]
+
+    def _relabel(self, labels: _Labels) -> None:
+        for drive, label in zip(self.drives.values(), labels, strict=True):
+            drive.change(label)
+
+    def settle_disks(self) -> None:
+        for drive in self.drives.values():
+            drive.settle()
+
+    def swap_disk(self, source: str, name: str = "a") -> None:
+        """Puts a disk in a drive, with whatever has been written to it before."""
+        self.settle_disks()
+        drive, opened = self.drives[name], opening.open_media(source)
+        self.zx.disk.insert(source, name)
+        label = DiskLabel.of(opened, title_of(source), source) if isinstance(opened.value, Disk) else None
+        if label and label.source and (written := drive.written(label)):
+            self.engine.apply(InsertDisk(written, drive=drive.number))
+        drive.change(label)
+
+    def insert_blank(self, name: str) -> None:
+        """Puts a new disk in a drive. It is formatted, as a game that wants one to save on cannot do that."""
+        self.settle_disks()
+        self.zx.disk.insert_blank(name, formatted=True)
+        self.drives[name].change(DiskLabel.of_blank(f"{self.program.title} disk"))
 
     # Files
 
     @property
     def disk(self) -> DiskLabel | None:
-        """The disk that is in the drive."""
-        return self.drive.label if self.machine.ula.drive.size else None
+        """The disk that is in drive A."""
+        return self.drives["a"].disk
 
     def save_slot(self, slot: str) -> Path:
         owner = self.program.store
         with self.writes.noting(f"{SLOTS[slot]} of {owner.title}"):
-            return _save(self.zx, self.disk, owner, slot)
+            return _save(self.zx, self._disks, owner, slot)
 
     def keep_place(self) -> None:
         """Makes a resume point. A program that was only opened pushes out none of its earlier ones."""
-        self.drive.settle()
+        self.settle_disks()
         owner, zx = self.program.store, around(Engine(self.machine.fork()), Spectrum)
         has_point = owner.saved(RESUME) or (owner.name, RESUME) in self.writes.waiting
         slot = UNPLAYED if has_point and not self.is_played else RESUME
-        write = partial(_save_place, zx, self.disk, owner, slot)
+        write = partial(_save_place, zx, self._disks, owner, slot)
         self.writes.add((owner.name, slot), f"Your place in {owner.title}", write)
 
     def start_recording(self) -> None:
@@ -260,21 +294,22 @@ class Session:
             self.notices.say(f"Recorded {folders.shown(path)}")
 
 
-def _save(zx: Spectrum, disk: DiskLabel | None, owner: ProgramStore, slot: str) -> Path:
+def _save(zx: Spectrum, labels: _Labels, owner: ProgramStore, slot: str) -> Path:
     zx.save(path := folders.made_ready(owner.place_for(slot)))
-    if disk:
-        disk.note_in(path, owner)
+    for number, label in enumerate(labels):
+        if label:
+            label.note_in(path, owner, number)
     with suppress(Error):  # the snapshot is safe, and does without these
         owner.keep()
         zx.save(path.with_suffix(".png"))
     return path
 
 
-def _save_place(zx: Spectrum, disk: DiskLabel | None, owner: ProgramStore, slot: str) -> None:
+def _save_place(zx: Spectrum, labels: _Labels, owner: ProgramStore, slot: str) -> None:
     """Write a resume point. No earlier one gives way until the new one is whole."""
     owner.admit_incoming()
     try:
-        _save(zx, disk, owner, INCOMING if slot == RESUME else slot)
+        _save(zx, labels, owner, INCOMING if slot == RESUME else slot)
     except Error:
         with suppress(OSError):  # or each further try would push out another
             owner.place_for(INCOMING).unlink()

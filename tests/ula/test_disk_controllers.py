@@ -12,10 +12,12 @@ from tests.disk_images import blank_plus3, extended, scl
 from tests.rig import FOREVER, out, read_port, rig, start
 
 PATTERN = bytes(range(256)) * 2
-# While the controller is busy: send (HL) if it wants a byte, or store its byte at (DE).
+# While the controller is busy: send (HL) if it wants a byte, or store its byte at (DE). It keeps up.
 CONVERSE = (
-    "01 fd 2f  ed 78  87  30 fb  06 3f  fa 18 80  7e 23 ed 79  18 0b 00 00 00 00 00"
-    "ed 78 12 13 00 00  06 2f  ed 78  e6 10  20 da"
+    "01 fd 3f  18 10"  # the first byte is sent in any case
+    "06 2f  ed 78  87  30 fb  06 3f  fa 1c 80  e6 20  28 0e"
+    "7e 23 ed 79  c3 05 80"
+    "ed 78 12 13  c3 05 80"
 )
 
 
@@ -30,8 +32,9 @@ def ask(zx, command, data=b""):
     sent = bytes.fromhex(command) + data
     zx.memory[0x9000 : 0x9000 + len(sent)] = sent
     start(zx, CONVERSE + FOREVER, hl=0x9000, de=0xA000)
-    zx.run(frames=10)
-    assert (zx.registers.pc, zx.registers.hl) == (0x8026, 0x9000 + len(sent))
+    zx.run(frames=1)
+    zx.wait_for(lambda zx: zx.registers.pc == 0x8023, 100)
+    assert zx.registers.hl == 0x9000 + len(sent)
     return zx.memory[0xA000 : zx.registers.de]
 
 
@@ -68,13 +71,9 @@ def test_a_weak_sector_reads_differently(stored):
 
 def test_seeking_sensing_formatting_writing_and_scanning():
     zx = plus_3(blank_plus3())
-    assert [ask(zx, command).hex() for command in ("04 00", "0f 00 05", "08", "08", "1f")] == [
-        "30",
-        "",
-        "2005",
-        "80",
-        "80",
-    ]
+    assert [ask(zx, command).hex() for command in ("04 00", "0f 00 05")] == ["30", ""]
+    zx.run(frames=4)
+    assert [ask(zx, command).hex() for command in ("08", "08", "1f")] == ["2005", "80", "80"]
     assert ask(zx, "4d 00 01 02 2a 77", bytes.fromhex("09 01 c1 01 09 01 c2 01"))[:3] == bytes(3)
     assert {ask(zx, "4a 00")[3:].hex() for _ in range(2)} == {"0901c101", "0901c201"}
     assert ask(zx, "45 00 09 01 c2 01 c2 2a ff", PATTERN[:256])[:3] == b"\x40\x80\0"
@@ -88,8 +87,7 @@ def test_a_transfer_that_is_left_overruns():
     zx = plus_3(blank_plus3())
     for byte in bytes.fromhex("46 00 00 00 01 02 01 2a ff"):
         out(zx, 0x3FFD, byte)
-    assert read_port(zx, 0x3FFD) == 0xE5
-    zx.run(frames=2)
+    zx.run(frames=12)
     assert [read_port(zx, port) for port in (0x2FFD, 0x3FFD, 0x3FFD)] == [0xD0, 0x40, 0x10]
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 class AddOn(NamedTuple):
     """One option of a machine, which may plug in a device."""
 
-    name: str  # of its flag, its keyword and its field of `MachineOptions`
+    name: str  # of its keyword and its field of `MachineOptions`
     title: str  # as a heading
     noun: str  # in a sentence
     values: dict[Any, str]  # each with its label; the first is what a plain machine has
@@ -22,6 +22,10 @@ class AddOn(NamedTuple):
     @property
     def default(self) -> Any:
         return next(iter(self.values))
+
+    @property
+    def flag(self) -> str:
+        return self.name.replace("_", "-")
 
     def fits(self, model: str) -> bool:
         return not self.models or model in self.models
@@ -74,6 +78,14 @@ _ROWS = (
         "the Kempston joystick interface",
         # Many writers store "no joystick" for want of knowing better. Our own files know.
         lambda snapshot: bool(snapshot.kempston) or not snapshot.private,
+    ),
+    AddOn(
+        "real_time_disk",
+        "Disk speed",
+        "real-time disks",
+        {False: "Instant", True: "Real time"},
+        "make even the ROM's disk routines wait for the head and the turning disk",
+        lambda snapshot: False,  # only our private chunk can say otherwise
     ),
 )
 ADD_ONS = {row.name: row for row in _ROWS}

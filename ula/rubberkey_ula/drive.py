@@ -1,11 +1,14 @@
-"""A disk drive and the disk in it, for either controller.
+"""The two disk drives and the disks in them, for either controller.
 
 The whole disk is part of the machine's state, so forks and rewinding take its writes with them. Every
 index is masked to its array's size, so that no state of a controller can reach outside.
 """
 
+from collections.abc import Callable
 from ctypes import Structure, c_int32, c_int64, c_uint8, c_uint32
+from typing import Any, TypeVar
 
+from rubberkey_ula.models import Board
 from rubberkey_ula.state import Ula
 
 CYLINDERS, MOST_SECTORS, CAPACITY = 128, 32, 1 << 22
@@ -14,7 +17,16 @@ TRACK_BYTES = 6250  # in one turn, at 250 kbit/s
 BUFFER_SIZE = _FORMAT_ROOM = 8192
 # A sector's faults, as the uPD765 reports them: its status register 1, with register 2 above that.
 NO_MARK, BAD_CRC, NO_DATA_MARK, BAD_DATA, DELETED = 0x0001, 0x0020, 0x0100, 0x2000, 0x4000
+FM = 0x10000  # beside those: it is written in single density
 GAP_BYTE = 0x4E
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def outlined(function: Function) -> Function:
+    """Have a compiler make one copy and call it, which keeps the disks out of other ports' way."""
+    function.outlined = True  # type: ignore[attr-defined]
+    return function
 
 
 class SectorEntry(Structure):
@@ -49,8 +61,25 @@ class Drive(Structure):
     )
 
 
-def clock(ula: Ula, t: int) -> int:
-    return ula.frame * ula.timing.frame + t
+class Cable(Structure):
+    """What the two drives share."""
+
+    _fields_ = (
+        ("is_fitted", c_uint8),  # the machine has a controller
+        ("has_b", c_uint8),  # drive B has had a disk; until then a +3 has only drive A
+        ("real_time", c_uint8),  # even the ROM's commands are timed
+        ("by_rom", c_uint8),  # a ROM's code made the last write to a port
+        ("clock_offset", c_int64),  # of the drives' clock from the machine's
+    )
+
+
+def power_on(ula: Ula, board: Board) -> None:
+    ula.cable.is_fitted, ula.cable.real_time = 1, board.setting("real_time_disk")
+
+
+def numbered(ula: Ula, number: int) -> Drive:
+    """Drive A or B, by bit 0."""
+    return ula.drive_b if number & 1 else ula.drive
 
 
 def track_under(drive: Drive, side: int) -> TrackEntry:
@@ -63,6 +92,16 @@ def sector_under(drive: Drive, side: int, index: int) -> SectorEntry:
 
 def sector_count(drive: Drive, side: int) -> int:
     return track_under(drive, side).count if drive.size else 0
+
+
+def legible_count(drive: Drive, side: int, is_fm: bool) -> int:
+    """Of the sectors that a controller finds. In the wrong density it finds no marks at all."""
+    count = sector_count(drive, side)
+    return count if count and (sector_under(drive, side, 0).faults & FM != 0) == is_fm else 0
+
+
+def has_bad_id(sector: SectorEntry) -> bool:
+    return sector.faults & (BAD_CRC | BAD_DATA) == BAD_CRC
 
 
 def turn(drive: Drive, side: int) -> int:
@@ -87,8 +126,14 @@ def store(drive: Drive, sector: SectorEntry, at: int, value: int) -> None:
 
 
 def finish_writing(drive: Drive, sector: SectorEntry, size: int, deleted: bool) -> None:
-    sector.faults = DELETED if deleted else 0
+    sector.faults = sector.faults & FM | (DELETED if deleted else 0)
     sector.length = size if size < sector.length else sector.length  # it is no longer weak
+    drive.writes += 1
+
+
+def spoil(drive: Drive, sector: SectorEntry) -> None:
+    """A write that stops short leaves the old CRC."""
+    sector.faults |= BAD_CRC | BAD_DATA
     drive.writes += 1
 
 
@@ -101,14 +146,14 @@ def erase(drive: Drive, side: int) -> None:
     drive.writes += 1
 
 
-def add_sector(drive: Drive, side: int, identity: int, size: int, filler: int) -> None:
+def add_sector(drive: Drive, side: int, identity: int, size: int, filler: int, faults: int) -> None:
     """On an erased track, if there is room. `identity` is C, H, R and N from the top byte down."""
     track = track_under(drive, side)
     if track.room_at and track.count < MOST_SECTORS and track.filled + size <= _FORMAT_ROOM:
         sector = track.sectors[track.count]
         sector.c, sector.h = identity >> 24, identity >> 16
         sector.r, sector.n = identity >> 8, identity
-        sector.faults, sector.start, sector.length = 0, track.room_at + track.filled, size
+        sector.faults, sector.start, sector.length = faults, track.room_at + track.filled, size
         for at in range(size):
             store(drive, sector, at, filler)
         track.count += 1

@@ -10,7 +10,7 @@ from itertools import pairwise, product
 
 from rubberkey_ula import deck, slots
 from rubberkey_ula.devices import UNANSWERED, Device, Fetching, Port, Read, Write, WriteCycle, beta
-from rubberkey_ula.drive import Drive
+from rubberkey_ula.drive import Cable, Drive
 from rubberkey_ula.models import MODELS, Board
 from rubberkey_ula.paging import BASIC_BANKS, PAGE, rom_place
 from rubberkey_ula.state import Ula
@@ -24,7 +24,12 @@ _BITS = {name: 1 << number for number, name in enumerate(_DEVICES)}
 
 
 class Hardware(Ula):
-    _fields_ = (*((name, device.state) for name, device in _DEVICES.items()), ("drive", Drive))
+    _fields_ = (
+        *((name, device.state) for name, device in _DEVICES.items()),
+        ("cable", Cable),
+        ("drive", Drive),
+        ("drive_b", Drive),
+    )
 
 
 def devices(board: Board) -> list[Device]:

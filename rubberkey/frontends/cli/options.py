@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rubberkey.errors import UsageError
+from rubberkey.frontends.cli.disk_b import add_disk_b, choose_for_disk_b
 from rubberkey.terminal import complain
 from rubberkey_ula.add_ons import ADD_ONS
 from rubberkey_ula.models import MODELS
@@ -54,9 +55,10 @@ def add_machine_options(
     def add(*names: str, **options: Any) -> None:
         flags.append(group.add_argument(*names, **options))
 
-    parser.set_defaults(auto=guesses, stereo=None, machine_flags=flags)
+    parser.set_defaults(auto=guesses, stereo=None, disk_b=None, machine_flags=flags)
     if not guesses:
         add("--auto", action="store_true", help="take the richest machine that the program uses")
+        add_disk_b(add)
     add(
         "--model",
         type=str.lower,
@@ -66,13 +68,15 @@ def add_machine_options(
     add("--rom", action="append", metavar="FILE", help="another ROM; for the 128K one 32K file, or twice")
     for name, row in ADD_ONS.items():
         if row.default is True:
-            add(f"--no-{name}", dest=name, action="store_const", const=False, help=f"leave out {row.help}")
+            add(
+                f"--no-{row.flag}", dest=name, action="store_const", const=False, help=f"leave out {row.help}"
+            )
         elif True in row.values:
-            add(f"--{name}", action="store_const", const=True, help=row.help)
+            add(f"--{row.flag}", action="store_const", const=True, help=row.help)
         else:
             values = sorted(filter(None, row.values))
             kind = int if isinstance(values[0], int) else str.lower
-            add(f"--{name}", type=kind, choices=values, help=row.help)
+            add(f"--{row.flag}", type=kind, choices=values, help=row.help)
     add("--stereo", type=str.lower, choices=("abc", "acb"), help="the AY's channels, from left to right")
     add(
         "--loader",
@@ -139,7 +143,8 @@ def flags_for(named: MachineOptions, options: LoadOptions) -> list[str]:
     words = ["--model", named.model] if named.model else []
     words += [word for rom in named.rom or () for word in ("--rom", str(rom))]  # type: ignore[union-attr]
     for name, value in named.add_ons.items():
-        words += [f"--{name}"] if value is True else [f"--{name}", str(value)] if value else [f"--no-{name}"]
+        flag = ADD_ONS[name].flag
+        words += [f"--{flag}"] if value is True else [f"--{flag}", str(value)] if value else [f"--no-{flag}"]
     words += ["--real-time-load"] * (not options.fast)
     for name in "loader", "dialect", "seed":
         words += [f"--{name}", str(value)] if (value := getattr(options, name)) is not None else []
@@ -178,6 +183,7 @@ def start(args: argparse.Namespace, file: str | Opened | None, starts: bool = Tr
     from rubberkey.api.handle import around
     from rubberkey.api.spectrum import Spectrum
 
+    choose_for_disk_b(args, opened)
     named, options = machine_options(args), load_options(args, starts)
     choice = loader.choose(opened, named, options)
     if opened and (args.auto or not choice.is_usual):
@@ -187,4 +193,6 @@ def start(args: argparse.Namespace, file: str | Opened | None, starts: bool = Tr
         raise started.overdue
     zx = around(started.engine, Spectrum)
     zx.stereo = args.stereo
+    if args.disk_b:
+        zx.disk.insert(args.disk_b, "b")
     return zx

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rubberkey.errors import Error, UsageError
+from rubberkey.frontends.cli.disk_b import add_disk_b, choose_for_disk_b
 from rubberkey.frontends.cli.options import (
     add_machine_options,
     flags_for,
@@ -36,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--scale", type=number(16, lowest=1), metavar="N", help="open at N times 320 x 240")
     add("--fullscreen", action="store_true", help="fill the screen")
     add("--mute", action="store_true", help="start with the sound off")
+    add_disk_b(add)
     add_machine_options(parser, guesses=True)
 
 
@@ -59,12 +61,13 @@ def _checked_program(args: argparse.Namespace) -> Playable:
         raise UsageError("--basic starts with no program, so it takes neither FILE nor --resume")
     if args.resume:
         program = _left_off(args.file, args.dialect)
-    elif args.basic:
+    elif args.basic or (args.disk_b and args.file is None):
         program = BASIC
     else:
         program = read_program("b-jack" if args.file is None else args.file, args.dialect)
     if args.watch and (args.resume or not program.path):
         raise UsageError("--watch needs a FILE on disk, and does not go with --resume")
+    choose_for_disk_b(args, program.opened)
     if args.rom:
         args.model = args.model or program.model
     named = machine_options(args)
@@ -108,8 +111,11 @@ def _show_as_text(args: argparse.Namespace, program: Playable) -> None:
     named, options = machine_options(args), load_options(args)
     started = start(None, program, named, options)
     zx = around(started.engine, Spectrum)
+    if args.disk_b:
+        zx.disk.insert(args.disk_b, "b")
     zx.settle(args.timeout)
     words = ["rubberkey", "run", *filter(None, [program.source])]
+    words += ["--disk-b", args.disk_b] * bool(args.disk_b)
     words += ["--auto"] * bool(program.path and started.choice.procedure)
     words += [*flags_for(named, replace(options, seed=started.seed)), "--frames", str(zx.frames), "--text"]
     print(readable_text(started.engine.machine, None))

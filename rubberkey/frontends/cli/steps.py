@@ -52,6 +52,7 @@ class Steps:
         self._has_run = self._has_waited = False
         self._report_awaited: tuple[int, str] | None = None  # BASIC's count of statements then, and the text
         self._blocks_kept, self._writes_kept = len(self._machine.saved), self._machine.ula.drive.writes
+        self._b_writes_kept = self._machine.ula.drive_b.writes
 
     def take(self, steps: list[Step], start_again: Callable[[Engine], bool] | None = None) -> int:
         """Take the steps, and give the exit status. A failure ends the run, but a crash gets its outputs.
@@ -164,8 +165,12 @@ class Steps:
             self._blocks_kept = len(self._machine.saved)
         if extension in (".szx", *DISK_WRITERS):
             self._writes_kept = self._machine.ula.drive.writes
+        if extension == ".szx":
+            self._b_writes_kept = self._machine.ula.drive_b.writes
 
     def _tell_of_losses(self) -> None:
+        if self._machine.ula.drive_b.writes != self._b_writes_kept:
+            complain("what the program wrote to drive B was not kept; --save NAME.szx keeps it")
         if (blocks := len(self._machine.saved) - self._blocks_kept) > 0:
             complain(
                 f"the program's SAVE of {plural(blocks, 'block')} was not kept; --save NAME.tap keeps it"

@@ -39,7 +39,7 @@ def launch(session: Session, arguments: Arguments) -> None:
     for name in "model", "rom", *ADD_ONS, "loader", "seed", "address", "start":
         value, row = arguments.fields.get(name), ADD_ONS.get(name)
         if row and type(value) is bool:
-            words += [f"--{'' if value else 'no-'}{name}"] * (value != row.default)
+            words += [f"--{'' if value else 'no-'}{row.flag}"] * (value != row.default)
         elif name == "rom" and value is not None:
             words.append(f"--rom={arguments.path(name)}")
         elif value is not None:

@@ -56,6 +56,8 @@ def launch(
             zx = around(boot.switch_on(program.choice.board), Spectrum)
             session = Session(zx, args.seed, settings, notices, program_options)
             session.open(program)
+            if args.disk_b:
+                session.swap_disk(args.disk_b, "b")
             if not args.resume:
                 library.note_played(program)
             if watch:

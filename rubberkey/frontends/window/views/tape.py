@@ -1,6 +1,7 @@
-"""F3: the cassette deck, with the game going on beside it."""
+"""F3: the cassette deck and any disk drives, with the game going on beside it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pygame
 from pygame import FRect
@@ -9,17 +10,27 @@ from rubberkey.api.tape import TapeBlock
 from rubberkey.frontends.window.canvas import BLACK, FAINT, GREEN, HOVERED, RAISED, TEXT, WHITE, Canvas
 from rubberkey.frontends.window.views.rows import RowsView
 from rubberkey.frontends.window.views.view import MENU_HEIGHT
+from rubberkey.machine import disks
 from rubberkey.machine.cassette import Cassette
 
 _LEFT, _WIDTH = 552, 388
 
 
 class TapeView(RowsView):
-    hint = "Enter winds to a block, Space plays or stops, and Tab swaps the tape."
     inset = FRect(0, MENU_HEIGHT, 532, 394)
     area = FRect(26, 446, 908, 224)
     row_height = 28
     items: Sequence[TapeBlock] = ()
+
+    @property
+    def _has_drives(self) -> bool:
+        return disks.kind_for(self.controls.session.machine.model) is not None
+
+    @property
+    def hint(self) -> str:
+        if self._has_drives:
+            return "Enter winds, Space plays or stops, and Tab swaps. A or B puts a blank disk in that drive."
+        return "Enter winds to a block, Space plays or stops, and Tab swaps the tape."
 
     def on_open(self) -> None:
         self._deck, self._position = self.controls.session.zx.tape, -1
@@ -32,7 +43,8 @@ class TapeView(RowsView):
         if deck.position != self._position:
             self._position = deck.position
             self.select(self._position)
-        return cassette, self._position, deck.playing, int(deck.progress * 200)
+        labels = [drive.disk for drive in self.controls.session.drives.values()]
+        return cassette, self._position, deck.playing, int(deck.progress * 200), labels
 
     def activate(self, index: int) -> None:
         self.controls.seek_tape(index)
@@ -46,6 +58,10 @@ class TapeView(RowsView):
         else:
             return super().key(event)
         return True
+
+    def text(self, text: str) -> None:
+        if self._has_drives and text.lower() in self.controls.session.drives:
+            self.controls.insert_blank(text.lower())
 
     def draw(self, canvas: Canvas) -> None:
         controls, deck, count = self.controls, self._deck, self.count()
@@ -68,9 +84,19 @@ class TapeView(RowsView):
             "A tape starts by itself when it is asked for. Click a block to wind to it. Swap takes disks."
         )
         canvas.paragraph(advice, _LEFT, 322, _WIDTH)
+        if self._has_drives:
+            self._draw_drives(canvas)
         self.draw_rows(canvas)
         if not count:
             canvas.text("Drop a tape here, or choose Swap.", *self.area.center, 17, FAINT, align=0.5)
+
+    def _draw_drives(self, canvas: Canvas) -> None:
+        for name, drive in self.controls.session.drives.items():
+            button = FRect(_LEFT + _WIDTH - 110, 368 + 36 * drive.number, 110, 30)
+            title = f"Drive {name.upper()}: {drive.disk.title if drive.disk else 'empty'}"
+            colour = TEXT if drive.disk else FAINT
+            canvas.text(canvas.shortened(title, 17, _WIDTH - 120), _LEFT, button.centery, 17, colour)
+            canvas.button(button, "Blank disk", partial(self.controls.insert_blank, name))
 
     def _draw_cassette(self, canvas: Canvas, box: FRect) -> None:
         canvas.box(box, RAISED, 12)

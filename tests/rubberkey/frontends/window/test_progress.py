@@ -193,6 +193,24 @@ def test_a_disk_that_is_swapped_out_and_back_keeps_its_writes(player, plus3):
     assert score_on("now.dsk") == 1
 
 
+def test_blank_disks_are_kept_like_any_other(player, plus3):
+    player.drop(RELEASED / "b9eb546/plus3/written.dsk")
+    player.shows("from the disk")
+    player.tap("f3", "a", "b", "f3")
+    for drive in "ab":
+        player.zx.type(" ")
+        player.zx.type(f'SAVE "{drive}:in{drive}"\n')
+        player.wait(250)
+    labels = [drive.disk for drive in player.session.drives.values()]
+    player.tap("f5")
+    player.drop(GREEN)
+    player.drop(RELEASED / "b9eb546/plus3/written.dsk")
+    player.tap("f9")
+    assert [drive.disk for drive in player.session.drives.values()] == labels
+    found = [catalogue.files_on(opening.open_media(label.current).value) for label in labels]
+    assert [[file.name for file in files] for files in found] == [[b"INA"], [b"INB"]]
+
+
 def test_a_snapshot_knows_which_disk_is_in_its_drive(player, plus3):
     player.drop(RELEASED / "b9eb546/plus3/written.dsk")
     player.tap("f3")
