@@ -10,7 +10,11 @@ from rubberkey_roms import RomError
 
 
 class Error(Exception):
-    """Bad input. The message is one line that names the file, if there is one, and the cause."""
+    """The base of all Rubberkey's errors, raised for bad input or a program that has failed.
+
+    The message's first line names the file, if there is one, and the cause. The error for a bad argument is
+    also a `ValueError`, and a `TypeError` too where the type is at fault.
+    """
 
     __module__ = "rubberkey"
     exit_status = 2
@@ -38,13 +42,13 @@ class Failure(Error):
 
 
 class Timeout(Failure, TimeoutError):
-    """A wait has run out of time."""
+    """A wait or call has run out of time. It is an `Error` and a `TimeoutError`."""
 
     __module__ = "rubberkey"
 
 
 class MediaWarning(UserWarning):
-    """Damage to a file that can be lived with."""
+    """A warning that a file is damaged but usable, or that a format cannot hold all that is saved in it."""
 
     __module__ = "rubberkey"
 

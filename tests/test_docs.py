@@ -22,7 +22,11 @@ def examples(page):
             yield from (("command", line) for line in lines if line.startswith("rubberkey "))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
+# The README and the tutorial have tests of their own, and the reference's blocks are signatures.
+WITH_EXAMPLES = [p for p in PAGES if p.stem not in ("README", "tutorial", "reference") and any(examples(p))]
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {}

@@ -11,5 +11,9 @@ class LineCoverage(LineCounts):
     """How often each line of BASIC, assembly or C has begun."""
 
     def watch(self, zx: Any) -> None:
-        """Count for the listing that this machine holds and all that it loads later, in its forks too."""
+        """Count for another machine too: the listing that it holds, all that it loads later, and its forks.
+
+        Args:
+            zx: Another `Spectrum` or `Z80`.
+        """
         debugger_of(engine_of(zx)).cover(self)

@@ -58,7 +58,15 @@ class Debugging(Handle):
     # Code
 
     def load_labels(self, source: opening.Source | Mapping[str, int | str]) -> None:
-        """Add a toolchain's labels and source lines, or a dict. A label works wherever an address does."""
+        """Add a toolchain's labels and source lines, or a dict. A label works wherever an address does.
+
+        Args:
+            source: The path or bytes of a symbol file from an assembler or compiler, or a dict of names and
+                values.
+
+        Raises:
+            Error: The file cannot be read, or is in no known format.
+        """
         engine = self._engine
         engine.symbols = engine.symbols.plus(source)
         for hook in every_labels_hooks:
@@ -67,13 +75,28 @@ class Debugging(Handle):
             self._debug().count_code()
 
     def backtrace(self) -> list[StackFrame]:
-        """The routines that are under way, the innermost first."""
+        """List the routines that are under way.
+
+        Returns:
+            A `StackFrame` for each, the innermost first.
+        """
         from rubberkey.debug.call_stack import backtrace
 
         return backtrace(self._engine, self._debug().calls)
 
     def disassemble(self, address: int | str | None = None, count: int = 1) -> list[Instruction]:
-        """Disassemble so many instructions from an address, or from PC."""
+        """Disassemble instructions from an address, or from PC if none is given.
+
+        Args:
+            address: A number, a label, or a sum such as "table+2".
+            count: How many instructions.
+
+        Returns:
+            An `Instruction` for each.
+
+        Raises:
+            Error: The label is unknown, or a number is out of range.
+        """
         from rubberkey.debug.routines import instructions_from
 
         start = self._engine.machine.core.pc if address is None else self._engine.symbols.address(address)
@@ -91,11 +114,25 @@ class Debugging(Handle):
         stack: Sequence[int | str | bytes] = (),
         **registers: int | str,
     ) -> Call:
-        """Run a routine to its return, starting when the frame is next at `frame_tstate`.
+        """Run a machine code routine until it returns, and count its T-states.
 
-        Its bank is paged in, and `stack` lies above its return address, with the first argument nearest.
-        Memory keeps what it did, and the registers go back to what they were. Breakpoints do not stop it.
-        After `timeout` frames it raises Timeout, and leaves the machine in the routine.
+        Its bank is paged in for the call. Memory keeps what it did, and the registers go back to what they
+        were. Breakpoints do not stop it.
+
+        Args:
+            address: A number, a label, or a sum such as "table+2".
+            frame_tstate: When in the frame to start, in T-states after the interrupt.
+            interrupts: Whether interrupts are taken. If they are, their time is counted too.
+            timeout: The most frames to run.
+            stack: Words, labels or bytes to put above the return address, the first one nearest.
+            **registers: Values or labels for registers and flags, such as `hl="buffer"` or `carry=True`.
+
+        Returns:
+            A `Call`, with the cost and the registers as the routine left them.
+
+        Raises:
+            Timeout: It has not returned in time. The machine is left inside it.
+            Error: A label or register is unknown, a value does not fit, or it halts with interrupts off.
         """
         from rubberkey.debug.call_cost import Plan, call
 
@@ -105,24 +142,47 @@ class Debugging(Handle):
     def sweep(
         self, address: int | str, *, interrupts: bool = False, timeout: int = 3000, **arguments: Any
     ) -> Sweep:
-        """Call a routine for every combination of inputs, each from this same state, which is left as it is.
+        """Call a routine once for every combination of inputs.
 
-        The arguments are those of `call`. Give a range, list or array for each register, flag, word of
-        `stack` or `frame_tstate` that is to be swept: the results have an axis for each, in that order.
-        Raises `Timeout` naming the first input that does not return, and `Error` for over 2**26 inputs.
+        Each call starts from the machine's present state, and the machine is left as it is.
+
+        Args:
+            address: A number, a label, or a sum such as "table+2".
+            interrupts: Whether interrupts are taken. If they are, their time is counted too.
+            timeout: The most frames to run.
+            **arguments: The other arguments of `call`. Give a range, list or array for each register, flag,
+                word of `stack` or `frame_tstate` that is to vary.
+
+        Returns:
+            A `Sweep`, whose arrays have an axis for each argument that varies, in the order given.
+
+        Raises:
+            Timeout: An input does not return in time. The message names the first.
+            Error: An argument is wrong as for `call`, or there are more than 2**26 inputs.
         """
         from rubberkey.debug.sweeping import sweep
 
         return sweep(self._engine, address, bool(interrupts), timeout, arguments)
 
     def profile(self) -> AbstractContextManager[Profile]:
-        """Count the T-states and hits of whatever runs in a `with` block."""
+        """Count the T-states and hits of whatever runs in a `with` block.
+
+        Returns:
+            A context manager that gives a `Profile`, which can still be read after the block.
+        """
         from rubberkey.debug.profiling import Profile
 
         return Profile(self._debug())
 
     def coverage(self) -> LineCoverage:
-        """From now on, count the lines of .bas files and bundled games, and those that the labels know."""
+        """Start counting which lines of source run.
+
+        It counts the .bas files and bundled games that are loaded, and the lines of assembly and C that the
+        labels know.
+
+        Returns:
+            A `LineCoverage`, whose counts grow as the machine runs.
+        """
         from rubberkey.api.coverage import LineCoverage
 
         coverage = LineCoverage()
@@ -130,7 +190,17 @@ class Debugging(Handle):
         return coverage
 
     def trace(self, last: int = 10_000) -> AbstractContextManager[Trace]:
-        """Keep the last steps of a `with` block."""
+        """Log the last instructions that run in a `with` block.
+
+        Args:
+            last: How many steps to keep.
+
+        Returns:
+            A context manager that gives a `Trace`.
+
+        Raises:
+            Error: `last` is out of range, or a trace is already being taken.
+        """
         from rubberkey.debug.tracing import Trace
 
         return Trace(self._debug(), whole_number("last", last, _LONGEST_TRACE, lowest=1))
@@ -144,20 +214,61 @@ class Debugging(Handle):
         return Stepper(self._debug(), whole_number("the timeout", timeout, lowest=1))
 
     def step(self, count: int = 1) -> Stop:
-        """Take steps: each an instruction, the taking of an interrupt, or HALT's wait to the frame's end."""
+        """Take steps: each an instruction, the taking of an interrupt, or HALT's wait to the frame's end.
+
+        Args:
+            count: How many steps.
+
+        Returns:
+            A `Stop`, whose reason is "step" unless a breakpoint or watchpoint came first.
+
+        Raises:
+            Error: The count is not a whole number.
+        """
         count = whole_number("the count", count, _MOST_STEPS)
         return self._stepper(2 * count + 2).into(count)
 
     def step_over(self, timeout: int = 3000) -> Stop:
-        """Run one instruction, with all of a CALL, RST, HALT or block repeat, and of any interrupt."""
+        """Run one instruction, with all of a CALL, RST, HALT or block repeat, and of any interrupt.
+
+        Args:
+            timeout: The most frames to run.
+
+        Returns:
+            A `Stop`, whose reason is "step" unless a breakpoint or watchpoint came first.
+
+        Raises:
+            Timeout: It has not got there in time.
+        """
         return self._stepper(timeout).over()
 
     def step_line(self, over: bool = False, timeout: int = 3000) -> Stop:
-        """Run to the next line of assembly, C or BASIC: in a routine that this one calls, unless `over`."""
+        """Run to the next line of assembly, C or BASIC.
+
+        Args:
+            over: Whether to run through the routines that this line calls, without stopping in them.
+            timeout: The most frames to run.
+
+        Returns:
+            A `Stop`, whose reason is "step" unless a breakpoint or watchpoint came first.
+
+        Raises:
+            Timeout: It has not got there in time.
+        """
         return self._stepper(timeout).line(bool(over))
 
     def step_out(self, timeout: int = 3000) -> Stop:
-        """Run until the current routine has returned."""
+        """Run until the current routine has returned.
+
+        Args:
+            timeout: The most frames to run.
+
+        Returns:
+            A `Stop`, whose reason is "step" unless a breakpoint or watchpoint came first.
+
+        Raises:
+            Timeout: It has not got there in time.
+        """
         return self._stepper(timeout).out()
 
     # Stopping
@@ -170,42 +281,130 @@ class Debugging(Handle):
     def break_at(
         self, address: int | str, condition: Condition = None, *, length: int | str = 1
     ) -> Breakpoint:
-        """Stop before the instruction at an address or at "game.asm:12", or before any in `length` bytes.
+        """Stop before the instruction at an address or at "game.asm:12", or before any in a range.
 
-        A condition is text such as "a == 5", or a function of the machine.
+        Args:
+            address: A number, a label, or a sum such as "table+2".
+            condition: Stop only if this holds. It is text such as "a == 5", or a function that is given the
+                machine.
+            length: How many bytes, starting at the address.
+
+        Returns:
+            The `Breakpoint`, which stays until it is removed or its `with` block ends.
+
+        Raises:
+            Error: An address is not valid, or the condition cannot be understood.
         """
         return self._add("at_address", condition, address, length)
 
     def break_on_leaving(
         self, address: int | str, condition: Condition = None, *, length: int | str
     ) -> Breakpoint:
-        """Stop after an instruction in these bytes takes PC out of them. Interrupts do not count."""
+        """Stop after an instruction in these bytes takes PC out of them. Interrupts do not count.
+
+        Args:
+            address: A number, a label, or a sum such as "table+2".
+            condition: Stop only if this holds. It is text such as "a == 5", or a function that is given the
+                machine.
+            length: How many bytes, starting at the address.
+
+        Returns:
+            The `Breakpoint`, which stays until it is removed or its `with` block ends.
+
+        Raises:
+            Error: An address is not valid, or the condition cannot be understood.
+        """
         return self._add("on_leaving", condition, address, length)
 
     def break_on_interrupt(self, condition: Condition = None) -> Breakpoint:
-        """Stop when an interrupt has been taken, before its routine's first instruction."""
+        """Stop when an interrupt has been taken, before its routine's first instruction.
+
+        Args:
+            condition: Stop only if this holds. It is text such as "a == 5", or a function that is given the
+                machine.
+
+        Returns:
+            The `Breakpoint`, which stays until it is removed or its `with` block ends.
+
+        Raises:
+            Error: The condition cannot be understood.
+        """
         return self._add("on_interrupt", condition)
 
     def break_on_stack(
         self, lowest: int | str, highest: int | str | None = None, condition: Condition = None
     ) -> Breakpoint:
-        """Stop after a push takes SP below `lowest`, or a pop takes it above `highest`."""
+        """Stop after a push takes SP below `lowest`, or a pop takes it above `highest`.
+
+        Args:
+            lowest: The lowest address that the stack may use.
+            highest: The highest value that SP may have, or None for no limit.
+            condition: Stop only if this holds. It is text such as "a == 5", or a function that is given the
+                machine.
+
+        Returns:
+            The `Breakpoint`, which stays until it is removed or its `with` block ends.
+
+        Raises:
+            Error: An address is not valid, or the condition cannot be understood.
+        """
         return self._add("on_stack", condition, lowest, highest)
 
     def break_at_line(self, line: int, condition: Condition = None, *, statement: int = 1) -> Breakpoint:
-        """Stop before a statement of a BASIC line."""
+        """Stop before a statement of a BASIC line.
+
+        Args:
+            line: The BASIC line's number.
+            condition: Stop only if this holds. It is text such as "a == 5", or a function that is given the
+                machine.
+            statement: Which statement of the line, counting from 1.
+
+        Returns:
+            The `Breakpoint`, which stays until it is removed or its `with` block ends.
+
+        Raises:
+            Error: A number is out of range, the condition cannot be understood, or this is a bare Z80.
+        """
         return self._add("at_line", condition, line, statement)
 
     def watch(
         self, address: int | str, condition: Condition = None, *, length: int = 1, on: str = "write"
     ) -> Breakpoint:
-        """Stop after an instruction that makes a "write", "read" or either "access" to these bytes."""
+        """Stop after an instruction that writes or reads these bytes of memory.
+
+        Args:
+            address: A number, a label, or a sum such as "table+2".
+            condition: Stop only if this holds. It is text such as "a == 5", or a function that is given the
+                machine.
+            length: How many bytes, starting at the address.
+            on: "write", "read", or "access" for both.
+
+        Returns:
+            The `Breakpoint`, which stays until it is removed or its `with` block ends.
+
+        Raises:
+            Error: The address, the condition or `on` is not valid.
+        """
         return self._add("on_memory", condition, address, length, on)
 
     def watch_port(
         self, port: int | str, condition: Condition = None, *, mask: int | None = None, on: str = "access"
     ) -> Breakpoint:
-        """Stop after an IN or OUT. Below 256 only the low byte is compared, unless `mask` chooses bits."""
+        """Stop after an IN or OUT instruction that uses a port.
+
+        Args:
+            port: The port's number, or a label.
+            condition: Stop only if this holds. It is text such as "a == 5", or a function that is given the
+                machine.
+            mask: The bits of the port to compare. By default a port below 256 compares only its low byte.
+            on: "write", "read", or "access" for both.
+
+        Returns:
+            The `Breakpoint`, which stays until it is removed or its `with` block ends.
+
+        Raises:
+            Error: The port, the condition or `on` is not valid.
+        """
         return self._add("on_port", condition, port, mask, on)
 
     # Backwards
@@ -216,19 +415,53 @@ class Debugging(Handle):
         return Reverser(self._debug())
 
     def keep_history(self, megabytes: int = 64) -> None:
-        """Remember the past from now on, in so much memory. 0 forgets it, and a reset or load starts anew."""
+        """Start remembering the past, so that the machine can go backwards. A reset or load starts anew.
+
+        Args:
+            megabytes: The most memory to use. 0 forgets the past and stops remembering.
+
+        Raises:
+            Error: The size is not a whole number.
+        """
         self._engine.keep_history(whole_number("megabytes", megabytes) << 20)
 
     def step_back(self, count: int = 1) -> Stop:
-        """Undo steps. Running forward then replays the same inputs, until something new is done."""
+        """Undo steps. Running forward then replays the same inputs, until something new is done.
+
+        Args:
+            count: How many steps.
+
+        Returns:
+            A `Stop`, whose reason is "step", or "start" if the history ran out.
+
+        Raises:
+            Error: `keep_history` has not been called.
+        """
         count = whole_number("the count", count, _MOST_STEPS)
         return self._replay().step_back(count)
 
     def run_back(self) -> Stop:
-        """Go back to just before the latest instruction at which a breakpoint or watchpoint would stop."""
+        """Go back to just before the latest instruction at which a breakpoint or watchpoint would stop.
+
+        Returns:
+            A `Stop` that says which it was, or has the reason "start" if the history ran out.
+
+        Raises:
+            Error: `keep_history` has not been called.
+        """
         return self._replay().run_back()
 
     def last_write(self, address: int | str) -> Write | None:
-        """What last wrote this byte, or None if nothing in the history did. The machine does not move."""
+        """Find what last wrote to a byte. The machine does not move.
+
+        Args:
+            address: A number, a label, or a sum such as "table+2".
+
+        Returns:
+            A `Write`, or None if nothing in the history wrote there.
+
+        Raises:
+            Error: The address is not valid, or `keep_history` has not been called.
+        """
         location = banks.locate(self._engine.machine, self._engine.symbols.address(address))
         return self._replay().last_write(location)

@@ -6,7 +6,7 @@ from rubberkey.api.handle import View
 
 
 class Labels(View, Mapping[str, int]):
-    """Each label's value, by its name."""
+    """A read-only mapping from each label's name to its value. `load_labels` adds to it."""
 
     def __getitem__(self, name: str) -> int:
         return self._engine.symbols.values[name]

@@ -58,7 +58,18 @@ class _Bytes(View):
         return bytes(map(bytes(self).__getitem__, span))
 
     def word(self, address: SupportsIndex | str, *, signed: bool = False) -> int:
-        """Two bytes, the low one first."""
+        """Read a 16-bit number, which is stored with its low byte first.
+
+        Args:
+            address: A number, a label, or a sum such as "table+2".
+            signed: Whether to read them as a two's complement number.
+
+        Returns:
+            The number.
+
+        Raises:
+            Error: Either byte is outside this memory, or the label is unknown.
+        """
         start = self._address(address)
         self._address(start + 1)
         return int.from_bytes(self._read(start, 2), "little", signed=signed)
@@ -95,7 +106,7 @@ class _Bytes(View):
 
 
 class Bank(_Bytes):
-    """16K of RAM, whether or not it is paged in."""
+    """One 16K bank of RAM, whether or not it is paged in. It is indexed as `Memory` is, from 0 to 16383."""
 
     _SIZE = PAGE
 
@@ -111,7 +122,10 @@ class Bank(_Bytes):
 
 
 class Banks(View):
-    """RAM banks by number: 0 to 7 on a 128K; 5, 2 and 0 on a 48K."""
+    """The banks of RAM: `banks[n]` is a `Bank`. A 128K has 0 to 7, and a 48K has 5, 2 and 0.
+
+    Asking for any other raises `Error`.
+    """
 
     def __getitem__(self, number: int) -> Bank:
         model = self._machine.model
@@ -131,7 +145,12 @@ class Banks(View):
 
 
 class Memory(_Bytes):
-    """The 64K that the CPU sees now. A label, a sum such as "table+2", or "3:0xC000" knows its bank."""
+    """The 64K that the CPU sees now.
+
+    `memory[address]` is an int and `memory[start:stop]` is bytes, and both can be assigned. An address can be
+    a number, a label, a sum such as "table+2", or a place in a bank such as "3:0xC000". An address outside
+    memory, a write to a Spectrum's ROM, or a value that does not fit raises `Error`.
+    """
 
     _SIZE = 0x10000
 

@@ -24,7 +24,12 @@ class _Register:
 
 
 class Registers(Handle):
-    """The CPU's registers by their lower-case names, with `_` for the alternates. All can be assigned."""
+    """The CPU's registers, as attributes that can be read and assigned.
+
+    They are `a`, `f`, `b`, `c`, `d`, `e`, `h` and `l`; the pairs `af`, `bc`, `de` and `hl`; the alternates
+    `af_`, `bc_`, `de_` and `hl_`; and `ix`, `iy`, `sp`, `pc`, `i`, `r`, `im`, `iff1`, `iff2` and `memptr`. A
+    label can be assigned in place of a number. A value that does not fit raises `Error`.
+    """
 
     a, f, b, c, d, e, h, l = (_Register() for _ in range(8))  # noqa: E741
     af, bc, de, hl, af_, bc_, de_, hl_, ix, iy, sp, pc, memptr = (_Register() for _ in range(13))

@@ -31,7 +31,14 @@ class Replay(View):
         return not replay.is_following(self._machine)
 
     def finish(self) -> Stop | None:
-        """Run to its end. Gives a Stop only if a breakpoint has cut that short."""
+        """Run to the end of the recording.
+
+        Returns:
+            None, or a `Stop` if a breakpoint has cut it short.
+
+        Raises:
+            Error: No recording is loaded, or the machine has lost step with it.
+        """
         if not self._machine.rzx:
             raise UsageError("there is no recording to finish: load an .rzx first")
         stop = self._engine.run_replay()

@@ -37,7 +37,11 @@ class Screen(View):
         self._engine.font = screen_text.named_font(font, self._engine.symbols)
 
     def find_font(self) -> int | None:
-        """Search every bank for a font. Sets `font` to the likeliest address and gives it, or gives None."""
+        """Search every bank for the program's own font, and set `font` to the likeliest.
+
+        Returns:
+            Its address, or None if there seems to be none.
+        """
         found = screen_text.find_font(self._machine)
         if found is not None:
             self._engine.font = found
@@ -65,7 +69,14 @@ class Screen(View):
         return memory_picture.pictured(self._machine, self._engine.shows_memory)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write `pixels` as a .png, or the displayed memory as a .scr."""
+        """Write `pixels` as a .png, or the displayed memory as a .scr.
+
+        Args:
+            path: The file to write. Its extension chooses the format.
+
+        Raises:
+            Error: The extension is neither of those, or the file cannot be written.
+        """
         extension = opening.extension_of(path)
         if extension not in (".png", ".scr"):
             raise UsageError(f"{path}: a screen is saved as .png or .scr")

@@ -19,9 +19,9 @@ _SHOWN = 20
 class Match:
     """A number in RAM. Call it with any machine that runs the same program, to read it there."""
 
-    address: int
-    bank: int
-    value: int = field(compare=False)  # at the search's last look
+    address: int  # where it starts
+    bank: int  # the bank of RAM that it is in
+    value: int = field(compare=False)  # the number at the search's last look
     _form: Form
 
     @property
@@ -51,30 +51,71 @@ class Match:
 
 
 class Search(Sequence[Match]):
-    """The places that may hold the number. Each method looks at RAM again, and keeps those that fit."""
+    """The places that may hold a number, as a sequence of `Match`.
+
+    Each method looks at RAM again, and keeps the places that still fit.
+    """
 
     def __init__(self, machine: Machine, kind: str | None) -> None:
         self._candidates = Candidates(machine, kind)
 
     def equal(self, value: int) -> Self:
-        """Keep the places where the number is this now."""
+        """Keep the places where the number is this now.
+
+        Args:
+            value: The number that the program shows now.
+
+        Returns:
+            This search, narrowed.
+
+        Raises:
+            Error: The value is not a whole number.
+        """
         value = whole_number("the value", value)
         return self._narrow(lambda now, before: now == value)
 
     def changed(self) -> Self:
-        """It differs from the last look."""
+        """Keep the places where the number differs from the last look.
+
+        Returns:
+            This search, narrowed.
+        """
         return self._narrow(lambda now, before: now != before)
 
     def unchanged(self) -> Self:
-        """Keep the places where the number is as at the last look."""
+        """Keep the places where the number is as at the last look.
+
+        Returns:
+            This search, narrowed.
+        """
         return self._narrow(lambda now, before: now == before)
 
     def up(self, by: int | None = None) -> Self:
-        """Keep the places where the number has risen since the last look, by exactly `by` if given."""
+        """Keep the places where the number has risen since the last look.
+
+        Args:
+            by: The exact size of the change, or None for any.
+
+        Returns:
+            This search, narrowed.
+
+        Raises:
+            Error: `by` is not a whole number above 0.
+        """
         return self._moved(1, by)
 
     def down(self, by: int | None = None) -> Self:
-        """Keep the places where the number has fallen since the last look, by exactly `by` if given."""
+        """Keep the places where the number has fallen since the last look.
+
+        Args:
+            by: The exact size of the change, or None for any.
+
+        Returns:
+            This search, narrowed.
+
+        Raises:
+            Error: `by` is not a whole number above 0.
+        """
         return self._moved(-1, by)
 
     def _moved(self, sign: int, by: int | None) -> Self:

@@ -18,10 +18,10 @@ class TapeBlock:
     """One block, as the tape's file lists it."""
 
     kind: str  # such as "standard", "turbo" or "pause"
-    description: str
-    name: str | None  # from a header
+    description: str  # one line that says what it holds
+    name: str | None  # the file's name, if this is a header
     data: bytes | None  # flag, payload and checksum
-    seconds: float
+    seconds: float  # how long it takes to play
 
     def __repr__(self) -> str:
         return f"<{self.description}>"
@@ -32,7 +32,15 @@ class TapeDeck(View):
     """The cassette deck. It starts by itself when a program listens, and stops when it no longer does."""
 
     def insert(self, source: opening.Source, *, dialect: str | None = None) -> None:
-        """Put a tape in, rewound, without resetting the machine."""
+        """Put a tape in, rewound, without resetting the machine.
+
+        Args:
+            source: A tape or listing, as a path, bytes or the name of a bundled game.
+            dialect: How a listing is written, such as "zmakebas" or "bas2tap". By default it is worked out.
+
+        Raises:
+            Error: The file cannot be read, or is not a tape.
+        """
         opened = opening.open_media(source, dialect=dialect)
         if not isinstance(opened.value, Tape):
             raise Error(f"{opened.name}: not a tape, but a {opened.format} file")
@@ -73,16 +81,27 @@ class TapeDeck(View):
         return self.progress < 1 and bool(self._machine.ula.deck.playing)
 
     def play(self) -> None:
-        """Play on to the end or to a stop block, whether or not anything listens."""
+        """Play on to the end or to a stop block, whether or not anything listens.
+
+        Raises:
+            Error: There is no tape in the deck.
+        """
         self._cassette()
         self._engine.apply(PlayTape())
 
     def stop(self) -> None:
-        """Stop, and stay so for a loader that is listening now."""
+        """Stop the tape. A loader that is listening now does not start it again."""
         self._engine.apply(StopTape())
 
     def seek(self, block: int) -> None:
-        """Wind to the start of `blocks[block]`, and wait there for a loader."""
+        """Wind to the start of `blocks[block]`, and wait there for a loader.
+
+        Args:
+            block: An index in `blocks`.
+
+        Raises:
+            Error: There is no tape in the deck, or it has no such block.
+        """
         cassette = self._cassette()
         number = whole_number("the block", block, len(cassette.tape.blocks) - 1)
         self._engine.apply(WindTape(cassette.block_start(number)))
@@ -97,7 +116,15 @@ class TapeDeck(View):
         return list(self._machine.saved)
 
     def save(self, path: opening.Target) -> None:
-        """Write those blocks as a .tap or .tzx, but never over a tape that was loaded."""
+        """Write the blocks that SAVE has made as a .tap or .tzx file.
+
+        Args:
+            path: The file to write. Its extension chooses the format.
+
+        Raises:
+            Error: Nothing has been SAVEd, the path is that of a tape that was loaded, or it cannot be
+                written.
+        """
         if not self._machine.saved:
             raise Error(f"{path}: nothing has been SAVEd to put on a tape")
         self._engine.refuse_to_overwrite(path)

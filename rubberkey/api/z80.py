@@ -41,9 +41,9 @@ class Z80(Debugging):
     5
     """
 
-    labels: Labels
-    memory: Memory
-    registers: Registers
+    labels: Labels  # the labels that have been loaded
+    memory: Memory  # the 64K that the CPU sees
+    registers: Registers  # the CPU's registers
     _engine: BareEngine
 
     def __init__(self) -> None:
@@ -77,7 +77,12 @@ class Z80(Debugging):
     def load(self, source: opening.Source, address: int | str | None = None) -> None:
         """Put a file or bytes at `address`, or an .ihx where it says. No register changes.
 
-        Raises `Error`, with memory untouched, if the file cannot be read or does not fit.
+        Args:
+            source: Raw machine code or Intel HEX, as a path or bytes.
+            address: A number, a label, or a sum such as "table+2".
+
+        Raises:
+            Error: The file cannot be read, does not fit, or is raw and has no address. Memory is untouched.
         """
         self._engine.require_rest()
         if address is None and not machine_code.is_intel_hex(source):
@@ -90,9 +95,19 @@ class Z80(Debugging):
     # Running
 
     def run(self, tstates: int | None = None, *, frames: int | None = None) -> Stop:
-        """Run for so many T-states or frames of 70,000; with neither, to a HALT that no interrupt is to end.
+        """Run for a time or, if none is given, to a HALT that no waiting interrupt ends.
 
-        Gives a `Stop`, sooner at a breakpoint. Raises whatever a function for a port or memory does.
+        An exception in a function for a port or memory comes out of this call.
+
+        Args:
+            tstates: How many T-states to run for.
+            frames: How many frames of 70,000 T-states to run for.
+
+        Returns:
+            A `Stop` that says why it ended, which is sooner at a breakpoint.
+
+        Raises:
+            Error: Both times are given, or one is not a whole number.
         """
         engine, machine = self._engine, self._machine
         if frames is not None:
@@ -105,7 +120,14 @@ class Z80(Debugging):
         return stop or Stop("tstates", machine.core.pc)
 
     def interrupt(self, byte: int = 0xFF) -> None:
-        """Pull INT down until it is taken. `byte` is mode 0's opcode, or the low byte of mode 2's vector."""
+        """Ask for a maskable interrupt. The INT line stays down until it is taken.
+
+        Args:
+            byte: The opcode in interrupt mode 0, or the low byte of the vector in mode 2.
+
+        Raises:
+            Error: The byte is not from 0 to 255.
+        """
         self._engine.apply(SetCpu({"int_line": 1, "int_byte": whole_number("the byte", byte, 0xFF)}))
 
     def nmi(self) -> None:
@@ -117,31 +139,73 @@ class Z80(Debugging):
     def on_input(
         self, function: Callable[[int], int], port: int | str | None = None, mask: int = 0xFF
     ) -> None:
-        """Let `function(port)` give the byte for each IN whose port equals `port` in the bits of `mask`.
+        """Let a function answer IN instructions. Ports that nothing claims read 0xFF.
 
-        With no port it gets all. It is given all 16 bits, and sees the CPU as the instruction began. If it
-        raises, the instruction has not happened. Unclaimed ports read 0xFF.
+        The function sees the CPU as the instruction began. If it raises, the instruction has not happened.
+
+        Args:
+            function: Is given all 16 bits of the port, and returns the byte.
+            port: The port to claim, or None for all.
+            mask: The bits of the port that are compared.
+
+        Raises:
+            Error: The function cannot be called, or a label or number is not valid.
         """
         self._attach(INPUTS, function, *self._ports(port, mask))
 
     def on_output(
         self, function: Callable[[int, int], object], port: int | str | None = None, mask: int = 0xFF
     ) -> None:
-        """Call `function(port, value)` after each OUT to those ports, chosen as for `on_input`."""
+        """Call a function after each OUT instruction to a port.
+
+        Args:
+            function: Is given all 16 bits of the port, and the byte.
+            port: The port to claim, or None for all.
+            mask: The bits of the port that are compared.
+
+        Raises:
+            Error: The function cannot be called, or a label or number is not valid.
+        """
         self._attach(OUTPUTS, function, *self._ports(port, mask))
 
     def on_read(self, function: Callable[[int], int], address: int | str, length: int | str = 1) -> None:
-        """Let `function(address)` give the byte for each read or fetch there, as for `on_input`."""
+        """Let a function answer the CPU's reads and opcode fetches in a range of memory.
+
+        Args:
+            function: Is given the address, and returns the byte.
+            address: A number, a label, or a sum such as "table+2".
+            length: How many bytes, starting at the address.
+
+        Raises:
+            Error: The function cannot be called, or a label or number is not valid.
+        """
         self._attach(READS, function, self._span(address, length))
 
     def on_write(
         self, function: Callable[[int, int], object], address: int | str, length: int | str = 1
     ) -> None:
-        """Call `function(address, value)` in place of the CPU's writes there, after the instruction."""
+        """Call a function in place of the CPU's writes to a range of memory.
+
+        Args:
+            function: Is given the address and the byte, once the instruction is over.
+            address: A number, a label, or a sum such as "table+2".
+            length: How many bytes, starting at the address.
+
+        Raises:
+            Error: The function cannot be called, or a label or number is not valid.
+        """
         self._attach(WRITES, function, self._span(address, length))
 
     def protect(self, address: int | str, length: int | str) -> None:
-        """Make these bytes ROM: the CPU's writes are lost. `load` and `memory` can still fill them."""
+        """Make these bytes ROM: the CPU's writes are lost. `load` and `memory` can still fill them.
+
+        Args:
+            address: A number, a label, or a sum such as "table+2".
+            length: How many bytes, starting at the address.
+
+        Raises:
+            Error: The label is unknown, or the range does not fit in memory.
+        """
         self._engine.require_rest()
         self._engine.apply(Protect(self._span(address, length)))
 
@@ -165,16 +229,31 @@ class Z80(Debugging):
     # Copies
 
     def fork(self) -> Z80:
-        """An independent CPU that goes on exactly as this one would, and calls the same functions."""
+        """Copy the CPU.
+
+        Returns:
+            An independent `Z80` that goes on exactly as this one would, and calls the same functions.
+        """
         return around(self._engine.fork(), Z80)
 
     def __copy__(self) -> Z80:
         return self.fork()
 
     def checkpoint(self) -> State:
-        """This moment, for `restore`."""
+        """Remember this moment.
+
+        Returns:
+            A `State` to give to `restore`.
+        """
         return self._engine.checkpoint()
 
     def restore(self, state: State) -> None:
-        """Go back to a checkpoint, in place. Functions, breakpoints and labels stay."""
+        """Go back to a checkpoint, in place. Functions, breakpoints and labels stay.
+
+        Args:
+            state: What `checkpoint` gave.
+
+        Raises:
+            Error: `state` is not a checkpoint of this kind of machine.
+        """
         self._engine.restore(state)

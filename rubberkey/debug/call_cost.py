@@ -47,7 +47,7 @@ class Call:
 
     @property
     def contended_share(self) -> float:
-        """From 0 to 1."""
+        """The share of the T-states that were lost to the ULA, from 0 to 1."""
         return self.contended / self.tstates
 
     @property

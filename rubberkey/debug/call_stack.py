@@ -25,11 +25,11 @@ _NEAR = 0x400
 class StackFrame(NamedTuple):
     """A routine that is under way."""
 
-    name: str
+    name: str  # its label, or else its address
     pc: int  # where it is; in a caller, the CALL
-    file: str | None
-    line: int | None
-    bank: int | None  # that PC is in, on a machine that pages
+    file: str | None  # the source file of `pc`, if the labels know it
+    line: int | None  # the line in that file
+    bank: int | None  # the bank that `pc` is in, on a machine that pages
     interrupted: bool  # the frame before this one is an interrupt's
 
     def __str__(self) -> str:

@@ -20,9 +20,9 @@ _COUNTED = ["calls", "tstates", "halted"]
 class FunctionCost(NamedTuple):
     """What a routine took by itself, how often it was called, and what it took with its callees."""
 
-    tstates: int
-    hits: int
-    inclusive: int
+    tstates: int  # its own time
+    hits: int  # how often it was called
+    inclusive: int  # its time with that of its callees
     halted: int  # how much of `inclusive` was spent waiting in HALT
 
 

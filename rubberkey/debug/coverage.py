@@ -54,12 +54,23 @@ class LineCounts:
         return {path: dict(sorted(lines.items())) for path, lines in sorted(total._totals.items())}
 
     def merge(self, counts: Counts) -> None:
-        """Add another's `counts`, which may have been through JSON."""
+        """Add another's `counts`, which may have been through JSON.
+
+        Args:
+            counts: The `counts` of another run.
+        """
         for path, lines in counts.items():
             self._totals.setdefault(path, Counter()).update({int(line): n for line, n in lines.items()})
 
     def lcov(self) -> str:
-        """The counts as the text of an LCOV file. If there are none, a warning says why."""
+        """Format the counts for coverage tools. If there are none, a warning says why.
+
+        Returns:
+            The text of an LCOV file.
+
+        Raises:
+            Error: A source file's name is not one line of UTF-8.
+        """
         rows, counts = [], self.counts
         if not counts:
             warn("the coverage is empty", self.uncounted or ["no listing or source lines were loaded"])

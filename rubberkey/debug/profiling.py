@@ -37,8 +37,8 @@ _WIDEST_LINE = 60
 class Cost(NamedTuple):
     """The time that was spent somewhere, and how often it was reached."""
 
-    tstates: int
-    hits: int
+    tstates: int  # the time spent there
+    hits: int  # how often it was reached
 
 
 class _Spot(NamedTuple):
@@ -233,7 +233,19 @@ class Profile:
     # As text
 
     def table(self, by: str | None = None, top: int = 20) -> str:
-        """A table by "label", "line", "address", "function" or "source"; by default the first with rows."""
+        """Lay the profile out as a table, the costliest first.
+
+        Args:
+            by: "label", "line", "address", "function" or "source". By default it is by label if there are
+                labels, or else by BASIC line if any ran, or else by address.
+            top: The most rows to show.
+
+        Returns:
+            The table's text.
+
+        Raises:
+            Error: `by` is none of those, or `top` is not a whole number.
+        """
         by = by or ("label" if self._engine.symbols.values else "line" if self.by_line else "address")
         if by not in TABLES:
             raise UsageError(f"a profile is by {', '.join(map(repr, TABLES))}, not {by!r}")
@@ -293,7 +305,11 @@ class Profile:
         return rows
 
     def json(self) -> str:
-        """The whole profile, as the text that `rubberkey profile --json` prints."""
+        """Give the whole profile as JSON.
+
+        Returns:
+            The text that `rubberkey profile --json` prints.
+        """
         costliest = {int(spot.address): spot.address for spot in reversed(self._counters().spots)}
 
         def code(address: Address) -> dict[str, Any]:
@@ -321,15 +337,33 @@ class Profile:
         return json.dumps(whole, indent=1)
 
     def flame_graph(self) -> str:
-        """A flame graph, as the text of an SVG file."""
+        """Draw a flame graph of the calls.
+
+        Returns:
+            The text of an SVG file.
+        """
         return charts.flame_graph(self._tree().paths)
 
     def speedscope(self) -> str:
-        """The flame graph's data, as JSON that speedscope opens."""
+        """Give the flame graph's data for the speedscope viewer.
+
+        Returns:
+            The text of a JSON file.
+        """
         return charts.speedscope(self._tree().paths)
 
     def plot(self, budget: int | None = None) -> str:
-        """`busy` as the text of an SVG file, with missed interrupts and any work over a budget marked."""
+        """Draw how busy each frame was, and mark the missed interrupts.
+
+        Args:
+            budget: Work from one HALT to the next that takes more T-states than this is marked.
+
+        Returns:
+            The text of an SVG file.
+
+        Raises:
+            Error: The budget is not a whole number.
+        """
         budget = None if budget is None else whole_number("the budget", budget)
         length = self._engine.machine.frame_length
         slow = [piece for piece in self.work if budget is not None and piece.tstates > budget]

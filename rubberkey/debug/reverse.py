@@ -27,15 +27,15 @@ class Write:
     """The last write to a byte: what made it, and when."""
 
     by: str  # "instruction", "interrupt", "tape" or "poke"
-    pc: int
-    instruction: str | None
-    old: int
-    value: int
-    tstates: int  # these three are as they were just before
-    frame: int
-    frame_tstate: int
-    line: int | None  # of BASIC, if a program was running
-    bank: int | None = None  # that `pc` was in, on a machine that pages
+    pc: int  # where the CPU was
+    instruction: str | None  # the instruction's text, if one did it
+    old: int  # the byte before
+    value: int  # the byte that was written
+    tstates: int  # `zx.tstates` just before the write
+    frame: int  # `zx.frames` then
+    frame_tstate: int  # `zx.frame_tstate` then
+    line: int | None  # the line of BASIC, if a program was running
+    bank: int | None = None  # the bank that `pc` was in, on a machine that pages
 
 
 class Reverser:

@@ -57,11 +57,11 @@ class Sweep:
     contended: NDArray[np.int64]  # how many of them were lost to the ULA
     registers: SweptRegisters  # as the routine left them; also the flags carry, zero, sign and parity
     signed: SweptRegisters  # the same as two's complement numbers
-    min: int  # these three are T-states
-    mean: float
-    max: int
+    min: int  # the T-states of the cheapest input
+    mean: float  # the mean T-states of all inputs
+    max: int  # the T-states of the dearest input
     best: dict[str, Any]  # the first of the cheapest inputs, as its swept arguments
-    worst: dict[str, Any]  # and of the dearest
+    worst: dict[str, Any]  # the first of the dearest inputs, likewise
 
     def __init__(
         self,
@@ -78,7 +78,11 @@ class Sweep:
         self.best, self.worst = inputs.swept(int(tstates.argmin())), inputs.swept(int(tstates.argmax()))
 
     def plot(self) -> str:
-        """How many inputs took each time, as the text of an SVG file."""
+        """Draw how many inputs took each time.
+
+        Returns:
+            The text of an SVG file.
+        """
         width = (self.max - self.min) // _MOST_BARS + 1
         bars, times = (self.max - self.min) // width + 1, self.tstates.ravel()
         counts = np.zeros(bars, np.int64)

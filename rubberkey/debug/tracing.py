@@ -20,9 +20,9 @@ _NOT_INSTRUCTIONS = {INTERRUPT: "(interrupt)", NMI: "(NMI)", WAIT: "(halted)"}
 class Step(NamedTuple):
     """An instruction, and the machine just before it."""
 
-    tstates: int
-    pc: int
-    text: str
+    tstates: int  # the time since the last reset or load
+    pc: int  # the instruction's address
+    text: str  # the instruction, disassembled
     af: int
     bc: int
     de: int

@@ -9,9 +9,9 @@ from rubberkey.debug.frame_log import LoggedFrame
 class Work(NamedTuple):
     """What was done between two HALTs, with the interrupt that ended the first."""
 
-    tstates: int
-    first_frame: int  # as `zx.frames` was
-    last_frame: int
+    tstates: int  # how long it took
+    first_frame: int  # the frame in which it began, as `zx.frames` counts
+    last_frame: int  # the frame in which it ended
 
 
 def pieces(frames: Sequence[LoggedFrame], final_mark: int) -> list[Work]:

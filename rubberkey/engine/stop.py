@@ -34,23 +34,26 @@ class Breakpoint:
 class Hit(NamedTuple):
     """What stopped a run."""
 
-    breakpoint: Breakpoint
+    breakpoint: Breakpoint  # the breakpoint or watchpoint
     kind: str  # "execute", "line", "read", "write", "in", "out", "leave" or "interrupt"
-    address: int  # or the port, the BASIC line, or where PC has gone
-    value: int | None  # read or written
+    address: int  # the address or port, the BASIC line, or where PC has gone
+    value: int | None  # the byte that was read or written
     old: int | None  # what a write to memory replaced
     pc: int | None  # the instruction that did it; None for a block loaded from tape in no time
 
 
 class _Pair(NamedTuple):
-    # "frames" or "tstates" when the time was up; "breakpoint", "watchpoint", "step", "start" of history;
-    # or a bare Z80's "halt"
-    reason: str
-    pc: int
+    reason: str  # why the run ended
+    pc: int  # the address of the next instruction
 
 
 class Stop(_Pair):
-    """Why and where a run ended."""
+    """Why and where a run ended, as the pair `(reason, pc)`.
+
+    `reason` is "frames" or "tstates" when the time was up. Otherwise it is "breakpoint", "watchpoint",
+    "step", "start" for the start of the history, or "halt" on a bare Z80. `pc` is the address of the next
+    instruction.
+    """
 
     hit: Hit | None  # what a breakpoint or watchpoint saw; no part of the pair
 

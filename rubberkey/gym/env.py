@@ -44,7 +44,7 @@ class SpectrumEnv(CloudPickled, gymnasium.Env[Any, Any]):
 
     metadata = {"render_modes": ["rgb_array", "human"], "render_fps": 50}  # noqa: RUF012
 
-    zx: Spectrum
+    zx: Spectrum  # the environment's own machine
     _viewer: Any  # the window, for render_mode "human"
     _has_no_display: bool | None = None
     _UNPICKLED = "_viewer", "_has_no_display"
@@ -70,6 +70,31 @@ class SpectrumEnv(CloudPickled, gymnasium.Env[Any, Any]):
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
     ) -> None:
+        """Make the environment, with a machine of its own.
+
+        Args:
+            source: A `Spectrum`, which is copied as it stands, or anything that `Spectrum.open` takes.
+            actions: The keys of each action, such as "o+space", with "" for none. The default is none and the
+                joystick's five.
+            reward: A function of the machine that gives a step's reward.
+            done: A function of the machine that is true when the game is over.
+            frames: How many frames an action's keys are held for.
+            obs_type: "rgb", "grayscale", "ram", "cells" or "text".
+            score: A function of the machine that gives a running total, whose change is added to the reward.
+            until: A function of the machine. After `frames`, a step lets go and runs until it is true.
+            info: A function of the machine that gives the `info` dict.
+            on_reset: A function of the machine that is called at each reset, once the seed is set.
+            size: The height and width to which a picture is shrunk.
+            stack: How many of the latest observations to give, along a new first axis.
+            border: Whether a picture has the border.
+            sticky: The probability that a step repeats the last action instead.
+            max_idle_frames: A reset runs a random number of frames, up to this.
+            max_episode_steps: After this many steps an episode is truncated.
+            render_mode: "rgb_array", "human" for a window, or None.
+
+        Raises:
+            Error: The program cannot be loaded, or an argument is not valid.
+        """
         if max_episode_steps is not None:
             max_episode_steps = whole_number("max_episode_steps", max_episode_steps, lowest=1)
         rules = Rules(
@@ -94,7 +119,18 @@ class SpectrumEnv(CloudPickled, gymnasium.Env[Any, Any]):
         self.metadata = self.metadata | {"render_fps": timing.clock / timing.frame / rules.frames}
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
-        """Go back to the start. `options={"record": path}` records the episode, as `zx.record` does."""
+        """Go back to the start, and begin an episode.
+
+        Args:
+            seed: The same seed and actions always give the same episode.
+            options: `{"record": path}` records the episode, as `zx.record` does.
+
+        Returns:
+            The first observation and the `info` dict.
+
+        Raises:
+            Error: The recording cannot be written, or one of your functions has failed.
+        """
         path, out = recording_path(options), blank(self.observation_space)
         super().reset(seed=seed)
         self._show()
@@ -104,13 +140,28 @@ class SpectrumEnv(CloudPickled, gymnasium.Env[Any, Any]):
         return self._observation(out), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
-        """Take the action with this number."""
+        """Take an action.
+
+        Args:
+            action: An index in `actions`.
+
+        Returns:
+            The observation, the reward, whether the game is over, whether it was cut short, and the `info`
+            dict.
+
+        Raises:
+            Error: There is no such action, or one of your functions has failed.
+        """
         episodes, out = self._episodes, blank(self.observation_space)
         outcome = episodes.step(out, self.np_random, episodes.rules.keys_of(action))
         return self._observation(out), *outcome
 
     def render(self) -> Any:
-        """The picture, for "rgb_array". For "human" the window shows each frame by itself."""
+        """Give the picture. For "human", the window shows each frame by itself.
+
+        Returns:
+            `zx.screen.pixels` if `render_mode` is "rgb_array", and otherwise None.
+        """
         return self.zx.screen.pixels if self.render_mode == "rgb_array" else None
 
     def close(self) -> None:

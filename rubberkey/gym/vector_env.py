@@ -39,7 +39,7 @@ class SpectrumVectorEnv(CloudPickled, VectorEnv[Any, Any, Any]):
 
     metadata = {"render_modes": ["rgb_array"], "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
-    machines: tuple[Spectrum, ...]
+    machines: tuple[Spectrum, ...]  # each environment's own
     _UNPICKLED = "_pool", "_pipeline"
 
     def __init__(
@@ -51,6 +51,18 @@ class SpectrumVectorEnv(CloudPickled, VectorEnv[Any, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **arguments: Any,
     ) -> None:
+        """Make the environments, each with a machine of its own.
+
+        Args:
+            source: A `Spectrum`, which is copied as it stands, or anything that `Spectrum.open` takes.
+            num_envs: How many copies.
+            num_threads: How many threads step them. The default is the number of CPUs.
+            autoreset_mode: When a finished episode is reset, as Gymnasium defines it.
+            **arguments: The other arguments of `SpectrumEnv`.
+
+        Raises:
+            Error: The program cannot be loaded, an argument is not valid, or `render_mode` is "human".
+        """
         self.num_envs = whole_number("num_envs", num_envs, _MOST_ENVS, lowest=1)
         threads = (os.cpu_count() or 1) if num_threads is None else num_threads
         self.num_threads = min(whole_number("num_threads", threads, lowest=1), self.num_envs)
@@ -80,7 +92,19 @@ class SpectrumVectorEnv(CloudPickled, VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Any, Info]:
-        """Begin episodes. One seed gives seed, seed + 1 and so on. "reset_mask" and "record" are lists."""
+        """Begin episodes.
+
+        Args:
+            seed: A seed for each environment, or one number that stands for seed, seed + 1 and so on.
+            options: "reset_mask" lists which environments to reset, and "record" lists a path or None for
+                each.
+
+        Returns:
+            The observations and the `info` dict, batched as Gymnasium does.
+
+        Raises:
+            Error: A list has the wrong length, or an environment has failed.
+        """
         paths = recording_path(options, "reset_mask")
         paths = [None] * self.num_envs if paths is None else self._one_each("record", paths)
         chosen = self._one_each("reset_mask", (options or {}).get("reset_mask", [True] * self.num_envs))
@@ -109,7 +133,18 @@ class SpectrumVectorEnv(CloudPickled, VectorEnv[Any, Any, Any]):
     def step(
         self, actions: Any
     ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]:
-        """Take an action in each. If any is bad, no machine moves. Ctrl-C waits for the step's end."""
+        """Take an action in each environment. Ctrl-C waits for the step's end.
+
+        Args:
+            actions: An action's number for each environment.
+
+        Returns:
+            The five values of `SpectrumEnv.step`, each with an entry for every environment.
+
+        Raises:
+            Error: An action is bad or a reset is needed, and no machine has moved; or an environment has
+                failed, and the others have taken their step.
+        """
         keys = [self._keys_of(*pair) for pair in enumerate(self._one_each("actions", actions))]
         out = blank(self.single_observation_space, self.num_envs)
 
@@ -144,12 +179,16 @@ class SpectrumVectorEnv(CloudPickled, VectorEnv[Any, Any, Any]):
             pipeline.end()
 
     def render(self) -> tuple[Any, ...] | None:
-        """Each machine's picture, for "rgb_array"."""
+        """Give each machine's picture.
+
+        Returns:
+            A tuple of pictures if `render_mode` is "rgb_array", and otherwise None.
+        """
         return tuple(zx.screen.pixels for zx in self.machines) if self.render_mode else None
 
     @uninterrupted()
     def close_extras(self, **_: Any) -> None:
-        """End the threads and any recordings."""
+        """End the threads and any recordings. Gymnasium's `close` calls this."""
         if self._pool:
             self._pool.shutdown()
             self._pool = None

@@ -136,7 +136,18 @@ def _assert_screen_fixture() -> Callable[[Spectrum, str], None]:
 
 
 def assert_screen(zx: Spectrum, name: str) -> None:
-    """Fail unless the last completed frame is screens/NAME.png beside the test, in either phase of FLASH."""
+    """Fail unless the picture is screens/NAME.png beside the test, in either phase of FLASH.
+
+    `pytest --update-screens` writes the file instead.
+
+    Args:
+        zx: The machine.
+        name: The file's name without its extension. It may hold folders, as in "level/1".
+
+    Raises:
+        AssertionError: A pixel differs, or the file is missing.
+        Error: The name is not valid, or pytest is not running a test.
+    """
     __tracebackhide__ = True
     from rubberkey.frontends.pytest_plugin import screens
 
@@ -150,10 +161,19 @@ def _assert_sound_fixture() -> Callable[..., None]:
 
 
 def assert_sound(zx: Spectrum, name: str, frames: int = 100) -> None:
-    """Run the machine for so many frames, and fail unless their sound is sounds/NAME.wav beside the test.
+    """Run the machine, and fail unless its sound is sounds/NAME.wav beside the test.
 
-    It raises `AssertionError` if the sound differs or the file is missing, and the report then has both
-    sounds and a picture of their difference. `pytest --update-sounds` writes the file instead.
+    `pytest --update-sounds` writes the file instead.
+
+    Args:
+        zx: The machine.
+        name: The file's name without its extension. It may hold folders, as in "level/1".
+        frames: How many frames to run and listen for.
+
+    Raises:
+        AssertionError: The sound differs, or the file is missing. The report then has both sounds and a
+            picture of their difference.
+        Error: The name is not valid, or pytest is not running a test.
     """
     __tracebackhide__ = True
     from rubberkey.frontends.pytest_plugin import sounds
@@ -168,10 +188,17 @@ def _assert_cycles_fixture() -> Callable[[Any, str], None]:
 
 
 def assert_cycles(result: Any, name: str) -> None:
-    """Fail if the result of a `call` or `sweep` is dearer than `name` in cycles.json beside the test.
+    """Fail if a routine takes more T-states than its baseline in cycles.json beside the test.
 
-    It raises `AssertionError` with the old and new figures, or if there are no old ones, and `Error` if the
-    file is damaged. `pytest --update-cycles` writes the figures instead.
+    `pytest --update-cycles` writes the figures instead.
+
+    Args:
+        result: What `call` or `sweep` gave.
+        name: The baseline's name in the file.
+
+    Raises:
+        AssertionError: It is dearer, or has no baseline. The message has the old and new figures.
+        Error: The file is damaged, or pytest is not running a test.
     """
     __tracebackhide__ = True
     from rubberkey.frontends.pytest_plugin import cycles
