@@ -24,7 +24,12 @@ class DiskDrive(View):
     def insert(self, source: opening.Source, drive: str = "a") -> None:
         """Put a disk, given as a path or bytes, in drive "a" or "b", without resetting the machine.
 
-        Raises `Error` if it is no disk, or not one for this model.
+        Args:
+            source: A disk image, as a path or bytes.
+            drive: "a" or "b".
+
+        Raises:
+            Error: The file cannot be read, or is not a disk for this model.
         """
         number, opened, engine = _number(drive), opening.open_media(source), self._engine
         if not isinstance(opened.value, Disk):
@@ -34,9 +39,16 @@ class DiskDrive(View):
         engine.sources |= {opened.path} if opened.path else set()
 
     def insert_blank(self, drive: str = "a", *, formatted: bool = False) -> None:
-        """Put a new disk in drive "a" or "b". Raises `Error` if the model has no drives.
+        """Put a new disk in drive "a" or "b".
 
         A +3's needs `FORMAT "a:"` before it is SAVEd to, unless `formatted`. A Pentagon's is ready for both.
+
+        Args:
+            drive: "a" or "b".
+            formatted: Whether a +3's disk is formatted already.
+
+        Raises:
+            Error: The model has no such drive.
         """
         number, model = _number(drive), self._machine.model
         if not (kind := disks.kind_for(model)):
@@ -48,13 +60,25 @@ class DiskDrive(View):
         self._engine.apply(InsertDisk(disk, disks.rom_for(disk, self._machine.model), number))
 
     def eject(self, drive: str = "a") -> None:
-        """Take the disk out of drive "a" or "b". Whatever was written to it and not saved is gone."""
+        """Take the disk out of drive "a" or "b". Whatever was written to it and not saved is gone.
+
+        Args:
+            drive: "a" or "b".
+
+        Raises:
+            Error: There is no such drive.
+        """
         self._engine.apply(InsertDisk(None, drive=_number(drive)))
 
     def save(self, path: opening.Target, drive: str = "a") -> None:
         """Write the disk in drive "a" or "b" as it is now, in the format of its extension.
 
-        Raises `Error` if the drive is empty, or the path is that of a file that was loaded.
+        Args:
+            path: The file to write. Its extension chooses the format.
+            drive: "a" or "b".
+
+        Raises:
+            Error: The drive is empty, the path is that of a file that was loaded, or it cannot be written.
         """
         self._engine.refuse_to_overwrite(path)
         disk = disks.in_drive(self._machine, number := _number(drive))

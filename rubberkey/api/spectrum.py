@@ -48,14 +48,14 @@ class Spectrum(Debugging):
     """
 
     choice: str | None = None  # what `open` chose and why, in one line; after `load`, unless it was the usual
-    basic: Basic
-    disk: DiskDrive
-    labels: Labels
-    memory: Memory
-    registers: Registers
-    replay: Replay
-    screen: Screen
-    tape: TapeDeck
+    basic: Basic  # the BASIC program, its variables and its last report
+    disk: DiskDrive  # the disk drives
+    labels: Labels  # the labels that have been loaded
+    memory: Memory  # the 64K that the CPU sees
+    registers: Registers  # the CPU's registers
+    replay: Replay  # the .rzx recording that was loaded
+    screen: Screen  # the picture, as pixels and as text
+    tape: TapeDeck  # the cassette deck
 
     def __init__(
         self,
@@ -69,7 +69,21 @@ class Spectrum(Debugging):
         ulaplus: bool | None = None,
         real_time_disk: bool | None = None,
     ) -> None:
-        """Switch on. What is named holds for every load; with no model it begins as a 48K."""
+        """Switch on. What is named holds for every load, and with no model it begins as a 48K.
+
+        Args:
+            model: "48k", "128k" or another model's name. None leaves the choice to the file that is loaded.
+            rom: Another ROM, as a path, a pair of paths or bytes.
+            issue: 2 or 3, the issue of a 16K's or 48K's circuit board.
+            kempston: Whether a Kempston joystick is fitted.
+            late: Whether the ULA has late timings.
+            ay: The sound chip add-on to fit, by its name, or False for none.
+            ulaplus: Whether the ULAplus palette is fitted.
+            real_time_disk: Whether the disk drives take as long as real ones.
+
+        Raises:
+            Error: The model is unknown, an add-on does not fit it, or its ROM cannot be found.
+        """
         options = MachineOptions(model, rom, issue, kempston, late, ay, ulaplus, real_time_disk)
         engine = boot.switch_on(options.board())
         engine.options = options
@@ -95,7 +109,32 @@ class Spectrum(Debugging):
         dialect: str | None = None,
         load_timeout: int = LOAD_TIMEOUT,
     ) -> Self:
-        """Start any program, on the richest machine that it uses. Given arguments stay fixed."""
+        """Make a machine and start a program on it, choosing the richest model that the program uses.
+
+        Args:
+            source: A path, the bytes of a file, or the name of a bundled game.
+            model: "48k", "128k" or another model's name. None leaves the choice to the file that is loaded.
+            rom: Another ROM, as a path, a pair of paths or bytes.
+            issue: 2 or 3, the issue of a 16K's or 48K's circuit board.
+            kempston: Whether a Kempston joystick is fitted.
+            late: Whether the ULA has late timings.
+            ay: The sound chip add-on to fit, by its name, or False for none.
+            ulaplus: Whether the ULAplus palette is fitted.
+            real_time_disk: Whether the disk drives take as long as real ones.
+            loader: "basic" for LOAD "", "code" for LOAD "" CODE, or "usr0" for a 128K's USR 0 mode. By
+                default it is chosen for the tape.
+            seed: The seed for BASIC's RND, so that a program takes the same course each time.
+            fast: Whether standard tape blocks load at once. With False they are played as pulses.
+            address: Where to put the file's bytes just as they are, for raw code or data.
+            dialect: How a listing is written, such as "zmakebas" or "bas2tap". By default it is worked out.
+            load_timeout: The most frames for which the tape may play, here and in each later wait.
+
+        Returns:
+            A new `Spectrum`, whose `choice` says what was chosen and why.
+
+        Raises:
+            Error: The file cannot be read or loaded, does not suit what was named, or needs a missing ROM.
+        """
         address = None if address is None else whole_number("the address", address, 0xFFFF, lowest=PAGE)
         started = start(
             opening.checked(source),
@@ -194,12 +233,23 @@ class Spectrum(Debugging):
         loader: str | None = None,
         load_timeout: int = LOAD_TIMEOUT,
     ) -> None:
-        """Load a tape, disk, snapshot, .rzx, screen or listing from a path, bytes or a bundled name.
+        """Load a tape, disk, snapshot, .rzx recording, screen or BASIC listing.
 
-        A tape resets the machine, and is loaded by the ROM up to its program's first statement.
-        `loader` is "basic" for LOAD "", "code" for LOAD "" CODE, or "usr0" for a 128K's USR 0 mode.
-        With `address`, the bytes are put there just as they are. The tape may play for `load_timeout`
-        frames, here and in each later wait. Raises `Error` if loading fails, with the machine untouched.
+        A tape or listing resets the machine, and is loaded by the ROM up to its program's first statement.
+
+        Args:
+            source: A path, the bytes of a file, or the name of a bundled game.
+            seed: The seed for BASIC's RND, so that a program takes the same course each time.
+            fast: Whether standard tape blocks load at once. With False they are played as pulses.
+            address: Where to put the file's bytes just as they are, for raw code or data.
+            dialect: How a listing is written, such as "zmakebas" or "bas2tap". By default it is worked out.
+            loader: "basic" for LOAD "", "code" for LOAD "" CODE, or "usr0" for a 128K's USR 0 mode. By
+                default it is chosen for the tape.
+            load_timeout: The most frames for which the tape may play, here and in each later wait.
+
+        Raises:
+            Error: The file cannot be read or loaded, or does not suit the model that was named. The machine
+                is untouched.
         """
         engine = self._engine
         origin = None if address is None else engine.symbols.address(address, lowest=PAGE)
@@ -208,7 +258,16 @@ class Spectrum(Debugging):
         self.choice = None if choice.is_usual else str(choice)
 
     def save(self, path: opening.Target) -> None:
-        """By extension: a snapshot (.szx, .z80, .sna), screen (.png, .scr), SAVEs (.tap, .tzx) or disk."""
+        """Write the machine, or a part of it, to a file whose extension says which.
+
+        Args:
+            path: A snapshot (.szx, .z80, .sna), the screen (.png, .scr), what has been SAVEd (.tap, .tzx), or
+                the disk.
+
+        Raises:
+            Error: The extension is unknown, there is nothing of that kind to save, the file would replace a
+                loaded tape or disk, or it cannot be written.
+        """
         extension = opening.extension_of(path)
         self._engine.refuse_to_overwrite(path)
         if extension in (".png", ".scr"):
@@ -227,7 +286,18 @@ class Spectrum(Debugging):
                 warn(path, [szx_chunk.SAVES_LOST] * bool(machine.saved))
 
     def record(self, path: opening.Target) -> AbstractContextManager[None]:
-        """Record a `with` block as .gif, .wav, .mp4 or numbered .png files, or as .rzx to replay."""
+        """Record whatever runs in a `with` block.
+
+        Args:
+            path: A .gif, .wav or .mp4 file, a .png name to be numbered for each frame, or an .rzx file to
+                replay.
+
+        Returns:
+            A context manager. The file is complete when its block ends.
+
+        Raises:
+            Error: The extension is unknown, or the file cannot be written.
+        """
         from rubberkey.capture import recording
 
         return recording(self._engine, path)
@@ -235,11 +305,29 @@ class Spectrum(Debugging):
     # Running
 
     def translate(self, frames: int = 3000) -> None:
-        """Compile the hot code of the next so many frames. Only the speed changes; forks share it."""
+        """Compile the hot code of the next so many frames. Only the speed changes; forks share it.
+
+        Args:
+            frames: How many frames to look ahead.
+
+        Raises:
+            Error: `frames` is not a whole number above 0.
+        """
         self._engine.translate(whole_number("frames", frames, lowest=1))
 
     def run(self, frames: int | None = None, tstates: int | None = None) -> Stop:
-        """Run to the nth frame boundary from now, or for so many T-states, or to a breakpoint."""
+        """Run for a number of frames or of T-states.
+
+        Args:
+            frames: Run to this many frame boundaries from now.
+            tstates: Run for this many T-states.
+
+        Returns:
+            A `Stop` that says why it ended, which is sooner at a breakpoint.
+
+        Raises:
+            Error: Both or neither are given, or the number is not a whole one.
+        """
         engine, machine = self._engine, self._machine
         if (frames is None) == (tstates is None):
             raise UsageError("run takes either frames= or tstates=")
@@ -255,8 +343,16 @@ class Spectrum(Debugging):
     ) -> Stop | None:
         """Run until the screen shows a text or matches a regex, or a function of the machine is true.
 
-        Raises `Timeout` after `timeout` frames, not counting those of loading, or at once if BASIC stops
-        with an error instead. Like `press` and `type`, it gives a Stop only if a breakpoint has cut it short.
+        Args:
+            condition: Text, a compiled regex, or a function that is given the machine.
+            timeout: The most frames to wait, not counting those in which the tape is loading.
+
+        Returns:
+            None, or a `Stop` if a breakpoint has cut it short.
+
+        Raises:
+            Timeout: The time has run out, or BASIC has stopped with an error instead.
+            Error: The condition is none of those three.
         """
         timeout = whole_number("the timeout", timeout)
         if isinstance(condition, str | re.Pattern):
@@ -269,8 +365,17 @@ class Spectrum(Debugging):
     def settle(self, timeout: int = 3000) -> Stop | None:
         """Run until the program has loaded, and has ended, waits for a key, or only animates.
 
-        Raises `Timeout` if BASIC is still computing in silence after `timeout` frames. See `crash` for how
-        it has gone. Gives a Stop only if a breakpoint has cut it short.
+        `crash` then says whether it has gone wrong.
+
+        Args:
+            timeout: The most frames to wait, not counting those in which the tape is loading.
+
+        Returns:
+            None, or a `Stop` if a breakpoint has cut it short.
+
+        Raises:
+            Timeout: The tape is still loading, or BASIC is still computing in silence, when the time runs
+                out.
         """
         stop = waits.settle(self._engine, whole_number("the timeout", timeout))
         return None if stop.reason in (MET, TIMEOUT) else stop
@@ -278,41 +383,101 @@ class Spectrum(Debugging):
     # Keys
 
     def hold(self, key: str) -> None:
-        """Put down a key such as "d", "enter" or "joy-fire", or several, as in "symbol+p"."""
+        """Put down a key, and leave it down. The machine does not run.
+
+        Args:
+            key: A name such as "d", "enter" or "joy-fire", or several, as in "symbol+p".
+
+        Raises:
+            Error: There is no key of that name.
+        """
         self._engine.set_keys(down=keys.parse(key))
 
     def release(self, key: str | None = None) -> None:
-        """Let go of a key, or of all."""
+        """Let go of a key, or of all if none is named. The machine does not run.
+
+        Args:
+            key: A name such as "d", "enter" or "joy-fire", or several, as in "symbol+p".
+
+        Raises:
+            Error: There is no key of that name.
+        """
         self._engine.set_keys(up=keys.EVERY_KEY if key is None else keys.parse(key))
 
     def press(self, key: str, frames: int = 5) -> Stop | None:
-        """Hold a key for `frames`, then run 5 more with it up."""
+        """Hold a key down, and then run 5 more frames with it up.
+
+        Args:
+            key: A name such as "d", "enter" or "joy-fire", or several, as in "symbol+p".
+            frames: How many frames to hold it for.
+
+        Returns:
+            None, or a `Stop` if a breakpoint has cut it short.
+
+        Raises:
+            Error: There is no key of that name.
+        """
         script = key_scripts.pressing(self._engine, keys.parse(key), whole_number("frames", frames))
         return self._engine.perform(script)
 
     def type(self, text: str) -> Stop | None:
-        """Type text, waiting for the ROM to take each key. Keywords are spelt out, and "\\n" is ENTER."""
+        """Type text, waiting for the ROM to take each key. Keywords are spelt out, and "\\n" is ENTER.
+
+        Args:
+            text: What to type.
+
+        Returns:
+            None, or a `Stop` if a breakpoint has cut it short.
+
+        Raises:
+            Error: The Spectrum has no such character, or the ROM rejects a line and there is more to type.
+        """
         return self._engine.perform(key_scripts.typing(self._engine, text))
 
     # Memory
 
     def search(self, kind: str | None = None) -> Search:
-        """Begin to look for a number in RAM: a "byte", "word", "bcd" or "digits", or any of them."""
+        """Begin to look for where a program keeps a number, such as its score.
+
+        Args:
+            kind: How the number is stored: "byte", "word", "bcd" or "digits". None tries them all.
+
+        Returns:
+            A `Search` of all RAM, to be narrowed as the number changes.
+
+        Raises:
+            Error: The kind is unknown.
+        """
         return Search(self._machine, kind)
 
     # Copies
 
     def fork(self) -> Spectrum:
-        """An independent machine that goes on exactly as this one would."""
+        """Copy the machine.
+
+        Returns:
+            An independent `Spectrum` that goes on exactly as this one would.
+        """
         return around(self._engine.fork(), Spectrum)
 
     def __copy__(self) -> Spectrum:
         return self.fork()
 
     def checkpoint(self) -> State:
-        """This moment, with the tape and the keys that are down, for `restore`."""
+        """Remember this moment, with the tape and the keys that are down.
+
+        Returns:
+            A `State` to give to `restore`.
+        """
         return self._engine.checkpoint()
 
     def restore(self, state: State) -> None:
-        """Go back to a checkpoint, in place. Breakpoints and labels stay, and any history starts anew."""
+        """Go back to a checkpoint, in place. Breakpoints and labels stay, and any history starts anew.
+
+        Args:
+            state: What `checkpoint` gave.
+
+        Raises:
+            Error: `state` is not a checkpoint of this kind of machine.
+        """
         self._engine.restore(state)
