@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, Literal, Self
 
 import rubberkey_roms as roms
+from rubberkey.api.ay import Ay
 from rubberkey.api.debugging import Debugging
 from rubberkey.api.disk import DiskDrive
 from rubberkey.api.handle import around
@@ -190,6 +191,19 @@ class Spectrum(Debugging):
         """
         crash = status.crash(self._engine)
         return crash and crash.words
+
+    @property
+    def transcript(self) -> str:
+        """All that the ROM has printed on the screen since the last reset or load, scrolled away or not.
+
+        It keeps the last 1,048,576 characters. The editor's own drawing and "scroll?" are left out.
+        """
+        return self._machine.transcript.text(self._machine.core)
+
+    @property
+    def ay(self) -> Ay | None:
+        """The AY sound chip, or None on a machine without one."""
+        return Ay(self._engine) if self._machine.ula.has_ay else None
 
     @property
     def sound(self) -> NDArray[np.int16]:

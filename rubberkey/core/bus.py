@@ -9,9 +9,11 @@ from rubberkey.core import (
     loader_detection,
     poll_skip,
     port_decoding,
+    printing,
     rzx_playback,
     rzx_recording,
     snow,
+    traps,
 )
 from rubberkey_ula import deck
 from rubberkey_ula.devices import Read, Write, WriteCycle, ulaplus
@@ -37,7 +39,7 @@ class Bus(Cpu):
         ("memory_delays", POINTER(c_uint8)),
         ("idle_delays", POINTER(c_uint8)),  # for internal cycles and ports
         # The traps that are not at the same address in every ROM. See traps.py.
-        *((name, c_uint16) for name in ("load_at", "save_at", "statement_at", "report_at")),
+        *((name, c_uint16) for name in traps.LANDMARKS),
         ("until", c_int64),  # where the run ends, from the start of this frame
         ("trapped_at", c_int64),  # `fetches` at the last trap, so that it is taken only once
         ("trap_pending", c_uint8),
@@ -57,7 +59,9 @@ class Bus(Cpu):
         ("playback", rzx_playback.Playback),
         ("transcribes", c_uint8),
         ("transcript", POINTER(rzx_recording.Transcript)),  # set only while a recording is written
+        ("printed", printing.Printed),
         ("ula", Hardware),
+        ("printed_text", printing.Text),  # a copy takes only what is in use
         ("poll", poll_skip.PollState),  # last, where no copy takes it
     )
 

@@ -10,6 +10,7 @@ from rubberkey.core import (
     halt_skip,
     late_interrupt,
     poll_skip,
+    printing,
     rzx_playback,
     rzx_recording,
     snow,
@@ -134,11 +135,13 @@ class Core(Bus):
                 return True
             return False
         if opcode == traps.LD_A_C:
-            hit = pc == traps.STATEMENT_AT or pc == self.statement_at
+            hit = pc == traps.STATEMENT_AT or pc == self.statement_at or pc == self.glyph_at
         elif opcode == traps.INC_A:
             hit = pc == traps.REPORT_AT or pc == self.report_at
+        elif opcode == traps.RET_NZ:
+            hit = pc == self.load_at or pc == self.scroll_at
         else:
-            hit = pc == (self.load_at if opcode == traps.RET_NZ else self.save_at)
+            hit = pc == self.save_at
         if pc >= PAGE or not hit or self.trapped_at == self.fetches:
             return False
         self.trapped_at = self.fetches
@@ -149,6 +152,8 @@ class Core(Bus):
         """Which trap this is, if the ROM that is paged in has the genuine code here."""
         pc = self.pc
         known = self.known_routines[self.ula.rom]
+        if pc == self.glyph_at or pc == self.scroll_at:
+            return printing.note(self) if known & traps.PRINTS else 0
         if pc == self.load_at or pc == self.save_at:
             return known & (traps.LOAD if pc == self.load_at else traps.SAVE)
         if pc == self.statement_at or pc == self.report_at:

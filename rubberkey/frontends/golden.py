@@ -1,8 +1,9 @@
-"""Compares a machine's picture with a golden PNG, and leaves the evidence when a test fails."""
+"""Compares a machine's picture with a golden PNG or .scr, and leaves the evidence when a test fails."""
 
 import io
 import os
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
 from rubberkey.errors import Error, blaming
 from rubberkey.files import opening, writing
-from rubberkey.machine import memory_picture, output
+from rubberkey.machine import memory_picture, output, screens
 from rubberkey.machine.output import FULL_SIZE, SIZE
 from rubberkey.ocr.screen_text import readable_text
 from rubberkey_media import screen
@@ -59,13 +60,37 @@ def compare(zx: Spectrum, path: str | os.PathLike[str]) -> Difference | None:
 
 def mismatch(zx: Spectrum, path: str | os.PathLike[str]) -> str | None:
     """For `run --expect`: what to tell the user, unless the picture is the golden one."""
+    is_scr = Path(path).suffix.lower() == ".scr"
     if not os.path.exists(path):
-        raise Error(f"{path}: no such file; --png in place of --expect makes it")
+        raise Error(f"{path}: no such file; {'--scr' if is_scr else '--png'} in place of --expect makes it")
+    if is_scr:
+        return _memory_mismatch(zx, path)
     difference = compare(zx, path)
     if difference is None:
         return None
     evidence = leave_evidence(zx, Path(FAILURES), Path(path).stem, difference)
     return f"{printable(str(path))}: {difference}\n{evidence}"
+
+
+def _memory_mismatch(zx: Spectrum, path: str | os.PathLike[str]) -> str | None:
+    """As `mismatch`, for a .scr. Bytes count even where they do not show, and the border does not."""
+    data = opening.read_bytes(path)
+    with blaming(path):
+        golden = screen.read(data)
+    actual = replace(screens.take(engine_of(zx).machine), border=golden.border)
+    wanted, found = golden.stored(), actual.stored()
+    if wanted == found:
+        return None
+    if len(wanted) == len(found):
+        wrong = [at for at, (a, b) in enumerate(zip(wanted, found, strict=True)) if a != b]
+        count, at = "1 byte differs" if len(wrong) == 1 else f"{len(wrong):,} bytes differ", wrong[0]
+        words = f"{count}, from offset {at}, which is 0x{found[at]:02X} and not 0x{wanted[at]:02X}"
+    else:
+        words = f"a screen of {len(wanted):,} bytes, where the machine's mode has {len(found):,}"
+    pictures = Difference(golden.pixels(), actual.pixels())
+    is_comparable = pictures.golden.shape == pictures.actual.shape
+    evidence = leave_evidence(zx, Path(FAILURES), Path(path).stem, pictures if is_comparable else None)
+    return f"{printable(str(path))}: {words}\n{evidence}"
 
 
 def leave_evidence(zx: Spectrum, folder: Path, name: str, difference: Difference | None) -> str:

@@ -1,5 +1,6 @@
 """Which of Sinclair's routines a ROM image has, byte for byte. Shortcuts apply only to those."""
 
+import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,6 +21,13 @@ _TRAPPED_128 = {traps.STATEMENT: (0x17C0, 0x1821), traps.REPORT: (0x0321, 0x03EF
 # The loops in which each ROM waits for a key.
 _KEY_WAIT_48 = ((0x10A8, 0x10B5), (0x15DE, 0x1601), (0x162C, 0x162D))
 _KEY_WAIT_128 = ((0x3683, 0x3687), (0x25E3, 0x25E7))  # the editor, and after a report
+# The routines that print, wherever a ROM has them. The group in each marks the landmark.
+_PRINTING = {
+    "glyph_at": rb"\x29\x29\x29\x09\xc1\xeb(\x79)\x3d\x3e\x21",
+    "scroll_at": rb"\xfd\xcb\x01\x4e(\xc0)\x11..\xd5\x78\xfd\xcb\x02\x46",
+    "enter_return": rb"\xfd\xcb\x01\x4e\xc2..\x0e\x21\xcd..(\x05)\xc3",
+}
+_ECHO = rb"\x2a\x8a\x5c\xe5\x2a\x3d\x5c\xe5\x21(..)\xe5\xed\x73\x3d\x5c"  # ED-COPY sets its error handler
 FIRST_PROGRAM_BYTE = 0x5CCB  # below it, the 128K's ROM keeps some routines of its own
 
 
@@ -30,6 +38,10 @@ class Landmarks(NamedTuple):
     save_at: int = traps.SAVE_AT
     statement_at: int = traps.STATEMENT_AT_128
     report_at: int = traps.REPORT_AT_128
+    glyph_at: int = traps.GLYPH_AT
+    scroll_at: int = traps.SCROLL_AT
+    enter_return: int = 0x0A5B  # from PO-SCR to PO-ENTER
+    echo_handler: int = 0x1167  # where ERR_SP leads while the editor shows its line
     # Printing shares this part of the wait for a key, and only the stack tells the two apart.
     channel_call: range = range(0x15EF, 0x162D)
     key_wait_return: int = 0x15E1
@@ -118,7 +130,21 @@ def examine(image: bytes) -> Firmware:
             known.append(_traps(page, basic_48, _TRAPPED_48) | of_128)
             waits[number] = _addresses(page, basic_48, _KEY_WAIT_48)
             waits[number] |= _addresses(page, basic_128, _KEY_WAIT_128)
+        if printing := _printing(page):
+            known[number] |= traps.PRINTS
+            landmarks = landmarks._replace(**printing)
     return Firmware(tuple(known), tuple(waits), landmarks)
+
+
+def _printing(page: bytes) -> dict[str, Any]:
+    """The landmarks of printing, if this ROM prints as Sinclair's does."""
+    found = {
+        name: match.start(1) for name, code in _PRINTING.items() if (match := re.search(code, page, re.S))
+    }
+    if len(found) < len(_PRINTING):
+        return {}
+    echo = re.search(_ECHO, page, re.S)
+    return found | ({"echo_handler": int.from_bytes(echo[1], "little")} if echo else {})
 
 
 def _traps(page: bytes, genuine: bytes, routines: dict[int, tuple[int, int]]) -> int:

@@ -17,6 +17,7 @@ from rubberkey.machine import contention, firmware, output, storage, tape_traps,
 from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.firmware import Firmware, Landmarks
 from rubberkey.machine.replay_source import ReplaySource
+from rubberkey.machine.transcript import Transcript
 from rubberkey.machine.work_queue import NativeCall
 from rubberkey_ula import deck, hardware, paging
 from rubberkey_ula.models import Board, Model
@@ -77,6 +78,7 @@ class Machine:
     cassette: Cassette | None = None
     rzx: ReplaySource | None = None  # it stays when the recording is no longer followed
     saved: tuple[bytes, ...] = ()  # the blocks that SAVE has made
+    transcript = Transcript()  # what the ROM has printed, but for the latest, which the core has
     fast = True  # load and save standard blocks by trap
     due = 0  # the `clock` at which the last run was to end; its overshoot counts against the next
     first_frame = first_tstate = 0  # where the user's counts start
@@ -89,7 +91,7 @@ class Machine:
     rejected: str | None = None  # the last line that was typed, if the editor would not take it
     _VALUES: tuple[str, ...] = (
         *("board", "cassette", "rzx", "saved", "fast", "due", "first_frame", "first_tstate"),
-        *("frames_loading", "raw_code", "set_by_hand", "fresh_at", "keys_used", "rejected"),
+        *("frames_loading", "raw_code", "set_by_hand", "fresh_at", "keys_used", "rejected", "transcript"),
     )
     # Told the place, the old bytes and the new of every write that the CPU does not make. Not copied.
     on_write: Callable[[int, bytes, bytes], None] | None = None
@@ -118,7 +120,7 @@ class Machine:
         contention.connect(self.core, board)
         for number, known in enumerate(self.firmware.known_routines):
             self.core.known_routines[number] = known
-        for name in "load_at", "save_at", "statement_at", "report_at":
+        for name in traps.LANDMARKS:
             setattr(self.core, name, getattr(self.landmarks, name))
 
     @cached_property
@@ -187,6 +189,7 @@ class Machine:
     def start_counting(self) -> None:
         self.first_frame = self.ula.frame
         self.due = self.first_tstate = self.clock
+        self.transcript, self.core.printed.length, self.core.printed.in_line = Transcript(), 0, 0
 
     def run_until(self, clock: int, stops: int = 0, enter: Callable[[int], int] | None = None) -> int:
         """Run to `clock` or a trap among `stops`, and say which. `enter` is another build of the core."""
@@ -229,18 +232,20 @@ class Machine:
         """Set where and why the core is to stop. False if `clock` is more than a slice away."""
         core, tape, ula = self.core, self.cassette, self.ula
         loading = tape and (tape.winds_back or (self.fast and ula.deck.index < ula.deck.length))
-        core.stops = stops | traps.SAVE | (traps.LOAD if loading else 0)
+        core.stops = stops | traps.SAVE | traps.PRINT | (traps.LOAD if loading else 0)
         until: int = clock - ula.frame * self.frame_length
         core.until = until if until < _SLICE else _SLICE
         return until <= _SLICE
 
     def serve_trap(self, reason: int) -> bool:
-        """Load or save a block for the ROM. False if the trap is not one of the tape's."""
+        """Load or save a block for the ROM, or take what it has printed. False for any other trap."""
         if reason == traps.LOAD:
             tape_traps.load_block(self)
         elif reason == traps.SAVE:
             tape_traps.save_block(self)
-        return reason in (traps.LOAD, traps.SAVE)
+        elif reason == traps.PRINT:
+            self.transcript = self.transcript.drained(self.core)
+        return reason in (traps.LOAD, traps.SAVE, traps.PRINT)
 
     def nmi(self) -> None:
         interrupts.nmi(self.core)

@@ -70,6 +70,8 @@ def _fixed_spans(used_pages: int) -> tuple[tuple[int, int], ...]:
 def _spans(core: Bus) -> list[tuple[int, int]]:
     ula = core.ula
     spans = [*_fixed_spans(ula.used_pages), *_own_spans(core)]
+    if core.printed.length:
+        spans.append((Bus.printed_text.offset, core.printed.length))
     if ula.drive.size:
         spans.append(disk_span(core))
     if ula.cable.is_fitted:

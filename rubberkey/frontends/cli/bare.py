@@ -7,15 +7,15 @@ from rubberkey.api.z80 import Z80
 from rubberkey.debug import call_cost
 from rubberkey.debug.debugger import debugger_of
 from rubberkey.engine.bare import BareEngine
-from rubberkey.errors import Timeout, UsageError
+from rubberkey.errors import Failure, Timeout, UsageError
+from rubberkey.frontends.cli import assertions
 from rubberkey.frontends.cli.options import refuse_spectrum_options
 from rubberkey.frontends.cli.step_options import Step
 from rubberkey.loader import machine_code, usr_entry
 from rubberkey.symbols.table import Symbols
 
 _HALT = b"\x76"
-_STEPS = "frames", "poke"
-_RUNS = ("frames",)
+_STEPS = "frames", "until", "poke", "assert"
 
 
 def start(args: argparse.Namespace, labels: Symbols) -> tuple[Z80, int | None]:
@@ -51,25 +51,41 @@ class Program:
         call_cost.enter(engine, plan.start)
 
     def take(self, steps: list[Step]) -> None:
-        """Take the steps and, if none of them runs the CPU, run it until it returns or halts."""
+        """Take the steps and, if none runs the CPU before an --assert or the end, run it to its finish."""
         for name, _ in steps:
             if name not in _STEPS:
                 raise UsageError(f"--{name} needs a Spectrum; a bare Z80 has --{', --'.join(_STEPS)}")
+        has_run = False
         for name, value in steps:
             if name == "poke":
                 self.cpu.memory[value[0]] = value[1]
-            else:
+                continue
+            if name == "frames":
                 self.cpu.run(frames=value)
-        if not any(name in _RUNS for name, _ in steps):
+            elif name == "until":
+                self._run_to(value)
+            else:
+                if not has_run:
+                    self._finish()
+                assertions.require(self._engine, value)
+            has_run = True
+        if not has_run:
             self._finish()
 
-    def _finish(self) -> None:
+    def _run_to(self, place: str) -> None:
+        with self.cpu.break_at(place) as point:
+            self._finish(f"not reached {place}")
+        if not point.hits:
+            end = "halted" if self.cpu.halted else "returned"
+            raise Failure(f"the program {end} after {self.cpu.tstates:,} T-states, without reaching {place}")
+
+    def _finish(self, unmet: str = "neither returned nor halted") -> None:
+        """Run until the program returns, halts or comes to a breakpoint."""
         engine, machine = self._engine, self._engine.machine
         with debugger_of(engine).aiming(goals=[self._exit]):
             stop = engine.run_to_halt(machine.clock + self._timeout * machine.frame_length)
         if not stop:
             at = engine.symbols.describe(machine.core.pc)
             raise Timeout(
-                f"the program had neither returned nor halted after {self.cpu.tstates:,} T-states: "
-                f"PC is {at}; see --timeout"
+                f"the program had {unmet} after {self.cpu.tstates:,} T-states: PC is {at}; see --timeout"
             )

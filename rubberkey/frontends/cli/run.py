@@ -4,16 +4,29 @@ import argparse
 from functools import partial
 
 from rubberkey.engine import banks
+from rubberkey.errors import UsageError
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
 from rubberkey.frontends.cli.options import BARE, add_machine_options, start_again
 from rubberkey.frontends.cli.step_options import add_steps, resolved_steps, starts_by_hand
 from rubberkey.frontends.cli.steps import Steps
 
 
+def _forbidden_text(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("the text is blank")
+    return text
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     summary = "a tape, disk, snapshot, listing, bundled game, .ihx, or raw code with --address"
     parser.add_argument("file", nargs="?", metavar="FILE", help=summary)
     add_code_options(parser, with_start=True)
+    summary = "print all that the ROM prints, as it comes, and answer scroll?"
+    parser.add_argument("--transcript", action="store_true", help=summary)
+    summary = "end with status 1 if TEXT is ever printed or shown; may be repeated"
+    parser.add_argument(
+        "--fail-on", action="append", default=[], type=_forbidden_text, metavar="TEXT", help=summary
+    )
     add_steps(parser, "With none, the program settles and its screen is printed.")
     add_machine_options(parser, bare=True)
 
@@ -24,6 +37,9 @@ def execute(args: argparse.Namespace) -> int:
     if args.model == BARE:
         from rubberkey.frontends.cli.bare import Program
 
+        if args.transcript or args.fail_on:
+            flag = "--transcript" if args.transcript else "--fail-on"
+            raise UsageError(f"{flag} needs a Spectrum, and not --model {BARE}")
         program = Program(args, labels)
         program.take(steps)
         print(f"{program.cpu.tstates:,} T-states")
@@ -33,6 +49,8 @@ def execute(args: argparse.Namespace) -> int:
     if entry is not None:
         banks.jump(engine, entry)
     if all(name in ("record", "font") for name, _ in steps):
-        steps.append(("text", None))
+        steps.append(("settle" if args.transcript else "text", None))
     again = partial(start_again, args, args.file if entry is None else None, starts)
-    return Steps(zx, args.file, args.timeout, args.allow_crash).take(steps, again)
+    return Steps(zx, args.file, args.timeout, args.allow_crash, args.transcript, args.fail_on).take(
+        steps, again
+    )

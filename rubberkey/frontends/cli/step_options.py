@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from rubberkey.arguments import whole_number
+from rubberkey.frontends.cli import assertions
 from rubberkey.frontends.cli.options import add_allow_crash, number
 from rubberkey.frontends.debug_text import typed
 from rubberkey.machine import keys
 from rubberkey.ocr import screen_text
-from rubberkey.symbols.table import Symbols
+from rubberkey.symbols.table import Symbols, source_line
 
 Step = tuple[str, Any]  # its name and its value
 
@@ -42,11 +43,18 @@ def resolve_poke(poke: tuple[int | str, int | str], labels: Symbols) -> tuple[in
     )
 
 
+def _checked_place(text: str, labels: Symbols) -> str:
+    if not source_line(text):
+        labels.address(text)
+    return text
+
+
 # Each step's argument, the parser of that argument, and its help.
 _STEPS: dict[str, tuple[str | None, Callable[[str], Any], str]] = {
     "frames": ("N", number(), "run N frames"),
     "finish": (None, str, "run to the end of an .rzx recording"),
     "wait": ("TEXT", str, "run until the screen shows TEXT"),
+    "until": ("ADDRESS", str, "run until PC is there"),
     "press": ("KEY", _key, "press a key, such as d, enter, symbol+p or joy-fire"),
     "hold": ("KEY", _key, "put a key down"),
     "release": ("KEY", _key, "let it go"),
@@ -57,7 +65,8 @@ _STEPS: dict[str, tuple[str | None, Callable[[str], Any], str]] = {
     "png": ("PATH", str, "save the picture"),
     "scr": ("PATH", str, "save the screen's memory"),
     "save": ("PATH", str, "save a snapshot, or what the program has SAVEd, by extension"),
-    "expect": ("PATH", str, "fail unless the picture is the one in this PNG"),
+    "expect": ("PATH", str, "fail unless the picture is this PNG, or the screen's memory this .scr"),
+    "assert": ("EXPRESSION", str, "fail unless this is true, as in 'a == 5 and peek(score) > 3'"),
     "record": ("PATH", str, "record from here to the end: .gif, .wav, .mp4, .rzx, or numbered .png"),
 }
 
@@ -87,8 +96,9 @@ def add_steps(parser: argparse.ArgumentParser, description: str) -> None:
 
 
 def resolved_steps(args: argparse.Namespace, labels: Symbols) -> list[Step]:
-    """The steps, with the labels in --poke and --font looked up."""
+    """The steps, with their labels looked up and their expressions checked."""
     resolvers: dict[str, Callable[..., Any]] = {"poke": resolve_poke, "font": screen_text.named_font}
+    resolvers |= {"until": _checked_place, "assert": assertions.checked}
     return [(name, resolvers[name](arg, labels) if name in resolvers else arg) for name, arg in args.steps]
 
 

@@ -2,19 +2,21 @@
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from itertools import takewhile
 from typing import Any
 
 from rubberkey.api.handle import engine_of
 from rubberkey.api.spectrum import Spectrum
-from rubberkey.engine import key_scripts, status
-from rubberkey.engine.engine import Engine
+from rubberkey.engine import key_scripts, status, waits
+from rubberkey.engine.engine import TIMEOUT, Engine
 from rubberkey.engine.status import Crash
 from rubberkey.errors import Failure
 from rubberkey.files import opening, writing
+from rubberkey.frontends.cli import assertions
 from rubberkey.frontends.cli.step_options import Step
+from rubberkey.frontends.cli.watching import Watcher
 from rubberkey.loader import missing_hardware
 from rubberkey.loader.pokes import EarlyPokes
 from rubberkey.machine import disks, screens, szx_chunk
@@ -25,9 +27,9 @@ from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS, lossless_extensi
 from rubberkey_media.messages import plural
 
 _OUTPUTS = "text", "png", "scr", "save"
-_LOOKS = *_OUTPUTS, "expect"
-_RUNS = "frames", "finish", "wait", "press", "type", "settle", "return"
-_PASSIVE = "font", "frames", "wait", "settle"  # which can be taken again on another machine
+_LOOKS = *_OUTPUTS, "expect", "assert"
+_RUNS = "frames", "finish", "wait", "until", "press", "type", "settle", "return"
+_PASSIVE = "font", "frames", "wait", "until", "settle"  # which can be taken again on another machine
 _BAR = "{n:,}/{total:,} frames, {remaining} to go |{bar}|"
 _BAR_STRIDE = 50  # frames between its updates
 
@@ -43,11 +45,21 @@ def _with_settling(steps: list[Step]) -> list[Step]:
 class Steps:
     """One run of a command. A crash is noted when it comes, and fails the run unless a step excuses it."""
 
-    def __init__(self, zx: Spectrum, name: str | None, timeout: int, allows_crash: bool) -> None:
+    def __init__(
+        self,
+        zx: Spectrum,
+        name: str | None,
+        timeout: int,
+        allows_crash: bool,
+        transcribes: bool = False,
+        forbidden: Sequence[str] = (),
+    ) -> None:
         self._zx, self._engine = zx, engine_of(zx)
         self._machine = self._engine.machine
         self._name, self._timeout, self._allows_crash = name, timeout, allows_crash
         self._pokes = EarlyPokes(self._engine)
+        self._watcher = Watcher(self._engine, transcribes, forbidden)
+        self._unfinished: str | None = None  # why the last step that ran has not seen all of the output
         self._crash: Crash | None = None  # the first
         self._has_run = self._has_waited = False
         self._report_awaited: tuple[int, str] | None = None  # BASIC's count of statements then, and the text
@@ -61,10 +73,14 @@ class Steps:
         """
         steps = _with_settling(steps)
         passive = [*takewhile(lambda step: step[0] in _PASSIVE, steps)]
-        failure = self._take_all(passive)
+        failure, watcher = self._take_all(passive), self._watcher
         if self._has_run and (failure or not self._has_waited) and start_again and start_again(self._engine):
-            return Steps(self._zx, self._name, self._timeout, self._allows_crash).take(steps)
+            watcher.end_line()
+            given = self._name, self._timeout, self._allows_crash, watcher.prints, watcher.forbidden
+            return Steps(self._zx, *given).take(steps)
         failure = self._take_all(steps[len(passive) :], failure)
+        watcher.look(closely=True)
+        watcher.end_line()
         self._note_crash(is_last=True)
         self._tell_of_losses()
         is_named = failure and self._crash and self._crash.words.rpartition(": ")[2] in str(failure)
@@ -72,10 +88,12 @@ class Steps:
             complain(self._describe(self._crash))
         if failure:
             complain(failure)
-        return int(bool(failure or (self._crash and not self._allows_crash)))
+        if fault := watcher.fault or self._unfinished:
+            complain(f"{self._name}: {fault}" if self._name else fault)
+        return int(bool(failure or (fault and watcher.forbidden) or (self._crash and not self._allows_crash)))
 
     def _take_all(self, steps: list[Step], failure: Failure | None = None) -> Failure | None:
-        with ExitStack() as recordings, warnings.catch_warnings():
+        with ExitStack() as recordings, warnings.catch_warnings(), self._watcher.watching():
             warnings.simplefilter("ignore", key_scripts.RejectedLastLine)  # which is a crash here
             for name, value in steps:
                 if failure and not (self._crash and name in _OUTPUTS):
@@ -89,8 +107,9 @@ class Steps:
     def _attempt(self, name: str, value: Any) -> Failure | None:
         try:
             if name in _RUNS:
-                self._has_run = True
+                self._has_run, self._unfinished = True, None
                 self._pokes.watch()
+            self._watcher.look()
             self._take(name, value)
         except key_scripts.RejectedLine:
             self._note_crash()
@@ -109,8 +128,15 @@ class Steps:
             case "wait":
                 zx.wait_for(value, self._timeout)
                 self._note_wait(value)
+            case "until":
+                with zx.break_at(value):
+                    waits.wait_until(self._engine, bool, f"PC at {value}", self._timeout)
+                self._has_waited = True
+            case "assert":
+                assertions.require(self._engine, value)
             case "settle" if zx.replay.finished:
-                zx.settle(self._timeout)
+                has_timed_out = waits.settle(self._engine, self._timeout).reason == TIMEOUT
+                self._unfinished = self._watcher.unfinished(self._timeout, has_timed_out)
             case "settle" | "finish":
                 self._finish_replay()
             case "return":
@@ -124,6 +150,7 @@ class Steps:
             case "poke":
                 self._pokes.poke(*value)
             case "text":
+                self._watcher.end_line()
                 print(readable_text(self._machine, self._engine.font), flush=True)
             case "png":
                 writing.write_atomically(value, screen.png(zx.screen.pixels))

@@ -29,7 +29,7 @@ jobs:
           path: ${{ env.RUBBERKEY_CACHE }}
           key: rubberkey-${{ runner.os }}-newest
           restore-keys: rubberkey-${{ runner.os }}-
-      - run: pytest --basic-coverage basic.lcov
+      - run: pytest --basic-coverage=basic.lcov
       - name: Save the compile cache
         if: ${{ !cancelled() && !endsWith(steps.restore.outputs.cache-matched-key, hashFiles('.rubberkey-cache/*')) }}
         uses: actions/cache/save@v6

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rubberkey import Error, Spectrum
+from rubberkey import Z80, Error, Spectrum
 from rubberkey.frontends.pytest_plugin import cycles, sounds
 from rubberkey.frontends.pytest_plugin.current_test import RunningTest
 from rubberkey.frontends.pytest_plugin.sound_difference import SoundDifference
@@ -69,32 +69,33 @@ def test(tmp_path):
     return RunningTest(SimpleNamespace(path=tmp_path / "test_a.py", config=config))
 
 
-def sweep(*tstates):
-    times = np.array(tstates)
-    figures = {"min": times.min(), "mean": times.mean(), "max": times.max(), "worst": {"a": 1}}
-    return SimpleNamespace(tstates=times, registers=None, **figures)
+def sweep(*counts):
+    """DJNZ $ and RET, which take 13 x B + 5 T-states."""
+    cpu = Z80()
+    cpu.load(bytes.fromhex("10fe c9"), address=0x100)
+    return cpu.sweep(0x100, b=list(counts))
 
 
 @pytest.mark.parametrize(
-    ("tstates", "problem"),
+    ("counts", "problem"),
     [
-        ((10, 20, 30), None),
-        ((15, 15, 15), None),
-        ((10, 10, 31), "the most is 31 T-states, up from 30; the dearest input is {'a': 1}"),
-        ((10, 21, 30), "the mean is 20.33 T-states, up from 20"),
-        ((10, 20), "over 3 inputs, and cannot be compared"),
+        ((1, 2, 4), None),
+        ((2, 2, 2), None),
+        ((1, 1, 5), "the most is 70 T-states, up from 57; the dearest input is {'b': 5}"),
+        ((1, 3, 4), "the mean is 39.67 T-states, up from 35.33"),
+        ((1, 2), "over 3 inputs, and cannot be compared"),
     ],
 )
-def test_a_sweep(test, tmp_path, tstates, problem):
-    stored = {"version": 1, "routines": {"mul": {"inputs": 3, "min": 10, "mean": 20.0, "max": 30}}}
+def test_a_sweep(test, tmp_path, counts, problem):
+    stored = {"version": 1, "routines": {"mul": {"inputs": 3, "min": 18, "mean": 106 / 3, "max": 57}}}
     (tmp_path / "cycles.json").write_text(json.dumps(stored), "utf-8-sig")
     with pytest.raises(AssertionError, match="no baseline for other"):
-        cycles.check(test, sweep(*tstates), "other")
+        cycles.check(test, sweep(*counts), "other")
     if problem:
         with pytest.raises(AssertionError, match=problem):
-            cycles.check(test, sweep(*tstates), "mul")
+            cycles.check(test, sweep(*counts), "mul")
     else:
-        cycles.check(test, sweep(*tstates), "mul")
+        cycles.check(test, sweep(*counts), "mul")
 
 
 @pytest.mark.parametrize(
