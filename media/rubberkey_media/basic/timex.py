@@ -22,6 +22,7 @@ _FUNCTION = r"(?i)(STICK(?=\s*\()|FREE(?![A-Z0-9$]))"
 # FREE is no sign, as it may be a variable.
 _STATEMENT = r"ON\s*ERR\s*(?:GO\s*TO|CONT|RESET)|SOUND[\s0-9(][^:=,]*,|DELETE[\s0-9]*,|RESET\s*(?:$|[:#*])"
 _SPELT = rf"(?i)(?:^|:|THEN)\s*(?:{_STATEMENT})|(?<![A-Z0-9])STICK\s*\([^:]*,"
+_AS_SIGN = r"(?i)\{\s*(?:GO\s*TO|CONT|RESET)|\}[^:,]+,"
 _STRING_OR_REM = r'(?i)"[^"]*"|(?:^|:|THEN)\s*REM.*'
 _STORED = (
     rb"(?:^|[:\xcb])(?:(\x7b)[\xec\xe8\x7f]|(\x7d)[^:,]+,|(\x0c)\w*,|(\x7f)(?:$|[:#*]))"
@@ -40,6 +41,11 @@ def starts_statement(text: str) -> bool:
     """Whether text starts with a 2068 command, and is not a title such as `Sound effects, by Ann`."""
     is_prose = re.fullmatch(r"(?i)SOUND\s+[A-Z]{4}[A-Z ,.'!?-]*", text.strip())
     return not is_prose and bool(re.match(_STATEMENT, text, re.IGNORECASE))
+
+
+def is_sign_at(text: str, start: int) -> bool:
+    """Whether a statement here is ON ERR or SOUND as a Spectrum lists it, which is `{` or `}`."""
+    return bool(re.compile(_AS_SIGN).match(text, start))
 
 
 def is_spelt_in(lines: Sequence[str]) -> bool:

@@ -92,6 +92,9 @@ class Tokeniser:
     def _step(self) -> None:
         text, at = self._text, self._at
         sign = text[at]
+        if self._expect is _Expect.STATEMENT and sign in "{}" and timex.is_sign_at(text, at):
+            self._keyword(ord(sign), at + 1)
+            return
         if self._expect is _Expect.STATEMENT and self._warn and _NO_WORD.match(sign):
             self._warn(no_command(text, at))
         if sign in " \t":

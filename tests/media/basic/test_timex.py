@@ -43,3 +43,13 @@ def test_the_same_words_on_a_spectrum_stay_letters(body):
 
 def test_a_title_is_not_taken_for_a_line():
     assert convert.read("2068 Sound effects, by Ann\n10 CLS").lines == line(b"\xfb")
+
+
+@pytest.mark.parametrize(("signs", "body"), [("}a,b;c,d", b"}a,b;c,d"), ("CLS: {GO TO a", b"\xfb:{\xeca")])
+def test_a_command_as_a_spectrum_lists_it_is_no_slip(signs, body):
+    program = convert.read(f"10 {signs}")
+    assert (program.lines, [*program.warnings]) == (line(body), [])
+
+
+def test_a_stray_brace_is_still_a_slip():
+    assert "no command" in convert.read("10 CLS: }").warnings[0]
