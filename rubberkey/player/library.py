@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -135,9 +135,14 @@ def below(items: Iterable[Item]) -> Iterator[list[Item]]:
         yield [item for item in found if item.kind == FILE]
 
 
-def matching(items: list[Item], search: str) -> list[Item]:
-    """Those with every word in their names. Names that start with the search come first."""
+def searched(credits: Credits) -> str:
+    """A title, publisher and year as they are searched."""
+    return " ".join(str(each) for each in credits if each).casefold()
+
+
+def matching(items: list[Item], search: str, words: Mapping[str, str]) -> list[Item]:
+    """Those with every word in their names or their sources' `words`. Names that start so come first."""
     folded = search.casefold()
     for word in folded.split():
-        items = [item for item in items if word in item.folded]
+        items = [item for item in items if word in item.folded or word in words.get(item.source, "")]
     return sorted(items, key=lambda item: not item.folded.startswith(folded))

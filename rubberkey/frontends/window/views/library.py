@@ -3,6 +3,7 @@
 import io
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -60,6 +61,7 @@ class OpenView(RowsView):
         self._folder, self._search = Path(), ""
         self._pictures: dict[str, Surface | str] = {}  # or why there is none; the oldest first
         self._credits: dict[str, Credits] = {}
+        self._words: dict[str, str] = {}  # those credits, as they are searched
         self._changes = 0
         self._show([], "")
         playing = self.controls.session.program.path
@@ -82,6 +84,7 @@ class OpenView(RowsView):
     def _show(self, items: list[Item], heading: str) -> None:
         self._listed, self._heading = items, heading
         self._deeper: list[Item] = []  # what a search has found in the folders below so far
+        self._unread = deque(items)  # whose credits a search has yet to look at
         self._walk: Iterator[list[Item]] | None = library.below(item for item in items if item.name != "..")
         self._look_for("")
 
@@ -92,12 +95,13 @@ class OpenView(RowsView):
     def _look_for(self, search: str) -> None:
         self._search, self.items = search, self._listed
         if search:
-            found = library.matching(self._listed + self._deeper, search)
+            found = library.matching(self._listed + self._deeper, search, self._words)
             self.items = [*{item.source: item for item in found}.values()]  # a recent one may be here too
         self.select(0)
 
     def look(self) -> object:
         self._search_deeper()
+        self._search_credits()
         self._read_credits()
         self._fetch_pictures()
         return self._changes
@@ -114,10 +118,26 @@ class OpenView(RowsView):
         else:
             self._walk = None
         self._deeper += items
+        self._unread += items
         shown_first = {item.source for item in self._listed[:_PICTURES_HELD]}
-        found = [item for item in library.matching(items, self._search) if item.source not in shown_first]
+        found = library.matching(items, self._search, self._words)
+        found = [item for item in found if item.source not in shown_first]
         self.items = [*self.items, *found] if found else self.items
         self._changes += bool(found) or not self._walk
+
+    def _search_credits(self) -> None:
+        """A tape's title is inside it, so these finds come later than those by name."""
+        if not (self._search and self._unread):
+            return
+        deadline, found = time.monotonic() + _SLICE, []
+        while self._unread and time.monotonic() < deadline:
+            item = self._unread.popleft()
+            if item.kind in _PROGRAMS and item.source not in self._words:
+                is_shown = library.matching([item], self._search, self._words)
+                self._words[item.source] = library.searched(library.credits_of(item.source))
+                found += [] if is_shown else library.matching([item], self._search, self._words)
+        self.items = [*self.items, *found] if found else self.items
+        self._changes += bool(found) or not self._unread
 
     def _read_credits(self) -> None:
         deadline = time.monotonic() + _SLICE
@@ -203,12 +223,12 @@ class OpenView(RowsView):
         }
         canvas.button_row((20, 48, 147, 32), 154.5, lists | place_buttons(self._enter))
         canvas.text(canvas.shortened(self._heading, 17, 480, keep_end=True), 26, 109, 17, WHITE)
-        is_searching = self._search and self._walk
+        is_searching = self._search and (self._walk or self._unread)
         canvas.text(f"{self.count():,}{'...' if is_searching else ''}", 590, 109, 15, FAINT, align=1)
         canvas.field((604, 92, 336, 34), "Find", self._search, "type a name or a path")
         self.draw_rows(canvas)
         if not self.items and not is_searching:
-            advice = "No name here or below has that in it. Enter opens a full path."
+            advice = "No name, publisher or year here or below has that in it. Enter opens a full path."
             canvas.text(advice if self._search else "Nothing yet.", *self.area.center, 17, FAINT, align=0.5)
 
     def draw_row(self, canvas: Canvas, index: int, box: FRect) -> None:

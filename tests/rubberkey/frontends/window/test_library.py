@@ -12,6 +12,7 @@ from rubberkey.errors import Error
 from rubberkey.frontends.cli.thumbnail import make_thumbnail
 from rubberkey.player import thumbnails
 from rubberkey.player.thumbnails import Thumbnails
+from tests.media import samples
 from tests.rubberkey.frontends.window.desktop import until
 
 
@@ -89,6 +90,15 @@ def test_a_search_takes_words_in_any_order_and_goes_into_folders(player):
     player.tap("f2", *"pac", "space", *"jet")
     player.wait()
     assert names(player) == ["Jet Pac.tap", "Pac Jet (128).tzx"]
+
+
+def test_a_search_finds_a_tapes_title_publisher_and_year(player):
+    (player.home / "a").mkdir()
+    for name, year in ("x.tzx", b"1984"), ("a/y.tzx", b"1984"), ("z.tzx", b"1985"):
+        info = samples.archive({0: b"Puffin", 1: b"Acme", 3: year})
+        (player.home / name).write_bytes(samples.tzx(info, *map(samples.standard, samples.PUFFIN)))
+    player.tap("f2", *"acme", "space", *"1984", "space", *"puff")
+    until(lambda: player.wait(1) or sorted(names(player)) == ["x.tzx", "y.tzx"])
 
 
 def test_only_what_is_in_sight_is_looked_at_in_a_large_folder(player):
