@@ -1,6 +1,7 @@
 """Disk images, put together from the formats' descriptions."""
 
 import struct
+from binascii import crc_hqx
 
 
 def blank_plus3(formatted=True):
@@ -30,3 +31,19 @@ def scl(*files):
         image += struct.pack("<8scHHB", name.ljust(8), kind, first, second, len(body) // 256)
     image += b"".join(bodies)
     return image + struct.pack("<I", sum(image))
+
+
+def udi(*fields, is_fm=False):
+    """One track. Each field is its mark and bytes, and whether its CRC is good. The file's own is not."""
+    track, clocks, sync = b"", 0, b"" if is_fm else b"\xa1" * 3
+    for field, is_good in fields:
+        track += b"\xff" * 20 + bytes(6)
+        clocks |= (1 if is_fm else 7) << len(track)
+        track += sync + field + (crc_hqx(sync + field, 0xFFFF) ^ (not is_good)).to_bytes(2)
+    body = struct.pack("<BH", is_fm, 3128) + track.ljust(3128, b"\xff") + clocks.to_bytes(391, "little")
+    return struct.pack("<4sI8x", b"UDI!", 16 + len(body)) + body + bytes(4)
+
+
+def fdi(flags, data):
+    """One track, whose one sector is number 1, of 256 bytes."""
+    return b"FDI\0" + struct.pack("<5HI2xB5BH", 1, 1, 0, 28, 0, 0, 1, 0, 0, 1, 1, flags, 0) + data

@@ -12,6 +12,7 @@ from typing import IO, TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from rubberkey_media import foreign, formats, limits, rzx
+from rubberkey_media.disk import hobeta
 from rubberkey_media.errors import MediaError
 from rubberkey_media.messages import printable, some
 from rubberkey_media.tape.wav import is_wav
@@ -33,6 +34,8 @@ DEEPEST = 3
 _MOST_SNIFFED = 20
 Picker = Callable[["ZipFile", str], str | None]  # given a zip and its program, another of its files
 _members: WeakKeyDictionary["ZipFile", dict[str, "ZipInfo"]] = WeakKeyDictionary()
+_sets: WeakKeyDictionary["ZipFile", dict[str, list[str]]] = WeakKeyDictionary()
+_DISK_FILES, _DISK_BYTES = 128, 2544 * 256  # what TR-DOS has room for
 
 
 class _NotThere(Exception):
@@ -72,7 +75,7 @@ def unpack(
                     if not name:
                         raise _NotThere
                 label = f"{label}/{printable(name)}"
-                data = read_member(archive, name)
+                data = read_program(archive, name)
         elif kind := next((kind for kind, (sign, _) in _PACKERS.items() if re.match(sign, start)), None):
             with unpacking(f"the {kind} file"), import_module(_PACKERS[kind][1]).open(file) as packed:
                 data = read_bounded(packed)
@@ -181,9 +184,37 @@ def read_member(archive: "ZipFile", name: str) -> bytes:
         return read_bounded(file)
 
 
+def read_program(archive: "ZipFile", name: str) -> bytes:
+    """A member's bytes or, for a Hobeta program that has other files with it, a .scl of them all."""
+    if others := _hobeta_sets(archive).get(name):
+        return hobeta.joined({each: read_member(archive, each) for each in (name, *others)})
+    return read_member(archive, name)
+
+
+def _hobeta_sets(archive: "ZipFile") -> dict[str, list[str]]:
+    """Each Hobeta program, with the files of its folder that it may load, if they would fit on a disk.
+
+    `boot` takes them all. Without that, each BASIC program is its own, and takes those of other types.
+    """
+    if archive not in _sets:
+        folders: dict[PurePosixPath, list[str]] = {}
+        for name in filter(hobeta.is_named_as, visible_names(archive)):
+            folders.setdefault(PurePosixPath(_as_path(name)).parent, []).append(name)
+        found = _sets[archive] = {}
+        for names in folders.values():
+            size = sum(members(archive)[name].file_size - hobeta.HEADER for name in names)
+            if len(names) <= _DISK_FILES and size <= _DISK_BYTES:
+                programs = [name for name in names if formats.extension_of(name) == hobeta.PROGRAM]
+                boots = [name for name in programs if PurePosixPath(_as_path(name)).stem.lower() == "boot"]
+                firsts = boots[:1] or programs
+                found |= {first: [name for name in names if name not in firsts] for first in firsts}
+    return _sets[archive]
+
+
 def program_names(archive: "ZipFile") -> list[str]:
     """Programs by their names or, failing that, by content. A picture counts only if it is all there is."""
-    names = visible_names(archive)
+    loaded = {name for others in _hobeta_sets(archive).values() for name in others}
+    names = [name for name in visible_names(archive) if name not in loaded]
     kinds = {name: formats.extension_of(unpacked_name(name)) for name in names}
     screens = [name for name in names if kinds[name] == ".scr"]
     found = [name for name in names if kinds[name] in (*PROGRAM_EXTENSIONS, ".zip") and kinds[name] != ".scr"]

@@ -272,7 +272,7 @@ def around(source: str | os.PathLike[str]) -> tuple[Path, Shelf, str]:
 
     def read(name: str) -> bytes:
         with holder.open("rb") as file, archives.opened_zip(file) as archive:
-            return archives.read_member(archive, name)
+            return archives.read_program(archive, name)
 
     if holder != path:
         with suppress(MediaError, OSError), holder.open("rb") as file, archives.opened_zip(file) as archive:

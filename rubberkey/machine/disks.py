@@ -14,7 +14,7 @@ from rubberkey_media.disk import dsk, trdos
 from rubberkey_media.disk.disk import PLUS_3, TR_DOS, Disk, Sector, Tracks
 from rubberkey_media.errors import MediaError
 from rubberkey_ula.devices import beta, upd765, wd1793
-from rubberkey_ula.drive import CAPACITY, FM, MOST_SECTORS, Drive, SectorEntry
+from rubberkey_ula.drive import CAPACITY, MOST_SECTORS, Drive, SectorEntry
 from rubberkey_ula.models import MODELS, Model
 from rubberkey_ula.paging import PAGE, rom_place
 
@@ -70,7 +70,9 @@ def insert(machine: Machine, disk: Disk | None, rom: bytes = b"", number: int = 
     for (cylinder, side), sectors in disk.tracks.items():
         track = drive.tracks[2 * cylinder + side]
         track.count = len(sectors)
-        for index, sector in enumerate(sectors):
+        # A controller takes a track's density from its first sector, so one with both begins in MFM.
+        first = next((index for index, sector in enumerate(sectors) if not sector.is_fm), 0)
+        for index, sector in enumerate(sectors[first:] + sectors[:first]):
             track.sectors[index] = SectorEntry(*sector[:4], sector.faults, len(data), len(sector.data))
             data += sector.data
     memoryview(drive.data).cast("B")[: len(data)] = data
@@ -112,7 +114,7 @@ def in_drive(machine: Machine, number: int = A) -> Disk | None:
     data = memoryview(drive.data).cast("B")
     tracks: Tracks = {
         divmod(place, 2): tuple(
-            Sector(s.c, s.h, s.r, s.n, bytes(data[s.start :][: s.length]), s.faults & ~FM)
+            Sector(s.c, s.h, s.r, s.n, bytes(data[s.start :][: s.length]), s.faults)
             for s in track.sectors[: track.count]
         )
         for place, track in enumerate(drive.tracks)

@@ -1,16 +1,18 @@
 """FDI, UDI and Hobeta, and the media that are refused by name."""
 
 import gzip
+import io
 import struct
+import zipfile
 from dataclasses import replace
 
 import pytest
 
-from rubberkey_media import formats
+from rubberkey_media import archives, formats
 from rubberkey_media.disk import catalogue
-from rubberkey_media.disk.disk import Disk, Sector
+from rubberkey_media.disk.disk import BAD_ID, FM, Disk, Sector
 from rubberkey_media.errors import MediaError
-from tests.disk_images import blank_plus3
+from tests.disk_images import blank_plus3, extended, udi
 from tests.support import PROJECT
 
 CASES = PROJECT / "tests/cases/files"
@@ -144,3 +146,67 @@ def test_data_between_the_sectors_gets_a_warning(monkeypatch):
     monkeypatch.setattr("rubberkey_media.disk.udi._GAP", b"k")
     (said,) = formats.read(formats.write(PROTECTED, ".udi")[0]).warnings
     assert said.startswith("cylinder 0 has data between its sectors")
+
+
+def test_a_dsks_recording_mode():
+    image = bytearray(extended((0, 0, 1, 0, 0, 0, bytes(128))))
+    for mode in 2, 0, 1:
+        image[0x113] = mode
+        assert formats.read(bytes(image)).tracks[0, 0][0].is_fm == (mode == 1)
+    written, losses = formats.write(formats.read(bytes(image)), ".dsk")
+    assert (written[0x113], losses) == (1, [])
+
+
+def test_a_udis_track_in_fm():
+    disk = formats.read(udi((b"\xfe\0\0\1\0", True), (b"\xfb" + b"a" * 128, True), is_fm=True))
+    assert disk.tracks == {(0, 0): (Sector(0, 0, 1, 0, b"a" * 128, FM),)}
+    assert formats.write(disk, ".udi")[0][16:19] == struct.pack("<BH", 1, 3125)
+
+
+@pytest.mark.parametrize("count", [16, 3], ids=["all", "mixed"])
+def test_only_a_udi_keeps_tr_dos_tracks_in_fm(count):
+    usual = formats.read(case("blank.trd.gz"))
+    track = tuple(sector._replace(faults=FM * (sector.r <= count)) for sector in usual.tracks[5, 0])
+    disk = replace(usual, tracks=usual.tracks | {(5, 0): track})
+    assert formats.lossless_extension(disk) == ".udi"
+    again = formats.read(formats.write(disk, ".udi")[0])
+    assert (again, again.warnings) == (disk, ())
+    for extension in ".trd", ".scl", ".fdi":
+        (loss,) = formats.write(disk, extension)[1]
+        assert ".udi keeps all" in loss
+
+
+def test_a_dsk_cannot_hold_both_densities_on_one_track():
+    track = Sector(0, 0, 1, 0, bytes(128), FM), Sector(0, 0, 2, 0, bytes(128), BAD_ID)
+    assert "becomes all MFM" in formats.write(Disk("plus3", {(0, 0): track}), ".dsk")[1][0]
+
+
+def zipped(files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return file
+
+
+@pytest.mark.parametrize(
+    ("names", "programs", "count"),
+    [
+        ("a.$C b.$b c.$W", "b.$b", 3),
+        ("a.$B boot.$B c.$C", "boot.$B", 3),
+        ("a.$B b.$B c.$C", "a.$B b.$B", 2),
+        ("x/a.$B y/c.$C", "x/a.$B y/c.$C", 1),
+    ],
+)
+def test_zipped_hobeta_files_share_a_disk(names, programs, count):
+    file = zipped({name: case("hello.$B" if name[-1] in "bB" else "table.$C") for name in names.split()})
+    assert archives.program_names(zipfile.ZipFile(file)) == programs.split()
+    file.seek(0)
+    disk = formats.read(*archives.unpack(file, "g.zip", programs.split()[0], "g.zip"))
+    assert len(catalogue.files_on(disk)) == count and not disk.warnings
+
+
+def test_a_cut_hobeta_file_among_others_is_named():
+    file = zipped({"a.$B": case("hello.$B"), "t.$C": case("table.$C")[:100]})
+    file.seek(0)
+    with pytest.raises(MediaError, match=r"t\.\$C: the file is cut short"):
+        archives.unpack(file, "g.zip", None, "g.zip")

@@ -7,12 +7,13 @@ import pytest
 from rubberkey import Spectrum
 from rubberkey.engine.inputs import InsertDisk
 from rubberkey.machine import disks
+from rubberkey_media import formats
 from rubberkey_media.disk.disk import BAD_DATA, BAD_ID, PLUS_3, TR_DOS, Disk, Sector
-from tests.disk_images import blank_plus3, extended, scl
+from tests.disk_images import blank_plus3, extended, fdi, scl, udi
 from tests.rig import FOREVER, everything, out, read_port, rig, start
 from tests.rubberkey.api.test_disks import need
 from tests.support import PROJECT, program
-from tests.ula.test_disk_controllers import PATTERN, ask, plus_3
+from tests.ula.test_disk_controllers import CONVERSE, PATTERN, ask, plus_3
 
 
 def probe(zx, name, folder):
@@ -77,6 +78,28 @@ def test_a_track_in_fm_is_found_only_in_fm():
     ask(zx, "0d 00 00 01 1b 55", bytes((0, 0, 1, 0)))
     assert ask(zx, "06 00 00 00 01 00 01 1b 80")[:-4] == b"\x55" * 128 + b"\x40\x80\0"
     assert ask(zx, "4a 00")[:2] == b"\x40\x01"
+
+
+def test_a_track_in_fm_stays_so_in_a_dsk(tmp_path):
+    zx = plus_3(blank_plus3())
+    ask(zx, "0d 00 00 01 1b 55", bytes((0, 0, 1, 0)))
+    zx.disk.save(tmp_path / "fm.dsk")
+    zx = plus_3(tmp_path / "fm.dsk")
+    assert ask(zx, "06 00 00 00 01 00 01 1b 80")[:128] == b"\x55" * 128
+    assert ask(zx, "4a 00")[:2] == b"\x40\x01"
+
+
+@pytest.mark.parametrize("drive", ["a", "b"])
+def test_a_sweep_undoes_writes_to_a_disk(drive):
+    zx, unit = plus_3(blank_plus3()), "ab".index(drive)
+    zx.disk.insert(blank_plus3(), drive)
+    read, write = (bytes([command, unit, 0, 0, 1, 2, 1, 0x2A, 0xFF]) for command in (0x46, 0x45))
+    sent = read + write + PATTERN + read
+    zx.memory[0x9000 : 0x9000 + len(sent)] = sent
+    # Three commands, and then B and C are the sector's first byte before the write and after it.
+    start(zx, CONVERSE + "c9" + "cd 00 80" * 3 + "3a 00 a0  47  3a 0e a2  4f  c9")
+    sweep = zx.sweep(0x8024, hl=0x9000, de=0xA000, ix=range(40))
+    assert (sweep.registers.bc == 0xE500).all()
 
 
 @pytest.mark.parametrize(("times", "least"), [("af 03", 200), ("af ff", 508 + 200)])
@@ -201,6 +224,30 @@ def test_bad_crcs(fault, length, status):
     beta = Beta(fault)
     beta.put(0x5F, 1)
     assert (len(beta.obey(0x80)), beta.get(0x1F)) == (length, status)
+
+
+_ID, _DATA = b"\xfe\0\0\1\1", b"\xfb" + PATTERN[:256]
+
+
+@pytest.mark.parametrize(
+    ("image", "length", "status"),
+    [
+        pytest.param(fdi(0x02, PATTERN), 256, 0, id="fdi good"),
+        pytest.param(fdi(0x00, PATTERN), 256, 0x08, id="fdi bad data"),
+        pytest.param(fdi(0x40, b""), 0, 0x10, id="fdi no data"),
+        pytest.param(udi((_ID, True), (_DATA, True)), 256, 0, id="udi good"),
+        pytest.param(udi((_ID, True), (_DATA, False)), 256, 0x08, id="udi bad data"),
+        pytest.param(udi((_ID, True)), 0, 0x10, id="udi no data"),
+        pytest.param(udi((_ID, False), (_DATA, True)), 0, 0x18, id="udi bad id"),
+        pytest.param(udi((_ID, False), (_DATA, False)), 0, 0x18, id="udi both bad"),
+        pytest.param(udi((_ID, True), (_DATA, True), is_fm=True), 0, 0x10, id="udi fm"),
+    ],
+)
+def test_an_images_faults_reach_the_program(image, length, status):
+    beta = Beta()
+    beta.zx._engine.apply(InsertDisk(formats.read(image), ROM))
+    beta.put(0x5F, 1)
+    assert (beta.obey(0x80), beta.get(0x1F)) == (PATTERN[:length], status)
 
 
 @pytest.mark.parametrize(("system", "other", "sync"), [(0x3C, 0x5C, "f5 f5 f5"), (0x5C, 0x3C, "")])

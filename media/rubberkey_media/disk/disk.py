@@ -9,6 +9,7 @@ from rubberkey_media.errors import MediaError
 PLUS_3, TR_DOS = "plus3", "pentagon"  # the model whose drive it is for
 # A sector's faults. Bad data has the bit of a bad ID too, as the uPD765 reports it.
 BAD_ID, BAD_DATA, NO_DATA, DELETED = 0x0020, 0x2020, 0x0101, 0x4000
+FM = 0x10000  # beside those: it is written in single density
 
 
 class Sector(NamedTuple):
@@ -17,11 +18,15 @@ class Sector(NamedTuple):
     r: int
     n: int
     data: bytes  # several readings, one after another, if it is weak
-    faults: int = 0  # the uPD765's status register 1, with register 2 above that
+    faults: int = 0  # the uPD765's status register 1, with register 2 above that, and then `FM`
 
     @property
     def has_bad_data(self) -> bool:
         return self.faults & BAD_DATA == BAD_DATA
+
+    @property
+    def is_fm(self) -> bool:
+        return bool(self.faults & FM)
 
     @property
     def lacks_data(self) -> bool:

@@ -5,13 +5,14 @@ from itertools import product
 
 from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor
-from rubberkey_media.disk.disk import PLUS_3, Disk, Sector, Tracks
+from rubberkey_media.disk.disk import FM, PLUS_3, Disk, Sector, Tracks
 from rubberkey_media.errors import MediaError
 
 _STANDARD, _EXTENDED = b"MV - CPC", b"EXTENDED"  # tools differ on the words after these
 _TRACK = b"Track-Info"
 _PAGE, _SIZES_AT, _SECTORS_AT = 256, 0x34, 0x18
 _GAP, _FILLER = 0x2A, 0xE5
+_MODE_AT, _FM_MODE = 0x13, 1  # in the extended form; 0 is unknown, and 2 is MFM
 _SIDES = b"\1", b"\2", b"\x81", b"\x82"
 
 
@@ -51,12 +52,13 @@ def _sectors(track: bytes, is_extended: bool) -> tuple[Sector, ...]:
     if count > limits.TRACK_SECTORS:
         raise MediaError(f"a track has more than {limits.TRACK_SECTORS} sectors")
     entries, body = Cursor(track, _SECTORS_AT, "a track"), Cursor(track, _header_size(count))
-    sectors = []
+    sectors, density = [], FM if is_extended and track[_MODE_AT] == _FM_MODE else 0
     for _ in range(count):
         c, h, r, n, faults, length = entries.fields("4B2H")
         # In the standard form all are stored at the track's size, of which an 8K sector has 6K.
         stored = body.up_to(length if is_extended else min(128 << min(size_code, 6), 0x1800))
-        sectors.append(Sector(c, h, r, n, stored if is_extended else stored[: 128 << min(n, 6)], faults))
+        data = stored if is_extended else stored[: 128 << min(n, 6)]
+        sectors.append(Sector(c, h, r, n, data, faults | density))
     return tuple(sectors)
 
 
@@ -73,14 +75,17 @@ def write(disk: Disk) -> tuple[bytes, list[str]]:
     title = b"EXTENDED CPC DSK File\r\nDisk-Info\r\n"
     header = struct.pack("<34s14sBB2x", title, b"Rubberkey", cylinders, disk.sides)
     sizes = bytes(len(track) // _PAGE for track in tracks)
-    return (header + sizes).ljust(_PAGE, b"\0") + b"".join(tracks), []
+    is_mixed = any(len({sector.is_fm for sector in track}) > 1 for track in disk.tracks.values())
+    losses = ["a track with both FM and MFM becomes all MFM; a .szx keeps it"] * is_mixed
+    return (header + sizes).ljust(_PAGE, b"\0") + b"".join(tracks), losses
 
 
 def _track(cylinder: int, side: int, sectors: tuple[Sector, ...]) -> bytes:
     if not sectors:
         return b""
-    header = struct.pack("<16sBB2x", _TRACK + b"\r\n", cylinder, side)
+    mode = _FM_MODE if all(each.is_fm for each in sectors) else 0
+    header = struct.pack("<16sBBxB", _TRACK + b"\r\n", cylinder, side, mode)
     header += bytes([sectors[0].n, len(sectors), _GAP, _FILLER])
-    header += b"".join(struct.pack("<4B2H", *each[:4], each.faults, len(each.data)) for each in sectors)
+    header += b"".join(struct.pack("<4B2H", *each[:4], each.faults & ~FM, len(each.data)) for each in sectors)
     track = header.ljust(_header_size(len(sectors)), b"\0") + b"".join(each.data for each in sectors)
     return track + bytes(-len(track) % _PAGE)

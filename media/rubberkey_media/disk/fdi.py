@@ -8,6 +8,7 @@ from rubberkey_media.cursor import Cursor
 from rubberkey_media.disk.disk import (
     BAD_DATA,
     DELETED,
+    FM,
     NO_DATA,
     Disk,
     Sector,
@@ -81,8 +82,10 @@ def write(disk: Disk) -> tuple[bytes, list[str]]:
             flags, size = _flags(sector), 0 if sector.lacks_data else sector_size(sector.n)
             entries += struct.pack("<" + _SECTOR, *sector[:4], flags, len(body) - track_at)
             body += sector.data[:size].ljust(size, b"\0")
-            is_whole &= len(sector.data) <= size and _faults(flags, sector.n) == sector.faults
+            is_whole &= len(sector.data) <= size and _faults(flags, sector.n) == sector.faults & ~FM
     comment_at = len(SIGNATURES[0]) + struct.calcsize(_HEADER) + len(entries)
     header = struct.pack("<" + _HEADER, cylinders, disk.sides, comment_at, comment_at + 1, 0)
     losses = [] if is_whole else ["weak sectors and IDs with bad checksums become good ones; .udi keeps all"]
+    if any(sector.is_fm for track in disk.tracks.values() for sector in track):
+        losses.append("tracks in FM become MFM; .udi keeps all")
     return SIGNATURES[0] + header + entries + b"\0" + body, losses

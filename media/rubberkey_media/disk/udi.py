@@ -13,6 +13,7 @@ from rubberkey_media.disk.disk import (
     BAD_DATA,
     BAD_ID,
     DELETED,
+    FM,
     NO_DATA,
     Disk,
     Sector,
@@ -32,6 +33,7 @@ _ID_MARK, _DATA_MARK, _DELETED_MARK = 0xFE, 0xFB, 0xF8
 _ID_BYTES = 7  # with its mark and checksum
 _REACH = 100  # bytes from an ID within which its data begins
 _TURN, _GAP, _LEAD = 6250, b"\x4e", bytes(12)
+_FM_GAP = b"\xff"  # in FM a turn, a lead and the gap after an ID have half as many bytes
 _FILLERS, _MOST_NOISE = b"\x4e\0\xff\xfc", 4  # the last marks the index hole
 _FIRST_GAP, _GAP_AFTER_ID, _LONGEST_GAP = 10, 22, 60
 
@@ -77,7 +79,7 @@ def _next_track(cursor: Cursor, name: str) -> _Track:
     if kind & _MIXED:
         _bits(cursor, length)  # which bytes are FM, as their marks show too
     weak = _bits(cursor, length) if kind & _WEAK else np.zeros(length, bool)
-    return _Track(data, marked, weak)
+    return _Track(kind & ~_WEAK, data, marked, weak)
 
 
 def _bits(cursor: Cursor, count: int) -> NDArray[np.bool_]:
@@ -86,7 +88,8 @@ def _bits(cursor: Cursor, count: int) -> NDArray[np.bool_]:
 
 
 class _Track:
-    def __init__(self, data: bytes, marked: NDArray[np.bool_], weak: NDArray[np.bool_]) -> None:
+    def __init__(self, kind: int, data: bytes, marked: NDArray[np.bool_], weak: NDArray[np.bool_]) -> None:
+        self._kind = kind
         self._bytes, self._marked, self._weak = np.frombuffer(data, np.uint8), marked, weak
         self._after_sync = np.roll(marked & (self._bytes == _SYNC[0]), 1)
         self._in_gap = ~marked
@@ -105,7 +108,9 @@ class _Track:
         found = []
         for at, following in zip(ids, [*ids[1:], *(first + turn for first in ids[:1])], strict=True):
             field, is_good = self._field(at, _ID_BYTES)
-            sector = Sector(field[1], field[2], field[3], field[4], b"", 0 if is_good else BAD_ID)
+            is_fm = self._kind == _FM or (self._kind == _MIXED and not self._after_sync[at])
+            faults = (0 if is_good else BAD_ID) | (FM if is_fm else 0)
+            sector = Sector(field[1], field[2], field[3], field[4], b"", faults)
             start = next(iter(starts[bisect_right(starts, at) :][:1]), following)
             if start < min(following, at + _REACH):
                 found.append(self._with_data(sector, start % turn))
@@ -126,6 +131,7 @@ class _Track:
     def _with_data(self, sector: Sector, at: int) -> Sector:
         size = sector_size(sector.n)
         field, is_good = self._field(at, size + 3)
+        is_good |= bool(sector.faults & BAD_ID)  # a controller gets no further, and BAD_DATA would hide that
         data, faults = field[1:-2], (0 if is_good else BAD_DATA) | (DELETED if field[0] < 0xFA else 0)
         weak = self._weak.take(np.arange(at + 1, at + 1 + size), mode="wrap")
         if weak.any():  # a second reading, in which those bytes differ
@@ -144,30 +150,41 @@ def write(disk: Disk) -> tuple[bytes, list[str]]:
 
 def _stored(sectors: tuple[Sector, ...]) -> bytes:
     """A track, with gaps as wide as one turn has room for."""
-    track, marked, weak = bytearray(_GAP * _FIRST_GAP), 0, 0
+    densities = {sector.is_fm for sector in sectors}
+    kind = _MIXED if len(densities) > 1 else _FM if True in densities else _MFM
+    turn, filler = (_TURN // 2, _FM_GAP) if kind == _FM else (_TURN, _GAP)
+    track, marked, in_fm, weak = bytearray(filler * _FIRST_GAP), 0, 0, 0
 
-    def add(mark: int, content: bytes, is_bad: bool, gap: int) -> None:
-        nonlocal marked
-        field = _SYNC + bytes([mark]) + content
-        marked |= 0b111 << len(track) + len(_LEAD)
-        track.extend(_LEAD + field + (crc_hqx(field, 0xFFFF) ^ is_bad).to_bytes(2) + _GAP * gap)
+    def add(is_fm: bool, mark: int, content: bytes, is_bad: bool, gap: int) -> int:
+        """Gives the place of the content."""
+        nonlocal marked, in_fm
+        lead, sync, begin = _LEAD[: len(_LEAD) >> is_fm], b"" if is_fm else _SYNC, len(track)
+        field = sync + bytes([mark]) + content
+        marked |= (0b1 if is_fm else 0b111) << begin + len(lead)
+        track.extend(lead + field + (crc_hqx(field, 0xFFFF) ^ is_bad).to_bytes(2))
+        track.extend((_FM_GAP if is_fm else _GAP) * gap)
+        in_fm |= (1 << len(track)) - (1 << begin) if is_fm else 0
+        return begin + len(lead) + len(sync) + 1
 
-    framing = 2 * (len(_LEAD) + len(_SYNC)) + _ID_BYTES + _GAP_AFTER_ID + 3
-    room = _TURN - _FIRST_GAP - sum(framing + sector_size(sector.n) for sector in sectors)
+    before_marks = len(_LEAD) if kind == _FM else 2 * (len(_LEAD) + len(_SYNC))
+    framing = before_marks + _ID_BYTES + (_GAP_AFTER_ID >> (kind == _FM)) + 3
+    room = turn - _FIRST_GAP - sum(framing + sector_size(sector.n) for sector in sectors)
     gap = min(max(room // max(len(sectors), 1), 1), _LONGEST_GAP)
     for sector in sectors:
-        add(_ID_MARK, bytes(sector[:4]), sector.faults & BAD_DATA == BAD_ID, _GAP_AFTER_ID)
+        is_fm, size = sector.is_fm, sector_size(sector.n)
+        add(is_fm, _ID_MARK, bytes(sector[:4]), sector.faults & BAD_DATA == BAD_ID, _GAP_AFTER_ID >> is_fm)
         if not sector.lacks_data:
-            size, start = sector_size(sector.n), len(track) + len(_LEAD) + len(_SYNC) + 1
             data, again = sector.data[:size].ljust(size, b"\0"), sector.data[size : 2 * size]
+            mark = _DELETED_MARK if sector.faults & DELETED else _DATA_MARK
+            start = add(is_fm, mark, data, sector.has_bad_data, gap)
             if len(again) == size and len(sector.data) % size == 0:
                 weak |= sum(1 << at for at in range(size) if data[at] != again[at]) << start
-            add(_DELETED_MARK if sector.faults & DELETED else _DATA_MARK, data, sector.has_bad_data, gap)
-    length = max(len(track), _TURN)
+    length = max(len(track), turn)
     if length > 0xFFFF:
         raise MediaError("a track is too long for a .udi")
-    maps = b"".join(bits.to_bytes((length + 7) // 8, "little") for bits in [marked, weak][: 1 + bool(weak)])
-    return struct.pack("<BH", _WEAK if weak else _MFM, length) + track.ljust(length, _GAP) + maps
+    bitmaps = [marked] + [in_fm] * (kind == _MIXED) + [weak] * bool(weak)
+    maps = b"".join(bits.to_bytes((length + 7) // 8, "little") for bits in bitmaps)
+    return struct.pack("<BH", kind | (_WEAK if weak else 0), length) + track.ljust(length, filler) + maps
 
 
 def _checksum(data: bytes) -> bytes:

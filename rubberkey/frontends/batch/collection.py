@@ -143,7 +143,7 @@ def _read(path: Path) -> bytes:
 
 def _read_member(archive: ZipFile, name: str) -> bytes:
     with archives.unpacking("the zip"):
-        return archives.read_member(archive, name)
+        return archives.read_program(archive, name)
 
 
 def _in_memory(found: Found) -> IO[bytes]:
