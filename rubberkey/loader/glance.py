@@ -33,13 +33,14 @@ def glance(data: bytes, name: str) -> Glance:
         if len(data) <= LARGEST and (extension in _OF_BLOCKS or formats.kind_of(extension) == "a disk"):
             value = formats.READERS[extension](data)
             if isinstance(value, Tape):
-                return Glance("tape", titles.on_tape(value), _is_data_tape(value))
+                return Glance("tape", titles.on_tape(value), is_data_tape(value))
             if isinstance(value, Disk):
                 return Glance("disk", is_data=not catalogue.can_start(value))
     return Glance()
 
 
-def _is_data_tape(tape: Tape) -> bool:
+def is_data_tape(tape: Tape) -> bool:
+    """Whether no header on it starts a program."""
     header = next((block.header for block in tape.blocks if block.header), None)
     if any(tape_hints.files_of(tape, PROGRAM)) or (header and tape_hints.starts_itself(header)):
         return False

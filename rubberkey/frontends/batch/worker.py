@@ -21,8 +21,9 @@ from rubberkey.errors import Error, Failure, MediaWarning, Timeout, blaming
 from rubberkey.files import opening
 from rubberkey.frontends.batch.jobs import LACKED_ROM, Job, Result
 from rubberkey.frontends.batch.unrunnable import UNRUNNABLE, kind_of
-from rubberkey.loader import sides
+from rubberkey.loader import sides, tape_hints
 from rubberkey.loader.chooser import choose_loaded
+from rubberkey.loader.glance import is_data_tape
 from rubberkey.loader.missing_hardware import missed
 from rubberkey.ocr.screen_text import readable_text
 from rubberkey_media import screen
@@ -31,6 +32,7 @@ from rubberkey_media.disk.disk import Disk
 from rubberkey_media.listing import convert
 from rubberkey_media.messages import printable
 from rubberkey_media.rzx import Recording
+from rubberkey_media.tape.block import CODE
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.models import DEFAULT_MODEL, MODELS
 
@@ -104,6 +106,9 @@ def _run(job: Job, opened: opening.Opened, so_far: Result) -> Result:
         result.report = str(report)
     if crash := status.crash(engine):
         result.status, result.cause = "error", crash.sentence
+    # Only a run can tell, as the ROM also takes a header that a protection has made too long.
+    if (result.status != "ok" or report) and ".bas" not in result.files and _has_only_data(opened):
+        raise Error("the tape has no program or code for LOAD to start with; it holds only data")
     if status.is_blank(machine):
         result.warnings.append("the screen is blank")
     result.warnings += [f"it writes to {each.title}, which is not there" for each in missed(machine)]
@@ -115,6 +120,11 @@ def _run(job: Job, opened: opening.Opened, so_far: Result) -> Result:
     if result.shows == status.ANIMATION:
         result.animation = _animation(zx)
     return result
+
+
+def _has_only_data(opened: opening.Opened) -> bool:
+    tape = opened.value
+    return isinstance(tape, Tape) and is_data_tape(tape) and not any(tape_hints.files_of(tape, CODE))
 
 
 def _animation(zx: Spectrum) -> bytes:

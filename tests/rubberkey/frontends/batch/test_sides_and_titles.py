@@ -2,12 +2,16 @@ import json
 import zipfile
 from html.parser import HTMLParser
 
+from rubberkey.frontends.batch.collection import Collection
 from rubberkey.frontends.batch.jobs import BatchOptions, Facts
 from rubberkey.frontends.batch.run import run_batch
 from rubberkey.frontends.batch.worker import examine
+from rubberkey_media import formats
+from rubberkey_media.disk import catalogue
 from tests import sides
 from tests.media import samples
 from tests.rubberkey.frontends.batch.helpers import blocks, rows, tape, write
+from tests.support import PROJECT
 
 
 def batch(folder, monkeypatch):
@@ -52,3 +56,20 @@ def test_credits_stay_text_in_the_gallery(tmp_path, monkeypatch):
     card = dict(dict(tags)["article"])
     assert (card["data-title"], card["data-publisher"], card["data-model"]) == (title, publisher, "48K")
     assert {title, publisher} <= {*texts} and [name for name, _ in tags].count("img") == 1
+
+
+def test_a_lone_side_of_turbo_data_is_refused(tmp_path, monkeypatch):
+    level = samples.turbo(samples.block(0x88, bytes(50)), timing=(2168, 667, 735, 400, 800, 3223))
+    write(tmp_path, {"in/levels.tzx": samples.tzx(level)})
+    (row,) = batch(tmp_path, monkeypatch)[1].values()
+    assert (row["status"], row["model"], row["files"]) == ("refused", None, [])
+    assert "only data" in row["cause"]
+
+
+def test_a_zip_of_hobeta_files_is_one_disk(tmp_path):
+    with zipfile.ZipFile(tmp_path / "g.zip", "w") as archive:
+        for name in "table.$C", "hello.$B":
+            archive.write(PROJECT / "tests/cases/files" / name, name)
+    ((path, data),) = ((found.path, found.read()) for found in Collection([str(tmp_path)], tmp_path / "out"))
+    assert path.endswith("g.zip/hello.$B")
+    assert [file.kind for file in catalogue.files_on(formats.read(data, path))] == ["program", "code"]
