@@ -81,12 +81,12 @@ def random_loop(rng, at, length, paged):
                 b"\x21" + word(11) + b"\x11\x00\x58\x01\x03\x00\xed\xb0",
                 b"\x21" + word(11) + b"\x11\x40\x58\x01\x30\x00\xed\xb8",  # long enough to be one copy
                 b"\x32" + (0x4000 + rng.randrange(6912)).to_bytes(2, "little"),
-                b"\x11\x50\x00\x1b\x7a\xb3\x20\xfb",  # a delay that is long enough to skip
                 b"\xd3\xfe",
                 b"\xdb\xff",
                 b"\xed\x5f\xe6\x17\x01\xfd\x7f\xed\x79" if paged else b"\xfb",
             ]
         ).replace(b"\xed\x5f\xe6\x38", b"\xed\x5f\xe6\x28")  # but not of (HL)
+    code += bytes.fromhex("11 50 00 1b 7a b3 20 fb")  # a delay that is long enough to skip
     code += bytes.fromhex("f3 f5 3e 40 ed 47 23 cb 47 3e be ed 47 f1 fb")  # a little snow
     return bytes(code + b"\xc3" + at.to_bytes(2, "little"))
 
