@@ -69,6 +69,7 @@ def _snapshot(snapshot: Snapshot) -> dict[str, Any]:
     extras = {
         "late timings": snapshot.late,
         "a Melodik AY": snapshot.melodik,
+        "a Kempston mouse": snapshot.mouse,
         "ULAplus": snapshot.palette,
         "a ROM of its own": snapshot.rom,
         "an Interface 2 cartridge": snapshot.cartridge,

@@ -15,6 +15,8 @@ from rubberkey.api.disk import DiskDrive
 from rubberkey.api.handle import around
 from rubberkey.api.labels import Labels
 from rubberkey.api.memory import Memory
+from rubberkey.api.mouse import Mouse
+from rubberkey.api.printer import Printer
 from rubberkey.api.registers import Registers
 from rubberkey.api.replay import Replay
 from rubberkey.api.screen import Screen
@@ -34,6 +36,7 @@ from rubberkey.machine.options import MachineOptions
 from rubberkey.machine.thread_guard import guard_class
 from rubberkey_media.formats import DISK_WRITERS, TAPE_WRITERS
 from rubberkey_media.lazy_numpy import NDArray, np
+from rubberkey_ula import hardware
 from rubberkey_ula.paging import PAGE
 from rubberkey_ula.sound import STEREO
 
@@ -53,6 +56,8 @@ class Spectrum(Debugging):
     disk: DiskDrive  # the disk drives
     labels: Labels  # the labels that have been loaded
     memory: Memory  # the 64K that the CPU sees
+    mouse: Mouse  # the Kempston mouse
+    printer: Printer  # the ZX Printer's paper
     registers: Registers  # the CPU's registers
     replay: Replay  # the .rzx recording that was loaded
     screen: Screen  # the picture, as pixels and as text
@@ -69,6 +74,8 @@ class Spectrum(Debugging):
         ay: str | Literal[False] | None = None,
         ulaplus: bool | None = None,
         real_time_disk: bool | None = None,
+        printer: bool | None = None,
+        mouse: bool | None = None,
     ) -> None:
         """Switch on. What is named holds for every load, and with no model it begins as a 48K.
 
@@ -81,11 +88,15 @@ class Spectrum(Debugging):
             ay: The sound chip add-on to fit, by its name, or False for none.
             ulaplus: Whether the ULAplus palette is fitted.
             real_time_disk: Whether the disk drives take as long as real ones.
+            printer: Whether the ZX Printer is fitted, as it usually is.
+            mouse: Whether a Kempston mouse is fitted.
 
         Raises:
             Error: The model is unknown, an add-on does not fit it, or its ROM cannot be found.
         """
-        options = MachineOptions(model, rom, issue, kempston, late, ay, ulaplus, real_time_disk)
+        options = MachineOptions(
+            model, rom, issue, kempston, late, ay, ulaplus, real_time_disk, printer, mouse
+        )
         engine = boot.switch_on(options.board())
         engine.options = options
         self.__setstate__(engine)
@@ -103,6 +114,8 @@ class Spectrum(Debugging):
         ay: str | Literal[False] | None = None,
         ulaplus: bool | None = None,
         real_time_disk: bool | None = None,
+        printer: bool | None = None,
+        mouse: bool | None = None,
         loader: str | None = None,
         seed: int | None = None,
         fast: bool = True,
@@ -122,6 +135,8 @@ class Spectrum(Debugging):
             ay: The sound chip add-on to fit, by its name, or False for none.
             ulaplus: Whether the ULAplus palette is fitted.
             real_time_disk: Whether the disk drives take as long as real ones.
+            printer: Whether the ZX Printer is fitted, as it usually is.
+            mouse: Whether a Kempston mouse is fitted.
             loader: "basic" for LOAD "", "code" for LOAD "" CODE, or "usr0" for a 128K's USR 0 mode. By
                 default it is chosen for the tape.
             seed: The seed for BASIC's RND, so that a program takes the same course each time.
@@ -139,7 +154,7 @@ class Spectrum(Debugging):
         address = None if address is None else whole_number("the address", address, 0xFFFF, lowest=PAGE)
         started = start(
             opening.checked(source),
-            MachineOptions(model, rom, issue, kempston, late, ay, ulaplus, real_time_disk),
+            MachineOptions(model, rom, issue, kempston, late, ay, ulaplus, real_time_disk, printer, mouse),
             LoadOptions(loader, seed, fast, dialect, address, load_timeout, richer=True, starts=True),
         )
         zx = around(started.engine, cls)
@@ -149,7 +164,7 @@ class Spectrum(Debugging):
     def __setstate__(self, engine: Engine) -> None:
         self._engine, self._machine, self.replay = engine, engine.machine, Replay(engine)
         engine.history.record_test(engine.machine)
-        self.disk = DiskDrive(engine)
+        self.disk, self.mouse, self.printer = DiskDrive(engine), Mouse(engine), Printer(engine)
         self.labels, self.memory, self.registers = Labels(engine), Memory(engine), Registers(engine)
         self.screen, self.tape, self.basic = Screen(engine), TapeDeck(engine), Basic(engine.machine)
 
@@ -298,6 +313,7 @@ class Spectrum(Debugging):
             if extension != ".szx":
                 warn(path, [szx_chunk.DISK_LOST] * any(drive.size for drive in disks.drives(machine)))
                 warn(path, [szx_chunk.SAVES_LOST] * bool(machine.saved))
+                warn(path, szx_chunk.device_losses(hardware.kept(machine.ula, machine.board)))
 
     def record(self, path: opening.Target) -> AbstractContextManager[None]:
         """Record whatever runs in a `with` block.

@@ -16,7 +16,7 @@ from rubberkey.core import (
     traps,
 )
 from rubberkey_ula import deck
-from rubberkey_ula.devices import Read, Write, WriteCycle, ulaplus
+from rubberkey_ula.devices import EndFrame, Read, Write, WriteCycle, ulaplus
 from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.logs import log_screen_write
 from rubberkey_ula.models import LONGEST_FRAME
@@ -54,6 +54,7 @@ class Bus(Cpu):
         ("statements", c_int64),
         ("row_reads", c_int64),  # of the keyboard, other than for BREAK
         ("writes_to", c_int64 * port_decoding.KINDS),  # each kind of hardware, fitted or not
+        ("mouse_reads", c_int64 * port_decoding.MOUSE_KINDS),  # likewise
         ("probe", POINTER(Probe)),  # set only while the instrumented core runs
         ("reader", loader_detection.Reader),
         ("playback", rzx_playback.Playback),
@@ -72,6 +73,7 @@ class Bus(Cpu):
     write_devices: Write  # from outside, in no time
     write_cycle: WriteCycle
     write_ula: Write
+    end_devices_frame: EndFrame
     SHORTCUTS = True  # whether loops may be skipped
 
     def locate(self, address: int) -> int:
@@ -166,6 +168,8 @@ class Bus(Cpu):
         if heard:
             deck.hear(tape, self.t - 1)
         value, reads = self.read_devices(self.ula, self.t - 1, port), 1
+        if rarely(port & 0xFF == port_decoding.MOUSE_PORT):
+            self.mouse_reads[port_decoding.part_of_mouse(port)] += 1
         if rarely(self.find_latch(self.ula, 0, port) == 0):
             self.deadline = 0  # it may page in a bank that snows
         if rarely(self.playback.state != rzx_playback.OFF):  # the devices have felt the read all the same

@@ -84,6 +84,7 @@ def _core(circuit: str, base: type[Core], title: str) -> type[Core]:
         write_devices=staticmethod(hardware.writer(circuit)),
         write_cycle=staticmethod(outlined(hardware.cycle_writer(circuit))),
         write_ula=staticmethod(hardware.ula_writer(circuit)),
+        end_devices_frame=staticmethod(hardware.frame_ender(circuit)),
         tell_devices=staticmethod(outlined(hardware.fetch_watcher(circuit))),
     )
 

@@ -47,6 +47,7 @@ class Core(Bus):
         timing = self.ula.timing
         while True:
             if self.t >= timing.frame:
+                self.end_devices_frame(self.ula)
                 frames.end_frame(self.ula)
                 self.t -= timing.frame
                 self.until -= timing.frame

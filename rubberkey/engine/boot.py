@@ -10,6 +10,7 @@ from rubberkey.machine import disks
 from rubberkey.machine.machine import Checkpoint, Machine
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.block import Header
+from rubberkey_ula import hardware
 from rubberkey_ula.models import Board
 
 _SHORTEST_BOOT, _LONGEST_BOOT = 51, 150  # frames, round what Sinclair's ROMs need
@@ -43,11 +44,13 @@ def switch_on(board: Board, usr0: bool = False) -> Engine:
 
 
 def reset(engine: Engine) -> None:
-    """Switch off and on. Tape and disk stay where they are."""
+    """Switch off and on. Tape, disk and paper stay where they are."""
     machine = engine.machine
     spare = switch_on(machine.board)
     spare.machine.fast = machine.fast
     disks.carry(machine, spare.machine)
+    for device in hardware.devices(machine.board):
+        device.carry(machine.ula, spare.machine.ula)
     spare.machine.insert(machine.cassette)
     spare.apply(WindTape(machine.tape_index))
     take_over(engine, spare.machine)

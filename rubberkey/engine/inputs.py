@@ -8,6 +8,7 @@ from rubberkey.machine.cassette import Cassette
 from rubberkey.machine.machine import Location, Machine
 from rubberkey_media.disk.disk import Disk
 from rubberkey_ula import deck
+from rubberkey_ula.devices import printer
 from rubberkey_ula.devices.scld import BLOCK_INTERRUPT
 
 
@@ -20,6 +21,27 @@ class Keys(NamedTuple):
     def apply(self, machine: Machine) -> None:
         keys.set_held(machine.ula, keys.held(machine.ula) & ~self.up | self.down)
         machine.keys_used |= bool(self.down)
+
+
+class MoveMouse(NamedTuple):
+    """Moves the mouse right and down, and presses and releases its buttons."""
+
+    dx: int = 0
+    dy: int = 0
+    down: int = 0
+    up: int = 0
+
+    def apply(self, machine: Machine) -> None:
+        mouse = machine.ula.mouse
+        mouse.x, mouse.y = (mouse.x + self.dx) & 0xFF, (mouse.y - self.dy) & 0xFF
+        mouse.held = mouse.held & ~self.up | self.down
+
+
+class TearOff(NamedTuple):
+    """Takes all the paper out of the printer."""
+
+    def apply(self, machine: Machine) -> None:
+        printer.set_paper(machine.ula, b"")
 
 
 class Poke(NamedTuple):
@@ -174,5 +196,17 @@ class Nmi(NamedTuple):
 
 _TapeInput = InsertTape | WindTape | PlayTape | StopTape | LoadFast
 # A program learns of these only by reading ports, if at all, so an RZX needs no snapshot for them.
-SeenAtPorts = Keys | _TapeInput | StopReplay | StartCounting | NoteRawCode | NoteRegister
-Input = SeenAtPorts | Poke | SetCpu | Out | InsertDisk | BlockInterrupts | Idle | Nmi | NoteFilled | Protect
+SeenAtPorts = Keys | MoveMouse | _TapeInput | StopReplay | StartCounting | NoteRawCode | NoteRegister
+Input = (
+    SeenAtPorts
+    | Poke
+    | SetCpu
+    | Out
+    | InsertDisk
+    | BlockInterrupts
+    | TearOff
+    | Idle
+    | Nmi
+    | NoteFilled
+    | Protect
+)

@@ -14,6 +14,7 @@ from rubberkey.engine.driver import Driver
 from rubberkey.engine.engine import MET, TIMEOUT, Engine
 from rubberkey.engine.stop import Stop
 from rubberkey.errors import Timeout
+from rubberkey.machine import paper
 from rubberkey.machine.machine import Machine
 from rubberkey.ocr.screen_text import TextWatch, readable_text
 from rubberkey_media.basic.memory import program_in_ram
@@ -156,7 +157,10 @@ def settle(engine: Engine, timeout: int) -> Stop:
         return engine.run_replay() or Stop(MET, machine.core.pc)
     watch = _Settling(engine, timeout)
     try:
-        stop = wait(engine, watch.look, timeout)
+        stop, rows = Stop(TIMEOUT, machine.core.pc), -1
+        while stop.reason == TIMEOUT and rows < paper.printed(machine):  # a long LLIST takes minutes
+            rows = paper.printed(machine)
+            stop = wait(engine, watch.look, timeout)
         if stop.reason == TIMEOUT and watch.is_computing_in_silence:
             where = machine.word(traps.PPC)
             raise _failure(engine, f"BASIC was still computing after {timeout:,} frames, at line {where}")
@@ -193,7 +197,13 @@ class _Settling:
             self._reports = machine.core.reports
             if status.has_stopped(engine):
                 return 0
-        now = machine.screen, ula.deck.index, ula.drive.transfers, ula.drive_b.transfers
+        now = (
+            machine.screen,
+            ula.deck.index,
+            ula.drive.transfers,
+            ula.drive_b.transfers,
+            paper.printed(machine),
+        )
         if now != self._seen or ula.deck.playing:
             self._seen, self._changed_at = now, ula.frame
             self._activity.forget()

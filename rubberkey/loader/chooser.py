@@ -48,7 +48,8 @@ class Choice(NamedTuple):
     @property
     def machine(self) -> str:
         """The machine in words, such as `48K with ULAplus`."""
-        add_ons = [ADD_ONS[name].noun for name, _ in self.board.add_ons if ADD_ONS[name].device]
+        fittings = (ADD_ONS[name].fitting(value) for name, value in self.board.add_ons)
+        add_ons = [each.noun for each in fittings if each.devices]
         return self.board.model.title + (f" with {' and '.join(add_ons)}" if add_ons else "")
 
     @property
@@ -119,14 +120,14 @@ def _for_tape(opened: opening.Opened, tape: Tape, named: MachineOptions, options
 
 
 def _for_snapshot(snapshot: Snapshot, named: MachineOptions, richer: bool) -> Choice:
-    """The snapshot's machine, and any add-on that it writes to: only our own files can name them all."""
+    """The snapshot's machine, and any add-on that it uses: only our own files can name them all."""
     board = named.board_for(snapshot)
     reason = "it is a cartridge" if board.cartridge or board.dock else "the snapshot names it"
     choice = Choice(board, None, reason)
     if richer and not snapshot.private:
         for missed in trial.missed_by(Engine(snapshots.revive(snapshot, board)[0])):
             if fitted := _with_add_on(choice.board, missed, named):
-                choice = Choice(fitted, None, f"it writes to {missed.title}", is_usual=False)
+                choice = Choice(fitted, None, f"it {missed.verb} {missed.title}", is_usual=False)
     return choice
 
 
@@ -231,13 +232,13 @@ class _Search:
         return sorted([*verdict.faults, *[_PLEA] * pleads], reverse=True)
 
     def _choice(self, model: str, loader: str | None, reason: str, like: Choice | None = None) -> Choice:
-        """This model and loader, as far as the options allow. ULAplus is kept from `like`."""
+        """This model and loader, as far as the options allow. Add-ons are kept from `like`."""
         wanted = self._options.loader
         if not self._model and wanted == "usr0" and not MODELS[model].has_menu:
             model = _MENU_MODEL
         board = self._named.board(self._model or model)
         loader = wanted or (loader if loader != "usr0" or board.model.has_menu else None)
-        board = board.fitted_with(ulaplus=like.board.setting("ulaplus")) if like else board
+        board = board.fitted_with(**dict(like.board.add_ons)) if like else board
         return Choice(board, Procedure(loader or load.usual_loader(self._tape)), reason)
 
     def _may_be(self, name: str) -> bool:
@@ -276,7 +277,7 @@ class _Search:
             reason = _UNSTARTED if choice.reason in (_PLAIN, _ASKED) else choice.reason
             yield Choice(choice.board, procedure._replace(commands=(*procedure.commands, command)), reason)
         for missed in verdict.missed:
-            reason = f"it writes to {missed.title}"
+            reason = f"it {missed.verb} {missed.title}"
             if model := next(filter(self._may_be, missed.models), None):
                 yield self._choice(model, procedure.loader, reason, like=choice)
             if self._options.richer and (board := _with_add_on(choice.board, missed, self._named)):

@@ -1,4 +1,4 @@
-"""Hardware that a program writes to, and which is not there."""
+"""Hardware that a program uses, and which is not there."""
 
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ class MissingHardware(NamedTuple):
     devices: tuple[str, ...]  # any of which will do
     harm: int  # of going without, on the scale of trial.py; 0 if programs mostly just look for it
     writes_to_need: int | None = None  # so many show that a program cannot do without it
+    verb: str = "writes to"
 
     @property
     def models(self) -> list[str]:
@@ -24,8 +25,11 @@ class MissingHardware(NamedTuple):
     @property
     def add_on(self) -> tuple[str, Any] | None:
         """The name and value of the add-on that plugs it in."""
-        rows = (row for row in ADD_ONS.values() if row.device in self.devices)
-        return next(((row.name, [*row.values][1]) for row in rows), None)
+        for row in ADD_ONS.values():
+            for value in row.values:
+                if {*self.devices} & {*row.fitting(value).devices}:
+                    return row.name, value
+        return None
 
 
 _EXTRA_BANKS, _LARGE = 5, 40_000  # that a 128K has; bytes
@@ -37,15 +41,21 @@ _KINDS = {
     port_decoding.TIMEX_AY: MissingHardware("the 2068's sound chip", ("ay_2068",), 11),
     port_decoding.ULAPLUS: MissingHardware("ULAplus", ("ulaplus",), 13),
     port_decoding.AY: MissingHardware("the 128K's sound chip", ("ay",), 12),
+    port_decoding.TURBOSOUND: MissingHardware("a second sound chip", ("turbosound",), 11),
     port_decoding.PLUS3_PAGING: MissingHardware("the +2A's paging port", ("gate_array",), 0),
     port_decoding.NEXT: MissingHardware("the Spectrum Next's registers", (), 0),
 }
+_MOUSE = MissingHardware("a mouse", ("mouse",), 9, verb="reads")
 
 
 def missed(machine: Machine) -> list[MissingHardware]:
-    """The absent hardware written to since the machine was switched on, the worst first."""
+    """The absent hardware that has been used since the machine was switched on, the worst first."""
     writes, fitted = machine.core.writes_to, {*machine.board.devices}
     found = [each for kind, each in _KINDS.items() if writes[kind] and fitted.isdisjoint(each.devices)]
+    # A joystick's IN A,(0xDF) has anything on the high address lines, and so hits the counters by chance.
+    reads = machine.core.mouse_reads
+    both = min(reads[port_decoding.MOUSE_X], reads[port_decoding.MOUSE_Y])
+    found += [_MOUSE] * (2 * both > reads[port_decoding.NOT_MOUSE] and "mouse" not in fitted)
     return sorted(found, key=lambda each: -each.harm)
 
 

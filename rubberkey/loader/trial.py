@@ -100,7 +100,7 @@ def is_in_trouble(engine: Engine) -> bool:
 
 
 def fault_of(missed: MissingHardware) -> Fault:
-    return Fault(missed.harm, f"writes to {missed.title}")
+    return Fault(missed.harm, f"{missed.verb} {missed.title}")
 
 
 def missed_by(engine: Engine) -> list[MissingHardware]:

@@ -26,6 +26,8 @@ class MachineOptions:
     ay: str | Literal[False] | None = None
     ulaplus: bool | None = None
     real_time_disk: bool | None = None
+    printer: bool | None = None
+    mouse: bool | None = None
 
     def __post_init__(self) -> None:
         fields = vars(self)
@@ -47,16 +49,17 @@ class MachineOptions:
 
     def misfits(self, model: Model) -> list[AddOn]:
         """The add-ons that are named, and that this model cannot have."""
-        rows = (ADD_ONS[name] for name, value in self.add_ons.items() if value != ADD_ONS[name].default)
-        return [row for row in rows if not row.fits(model.name)]
+        named = ((ADD_ONS[name], value) for name, value in self.add_ons.items())
+        return [row for row, value in named if not row.fitting(value).fits(model.name)]
 
     def objection_to(self, model: Model) -> str | None:
         """Why this model would not be what was asked for."""
         if self.model not in (None, model.name):
             return f"it is for the {model.title}, not the {MODELS[self.model].title}"
         for row in self.misfits(model):
-            *others, last = (MODELS[name].title for name in row.models)
-            return f"{row.noun} is for the {', '.join(others)} and {last}, and does not fit the {model.title}"
+            noun, models, _ = row.fitting(getattr(self, row.name))
+            *others, last = (MODELS[name].title for name in models)
+            return f"{noun} is for the {', '.join(others)} and {last}, and does not fit the {model.title}"
         return None
 
     def board(self, model: str | None = None) -> Board:
@@ -75,8 +78,10 @@ class MachineOptions:
     def board_for(self, snapshot: Snapshot) -> Board:
         """The snapshot's own machine, but for the ROM and add-ons that are named."""
         options = self if self.rom else replace(self, rom=snapshot.rom or self.rom)
-        own = {name: row.in_snapshot(snapshot) for name, row in ADD_ONS.items()}
-        own["real_time_disk"] = szx_parts.has_real_time_disk(snapshot.private)
+        own = {
+            name: value for name, row in ADD_ONS.items() if (value := row.in_snapshot(snapshot)) is not None
+        }
+        own |= szx_parts.add_ons(snapshot.private)
         board = options.board(snapshot.model).fitted_with(**own | self.add_ons)
         return board._replace(cartridge=snapshot.cartridge, dock=snapshot.dock)
 

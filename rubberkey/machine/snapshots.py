@@ -1,12 +1,15 @@
 """Takes a snapshot of a machine, and makes a machine from one."""
 
 from dataclasses import fields
+from typing import Any
 
 import rubberkey_roms as roms
 from rubberkey.machine import disks, szx_chunk
 from rubberkey.machine.machine import Machine
+from rubberkey_media.snapshot.compatibility import settings_for
 from rubberkey_media.snapshot.snapshot import CpuState, Snapshot
 from rubberkey_ula import hardware
+from rubberkey_ula.add_ons import ADD_ONS
 from rubberkey_ula.models import Board
 from rubberkey_ula.paging import PAGE
 
@@ -20,15 +23,16 @@ def take(machine: Machine, *, private: bool) -> Snapshot:
     cpu = {name: getattr(core, name) for name in _PLAIN}
     cpu |= {name: bool(cpu[name]) for name in ("iff1", "iff2", "halted")}
     cpu |= {name: getattr(core, field) == core.fetches for name, field in _JUST_HAPPENED.items()}
+    hardware_fields: dict[str, Any] = {}
+    for name, row in ADD_ONS.items():
+        hardware_fields |= row.to_snapshot(board.setting(name))
+    for device in hardware.devices(board):
+        hardware_fields |= device.save(ula)
     return Snapshot(
         model=machine.model.name,
         cpu=CpuState(**cpu),
         banks={bank: bytes(machine.bank(bank)) for bank in machine.model.banks},
         frame_tstate=core.t,
-        issue=board.setting("issue"),
-        kempston=board.setting("kempston"),
-        late=board.setting("late"),
-        melodik=bool(board.setting("ay")),
         rom=_unusual_rom(board),
         cartridge=board.cartridge,
         dock=tuple(
@@ -36,7 +40,7 @@ def take(machine: Machine, *, private: bool) -> Snapshot:
             for slot, is_ram, data in board.dock
         ),
         private=szx_chunk.write(machine) if private else b"",
-        **{name: value for each in hardware.devices(board) for name, value in each.save(ula).items()},
+        **settings_for(machine.model.name, hardware_fields),
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from rubberkey.core.bus import Bus
 from rubberkey.core.probe import NO_LINE, NOWHERE, Probe
 from rubberkey_ula.drive import Drive
-from rubberkey_ula.hardware import Hardware
+from rubberkey_ula.hardware import STORES, Hardware
 from rubberkey_ula.paging import PAGE
 from rubberkey_ula.state import LOG_LENGTH, Cells, Change, Tints, Ula
 
@@ -25,6 +25,7 @@ _BUS_SIZE = ctypes.sizeof(Bus)
 _AFTER_ULA = Bus.ula.offset + ctypes.sizeof(Ula)
 _DISK = Bus.ula.offset + Hardware.drive.offset + Drive.tracks.offset
 _DRIVE_B = Bus.ula.offset + Hardware.drive_b.offset
+_STORES = [(Bus.ula.offset + getattr(Hardware, name).offset, store.used) for name, store in STORES.items()]
 _DEVICES = _AFTER_ULA, _DISK - _AFTER_ULA
 
 
@@ -76,6 +77,9 @@ def _spans(core: Bus) -> list[tuple[int, int]]:
         spans.append(disk_span(core))
     if ula.cable.is_fitted:
         spans.append(drive_b_span(core))
+    for offset, used in _STORES:
+        if size := used(ula):
+            spans.append((offset, size))
     for half in range(2):
         if ula.sampled_until[half]:
             spans.append((_CELLS + half * _CELLS_SIZE, _CELLS_SIZE))

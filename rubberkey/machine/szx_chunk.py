@@ -15,15 +15,17 @@ from rubberkey.machine.machine import Machine
 from rubberkey.machine.szx_parts import HEAD, VERSION, refusing_damage, split
 from rubberkey_media import formats, limits
 from rubberkey_media.errors import MediaError
-from rubberkey_ula import deck, generators
+from rubberkey_ula import deck, generators, hardware
 from rubberkey_ula.devices import floating_bus
 from rubberkey_ula.logs import event_time
-from rubberkey_ula.state import Cells, Tints
+from rubberkey_ula.state import Cells, Tints, within
 
 _SOUND_FRAMES = (-2, -1, 0, 1)  # from the current one
 _LARGE = 1 << 44
 DISK_LOST = "the disk in the drive is lost; .szx keeps it"
 SAVES_LOST = "what the program has SAVEd is lost; .szx keeps it"
+PAPER_LOST = "the printer's paper is lost; .szx keeps it"
+TURBOSOUND_LOST = "TurboSound's second chip is lost; .szx keeps it"
 
 
 def write(machine: Machine) -> bytes:
@@ -41,7 +43,8 @@ def write(machine: Machine) -> bytes:
         "report": machine.report,
         "old_error": core.old_error,
         "fast": machine.fast,
-        "real_time_disk": machine.board.setting("real_time_disk"),
+        "add_ons": dict(machine.board.add_ons),
+        "devices": hardware.kept(ula, machine.board),
         "tape_level": ula.port_fe.tape_level,
         "ay_deselected": ula.ay.selected > 15,
         "last_contended": floating_bus.held(ula, core.t),
@@ -71,12 +74,8 @@ def _picture(machine: Machine, half: int) -> dict[str, Any] | None:
 
 
 def _sound(machine: Machine, quarter: int) -> dict[str, Any]:
-    sources = machine.ula.sound_starts[quarter]
-    return {
-        "registers": list(sources.registers),
-        "counters": [[counter.steps, counter.next_step_at] for counter in sources.counters],
-        "events": machine.ula.sound_events[quarter][: machine.ula.sound_counts[quarter]],
-    }
+    events = machine.ula.sound_events[quarter][: machine.ula.sound_counts[quarter]]
+    return generators.stored(machine.ula.sound_starts[quarter]) | {"events": events}
 
 
 def stored_deck(machine: Machine, cassette: Cassette) -> dict[str, Any]:
@@ -104,7 +103,17 @@ def losses(chunk: bytes) -> list[str]:
         if not (parts := split(chunk)):
             return []
         has_disk = any(parts.disks) or (parts.state.get("drive") or {}).get("image")
-        return [DISK_LOST] * bool(has_disk) + [SAVES_LOST] * bool(parts.saved)
+        return (
+            [DISK_LOST] * bool(has_disk)
+            + [SAVES_LOST] * bool(parts.saved)
+            + device_losses(parts.state.get("devices", {}))
+        )
+
+
+def device_losses(kept: dict[str, Any]) -> list[str]:
+    """As `losses`, for what `hardware.kept` gives."""
+    has_paper = bool(kept.get("printer", {}).get("paper"))
+    return [PAPER_LOST] * has_paper + [TURBOSOUND_LOST] * ("turbosound" in kept)
 
 
 def read(machine: Machine, chunk: bytes) -> list[str]:
@@ -116,6 +125,7 @@ def read(machine: Machine, chunk: bytes) -> list[str]:
             ]
         state = parts.state
         _restore(machine, state)
+        hardware.resume(machine.ula, machine.board, state.get("devices", {}))
         if state.get("drive"):
             held = [
                 limits.inflate(disk, disks.MOST_CONTENTS, "the disk in the snapshot") for disk in parts.disks
@@ -132,40 +142,33 @@ def read(machine: Machine, chunk: bytes) -> list[str]:
 def _blocks(data: bytes) -> tuple[bytes, ...]:
     blocks, at = list[bytes](), 0
     while at < len(data):
-        _within(len(blocks), 0, limits.TAPE_BLOCKS - 1)
-        size = _within(struct.unpack_from("<I", data, at)[0], 2, min(0x10001, len(data) - at - 4))
+        within(len(blocks), 0, limits.TAPE_BLOCKS - 1)
+        size = within(struct.unpack_from("<I", data, at)[0], 2, min(0x10001, len(data) - at - 4))
         blocks.append(data[at + 4 : at + 4 + size])
         at += 4 + size
     return tuple(blocks)
 
 
-def _within(value: Any, low: int, high: int) -> int:
-    """Check a number's range, since compiled code checks nothing."""
-    if not isinstance(value, int) or not low <= value <= high:
-        raise ValueError(value)
-    return value
-
-
 def _restore(machine: Machine, state: dict[str, Any]) -> None:
     core, ula = machine.core, machine.ula
-    ula.frame = _within(state["frame"], 0, _LARGE)
+    ula.frame = within(state["frame"], 0, _LARGE)
     machine.start_counting()
-    machine.due -= _within(state["overshoot"], 0, _LARGE)
+    machine.due -= within(state["overshoot"], 0, _LARGE)
     machine.fast = bool(state["fast"])
     core.iff2_read_at = core.fetches if state["iff2_just_read"] else 0
     core.trapped_at = core.fetches if state["trap_just_taken"] else 0
     if state["report"] is not None:
         core.reported = 1
         core.report_number, core.report_line, core.report_statement = state["report"]
-    core.old_error = _within(state.get("old_error", 0), 0, 255)
-    ula.port_fe.tape_level = _within(state["tape_level"], 0, 1)
+    core.old_error = within(state.get("old_error", 0), 0, 255)
+    ula.port_fe.tape_level = within(state["tape_level"], 0, 1)
     ula.ay.selected |= 16 * bool(state.get("ay_deselected"))
-    ula.last_contended, ula.last_contended_at = _within(state.get("last_contended", 0), 0, 255), core.t
+    ula.last_contended, ula.last_contended_at = within(state.get("last_contended", 0), 0, 255), core.t
 
     for age, picture in zip(range(2), state["pictures"], strict=True):
         if picture is not None and ("tints" in picture) == bool(ula.has_tints):
             half = (ula.frame - age) & 1
-            ula.sampled_until[half] = _within(picture["until"], 0, machine.frame_length)
+            ula.sampled_until[half] = within(picture["until"], 0, machine.frame_length)
             ula.cells[half] = Cells.from_buffer_copy(b64decode(picture["cells"]))
             if ula.has_tints:
                 ula.tints[half] = Tints.from_buffer_copy(b64decode(picture["tints"]))
@@ -176,29 +179,27 @@ def _restore(machine: Machine, state: dict[str, Any]) -> None:
 
 
 def _restore_sound(machine: Machine, quarter: int, sound: dict[str, Any], latest: int) -> None:
-    ula, masks = machine.ula, generators.REGISTER_MASKS + b"\7"
-    sources = ula.sound_starts[quarter]
-    sources.registers[:] = [value & mask for value, mask in zip(sound["registers"], masks, strict=True)]
-    for counter, (steps, next_step_at) in zip(sources.counters, sound["counters"], strict=True):
-        counter.steps, counter.next_step_at = _within(steps, 0, 1 << 60), _within(next_step_at, 0, 1 << 22)
+    ula, masks = machine.ula, generators.REGISTER_MASKS
+    masks += b"\7" + masks[: generators.SHAPE + 1]  # the beeper, and a second AY
+    generators.restore(ula.sound_starts[quarter], sound)
     events, t = sound["events"], 0
-    ula.sound_counts[quarter] = _within(len(events), 0, latest * 3 // 16 + 16)
+    ula.sound_counts[quarter] = within(len(events), 0, latest * 3 // 16 + 16)
     for number, event in enumerate(events):
-        t = _within(event_time(event), t, latest)
-        _within(event & 0xFF, 0, masks[event >> 8 & 31])
+        t = within(event_time(event), t, latest)
+        within(event & 0xFF, 0, masks[event >> 8 & 31])
         ula.sound_events[quarter][number] = event
 
 
 def restore_deck(machine: Machine, cassette: Cassette, stored: dict[str, Any]) -> None:
     machine.insert(cassette)
     state, reader = machine.ula.deck, machine.core.reader
-    state.playing = _within(stored["playing"], 0, 1)
+    state.playing = within(stored["playing"], 0, 1)
     state.index, state.heard_index = (
-        _within(cassette.starts[_within(step, 0, _LARGE)] + pulse, 0, state.length - state.playing)
+        within(cassette.starts[within(step, 0, _LARGE)] + pulse, 0, state.length - state.playing)
         for step, pulse in (stored["at"], stored["heard"])
     )
-    state.pulse_ends = _within(stored["pulse_ends"], 0, deck.LENGTH_BITS + 2 * machine.frame_length)
-    state.control = _within(stored["control"], deck.AUTOMATIC, deck.STOPPED_BY_HAND)
+    state.pulse_ends = within(stored["pulse_ends"], 0, deck.LENGTH_BITS + 2 * machine.frame_length)
+    state.control = within(stored["control"], deck.AUTOMATIC, deck.STOPPED_BY_HAND)
     state.listens, state.unheard_frames = stored["listens"], stored["unheard_frames"]
-    state.glances = _within(stored.get("glances", 0), 0, 255)
+    state.glances = within(stored.get("glances", 0), 0, 255)
     reader.after, reader.verdict, reader.t, reader.counters = stored["reader"]

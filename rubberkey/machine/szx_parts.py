@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rubberkey_media import limits
 from rubberkey_media.cursor import Cursor
 from rubberkey_media.errors import MediaError
+from rubberkey_ula.add_ons import ADD_ONS
 
 VERSION = 4
 HEAD = struct.Struct("<HI")  # the version, and the length of the packed JSON
@@ -44,7 +45,9 @@ def split(chunk: bytes) -> Parts | None:
     return Parts(state, (disk, disk_b), saved, cursor.up_to(len(chunk)))
 
 
-def has_real_time_disk(chunk: bytes) -> bool:
-    """Whether the machine had that option, which no standard chunk holds."""
+def add_ons(chunk: bytes) -> dict[str, Any]:
+    """The machine's add-ons that are not a plain one's, of which the standard chunks can name only some."""
     with refusing_damage():
-        return bool(chunk and (parts := split(chunk)) and parts.state.get("real_time_disk"))
+        named = parts.state.get("add_ons", {}) if chunk and (parts := split(chunk)) else {}
+        rows = (ADD_ONS[name] for name in named.keys() & ADD_ONS)
+        return {row.name: (values := [*row.values])[values.index(named[row.name])] for row in rows}

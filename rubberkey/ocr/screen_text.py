@@ -112,10 +112,23 @@ def readable_text(machine: Machine, font: Font) -> str:
 def read(machine: Machine, font: Font = None, between_cells: bool = True) -> ScreenText:
     if isinstance(font, str):
         font = find_font(machine) if UNKNOWN in read(machine).text else None
-    own_font = machine.read(machine.word(_CHARS) + 256, _FONT_SIZE)
-    udgs = machine.read(machine.word(_UDG), UDG_COUNT * 8)
     bitmap = machine.screen[:BITMAP_SIZE]
-    return _read(bitmap, _named(machine, font), machine.rom_font, own_font, udgs, between_cells)
+    return _read(bitmap, _named(machine, font), *_fonts_in_use(machine), between_cells)
+
+
+def read_cells(machine: Machine, font: Font, cells: bytes) -> str:
+    """Any number of lines of 32 cells, each of 8 bytes, as text."""
+    named = _named(machine, find_font(machine) if isinstance(font, str) else font)
+    signs, alike = _signs(named, *_fonts_in_use(machine))
+    text = "".join(map(signs.get, shapes(cells), repeat(UNKNOWN)))
+    lines = (text[start : start + 32].rstrip(" ") for start in range(0, len(text), 32))
+    return ScreenText("\n".join(lines), alike, by_context=bool(named)).text
+
+
+def _fonts_in_use(machine: Machine) -> tuple[bytes, bytes, bytes]:
+    """The ROM's font, the one at CHARS, and the UDGs."""
+    own_font = machine.read(machine.word(_CHARS) + 256, _FONT_SIZE)
+    return machine.rom_font, own_font, machine.read(machine.word(_UDG), UDG_COUNT * 8)
 
 
 class TextWatch:

@@ -307,6 +307,22 @@ class Controls:
         self.session.zx.tape.eject()
         self.notices.say("The deck is empty")
 
+    # The printer
+
+    def save_paper(self) -> None:
+        session = self.session
+        if not session.machine.ula.printer.rows:
+            raise Error("nothing has been printed")
+        with session.writes.noting("The printer's paper"):
+            path = folders.unused(folders.screenshots(), f"{session.program.title} paper", ".png", ".txt")
+            session.zx.printer.save(path)
+            session.zx.printer.save(path.with_suffix(".txt"))
+        self.notices.say(f"The paper: {folders.shown(path)} and .txt")
+
+    def tear_off(self) -> None:
+        self.session.zx.printer.clear()
+        self.notices.say("Torn off. Hold F6 to undo that")
+
     # Cheats
 
     def toggle_cheat(self, cheat: Cheat, answer: int = 0) -> None:

@@ -69,11 +69,16 @@ def made_ready(path: Path) -> Path:
     return path
 
 
-def unused(folder: Path, title: str, extension: str) -> Path:
-    """A name for a new file, which spoils no earlier one."""
-    names = (f"{file_name(title)}{f'-{n}' if n > 1 else ''}{extension}" for n in count(1))
+def unused(folder: Path, title: str, extension: str, *others: str) -> Path:
+    """A name for a new file, which spoils no earlier one. It is free with the `others` as extension too."""
+    names = (f"{file_name(title)}{f'-{n}' if n > 1 else ''}" for n in count(1))
     with blaming(shown(folder)):
-        return made_ready(next(folder / name for name in names if not (folder / name).exists()))
+        free = (
+            name
+            for name in names
+            if not any((folder / (name + end)).exists() for end in (extension, *others))
+        )
+        return made_ready(folder / (next(free) + extension))
 
 
 def shown(path: Path) -> str:

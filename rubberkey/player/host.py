@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from rubberkey.engine.inputs import MoveMouse
 from rubberkey.player.key_queue import Editor
 from rubberkey.player.thumbnails import Thumbnails
 
@@ -43,6 +44,13 @@ class Typing(KeySource, Protocol):
         """Drop what has been typed but has not yet reached the machine."""
 
 
+class Pointing(Protocol):
+    def next_frame(self) -> MoveMouse:
+        """How far the mouse goes in it, and the buttons that are down."""
+
+    def release_all(self) -> None: ...
+
+
 class Waiting(Protocol):
     def wait(self, work: Callable[[], Result], heading: str, detail: str) -> Result:
         """Do something slow, and stay alive meanwhile."""
@@ -55,6 +63,7 @@ class Host(NamedTuple):
     audio: Audio
     keyboard: Typing
     joystick: KeySource
+    mouse: Pointing
     clipboard: Callable[[], str]
     waiter: Waiting
     thumbnails: Thumbnails

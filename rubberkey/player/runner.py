@@ -61,9 +61,11 @@ class Runner:
 
     def _run_frame(self) -> None:
         host, editor = self._host, self._session.editor
+        self._session.move_mouse(host.mouse.next_frame())
         self._session.run_frame(host.keyboard.next_frame(editor) | host.joystick.next_frame(editor))
 
     def release_all(self) -> None:
         self._host.keyboard.release_all()
         self._host.joystick.release_all()
+        self._host.mouse.release_all()
         self.is_rewinding = self.is_fast_forwarding = False

@@ -12,11 +12,11 @@ from rubberkey.core.traps import FLAGS
 from rubberkey.engine import key_scripts, replay, status
 from rubberkey.engine.engine import Engine
 from rubberkey.engine.history import Moment
-from rubberkey.engine.inputs import InsertDisk, LoadFast
+from rubberkey.engine.inputs import InsertDisk, LoadFast, MoveMouse
 from rubberkey.engine.replay import LostStep
 from rubberkey.errors import Error
 from rubberkey.files import opening
-from rubberkey.machine import disks, keys
+from rubberkey.machine import disks, keys, paper
 from rubberkey.machine.machine import Checkpoint
 from rubberkey.player import cheats, folders, json_files
 from rubberkey.player.disk_copies import DiskLabel
@@ -70,6 +70,7 @@ class Session:
         }
         self.is_played = False  # since it was started, so that this is a place to come back to
         self.wants_tape = False  # for whoever offers one to clear
+        self.has_begun_to_print = False  # for whoever shows the paper to clear
         settings.follow(BASIC.store.choices_file)
         self.recording: Path | None = None
         self._recorder = ExitStack()
@@ -89,6 +90,11 @@ class Session:
 
     # Frames
 
+    def move_mouse(self, move: MoveMouse) -> None:
+        if move.dx or move.dy or move.down != self.machine.ula.mouse.held:
+            self.engine.apply(move)
+            self.is_played |= bool(move.down)
+
     def run_frame(self, keys_down: int) -> None:
         machine, row_reads = self.machine, self.machine.core.row_reads
         if not self.is_pasting:
@@ -97,7 +103,7 @@ class Session:
         self.is_played |= bool(keys_down & ~_SHIFTS) or self.is_pasting
         if machine.fast != (self.settings.loading == "fast"):
             self.engine.apply(LoadFast(not machine.fast))
-        is_replay = replay.is_following(machine)
+        is_replay, had_printed = replay.is_following(machine), paper.printed(machine)
         try:
             self.zx.run(frames=1)
         except LostStep:
@@ -115,6 +121,7 @@ class Session:
         if is_replay:  # whose saves are not the viewer's
             self._relabel(self._labels)
             return
+        self.has_begun_to_print |= bool(paper.printed(machine)) and not had_printed
         for block in blocks:
             self._tape_saves.add(block, self.program.title, self._frames)
         for drive in self.drives.values():

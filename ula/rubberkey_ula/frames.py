@@ -7,14 +7,17 @@ from rubberkey_ula.state import Ula
 
 def end_frame(ula: Ula) -> None:
     ended = ula.frame & 3
-    sources = ula.sound_starts[(ended + 1) & 3]
-    generators.copy(sources, ula.sound_starts[ended])
     count = ula.sound_counts[ended]
-    # With no AY, only the last level matters.
-    for number in range(0 if ula.has_ay or count == 0 else count - 1, count):
-        generators.apply(sources, ula.sound_events[ended][number])
-    if ula.has_ay:
-        generators.next_frame(sources, ula.timing.frame)
+    for chip in range(1 + ula.has_second_ay):
+        sources = generators.at_start(ula, chip, (ended + 1) & 3)
+        generators.copy(sources, generators.at_start(ula, chip, ended))
+        # With no AY, only the last level matters.
+        for number in range(0 if ula.has_ay or count == 0 else count - 1, count):
+            event = generators.event_for(chip, ula.sound_events[ended][number])
+            if event >= 0:
+                generators.apply(sources, event)
+        if ula.has_ay:
+            generators.next_frame(sources, ula.timing.frame)
     deck.end_frame(ula.deck, ula.timing.frame)
     if ula.holds_bus:
         floating_bus.hold(ula, ula.timing.frame)

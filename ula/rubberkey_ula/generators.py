@@ -2,13 +2,15 @@
 
 from ctypes import c_int32
 from functools import cache
+from typing import Any
 
 from rubberkey_ula.logs import event_time
-from rubberkey_ula.state import Generators
+from rubberkey_ula.state import Generators, Ula, within
 
 NOISE, ENVELOPE = 3, 4  # counters
 NOISE_PERIOD, MIXER, VOLUMES, ENVELOPE_PERIOD, SHAPE, PORT_A, BEEPER = 6, 7, 8, 11, 13, 14, 16  # registers
 REGISTER_MASKS = bytes.fromhex("ff0fff0fff0f1fff1f1f1fffff0fffff")
+SECOND_AY = BEEPER + 1  # in the log, TurboSound's registers up to SHAPE count from here
 USES_ENVELOPE = 0x10
 HOLD, ALTERNATE, ATTACK, CONTINUE = 1, 2, 4, 8
 TICK = 16  # T-states: the AY runs at half the CPU's clock, and divides that by 8
@@ -37,6 +39,30 @@ def copy(target: Generators, source: Generators) -> None:
         target.counters[counter].next_step_at = source.counters[counter].next_step_at
     for register in range(BEEPER + 1):
         target.registers[register] = source.registers[register]
+
+
+def stored(sources: Generators) -> dict[str, Any]:
+    counters = [[counter.steps, counter.next_step_at] for counter in sources.counters]
+    return {"registers": list(sources.registers), "counters": counters}
+
+
+def restore(sources: Generators, kept: dict[str, Any]) -> None:
+    masks = REGISTER_MASKS + b"\7"
+    sources.registers[:] = [value & mask for value, mask in zip(kept["registers"], masks, strict=True)]
+    for counter, (steps, next_step_at) in zip(sources.counters, kept["counters"], strict=True):
+        counter.steps, counter.next_step_at = within(steps, 0, 1 << 60), within(next_step_at, 0, 1 << 22)
+
+
+def at_start(ula: Ula, chip: int, quarter: int) -> Generators:
+    """As a frame began. Chip 0 is the first AY with the beeper, and 1 is TurboSound's second."""
+    return ula.second_starts[quarter] if chip else ula.sound_starts[quarter]
+
+
+def event_for(chip: int, event: int) -> int:
+    """A logged write with that chip's own number for the register, or -1 if it is the other's."""
+    if (event >> 8 & 31 >= SECOND_AY) != (chip != 0):
+        return -1
+    return event - chip * (SECOND_AY << 8)
 
 
 def period(sources: Generators, counter: int) -> int:

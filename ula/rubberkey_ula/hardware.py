@@ -3,13 +3,15 @@
 A core holds the devices of all the models in its circuit, and `ula.fitted` says which of them answer.
 """
 
+from ctypes import c_uint8
 from functools import cache, reduce
 from graphlib import TopologicalSorter
 from importlib import import_module
 from itertools import pairwise, product
+from typing import Any
 
 from rubberkey_ula import deck, slots
-from rubberkey_ula.devices import UNANSWERED, Device, Fetching, Port, Read, Write, WriteCycle, beta
+from rubberkey_ula.devices import UNANSWERED, Device, EndFrame, Fetching, Port, Read, Write, WriteCycle, beta
 from rubberkey_ula.drive import Cable, Drive
 from rubberkey_ula.models import MODELS, Board
 from rubberkey_ula.paging import BASIC_BANKS, PAGE, rom_place
@@ -21,6 +23,7 @@ _DEVICES: dict[str, Device] = {
     for name in (*model.devices, *model.optional_devices)
 }
 _BITS = {name: 1 << number for number, name in enumerate(_DEVICES)}
+STORES = {f"{name}_store": device.store for name, device in _DEVICES.items() if device.store}
 
 
 class Hardware(Ula):
@@ -29,11 +32,22 @@ class Hardware(Ula):
         ("cable", Cable),
         ("drive", Drive),
         ("drive_b", Drive),
+        *((name, c_uint8 * store.size) for name, store in STORES.items()),
     )
 
 
 def devices(board: Board) -> list[Device]:
     return [_DEVICES[name] for name in board.devices]
+
+
+def kept(ula: Hardware, board: Board) -> dict[str, Any]:
+    """By device, what no standard chunk of a .szx holds."""
+    return {name: keep(ula) for name in board.devices if (keep := _DEVICES[name].keep)}
+
+
+def resume(ula: Hardware, board: Board, states: dict[str, Any]) -> None:
+    for name in states.keys() & board.devices:
+        _DEVICES[name].resume(ula, states[name])
 
 
 def power_on(ula: Hardware, board: Board) -> None:
@@ -45,7 +59,8 @@ def power_on(ula: Hardware, board: Board) -> None:
     ula.has_late_interrupt = board.setting("late") and not model.is_paged
     ula.timing.interrupt += ula.has_late_interrupt
     ula.has_snow, ula.has_fine_border = model.has_snow, model.has_fine_border
-    ula.fitted = sum(_BITS[name] for name in board.devices)
+    silenced = {device.answers_for for device in devices(board)}
+    ula.fitted = sum(_BITS[name] for name in board.devices if name not in silenced)
     ula.deck.stop_bits = deck.STOP | (0 if model.has_menu else deck.STOP_48K)
     ula.used_pages = sum(1 << model.bank_places[bank] // PAGE for bank in model.banks)
     for number in range(len(model.roms)):
@@ -108,6 +123,11 @@ def fetch_watcher(circuit: str) -> Fetching:
     return reduce(_watching, watchers, _unwatched)
 
 
+def frame_ender(circuit: str) -> EndFrame:
+    enders = [(_BITS[name], own) for name in _names(circuit) if (own := _DEVICES[name].end_frame)]
+    return reduce(_ending, enders, _untimed)
+
+
 @cache
 def _names(circuit: str) -> tuple[str, ...]:
     """From last to first, in an order that agrees with each model's own."""
@@ -157,6 +177,21 @@ def _watching(rest: Fetching, first: tuple[int, Fetching]) -> Fetching:
         rest(ula, address)
 
     return fetching
+
+
+def _ending(rest: EndFrame, first: tuple[int, EndFrame]) -> EndFrame:
+    bit, own = first
+
+    def end_frame(ula: Ula) -> None:
+        if ula.fitted & bit:
+            own(ula)
+        rest(ula)
+
+    return end_frame
+
+
+def _untimed(ula: Ula, /) -> None:
+    pass
 
 
 def _idle_bus(ula: Ula, t: int, port: int, /) -> int:

@@ -31,7 +31,9 @@ class Model:
     @property
     def optional_devices(self) -> tuple[str, ...]:
         """Those that an add-on can plug in."""
-        return tuple(row.device for row in ADD_ONS.values() if row.device and row.fits(self.name))
+        fittings = (row.fitting(value) for row in ADD_ONS.values() for value in row.values)
+        names = (name for each in fittings if each.fits(self.name) for name in each.devices)
+        return tuple(name for name in dict.fromkeys(names) if name not in self.devices)
 
     @property
     def has_menu(self) -> bool:
@@ -72,13 +74,14 @@ class Board(NamedTuple):
     def fitted_with(self, **values: Any) -> Board:
         """A board with these values for its add-ons. What the model cannot have is passed over."""
         values = dict(self.add_ons) | values
-        rows = (row for row in ADD_ONS.values() if row.fits(self.model.name))
-        unusual = (row.name for row in rows if values.get(row.name, row.default) != row.default)
+        rows = (row for row in ADD_ONS.values() if values.get(row.name, row.default) != row.default)
+        unusual = (row.name for row in rows if row.fitting(values[row.name]).fits(self.model.name))
         return self._replace(add_ons=tuple((name, values[name]) for name in unusual))
 
     @property
     def devices(self) -> tuple[str, ...]:
-        return *filter(None, (ADD_ONS[name].device for name, _ in self.add_ons)), *self.model.devices
+        added = (name for row in ADD_ONS.values() for name in row.fitting(self.setting(row.name)).devices)
+        return tuple(dict.fromkeys((*added, *self.model.devices)))
 
     @property
     def firmware(self) -> bytes:

@@ -81,9 +81,11 @@ def play_until(mixer: Mixer, end: int) -> None:
         add_step(mixer, t)
 
 
-def play_frame(mixer: Mixer, ula: Ula, quarter: int) -> None:
+def play_frame(mixer: Mixer, ula: Ula, chip: int, quarter: int) -> None:
     for number in range(ula.sound_counts[quarter]):
-        event = ula.sound_events[quarter][number]
+        event = generators.event_for(chip, ula.sound_events[quarter][number])
+        if event < 0:
+            continue
         t = event_time(event)
         if ula.has_ay:
             play_until(mixer, t)
@@ -104,13 +106,14 @@ def render(mixer: Mixer, ula: Ula) -> int:
     for at in range(mixer.first_step, mixer.last_step):
         mixer.slopes[at] = 0
     mixer.first_step, mixer.last_step = SPAN, 0
-    generators.copy(mixer.sources, ula.sound_starts[(ula.frame - 2) & 3])
-    mixer.level = generators.level(mixer.sources, mixer.gains)
     mixer.pace = (SAMPLE_RATE << 32) // clock
-    for age in range(2):
-        begins = start + age * per_frame
-        mixer.position = (begins // clock << 32) + (begins % clock << 32) // clock
-        play_frame(mixer, ula, (ula.frame - 2 + age) & 3)
+    for chip in range(1 + ula.has_second_ay):  # their steps simply add up
+        generators.copy(mixer.sources, generators.at_start(ula, chip, (ula.frame - 2) & 3))
+        mixer.level = generators.level(mixer.sources, mixer.gains)
+        for age in range(2):
+            begins = start + age * per_frame
+            mixer.position = (begins // clock << 32) + (begins % clock << 32) // clock
+            play_frame(mixer, ula, chip, (ula.frame - 2 + age) & 3)
 
     samples = mixer.samples
     for at in range(end - first):

@@ -92,6 +92,7 @@ class Ula(Structure):
         ("border", c_uint8),
         ("shadow_shown", c_uint8),
         ("has_ay", c_uint8),
+        ("has_second_ay", c_uint8),
         ("is_timex", c_uint8),
         ("has_tints", c_uint8),
         ("has_snow", c_uint8),
@@ -112,6 +113,7 @@ class Ula(Structure):
         # Sound is kept for the last two frames, this one and the next, by frame number modulo 4.
         ("sound_counts", c_int32 * 4),
         ("sound_starts", Generators * 4),
+        ("second_starts", Generators * 4),  # TurboSound's second AY, with no beeper
         ("memory", c_uint8 * MEMORY_SIZE),
         # Large and mostly unused, so they come last and copies take only the parts that count.
         ("cells", Cells * 2),
@@ -119,3 +121,10 @@ class Ula(Structure):
         ("changes", Change * LOG_LENGTH * 2),
         ("sound_events", c_uint32 * LOG_LENGTH * 4),
     )
+
+
+def within(value: Any, low: int, high: int) -> int:
+    """Check a stored number's range, since compiled code checks nothing. Raises `ValueError`."""
+    if not isinstance(value, int) or not low <= value <= high:
+        raise ValueError(value)
+    return value

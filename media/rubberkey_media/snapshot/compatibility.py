@@ -100,6 +100,7 @@ def simplified(snapshot: Snapshot) -> tuple[CpuState, list[str]]:
     for has, what in (
         (snapshot.late, "late timing"),
         (snapshot.palette, "ULAplus"),
+        (snapshot.mouse, "the mouse"),
         (snapshot.rom, "the ROM, which is not the model's usual one,"),
         (snapshot.cartridge or snapshot.dock, "the cartridge"),
         (snapshot.beta, "the disk interface"),

@@ -81,6 +81,8 @@ class Snapshot:
     port_ff: int = 0
     late: bool = False
     melodik: bool = False  # an AY on a 16K, 48K or TC2048
+    mouse: bool = False  # Kempston's
+    printer: bool = True  # a ZX Printer, unless the file says that there is none
     palette: bytes = b""  # ULAplus's, if that is fitted
     palette_mode: int = 0
     palette_selected: int = 0

@@ -35,6 +35,7 @@ _Z80R = "12H2B3BIBBH"
 _AFTER_EI, _HALTED, _FLAGS_SET = 1, 2, 4
 _KEMPSTON, _NO_JOYSTICK = 0, 8
 _FULLER, _MELODIK = 1, 2  # in the AY chunk
+_KEMPSTON_MOUSE = b"\2"
 _PACKED, _DOCK_RAM, _IN_DOCK = 1, 2, 4
 _BETA_FITTED, _BETA_OWN_ROM, _BETA_PAGED_IN = 1, 2, 4
 _MAY_BE_LATE = ("16k", "48k", "128k", "plus2")
@@ -136,6 +137,10 @@ def _read_add_on(contents: Contents, name: bytes, body: Cursor) -> None:
     elif name == b"PLTT":
         settings["palette_mode"], settings["palette_selected"] = body.fields("BB")
         settings["palette"] = body.take(PALETTE_SIZE)
+    elif name == b"ZXPR":
+        settings["printer"] = bool(body.number(2) & 1)
+    elif name == b"AMXM" and body.data[:1] == _KEMPSTON_MOUSE:
+        settings["mouse"] = True
     elif name == b"B128":
         if (flags := body.number(4)) & _BETA_FITTED:
             settings["beta"], settings["in_tr_dos"] = body.take(6)[1:], bool(flags & _BETA_PAGED_IN)
@@ -218,6 +223,9 @@ def _add_ons(snapshot: Snapshot) -> Iterator[bytes]:
         yield chunk(b"SCLD", bytes([snapshot.port_f4, snapshot.port_ff]))
     if snapshot.palette:
         yield chunk(b"PLTT", bytes([snapshot.palette_mode, snapshot.palette_selected]) + snapshot.palette)
+    yield chunk(b"ZXPR", struct.pack("<H", snapshot.printer))
+    if snapshot.mouse:
+        yield chunk(b"AMXM", _KEMPSTON_MOUSE + bytes(6))
     if snapshot.rom:
         yield chunk(b"ROM\0", struct.pack("<HI", _PACKED, len(snapshot.rom)) + zlib.compress(snapshot.rom))
     if snapshot.beta:

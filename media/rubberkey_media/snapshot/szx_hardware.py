@@ -4,7 +4,7 @@ from rubberkey_media.messages import spectrum_name
 
 # Each chunk's hardware, and the bits of its first byte that say it is fitted; 0 if the chunk alone does.
 _FITTED = {
-    b"AMXM": ("mouse", 3),
+    b"AMXM": ("AMX mouse", 1),
     b"COVX": ("Covox", 0),
     b"DIDE": ("DivIDE", 0),
     b"DMMC": ("DivMMC", 0),
@@ -22,7 +22,6 @@ _FITTED = {
     b"ZMMC": ("ZXMMC", 0),
     b"ZXAT": ("ZXATASP", 0),
     b"ZXCF": ("ZXCF", 0),
-    b"ZXPR": ("ZX Printer", 1),
 }
 _MEDIA = {b"TAPE": "tape", b"DSK\0": "disk", b"BDSK": "disk"}
 # The memory and media of hardware that has a warning of its own.

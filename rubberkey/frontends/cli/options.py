@@ -143,6 +143,8 @@ def flags_for(named: MachineOptions, options: LoadOptions) -> list[str]:
     words = ["--model", named.model] if named.model else []
     words += [word for rom in named.rom or () for word in ("--rom", str(rom))]  # type: ignore[union-attr]
     for name, value in named.add_ons.items():
+        if value is True is ADD_ONS[name].default:  # which has no flag
+            continue
         flag = ADD_ONS[name].flag
         words += [f"--{flag}"] if value is True else [f"--{flag}", str(value)] if value else [f"--no-{flag}"]
     words += ["--real-time-load"] * (not options.fast)

@@ -16,6 +16,7 @@ from rubberkey.frontends.cli.options import (
     machine_options,
     number,
 )
+from rubberkey.frontends.cli.printer import add_printer, fit_printer, keep_paper
 from rubberkey.frontends.cli.thumbnail import make_thumbnail
 from rubberkey.player.setting_labels import JOYSTICKS, KEY_MODES
 from rubberkey.terminal import complain
@@ -39,9 +40,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--mute", action="store_true", help="start with the sound off")
     add_disk_b(add)
     add_machine_options(parser, guesses=True)
+    add_printer(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
+    fit_printer(args)
     program = _checked_program(args)
     from rubberkey.frontends.window import display
 
@@ -114,6 +117,7 @@ def _show_as_text(args: argparse.Namespace, program: Playable) -> None:
     if args.disk_b:
         zx.disk.insert(args.disk_b, "b")
     zx.settle(args.timeout)
+    keep_paper(zx, args.paper, 0)
     words = ["rubberkey", "run", *filter(None, [program.source])]
     words += ["--disk-b", args.disk_b] * bool(args.disk_b)
     words += ["--auto"] * bool(program.path and started.choice.procedure)

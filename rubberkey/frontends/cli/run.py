@@ -7,6 +7,7 @@ from rubberkey.engine import banks
 from rubberkey.errors import UsageError
 from rubberkey.frontends.cli.code_options import add_code_options, read_labels, start_with_code
 from rubberkey.frontends.cli.options import BARE, add_machine_options, start_again
+from rubberkey.frontends.cli.printer import add_printer, fit_printer, keep_paper, rows_in_files
 from rubberkey.frontends.cli.step_options import add_steps, resolved_steps, starts_by_hand
 from rubberkey.frontends.cli.steps import Steps
 
@@ -29,9 +30,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_steps(parser, "With none, the program settles and its screen is printed.")
     add_machine_options(parser, bare=True)
+    add_printer(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
+    fit_printer(args)
     labels = read_labels(args)
     steps = resolved_steps(args, labels)
     if args.model == BARE:
@@ -51,6 +54,8 @@ def execute(args: argparse.Namespace) -> int:
     if all(name in ("record", "font") for name, _ in steps):
         steps.append(("settle" if args.transcript else "text", None))
     again = partial(start_again, args, args.file if entry is None else None, starts)
-    return Steps(zx, args.file, args.timeout, args.allow_crash, args.transcript, args.fail_on).take(
-        steps, again
-    )
+    at_first = rows_in_files(zx, args.file)
+    taken = Steps(zx, args.file, args.timeout, args.allow_crash, args.transcript, args.fail_on)
+    status = taken.take(steps, again)
+    keep_paper(zx, args.paper, max(at_first, taken.rows_kept))
+    return status

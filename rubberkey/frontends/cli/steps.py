@@ -65,6 +65,7 @@ class Steps:
         self._report_awaited: tuple[int, str] | None = None  # BASIC's count of statements then, and the text
         self._blocks_kept, self._writes_kept = len(self._machine.saved), self._machine.ula.drive.writes
         self._b_writes_kept = self._machine.ula.drive_b.writes
+        self.rows_kept = 0  # of the printer's paper, in a .szx
 
     def take(self, steps: list[Step], start_again: Callable[[Engine], bool] | None = None) -> int:
         """Take the steps, and give the exit status. A failure ends the run, but a crash gets its outputs.
@@ -193,6 +194,7 @@ class Steps:
         if extension in (".szx", *DISK_WRITERS):
             self._writes_kept = self._machine.ula.drive.writes
         if extension == ".szx":
+            self.rows_kept = self._machine.ula.printer.rows
             self._b_writes_kept = self._machine.ula.drive_b.writes
 
     def _tell_of_losses(self) -> None:

@@ -11,6 +11,7 @@ from rubberkey.frontends.window.compositor import Compositor
 from rubberkey.frontends.window.display import CLOSE_EVENTS
 from rubberkey.frontends.window.joystick import Joystick
 from rubberkey.frontends.window.keyboard import Keyboard
+from rubberkey.frontends.window.mouse import Mouse
 from rubberkey.frontends.window.progress import Closed, Waiter
 from rubberkey.frontends.window.speaker import Speaker
 from rubberkey.player import cheat_owners
@@ -54,11 +55,21 @@ class App:
     ) -> None:
         settings, notices = session.settings, session.notices
         self._keyboard, self._joystick = Keyboard(settings), Joystick(settings, notices)
-        host = Host(waiter.display, Speaker(), self._keyboard, self._joystick, _clipboard, waiter, thumbnails)
+        self._mouse = Mouse(waiter.display, notices)
+        host = Host(
+            waiter.display,
+            Speaker(),
+            self._keyboard,
+            self._joystick,
+            self._mouse,
+            _clipboard,
+            waiter,
+            thumbnails,
+        )
         self.controls = controls = Controls(session, host, dialect)
         self._runner, self._notices, self._waiter = controls.runner, notices, waiter
         self._watch = controls.watch = watch
-        self._compositor = Compositor(controls, waiter.display, self._keyboard)
+        self._compositor = Compositor(controls, waiter.display, self._keyboard, self._mouse)
         self._down: dict[int, shortcuts.Shortcut | None] = {}  # by scancode
         self._watch_at = self._retry_at = 0.0
         self._dropped: list[str] = []
@@ -97,6 +108,8 @@ class App:
             self._runner.catch_up(self._compositor.is_covered)
         with self._notices.catching():
             self._poll_files()
+        if not self._program_takes_mouse:
+            self._mouse.release_all()
         self._guide()
         self._compositor.draw()
         self._runner.sleep()
@@ -127,9 +140,21 @@ class App:
                 if event.button in _PAD_AS_KEYS:
                     self._compositor.refresh()
                     view.key(pygame.Event(pygame.KEYDOWN, key=_PAD_AS_KEYS[event.button], scancode=0, mod=0))
+            case pygame.MOUSEMOTION | pygame.MOUSEBUTTONDOWN | pygame.MOUSEBUTTONUP:
+                is_for_menu = event.type == pygame.MOUSEBUTTONDOWN and self._compositor.has_spot_at(event.pos)
+                if not self._mouse.is_captured:
+                    self._compositor.handle(event)
+                if self._program_takes_mouse and (self._mouse.is_captured or not is_for_menu):
+                    self._mouse.handle(event)
             case _:
                 self._joystick.handle(event)
                 self._compositor.handle(event)
+
+    @property
+    def _program_takes_mouse(self) -> bool:
+        controls = self.controls
+        is_playing = not (controls.view or self._runner.is_paused or controls.playback.is_watching)
+        return is_playing and bool(controls.session.machine.board.setting("mouse"))
 
     @property
     def _takes_typing(self) -> bool:
@@ -179,6 +204,8 @@ class App:
         self.controls.playback.keep_up()
         if self.controls.playback.is_watching:
             return
+        if session.has_begun_to_print:
+            session.has_begun_to_print, self.controls.view = False, self.controls.view or "paper"
         # The session tells of the ROM's own loader.
         is_asked = self.controls.sides.has_begun_to_ask() and not status.rom_listens(session.machine)
         if session.wants_tape or is_asked:

@@ -8,6 +8,7 @@ from rubberkey.frontends.window import replay_bar
 from rubberkey.frontends.window.canvas import BACKGROUND, BLACK, Canvas, Spot
 from rubberkey.frontends.window.display import Display, Style
 from rubberkey.frontends.window.keyboard import Keyboard
+from rubberkey.frontends.window.mouse import Mouse
 from rubberkey.frontends.window.views import VIEWS, overlay
 from rubberkey.frontends.window.views.view import View
 from rubberkey.player.controls import Controls
@@ -19,7 +20,8 @@ _REPEAT = 350, 40  # milliseconds before and between a held key's steps in a lis
 class Compositor:
     """Draws the window, but only what has changed, which most of the time is little or nothing."""
 
-    def __init__(self, controls: Controls, display: Display, keyboard: Keyboard) -> None:
+    def __init__(self, controls: Controls, display: Display, keyboard: Keyboard, mouse: Mouse) -> None:
+        self._mouse = mouse
         self._controls, self._display, self._keyboard = controls, display, keyboard
         self._canvas = Canvas(self._display.surface)
         self._view: View | None = None
@@ -44,6 +46,10 @@ class Compositor:
 
     def refresh(self) -> None:
         self._drawn = None
+
+    def has_spot_at(self, point: tuple[int, int]) -> bool:
+        """Whether a click there is for the window itself."""
+        return self._canvas.spot_at(self._display.in_pixels(point)) is not None
 
     def handle(self, event: pygame.Event) -> None:
         if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
@@ -81,6 +87,8 @@ class Compositor:
         session = controls.session
         pixels = session.picture.pixels if view is None or view.inset else None
         style = self._style(view)
+        if self._mouse.is_captured:
+            self._pointer, self._menu_until = None, 0.0
         hovered = self._canvas.spot_at(self._pointer)
         has_menu = bool(view or hovered) or time.monotonic() < self._menu_until
         notices, badges = controls.notices.current, overlay.badges(controls)

@@ -66,6 +66,8 @@ def launch(
             app = App(session, waiter, args.dialect, watch, Thumbnails(make_thumbnail))
             gc.freeze()  # a full collection of the libraries' objects would outlast the device's buffer
             app.run(closing)
+            for path in args.paper:
+                zx.printer.save(path)
             return not session.writes.failures
         finally:
             pygame.quit()

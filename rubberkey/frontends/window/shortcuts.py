@@ -41,6 +41,7 @@ SHORTCUTS = (
     Shortcut("Page Up", "Louder", lambda c: c.step_volume(1)),
     Shortcut("Page Down", "Quieter", lambda c: c.step_volume(-1)),
     Shortcut("End", "Mute", Controls.toggle_mute),
+    Shortcut("Shift+End", "The printer's paper", lambda c: c.show("paper")),
 )
 _BY_NAME = {shortcut.keys.lower(): shortcut for shortcut in SHORTCUTS}
 _BY_NAME["pause"] = _BY_NAME["break"] = _BY_NAME["f7"]

@@ -162,5 +162,5 @@ def test_libspectrums_chunks():
     assert chunk("AY").settings == {"ay_selected": 8, "ay_registers": registers, "melodik": False}
     unpacked = szx.read_chunks(gzip.decompress(public("szx-chunks/RAMP-uncompressed.szx.gz")))
     assert chunk("RAMP").banks == unpacked.banks == {0: bytes(16384)}
-    assert chunk("ZXPR").warnings == ["the snapshot's ZX Printer is not emulated"]
-    assert chunk("AMXM").warnings == ["the snapshot's mouse is not emulated"]
+    assert chunk("ZXPR").settings == {"printer": True}
+    assert chunk("AMXM").settings == {"mouse": True}

@@ -213,6 +213,10 @@ def test_auto_says_what_it_chose(capsys):
         ("OUT 48955,64: OUT 65339,1", {"ulaplus": False}, "48K"),
         ("OUT 48955,64: OUT 65339,1: OUT 49149,1", {}, "128K with ULAplus"),
         ("OUT 49149,1", {"model": "48k"}, "48K with a Melodik"),
+        ("OUT 65533,254: OUT 65533,8: OUT 49149,1", {}, "128K with TurboSound"),
+        ("PRINT IN 64479,IN 65503", {}, "48K with a Kempston mouse"),
+        ("PRINT IN 64479,IN 65503: OUT 49149,1", {}, "128K with a Kempston mouse"),
+        ("FOR n=240 TO 255: LET a=IN (256*n+223): NEXT n", {}, "48K"),
         ("IF PEEK 14446<>255 THEN NEW\n20 OUT 49149,1", {}, "48K with a Melodik"),
     ],
 )

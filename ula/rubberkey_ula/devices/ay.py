@@ -21,7 +21,10 @@ def select(ula: Ula, t: int, port: int, value: int) -> None:
 
 
 def read(ula: Ula, t: int, port: int) -> int:
-    chip = ula.ay
+    return read_chip(ula.ay)
+
+
+def read_chip(chip: Ay) -> int:
     if chip.selected > PORT_B:
         return UNANSWERED
     if chip.selected == PORT_B and not chip.registers[MIXER] & 0x80:

@@ -6,6 +6,7 @@ from rubberkey.frontends.window.views.joystick_map import JoystickMapView
 from rubberkey.frontends.window.views.library import OfferView, OpenView, SwapView
 from rubberkey.frontends.window.views.listing_faults import ListingFaultsView
 from rubberkey.frontends.window.views.options import OptionsView
+from rubberkey.frontends.window.views.paper import PaperView
 from rubberkey.frontends.window.views.save_as import SaveAsView
 from rubberkey.frontends.window.views.saves import SavesView
 from rubberkey.frontends.window.views.tape import TapeView
@@ -24,5 +25,6 @@ VIEWS: dict[str, type[View]] = {
     "cheats": CheatsView,
     "faults": ListingFaultsView,
     "unsaved": UnsavedView,
+    "paper": PaperView,
     "options": OptionsView,
 }
