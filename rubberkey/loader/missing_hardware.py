@@ -1,9 +1,11 @@
 """Hardware that a program uses, and which is not there."""
 
+import re
 from typing import Any, NamedTuple
 
 from rubberkey.core import port_decoding
 from rubberkey.machine.machine import Machine
+from rubberkey.machine.ram import all_ram
 from rubberkey_ula.add_ons import ADD_ONS
 from rubberkey_ula.models import MODELS
 
@@ -46,6 +48,8 @@ _KINDS = {
     port_decoding.NEXT: MissingHardware("the Spectrum Next's registers", (), 0),
 }
 _MOUSE = MissingHardware("a mouse", ("mouse",), 9, verb="reads")
+# LD A,n with IN A,(0xDF), or LD BC,nn with IN r,(C), for its buttons or its X counter.
+_MOUSE_CODE = re.compile(rb"\x3e[\xfa\xfb]\xdb\xdf|\x01\xdf[\xfa\xfb]\xed[\x40\x48\x50\x58\x60\x68\x78]")
 
 
 def missed(machine: Machine) -> list[MissingHardware]:
@@ -57,6 +61,15 @@ def missed(machine: Machine) -> list[MissingHardware]:
     both = min(reads[port_decoding.MOUSE_X], reads[port_decoding.MOUSE_Y])
     found += [_MOUSE] * (2 * both > reads[port_decoding.NOT_MOUSE] and "mouse" not in fitted)
     return sorted(found, key=lambda each: -each.harm)
+
+
+def wanted(machine: Machine) -> list[MissingHardware]:
+    """`missed`, and a mouse if there is code for one: many programs read it only when well under way."""
+    found, blocks = missed(machine), machine.cassette.tape.blocks if machine.cassette else ()
+    if _MOUSE in found or "mouse" in machine.board.devices:
+        return found
+    has_code = any(map(_MOUSE_CODE.search, (all_ram(machine), *(each.data or b"" for each in blocks))))
+    return sorted(found + [_MOUSE] * has_code, key=lambda each: -each.harm)
 
 
 def needed(machine: Machine) -> list[MissingHardware]:

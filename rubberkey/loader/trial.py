@@ -66,7 +66,7 @@ def judge(engine: Engine, richer: bool) -> Verdict:
     if not machine.report and (not fault or fault.harm <= _BLANK):
         later = _later_fault(engine, pagings)
         fault = max(filter(None, (fault, later)), default=None)
-    missed = missing_hardware.missed(machine)
+    missed = missing_hardware.wanted(machine) if richer else missing_hardware.missed(machine)
     lacked = missed if richer else missing_hardware.needed(machine)
     faults = [fault_of(each) for each in lacked if each.harm]
     lines = frozenset(text.splitlines())
@@ -108,7 +108,7 @@ def missed_by(engine: Engine) -> list[MissingHardware]:
     engine.run_frames(_AFTER_A_KEY)
     for key in _KEYS:
         _loads_after(engine, key)
-    return missing_hardware.missed(engine.machine)
+    return missing_hardware.wanted(engine.machine)
 
 
 def _frames_to_run(engine: Engine) -> int:

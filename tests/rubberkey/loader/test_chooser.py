@@ -216,6 +216,7 @@ def test_auto_says_what_it_chose(capsys):
         ("OUT 65533,254: OUT 65533,8: OUT 49149,1", {}, "128K with TurboSound"),
         ("PRINT IN 64479,IN 65503", {}, "48K with a Kempston mouse"),
         ("PRINT IN 64479,IN 65503: OUT 49149,1", {}, "128K with a Kempston mouse"),
+        ("POKE 40000,62: POKE 40001,251: POKE 40002,219: POKE 40003,223", {}, "48K with a Kempston mouse"),
         ("FOR n=240 TO 255: LET a=IN (256*n+223): NEXT n", {}, "48K"),
         ("IF PEEK 14446<>255 THEN NEW\n20 OUT 49149,1", {}, "48K with a Melodik"),
     ],
