@@ -25,6 +25,9 @@ class Mouse(View):
         Args:
             dx: Steps to the right, or to the left if negative.
             dy: Steps down the screen, or up if negative.
+
+        Raises:
+            Error: No mouse is fitted, or the steps are not whole numbers.
         """
         try:
             self._apply(MoveMouse(operator.index(dx), operator.index(dy)))
