@@ -78,7 +78,9 @@ class Steps:
         if self._has_run and (failure or not self._has_waited) and start_again and start_again(self._engine):
             watcher.end_line()
             given = self._name, self._timeout, self._allows_crash, watcher.prints, watcher.forbidden
-            return Steps(self._zx, *given).take(steps)
+            code = (anew := Steps(self._zx, *given)).take(steps)
+            self.rows_kept = anew.rows_kept
+            return code
         failure = self._take_all(steps[len(passive) :], failure)
         watcher.look(closely=True)
         watcher.end_line()
