@@ -10,8 +10,9 @@ from ctypes import Structure, c_int64, c_uint8, c_uint16
 from functools import cache
 from typing import Any
 
-from rubberkey.compiler.hints import outlined
+from rubberkey.compiler.hints import outlined, rarely
 from rubberkey.core import loader_detection
+from rubberkey_ula.paging import SLOT
 from rubberkey_ula.timing import MARGIN, PICTURE_LINES
 from rubberkey_z80 import decode, effects
 from rubberkey_z80.instructions import loads
@@ -23,6 +24,7 @@ SHORTEST_PAUSE, LONGEST_PAUSE = 1500, 6_000_000
 WORTHWHILE = 5000  # left before the deadline
 LONGEST_LINE = 256
 NEVER = 1 << 40
+_MOST_HELD_UP = 8  # times as long as one round that waits can make another
 KEYBOARD, KEMPSTON = 0xFE, 0x1F
 
 # What an instruction does besides reading memory and changing registers.
@@ -103,11 +105,12 @@ def _look(bus: Any, poll: PollState) -> bool:
     loop, least, to_first = _checksum_of_paging(bus), 1 << 62, 0
     while True:
         # A round is timed from the same one of its instructions, wherever an interrupt has left the loop.
-        step = _checksum(bus)
+        code = _code(bus)
+        step = _checksum(bus, code)
         loop += step
         if step < least:
             least, to_first = step, bus.fetches - fetches
-        fit, reads = _note(bus, poll), poll.reads
+        fit, reads = _note(bus, poll, code), poll.reads
         _run_to(bus, 0)
         steps += 1
         if not fit or bus.trap_pending or bus.t >= deadline or steps == LONGEST_ROUND:
@@ -151,11 +154,17 @@ def _checksum_of_paging(bus: Any) -> int:
     return total
 
 
-def _checksum(bus: Any) -> int:
+def _code(bus: Any) -> int:
+    """The four bytes at PC, the first lowest."""
+    pc, memory, at = bus.pc, bus.ula.memory, bus.locate(bus.pc)
+    if rarely(pc & SLOT - 1 > SLOT - 4):
+        high = bus.peek(pc + 2 & 0xFFFF) | bus.peek(pc + 3 & 0xFFFF) << 8
+        return memory[at] | bus.peek(pc + 1 & 0xFFFF) << 8 | high << 16
+    return memory[at] | memory[at + 1] << 8 | memory[at + 2] << 16 | memory[at + 3] << 24
+
+
+def _checksum(bus: Any, code: int) -> int:
     """Of all that decides which cycles the next instruction makes."""
-    pc = bus.pc
-    code = bus.peek(pc) | bus.peek(pc + 1 & 0xFFFF) << 8
-    code |= bus.peek(pc + 2 & 0xFFFF) << 16 | bus.peek(pc + 3 & 0xFFFF) << 24
     total = _mixed(_mixed(1, _main_registers(bus)), _pointers(bus))
     return _mixed(_mixed(total, _other_registers(bus)), _course(bus) << 32 | code) & (1 << 62) - 1
 
@@ -185,11 +194,11 @@ def _course(bus: Any) -> int:
     return bus.pc << 8 | bus.im << 3 | bus.iff1 << 2 | bus.iff2 << 1 | q
 
 
-def _note(bus: Any, poll: PollState) -> bool:
+def _note(bus: Any, poll: PollState, code: int) -> bool:
     """Whether the next instruction could be part of such a loop. Keeps whatever it may write over."""
     pc = bus.pc
-    first, second = bus.peek(pc), bus.peek(pc + 1 & 0xFFFF)
-    third, fourth = bus.peek(pc + 2 & 0xFFFF), bus.peek(pc + 3 & 0xFFFF)
+    first, second = code & 0xFF, code >> 8 & 0xFF
+    third, fourth = code >> 16 & 0xFF, code >> 24
     slot, operands = first, third << 8 | second
     if first | 0x20 == 0xFD:  # DD and FD have the same kinds
         slot = decode.PAGE_INDEXED_CB + fourth if second == 0xCB else decode.PAGE_DD + second
@@ -269,21 +278,10 @@ def _skip(bus: Any, poll: PollState, deadline: int, fetches: int, row_reads: int
     timing, beat = bus.ula.timing, 0
     top = timing.first_pixel - MARGIN
     bottom = top + PICTURE_LINES * timing.line
-    steady = poll.steady
     while bus.t < deadline:
-        start = bus.t
-        length = _run_round(bus, fetches, deadline)
-        t, rounds = bus.t, 0
-        if t >= deadline:
-            return
-        if t <= top or start >= bottom:
-            poll.unhindered = length
-        elif start >= top and t <= bottom:
-            beat = (start - top) % timing.line
-            poll.lengths[beat], poll.next_beats[beat] = length, (beat + length) % timing.line
-        if steady or t < top or t >= bottom:
-            limit = top if t < top < deadline and not steady else deadline
-            length = poll.unhindered
+        t, rounds, length = bus.t, 0, poll.unhindered
+        if poll.steady or t < top or t >= bottom:
+            limit = top if t < top < deadline and not poll.steady else deadline
             rounds = (limit - t) // length if length else 0
             t += rounds * length
         else:
@@ -293,9 +291,19 @@ def _skip(bus: Any, poll: PollState, deadline: int, fetches: int, row_reads: int
                 t += length
                 beat = poll.next_beats[beat]
                 rounds += 1
-        if rounds > 1:
-            if bus.flags_computed_at == bus.fetches:
-                bus.flags_computed_at += (rounds - 1) * fetches
-            bus.t = t - length
-            bus.fetches += (rounds - 1) * fetches
-            bus.row_reads += (rounds - 1) * row_reads
+        if rounds and deadline - t < _MOST_HELD_UP * length:  # the next round might not be whole
+            t, rounds = t - length, rounds - 1
+        if bus.flags_computed_at == bus.fetches:
+            bus.flags_computed_at += rounds * fetches
+        bus.t = t
+        bus.fetches += rounds * fetches
+        bus.row_reads += rounds * row_reads
+
+        length = _run_round(bus, fetches, deadline)
+        if bus.t >= deadline:
+            return
+        if bus.t <= top or t >= bottom:
+            poll.unhindered = length
+        elif t >= top and bus.t <= bottom:
+            beat = (t - top) % timing.line
+            poll.lengths[beat], poll.next_beats[beat] = length, (beat + length) % timing.line
