@@ -19,6 +19,7 @@ nav:
       - testing.md
       - python.md
       - basic.md
+      - test-suites.md
   - Measure and debug:
       - debugging.md
       - bare-z80.md
