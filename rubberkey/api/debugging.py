@@ -60,6 +60,9 @@ class Debugging(Handle):
     def load_labels(self, source: opening.Source | Mapping[str, int | str]) -> None:
         """Add a toolchain's labels and source lines, or a dict. A label works wherever an address does.
 
+        A constant never names code. Where a file does not mark its constants, a name in capitals gives way to
+        any other at its address.
+
         Args:
             source: The path or bytes of a symbol file from an assembler or compiler, or a dict of names and
                 values.
@@ -117,15 +120,18 @@ class Debugging(Handle):
         """Run a machine code routine until it returns, and count its T-states.
 
         Its bank is paged in for the call. Memory keeps what it did, and the registers go back to what they
-        were. Breakpoints do not stop it.
+        were. Breakpoints do not stop it. Registers that are not given are as a running program has them.
 
         Args:
             address: A number, a label, or a sum such as "table+2".
-            frame_tstate: When in the frame to start, in T-states after the interrupt.
-            interrupts: Whether interrupts are taken. If they are, their time is counted too.
+            frame_tstate: When in the frame to start, in T-states after the interrupt. The clock moves on to
+                the next such moment with the CPU stopped.
+            interrupts: Whether interrupts are taken. If they are, their time is counted too. If not, none is
+                taken even after EI.
             timeout: The most frames to run.
             stack: Words, labels or bytes to put above the return address, the first one nearest.
-            **registers: Values or labels for registers and flags, such as `hl="buffer"` or `carry=True`.
+            **registers: Values or labels for registers and flags, such as `hl="buffer"` or `carry=True`. The
+                flags are `carry`, `zero`, `sign` and `parity`. PC, IFF1 and IFF2 cannot be given.
 
         Returns:
             A `Call`, with the cost and the registers as the routine left them.
@@ -244,6 +250,8 @@ class Debugging(Handle):
 
     def step_line(self, over: bool = False, timeout: int = 3000) -> Stop:
         """Run to the next line of assembly, C or BASIC.
+
+        It never stops in an interrupt. Where there is no source, it runs one instruction.
 
         Args:
             over: Whether to run through the routines that this line calls, without stopping in them.
