@@ -122,7 +122,7 @@ def test_programs(kind):
                 start(opened, MachineOptions(), LoadOptions(timeout=30, keeps_failure=True), engine_of(zx))
                 zx.run(frames=2)
                 assert zx.screen.pixels.shape == (240, 320, 3) and len(zx.sound)
-    assert 0 < len(refusals) < ROUNDS + (kind == ".bz2")  # whose checksums notice every change
+    assert 0 < len(refusals) < ROUNDS + (kind in (".bz2", ".xz"))  # whose checksums notice every change
 
 
 def test_symbols():

@@ -16,6 +16,8 @@ _LATE_ARTICLE = re.compile(r"^((?:(?! - ).)+), (The|An?|El|Las?|Los|Les?|Il|Der|
 _YEAR = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])")
 _LONGEST = 255  # signs, as in a TZX
 
+Notes = tuple[bytes, ...]  # not yet decoded, which is slow to start
+
 
 class Credits(NamedTuple):
     """What a file says of its program. Each is None where it does not say."""
@@ -38,8 +40,8 @@ def in_name(path: str) -> Credits:
     return Credits()
 
 
-def on_tape(tape: Tape) -> Credits:
-    """What the first archive block of a TZX or PZX gives."""
+def notes_on(tape: Tape) -> Notes:
+    """The title, publisher and year in the first archive block of a TZX or PZX."""
     words = next((block.words for block in tape.blocks if block.kind == "archive"), ())
     fields: dict[str, bytes] = {}
     label = None
@@ -51,13 +53,12 @@ def on_tape(tape: Tape) -> Credits:
         elif isinstance(word, bytes):
             fields.setdefault(label, word[:_LONGEST])
             label = None
-    title, publisher, year = (_text(fields.get(name, b"")) for name in ("Title", "Publisher", "Year"))
+    return tuple(fields.get(name, b"").rstrip(b"\0") for name in ("Title", "Publisher", "Year"))
+
+
+def in_notes(notes: Notes) -> Credits:
+    title, publisher, year = (one_line(note) if note else "" for note in notes)
     return Credits(title or None, _known(publisher), _year(year))
-
-
-def _text(note: bytes) -> str:
-    note = note.rstrip(b"\0")
-    return printable(" ".join(note.decode().split())) if note.isascii() else one_line(note)
 
 
 def _known(publisher: str) -> str | None:

@@ -20,8 +20,12 @@ class Glance(NamedTuple):
     """A file's kind and credits."""
 
     kind: str | None = None  # "tape" or "disk"
-    credits: Credits = Credits()
+    notes: titles.Notes = (b"", b"", b"")
     is_data: bool = False  # it is sure that nothing on it starts a program
+
+    @property
+    def credits(self) -> Credits:
+        return titles.in_notes(self.notes)
 
 
 def glance(data: bytes, name: str) -> Glance:
@@ -33,7 +37,7 @@ def glance(data: bytes, name: str) -> Glance:
         if len(data) <= LARGEST and (extension in _OF_BLOCKS or formats.kind_of(extension) == "a disk"):
             value = formats.READERS[extension](data)
             if isinstance(value, Tape):
-                return Glance("tape", titles.on_tape(value), is_data_tape(value))
+                return Glance("tape", titles.notes_on(value), is_data_tape(value))
             if isinstance(value, Disk):
                 return Glance("disk", is_data=not catalogue.can_start(value))
     return Glance()

@@ -194,7 +194,7 @@ class Shelf:
         return Glance()
 
     def _title(self, name: str) -> _Name | None:
-        title = self.glance(name).credits.title
+        title = self.glance(name).notes[0].decode("latin-1")  # it is only compared with others
         parsed = _Name.of(title) if title else None
         is_telling = parsed and parsed.base
         return (

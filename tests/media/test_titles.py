@@ -4,6 +4,10 @@ from rubberkey_media import formats, titles
 from tests.media import samples
 
 
+def on_tape(data):
+    return titles.in_notes(titles.notes_on(formats.read_tape(data)))
+
+
 @pytest.mark.parametrize(
     ("name", "credits"),
     [
@@ -23,7 +27,7 @@ def test_a_tosec_name(name, credits):
     ("fields", "credits"),
     [
         ({0: b"Cobra", 2: b"Joffa", 1: b"Ocean", 3: b"1986"}, ("Cobra", "Ocean", 1986)),
-        ({0: b"A; Publisher: B\rC\x1b[2J", 3: b"(c) 1984/85"}, ("A; Publisher: B C?[2J", None, 1984)),
+        ({0: b"A; Publisher: B\rC\x1b[2J", 3: b"(c) 1984/85"}, ("A; Publisher: B?C?[2J", None, 1984)),
         (
             {1: "Compañía Española de Juegos".encode("cp1252"), 3: b"19??"},
             (None, "Compañía Española de Juegos", None),
@@ -31,9 +35,9 @@ def test_a_tosec_name(name, credits):
     ],
 )
 def test_an_archive_block(fields, credits):
-    assert titles.on_tape(formats.read_tape(samples.tzx(samples.archive(fields)))) == credits
+    assert on_tape(samples.tzx(samples.archive(fields))) == credits
 
 
 def test_a_pzx_header():
     data = samples.chunk(b"PZXT", b"\1\0Cobra\0Year\x001986")
-    assert titles.on_tape(formats.read_tape(data)) == ("Cobra", None, 1986)
+    assert on_tape(data) == ("Cobra", None, 1986)

@@ -98,13 +98,13 @@ def restless(model):
         code = random_loop(rng, at, 160, model != "48k")[:-2] + following.to_bytes(2, "little")
         zx.memory[at : at + len(code)] = code
     if model != "48k":  # each bank has the same loop, but for some constants
-        for bank in 1, 3, 4, 6, 7:
+        for bank in 0, 1, 3, 4, 6, 7:
             zx.memory.banks[bank][: len(code)] = code.replace(b"\xce\x00", bytes([0xCE, bank]))
         for bank in 2, 5:
             zx.memory.banks[bank][: len(code)] = code
     zx.memory[0xBE00:0xBF01] = b"\xbd" * 257
     zx.memory[0xBDBD:0xBDC0] = b"\xfb\xed\x4d"
-    start(zx, "", at=homes[0], i=0xBE, im=2, iff1=1, iff2=1)
+    start(zx, "", at=homes[0], sp=0x7F00, i=0xBE, im=2, iff1=1, iff2=1)
     return zx
 
 

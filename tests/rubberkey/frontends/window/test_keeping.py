@@ -112,7 +112,8 @@ def held(player, *names):
     for name in names:
         player.down(name)
     player.wait()
-    down = keys.held(player.zx._machine.ula)
+    ula = player.zx._machine.ula
+    down = ula.keys | ula.joystick << 64  # as a program reads them, with any ghosts
     for name in names:
         player.up(name)
     player.wait()

@@ -80,13 +80,13 @@ def test_raw_keys_and_losing_focus(desktop, play, tmp_path):
     (tmp_path / "rows.bas").write_text('10 PRINT AT 0,0;191-IN 65278;" ";191-IN 32766;" .": GO TO 10')
     window = play("rows.bas", "--keys", "raw")
     try:
-        desktop.xdotool("keydown", "Shift_L", "keydown", "z", "keydown", "Control_L")
-        window.shows("3 2 .")
+        desktop.xdotool("keydown", "Shift_L", "keydown", "x", "keydown", "Control_L")
+        window.shows("5 2 .")
         root = desktop.run("xwininfo", "-root").split()[3]
         desktop.xdotool("windowfocus", root)
         window.shows("0 0 .")
     finally:
-        desktop.xdotool("keyup", "Shift_L", "keyup", "z", "keyup", "Control_L")
+        desktop.xdotool("keyup", "Shift_L", "keyup", "x", "keyup", "Control_L")
 
 
 def test_held_keys_stay_down_while_the_host_repeats_them(desktop, play, tmp_path):
