@@ -19,19 +19,19 @@ def test_the_cases_cover_every_page():
 
 
 def test_48k():
-    assert disagreements(Spectrum(kempston=False), seed=48) == {}
+    assert disagreements(Spectrum(kempston=False, printer=False), seed=48) == {}
 
 
 @pytest.mark.parametrize("bank", [3, 4])
 def test_128k(bank):
-    zx = Spectrum("128k", kempston=False)
+    zx = Spectrum("128k", kempston=False, printer=False)
     paging_128.write(zx._machine.ula, 0, 0x7FFD, bank)
     assert disagreements(zx, seed=bank) == {}
 
 
 @pytest.mark.parametrize(("model", "bank"), [("48k", 0), ("128k", 1)])
 def test_the_instrumented_cores(model, bank):
-    zx = Spectrum(model, kempston=False)
+    zx = Spectrum(model, kempston=False, printer=False)
     if bank:
         paging_128.write(zx._machine.ula, 0, 0x7FFD, bank)
     zx.watch(0, "value > 255", length=0x10000, on="access")

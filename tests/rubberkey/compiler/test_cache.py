@@ -60,7 +60,7 @@ def test_two_first_starts_at_once_a_warm_start_and_an_upgrade(folder, tmp_path):
     assert first[0] == second[0] == "42 False\n"
     assert (first[1] + second[1]).count("compiling an adder") == 1
     assert start().communicate() == ("42 False\n", "")
-    install(3)
+    install("1 + 2")  # of another length, or Python would take its own bytecode for current
     assert start().communicate()[0] == "43 False\n"
 
 
