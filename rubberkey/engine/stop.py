@@ -55,9 +55,10 @@ class Stop(_Pair):
     instruction.
     """
 
-    hit: Hit | None  # what a breakpoint or watchpoint saw; no part of the pair
+    hit: Hit | None = None  # what a breakpoint or watchpoint saw; no part of the pair
 
     def __new__(cls, reason: str, pc: int, hit: Hit | None = None) -> Stop:
         stop = tuple.__new__(cls, (reason, pc))
-        stop.hit = hit
+        if hit:
+            stop.hit = hit
         return stop

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import threading
+from functools import cache
 from typing import Any, TypeAlias
 
 from rubberkey.compiler.native import native
@@ -11,18 +12,17 @@ from rubberkey.core.bus import Bus
 from rubberkey.core.renderer import Renderer, WideRenderer
 from rubberkey.machine.work_queue import NativeCall
 from rubberkey_media.lazy_numpy import NDArray, np
-from rubberkey_ula.picture import FLASH_FRAMES
-from rubberkey_ula.sound import MONO, MOST_SAMPLES, STEREO
+from rubberkey_ula.canvas import Shown
+from rubberkey_ula.picture import Viewport
+from rubberkey_ula.sound import MONO, MOST_SAMPLES, STEREO, Mixer
 from rubberkey_ula.wide_picture import HI_RES
 
 Pixels: TypeAlias = "NDArray[np.uint8]"
+Size: TypeAlias = tuple[int, int]  # width and height
 SIZE, FULL_SIZE = (320, 240), (352, 288)
 
 _address_of = ctypes.addressof
 _view: Any = ctypes.c_char.from_buffer  # the quickest way to an array's address
-
-
-_ULA, _NOW = Bus.ula.offset, Bus.t.offset
 
 
 class Workspace:
@@ -32,43 +32,52 @@ class Workspace:
         self.renderer = renderer = Renderer()
         self.address = ctypes.addressof(renderer)
         # The pointer fields as plain addresses, which are much quicker to set.
-        self.ula, self.now, self.pixels, self.channels, self.samples = (
+        self.bus, self.pixels, self.channels, self.samples = (
             ctypes.c_void_p.from_buffer(part, field.offset)
             for part, field in (
-                (renderer, Renderer.ula),
-                (renderer, Renderer.now),
-                (renderer.viewport, type(renderer.viewport).pixels),
-                (renderer.viewport, type(renderer.viewport).channels),
-                (renderer.mixer, type(renderer.mixer).samples),
+                (renderer, Renderer.bus),
+                (renderer.viewport, Viewport.pixels),
+                (renderer.viewport, Viewport.channels),
+                (renderer.mixer, Mixer.samples),
             )
         )
         self.viewport, self.mixer = renderer.viewport, renderer.mixer
 
     def sampling(self, core: Bus) -> NativeCall:
-        address = _address_of(core)
-        self.ula.value, self.now.value = address + _ULA, address + _NOW
-        self._entries = native(WideRenderer if core.ula.has_tints else Renderer)
-        return self._entries.sample, self.address
+        """The call that brings `ula.cells` up to date."""
+        self.bus.value = _address_of(core)
+        return native(WideRenderer if core.ula.has_tints else Renderer).sample, self.address
 
-    def painting(self, size: tuple[int, int], flash: int, doubled: int, pixels: Pixels) -> NativeCall:
-        """The call that draws the pixels, to be made after that of `sampling`."""
+    def drawing(self, core: Bus, size: Size, pixels: Pixels, doubled: int = 0) -> NativeCall:
+        """The call that does that, and then draws all the pixels."""
+        self.bus.value = _address_of(core)
+        self.aim_at(size, pixels, doubled)
+        return native(WideRenderer if core.ula.has_tints else Renderer).draw, self.address
+
+    def aim_at(self, size: Size, pixels: Pixels, doubled: int = 0) -> None:
         self.pixels.value = self.channels.value = _address_of(_view(pixels))
         viewport = self.viewport
-        viewport.columns, viewport.rows = size[0] // 8, size[1]
-        viewport.doubled, viewport.flash = doubled, flash
-        return self._entries.paint, self.address
+        viewport.columns, viewport.rows, viewport.doubled = size[0] // 8, size[1], doubled
 
 
-class _PerThread(Workspace, threading.local):
-    """A workspace for each thread, since compiled code runs without the GIL."""
+class _Canvas(Workspace):
+    """A workspace that keeps its last plain picture, whichever machine that came from."""
+
+    def __init__(self, size: Size) -> None:
+        super().__init__()
+        self.kept, self.refresh = np.zeros((size[1], size[0], 3), np.uint8), native(Renderer).refresh
+        self.renderer.shown = ctypes.pointer(Shown())
+        self.aim_at(size, self.kept)
 
 
-_workspace = _PerThread()
+class _PerThread(threading.local):
+    """Scratch memory for each thread, since compiled code runs without the GIL."""
+
+    def __init__(self) -> None:
+        self.workspace, self.canvas = Workspace(), cache(_Canvas)
 
 
-def flash_phase(frame: int) -> int:
-    """The FLASH phase of the picture that was completed before this frame."""
-    return max(frame - 1, 0) // FLASH_FRAMES & 1
+_thread = _PerThread()
 
 
 def is_plain(core: Bus) -> bool:
@@ -78,39 +87,43 @@ def is_plain(core: Bus) -> bool:
 
 def settle_picture(core: Bus) -> None:
     """Fix what the beam has drawn so far, before the screen is changed from outside."""
-    sample, address = _workspace.sampling(core)
+    sample, address = _thread.workspace.sampling(core)
     sample(address)
 
 
-def picture(core: Bus, size: tuple[int, int] = SIZE, other_flash_phase: bool = False) -> Pixels:
+def picture(core: Bus, size: Size = SIZE, other_flash_phase: bool = False) -> Pixels:
     """The middle of the last completed frame."""
-    return _paint(core, size, other_flash_phase, 0)
+    if core.ula.has_tints:
+        return _tinted(core, size, other_flash_phase, 0)
+    canvas = _thread.canvas(size)
+    canvas.bus.value, canvas.renderer.other_flash_phase = _address_of(core), other_flash_phase
+    canvas.refresh(canvas.address)
+    return canvas.kept.copy()
 
 
-def wide_picture(core: Bus, size: tuple[int, int] = SIZE) -> Pixels:
+def wide_picture(core: Bus, size: Size = SIZE) -> Pixels:
     """The picture with twice as many pixels across, which the Timex's hi-res mode needs."""
     if is_plain(core):
         return picture(core, size).repeat(2, axis=1)
-    return _paint(core, size, False, 1)
+    return _tinted(core, size, False, 1)
 
 
 def is_hi_res(core: Bus) -> bool:
     return bool(core.ula.screen_mode & HI_RES)
 
 
-def _paint(core: Bus, size: tuple[int, int], other_flash_phase: bool, doubled: int) -> Pixels:
-    settle_picture(core)
-    pixels = np.empty((size[1], size[0] << doubled, 3), np.uint8)
-    flash = flash_phase(core.ula.frame) ^ other_flash_phase
-    paint, address = _workspace.painting(size, flash, doubled, pixels)
-    paint(address)
+def _tinted(core: Bus, size: Size, other_flash_phase: bool, doubled: int) -> Pixels:
+    pixels, work = np.empty((size[1], size[0] << doubled, 3), np.uint8), _thread.workspace
+    work.renderer.other_flash_phase = other_flash_phase
+    draw, address = work.drawing(core, size, pixels, doubled)
+    draw(address)
     return pixels
 
 
 def sound(core: Bus, gains: int = MONO) -> NDArray[np.int16]:
     samples = np.empty(MOST_SAMPLES, np.int16)
-    work = _workspace
-    work.ula.value = _address_of(core) + _ULA
+    work = _thread.workspace
+    work.bus.value = _address_of(core)
     work.samples.value = _address_of(_view(samples))
     work.mixer.gains = gains
     return samples[: native(Renderer).mix(work.address)]

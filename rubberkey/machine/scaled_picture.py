@@ -13,11 +13,11 @@ from rubberkey.compiler.native import native
 from rubberkey.core.bus import Bus
 from rubberkey.core.scaler import LINE_WORDS, RECIPROCAL_BITS, Scaler, luminance
 from rubberkey.machine import output
+from rubberkey.machine.output import Size
 from rubberkey.machine.work_queue import NativeCall
 from rubberkey_media.screen import PALETTE
+from rubberkey_ula.picture import flash_phase
 from rubberkey_ula.state import COLUMNS, ROWS, Cells, Ula
-
-Size = tuple[int, int]  # width and height
 
 PAPER_SIZE = 256, 192
 
@@ -89,21 +89,22 @@ class ScaledPicture:
     def calls(self, core: Bus, out: NDArray[np.uint8], frame: int) -> list[NativeCall]:
         """The calls that draw it, for when the machine is in that frame."""
         workspace, words, address = self._workspace, self._words, self._address
-        calls, flash, shrinks = [workspace.sampling(core)], output.flash_phase(frame), self._shrinks
+        shrinks = self._shrinks
         words[_WORD["small"]] = ctypes.addressof(_view(out))
         if not shrinks:
             words[_WORD["full"]] = words[_WORD["full_cells"]] = words[_WORD["small"]]
         if not self._is_grey:
-            calls.append(workspace.painting(self._size, flash, 0, self._full if shrinks else out))
+            calls = [workspace.drawing(core, self._size, self._full if shrinks else out)]
         elif output.is_plain(core):
+            calls = [workspace.sampling(core)]
             cells = ctypes.addressof(core) + self._first_cell + (frame - 1 & 1) * _CELLS_SIZE
             words[_WORD["bitmap"]], words[_WORD["attributes"]] = cells + _BITMAP, cells + _ATTRIBUTES
-            words[_WORD["shades"]], words[_WORD["greys"]] = self._tables[flash]
+            words[_WORD["shades"]], words[_WORD["greys"]] = self._tables[flash_phase(frame)]
             if self._covers is not None:
                 return [*calls, (native(Scaler).small_grey_from_cells, address)]
             calls.append((native(Scaler).grey_from_cells, address))
         else:
-            calls.append(workspace.painting(self._size, flash, 0, self._rgb))
+            calls = [workspace.drawing(core, self._size, self._rgb)]
             calls.append((native(Scaler).grey_from_rgb, address))
         return [*calls, (native(Scaler).shrink, address)] if shrinks else calls
 

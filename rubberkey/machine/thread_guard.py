@@ -10,6 +10,7 @@ from rubberkey.errors import Error
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 Kind = TypeVar("Kind", bound=type)
+_IN_USE = "another thread is using this machine: give each thread its own, as with fork()"
 
 
 def guard_method(machine_attribute: str) -> Callable[[Method], Method]:
@@ -22,7 +23,7 @@ def guard_method(machine_attribute: str) -> Callable[[Method], Method]:
             __tracebackhide__ = True
             lock = lock_of(self)
             if not lock.acquire(False):
-                raise Error("another thread is using this machine: give each thread its own, as with fork()")
+                raise Error(_IN_USE)
             try:
                 return method(self, *args, **kwargs)
             finally:
@@ -31,6 +32,24 @@ def guard_method(machine_attribute: str) -> Callable[[Method], Method]:
         return cast(Method, guarded)
 
     return guard
+
+
+def _guard_getter(machine_attribute: str, getter: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """As `guard_method`, in half the time, since no arguments are passed on."""
+    lock_of = attrgetter(f"{machine_attribute}.lock")
+
+    @wraps(getter)
+    def guarded(self: Any) -> Any:
+        __tracebackhide__ = True
+        lock = lock_of(self)
+        if not lock.acquire(False):
+            raise Error(_IN_USE)
+        try:
+            return getter(self)
+        finally:
+            lock.release()
+
+    return guarded
 
 
 def guard_class(machine_attribute: str, *, but: tuple[str, ...] = ()) -> Callable[[Kind], Kind]:
@@ -44,7 +63,8 @@ def guard_class(machine_attribute: str, *, but: tuple[str, ...] = ()) -> Callabl
             if isinstance(member, FunctionType):
                 setattr(kind, name, guard(member))
             elif isinstance(member, property) and member.fget:
-                setattr(kind, name, property(guard(member.fget), member.fset and guard(member.fset)))
+                getter = _guard_getter(machine_attribute, member.fget)
+                setattr(kind, name, property(getter, member.fset and guard(member.fset)))
         return kind
 
     return decorate

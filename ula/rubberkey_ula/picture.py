@@ -7,6 +7,7 @@ change is undone as the beam passes its time.
 from collections.abc import Callable
 from ctypes import POINTER, Array, Structure, c_int64, c_uint8, c_uint64
 from functools import cache
+from typing import Any
 
 from rubberkey_ula.logs import BORDER_TARGET, SCREEN_CHOICE_TARGET, SNOW_STRAYS, SNOW_TARGET, TARGETS
 from rubberkey_ula.paging import (
@@ -100,10 +101,23 @@ def sample_steady_row(beam: Beam, cells: Cells, row: int) -> None:
         cells.attributes[at + column] = border
     if 0 <= y < PICTURE_LINES:
         bitmap, attributes = shown_screen(beam) + bitmap_row(y), shown_screen(beam) + attribute_row(y)
-        for x in range(32):
-            cells.bitmap[at + BORDER_COLUMNS + x] = beam.view[bitmap + x]
-        for x in range(32):
-            cells.attributes[at + BORDER_COLUMNS + x] = beam.view[attributes + x]
+        for x in range(4):
+            copy_eight(cells.bitmap, at + BORDER_COLUMNS + 8 * x, beam.view, bitmap + 8 * x)
+            copy_eight(cells.attributes, at + BORDER_COLUMNS + 8 * x, beam.view, attributes + 8 * x)
+
+
+def word_at(source: "Array[c_uint8]", start: int, length: int) -> int:
+    """So many bytes as one number, which LLVM makes a single load."""
+    word = 0
+    for n in range(length):
+        word |= source[start + n] << 8 * n
+    return word
+
+
+def copy_eight(target: "Array[c_uint8]", to: int, source: "Array[c_uint8]", start: int) -> None:
+    word = word_at(source, start, 8)
+    for n in range(8):
+        target[to + n] = word >> 8 * n
 
 
 def sample_changing_row(beam: Beam, ula: Ula, row: int, start: int) -> None:
@@ -182,6 +196,11 @@ def sample(beam: Beam, ula: Ula, now: int, fill: Callable[[Beam, Ula], None]) ->
         ula.change_counts[half] = 0
 
 
+def flash_phase(frame: int) -> int:
+    """The FLASH phase of the picture that was completed before this frame."""
+    return (frame - 1) // FLASH_FRAMES & 1 if frame > 0 else 0
+
+
 def colour(number: int, bright: bool) -> bytes:
     return bytes((255 if bright else 215) * (number >> bit & 1) for bit in (1, 2, 0))  # stored as G, R, B
 
@@ -212,18 +231,26 @@ def cell_word(mask: int, colours: int, word: int) -> int:
     return cell_colours()[colours + word] ^ cell_colours()[colours + 4 + word] & ink_masks()[mask + word]
 
 
+def paint_cell(pixels: Any, out: int, byte: int, style: int, may_spill: int) -> None:
+    mask, colours = byte * 4, style * 8
+    # Four words make one vector store, and the next cell overwrites the spare one.
+    a, b = cell_word(mask, colours, 0), cell_word(mask, colours, 1)
+    c, spare = cell_word(mask, colours, 2), cell_word(mask, colours, 3)
+    pixels[out], pixels[out + 1], pixels[out + 2] = a, b, c
+    if may_spill:
+        pixels[out + 3] = spare
+
+
+def first_cell(viewport: Viewport, row: int) -> int:
+    return (((ROWS - viewport.rows) >> 1) + row) * COLUMNS + ((COLUMNS - viewport.columns) >> 1)
+
+
 def paint_row(viewport: Viewport, cells: Cells, row: int, may_spill: int) -> None:
     pixels, columns, palette = viewport.pixels, viewport.columns, viewport.flash << 8
-    first = (((ROWS - viewport.rows) >> 1) + row) * COLUMNS + ((COLUMNS - columns) >> 1)
+    first = first_cell(viewport, row)
     for column in range(columns):
         at, out = first + column, 3 * (row * columns + column)
-        mask, colours = cells.bitmap[at] * 4, (palette + cells.attributes[at]) * 8
-        # Four words make one vector store, and the next cell overwrites the spare one.
-        a, b = cell_word(mask, colours, 0), cell_word(mask, colours, 1)
-        c, spare = cell_word(mask, colours, 2), cell_word(mask, colours, 3)
-        pixels[out], pixels[out + 1], pixels[out + 2] = a, b, c
-        if may_spill:
-            pixels[out + 3] = spare
+        paint_cell(pixels, out, cells.bitmap[at], palette + cells.attributes[at], may_spill)
 
 
 def paint(viewport: Viewport, cells: Cells) -> None:
