@@ -157,6 +157,9 @@ class BareZ80(Core):
     def locate(self, address: int) -> int:
         return address
 
+    def is_plain_word(self, place: int) -> bool:
+        return False  # there is no test for a word to spare
+
     def peek(self, address: int) -> int:
         return self.ula.memory[address]
 

@@ -20,7 +20,7 @@ from rubberkey_ula.devices import EndFrame, Read, Write, WriteCycle, ulaplus
 from rubberkey_ula.hardware import Hardware
 from rubberkey_ula.logs import log_screen_write
 from rubberkey_ula.models import LONGEST_FRAME
-from rubberkey_ula.paging import NO_ROM, SLOT_SHIFT, is_contended, is_rom, is_screen
+from rubberkey_ula.paging import NO_ROM, SLOT, SLOT_SHIFT, is_contended, is_plain, is_rom, is_screen
 from rubberkey_ula.timing import DELAYS_STRIDE
 from rubberkey_z80.cpu import Cpu
 
@@ -87,6 +87,10 @@ class Bus(Cpu):
     def is_displayed(self, place: int) -> bool:
         return is_screen(place)
 
+    def is_plain_word(self, place: int) -> bool:
+        """Whether this byte and the next are neighbours in RAM that never waits."""
+        return is_plain(place) and place & SLOT - 1 != SLOT - 1
+
     def is_ula_port(self, port: int) -> bool:
         return port & 1 == 0
 
@@ -128,17 +132,18 @@ class Bus(Cpu):
 
     def write(self, address: int, value: int) -> None:
         place = self.locate(address)
-        if is_contended(place):
+        if is_plain(place):
+            self.t += 3
+            self.ula.memory[place] = value
+        elif rarely(is_rom(place)):
+            self.t += 3
+        else:
             self.wait(self.contention()[self.t])
             self.t += 3
             if rarely(self.is_displayed(place)):
                 log_screen_write(self.ula, self.t, place, value)
             self.note_contended(value, self.t)
             self.ula.memory[place] = value
-        else:
-            self.t += 3
-            if not rarely(is_rom(place)):
-                self.ula.memory[place] = value
 
     def idle(self, address: int, tstates: int) -> None:
         if rarely(is_contended(self.locate(address))):

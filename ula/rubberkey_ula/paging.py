@@ -43,6 +43,11 @@ def is_contended(place: int) -> bool:
     return place & 0xC000 == 0x4000
 
 
+def is_plain(place: int) -> bool:
+    """Whether it is RAM that is never contended."""
+    return place & 0x8000 != 0
+
+
 def is_rom(place: int) -> bool:
     return place & 0xC000 == 0
 

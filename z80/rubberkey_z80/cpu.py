@@ -76,6 +76,15 @@ class Cpu(Structure):
         """Internal cycles of 1 T-state each, with `address` left on the bus."""
         raise NotImplementedError
 
+    def read_word(self, address: int) -> int:
+        low = self.read(address)
+        return low | self.read((address + 1) & 0xFFFF) << 8
+
+    def write_word_downwards(self, address: int, value: int) -> None:
+        """The high byte first, as onto the stack."""
+        self.write((address + 1) & 0xFFFF, value >> 8)
+        self.write(address, value & 0xFF)
+
     def read_operand(self, address: int) -> int:
         """A read of the instruction's own bytes."""
         return self.read(address)

@@ -2,7 +2,7 @@
 
 from rubberkey_z80.cpu import Cpu
 from rubberkey_z80.flags import PARITY
-from rubberkey_z80.operands import jump, push, read_word
+from rubberkey_z80.operands import jump, push
 
 
 def accepts_interrupt(cpu: Cpu) -> bool:
@@ -27,7 +27,7 @@ def interrupt_with(cpu: Cpu, byte: int) -> None:
         cpu.f &= ~PARITY  # IFF2 is cleared before LD A,I or LD A,R has copied it
     cpu.iff2 = 0
     acknowledge(cpu, 7)
-    jump(cpu, read_word(cpu, cpu.i << 8 | byte) if cpu.im == 2 else 0x38 if cpu.im else byte & 0x38)
+    jump(cpu, cpu.read_word(cpu.i << 8 | byte) if cpu.im == 2 else 0x38 if cpu.im else byte & 0x38)
 
 
 def nmi(cpu: Cpu) -> None:

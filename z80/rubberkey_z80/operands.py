@@ -99,18 +99,12 @@ def memory_operand(cpu: Cpu, index: int) -> int:
 
 
 def push(cpu: Cpu, value: int) -> None:
-    cpu.write((cpu.sp - 1) & 0xFFFF, value >> 8)
     cpu.sp -= 2
-    cpu.write(cpu.sp, value & 0xFF)
-
-
-def read_word(cpu: Cpu, address: int) -> int:
-    low = cpu.read(address)
-    return low | cpu.read((address + 1) & 0xFFFF) << 8
+    cpu.write_word_downwards(cpu.sp, value)
 
 
 def pop(cpu: Cpu) -> int:
-    value = read_word(cpu, cpu.sp)
+    value = cpu.read_word(cpu.sp)
     cpu.sp += 2
     return value
 

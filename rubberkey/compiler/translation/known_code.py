@@ -6,7 +6,7 @@ read from them are replaced, by values that are constants in a block.
 
 from typing import Any
 
-from rubberkey.compiler.hints import opaque
+from rubberkey.compiler.hints import opaque, rarely
 from rubberkey_ula.paging import is_contended
 from rubberkey_z80.cpu import Cpu
 
@@ -16,6 +16,7 @@ def knowing(core: Any) -> type[Cpu]:
     # Compiled code has no super().
     locate, shortcuts = core.locate, int(core.SHORTCUTS)
     fetch, read, idle, idle_on_refresh = core.fetch, core.read, core.idle, core.idle_on_refresh
+    read_word, write_word_downwards = core.read_word, core.write_word_downwards
 
     class Known(core):
         t: int
@@ -56,6 +57,21 @@ def knowing(core: Any) -> type[Cpu]:
                 value = self.operands & 0xFF
                 self.operands >>= 8
             return value
+
+        def read_word(self, address: int) -> int:
+            place, memory = locate(self, address), self.all_memory()
+            if rarely(not self.is_plain_word(place)):
+                return read_word(self, address)
+            self.t += 6
+            return memory[place] | memory[place + 1] << 8
+
+        def write_word_downwards(self, address: int, value: int) -> None:
+            place, memory = locate(self, address), self.all_memory()
+            if rarely(not self.is_plain_word(place)):
+                write_word_downwards(self, address, value)
+            else:
+                self.t += 6
+                memory[place], memory[place + 1] = value, value >> 8
 
         def idle_on_operand(self, address: int, tstates: int) -> None:
             self.in_code = self.known

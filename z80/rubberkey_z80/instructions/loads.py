@@ -14,7 +14,6 @@ from rubberkey_z80.operands import (
     pair,
     pop,
     push,
-    read_word,
     refresh,
     register,
     set_pair,
@@ -67,7 +66,7 @@ def ld_pair_nn(cpu: Cpu, op: int, index: int) -> None:
 
 def ld_pair_indirect(cpu: Cpu, op: int, index: int) -> None:
     address = next_word(cpu)
-    set_pair(cpu, op >> 4 & 3, index, read_word(cpu, address))
+    set_pair(cpu, op >> 4 & 3, index, cpu.read_word(address))
     cpu.memptr = address + 1
 
 
@@ -132,7 +131,7 @@ def ex_de_hl(cpu: Cpu, op: int, index: int) -> None:
 
 def ex_stack_hl(cpu: Cpu, op: int, index: int) -> None:
     old = pair(cpu, PAIR_HL, index)
-    new = read_word(cpu, cpu.sp)
+    new = cpu.read_word(cpu.sp)
     above = (cpu.sp + 1) & 0xFFFF
     cpu.idle(above, 1)
     cpu.write(above, old >> 8)
