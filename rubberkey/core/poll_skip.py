@@ -100,7 +100,7 @@ def _look(bus: Any, poll: PollState) -> bool:
     fetches, row_reads = bus.fetches, bus.row_reads
     course, pointers = _course(bus), _pointers(bus)
     main, other = _main_registers(bus), _other_registers(bus)
-    changes, listens = ula.change_counts[ula.frame & 1], ula.deck.listens
+    changes, listens = ula.log_ends[0], ula.deck.listens
     poll.writes = poll.reads = poll.unsure = steps = 0
     loop, least, to_first = _checksum_of_paging(bus), 1 << 62, 0
     while True:
@@ -124,11 +124,7 @@ def _look(bus: Any, poll: PollState) -> bool:
             and _pointers(bus) == pointers
         ):
             break
-    if (
-        ula.change_counts[ula.frame & 1] != changes
-        or ula.deck.listens != listens
-        or not _unwritten(bus, poll)
-    ):
+    if ula.log_ends[0] != changes or ula.deck.listens != listens or not _unwritten(bus, poll):
         return False
     if poll.unsure and poll.reads > 1:  # a single read finds the same counters each time
         return False

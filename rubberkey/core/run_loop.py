@@ -85,7 +85,7 @@ class Core(Bus):
     def run_exactly(self) -> None:
         """A stretch, which is cut short where snow or a late interrupt depends on single cycles."""
         ula, start, fetches = self.ula, self.t, self.fetches
-        logged = ula.change_counts[ula.frame & 1]
+        logged = ula.log_ends[0]
         is_late = ula.has_late_interrupt != 0 and self.playback.state == rzx_playback.OFF
         if rarely(is_late):
             late_interrupt.prepare(self)
@@ -93,7 +93,7 @@ class Core(Bus):
             snow.prepare(self)
         self.run_stretch()
         if rarely(self.fetches == fetches):  # a trap or a breakpoint came first, so no snow has fallen
-            ula.change_counts[ula.frame & 1] = logged
+            ula.log_ends[0] = logged
         if rarely(is_late):
             late_interrupt.conclude(self, start, fetches)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from rubberkey.compiler.hints import outlined
 from rubberkey.core import traps
+from rubberkey_ula.logs import log_start
 
 OFF, BETWEEN_FRAMES, IN_FRAME, TOO_MANY_READS, TOO_FEW_READS = range(5)
 PROCEED, LOOK_AGAIN = 0, 1
@@ -115,7 +116,7 @@ def limit_stretch(core: Any) -> None:
 
 
 def _logged(ula: Any) -> int:
-    return ula.change_counts[ula.frame & 1] + ula.sound_counts[ula.frame & 3]
+    return ula.log_ends[0] - log_start(ula.log_ends[0]) + ula.sound_counts[ula.frame & 3]
 
 
 def _hurry(core: Any, playback: Playback) -> None:

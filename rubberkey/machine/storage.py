@@ -10,6 +10,7 @@ from rubberkey.core.bus import Bus
 from rubberkey.core.probe import NO_LINE, NOWHERE, Probe
 from rubberkey_ula.drive import Drive
 from rubberkey_ula.hardware import STORES, Hardware
+from rubberkey_ula.logs import log_start
 from rubberkey_ula.paging import PAGE
 from rubberkey_ula.state import LOG_LENGTH, Cells, Change, Tints, Ula
 
@@ -85,8 +86,9 @@ def _spans(core: Bus) -> list[tuple[int, int]]:
             spans.append((_CELLS + half * _CELLS_SIZE, _CELLS_SIZE))
             if ula.has_tints:
                 spans.append((_TINTS + half * _TINTS_SIZE, _TINTS_SIZE))
-        if count := ula.change_counts[half]:
-            spans.append((_CHANGES + half * LOG_LENGTH * _CHANGE_SIZE, count * _CHANGE_SIZE))
+    for end in ula.log_ends[:]:
+        if count := end - (start := log_start(end)):
+            spans.append((_CHANGES + start * _CHANGE_SIZE, count * _CHANGE_SIZE))
     for quarter, count in enumerate(ula.sound_counts[:]):
         if count:
             spans.append((_SOUND + quarter * LOG_LENGTH * _EVENT_SIZE, count * _EVENT_SIZE))

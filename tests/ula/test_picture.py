@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 
+from rubberkey_ula.state import LOG_LENGTH
 from tests.rig import FIRST_PIXEL, FOREVER, FRAME, LINE, MODELS, everything, out, rig, start, step
 
 BLACK, BLUE, RED, WHITE = (0, 0, 0), (0, 0, 215), (215, 0, 0), (215, 215, 215)
@@ -138,5 +139,6 @@ def test_the_busiest_frame_fits_the_log(model):
     zx.memory[0x4000:0x5B00] = b"\xff" * 6912
     for _ in range(300):
         zx.run(frames=1)
-        assert max(zx._machine.ula.change_counts) < len(zx._machine.ula.changes[0])
+        first, second = sorted(zx._machine.ula.log_ends)
+        assert first < LOG_LENGTH <= second < 2 * LOG_LENGTH
     assert step(zx) > 0

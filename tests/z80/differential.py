@@ -79,7 +79,7 @@ def disagreements(zx, seed):
             setattr(zx.registers, name, value)
         machine.run_until(0)
         machine.core.t = oracle.t = rng.randrange(14300, 14520)
-        machine.ula.change_counts[:] = 0, 0  # the clock has gone back, so the logs would overflow
+        machine.ula.log_ends[:] = 0, 0  # the clock has gone back, so the logs would overflow
         machine.ula.sound_counts[:] = 0, 0, 0, 0
 
         zx._engine.run_until(machine.clock + 1)

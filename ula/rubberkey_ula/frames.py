@@ -2,7 +2,8 @@
 
 from rubberkey_ula import deck, generators
 from rubberkey_ula.devices import floating_bus
-from rubberkey_ula.state import Ula
+from rubberkey_ula.logs import log_start
+from rubberkey_ula.state import LOG_LENGTH, Ula
 
 
 def end_frame(ula: Ula) -> None:
@@ -25,4 +26,6 @@ def end_frame(ula: Ula) -> None:
 
     ula.frame += 1
     ula.sound_counts[(ula.frame + 1) & 3] = 0
-    ula.change_counts[ula.frame & 1] = ula.sampled_until[ula.frame & 1] = 0
+    ula.sampled_until[ula.frame & 1] = 0
+    ula.log_ends[1] = ula.log_ends[0]
+    ula.log_ends[0] = LOG_LENGTH - log_start(ula.log_ends[1])

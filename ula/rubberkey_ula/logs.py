@@ -1,7 +1,7 @@
 """Notes what changes picture and sound, and when."""
 
 from rubberkey_ula.paging import SCREEN_SIZE, SLOT, TIMEX_SCREEN_AT
-from rubberkey_ula.state import PALETTE_SIZE, Ula
+from rubberkey_ula.state import LOG_LENGTH, PALETTE_SIZE, Ula
 
 # A change's target: a byte of the normal screen, a byte of the shadow or second screen, or one of these.
 BORDER_TARGET, SCREEN_CHOICE_TARGET, SCREEN_MODE_TARGET, PALETTE_MODE_TARGET, PALETTE_TARGET = range(
@@ -13,19 +13,21 @@ TARGETS = SNOW_TARGET + 1
 SNOW_REPEATS, SNOW_STRAYS = 1, 0x80
 
 
+def log_start(end: int) -> int:
+    return LOG_LENGTH if end >= LOG_LENGTH else 0
+
+
 def log_change(ula: Ula, t: int, target: int, old: int) -> None:
-    half = ula.frame & 1
-    change = ula.changes[half][ula.change_counts[half]]
-    change.t = t
-    change.target_and_old = target << 8 | old
-    ula.change_counts[half] += 1
+    change = ula.changes[ula.log_ends[0]]
+    change.t, change.target, change.old = t, target, old
+    ula.log_ends[0] += 1
 
 
 def log_screen_write(ula: Ula, t: int, place: int, value: int) -> None:
     """Call before the write. One that changes nothing is taken back, as a branch on that would be a guess."""
     old = ula.memory[place]
     log_change(ula, t, (place & SLOT - 1) + (place >= TIMEX_SCREEN_AT) * SCREEN_SIZE, old)
-    ula.change_counts[ula.frame & 1] -= old == value
+    ula.log_ends[0] -= old == value
 
 
 def log_sound(ula: Ula, t: int, register: int, value: int) -> None:

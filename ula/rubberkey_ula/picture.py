@@ -9,7 +9,14 @@ from ctypes import POINTER, Array, Structure, c_int64, c_uint8, c_uint64
 from functools import cache
 from typing import Any
 
-from rubberkey_ula.logs import BORDER_TARGET, SCREEN_CHOICE_TARGET, SNOW_STRAYS, SNOW_TARGET, TARGETS
+from rubberkey_ula.logs import (
+    BORDER_TARGET,
+    SCREEN_CHOICE_TARGET,
+    SNOW_STRAYS,
+    SNOW_TARGET,
+    TARGETS,
+    log_start,
+)
 from rubberkey_ula.paging import (
     NORMAL_SCREEN_AT,
     PAGE,
@@ -28,8 +35,9 @@ NEVER = -1 << 20  # the TS2068's top border begins before its frame
 
 class Beam(Structure):
     _fields_ = (
-        ("half", c_int64),  # which log is being undone
-        ("changes_left", c_int64),
+        ("half", c_int64),  # which frame's cells are being filled
+        ("log_start", c_int64),  # the bounds of the changes that are still to be undone
+        ("log_end", c_int64),
         ("latest_change", c_int64),  # the time of the next one to undo
         ("view", c_uint8 * TARGETS),  # by a change's target
     )
@@ -49,15 +57,14 @@ class Viewport(Structure):
 def rewind_to(beam: Beam, ula: Ula, t: int) -> None:
     """Undo every change made after `t`."""
     while beam.latest_change > t:
-        beam.changes_left -= 1
-        packed = ula.changes[beam.half][beam.changes_left].target_and_old
-        beam.view[packed >> 8] = packed
+        beam.log_end -= 1
+        change = ula.changes[beam.log_end]
+        beam.view[change.target] = change.old
         find_latest_change(beam, ula)
 
 
 def find_latest_change(beam: Beam, ula: Ula) -> None:
-    left = beam.changes_left
-    beam.latest_change = ula.changes[beam.half][left - 1].t if left else NEVER
+    beam.latest_change = ula.changes[beam.log_end - 1].t if beam.log_end > beam.log_start else NEVER
 
 
 def shown_screen(beam: Beam) -> int:
@@ -84,11 +91,11 @@ def rewind_border(beam: Beam, ula: Ula, t: int) -> int:
 
 def is_steady(beam: Beam, ula: Ula, row: int, start: int) -> bool:
     """Whether all the changes made while the beam was on this row are to other rows."""
-    y, left = row - BORDER_ROWS, beam.changes_left
+    y, number = row - BORDER_ROWS, beam.log_end
     bitmap, attributes = shown_screen(beam) + bitmap_row(y), shown_screen(beam) + attribute_row(y)
-    while left and ula.changes[beam.half][left - 1].t > start:
-        left -= 1
-        target = ula.changes[beam.half][left].target_and_old >> 8
+    while number > beam.log_start and ula.changes[number - 1].t > start:
+        number -= 1
+        target = ula.changes[number].target
         if target >= BORDER_TARGET or target & ~31 == bitmap or target & ~31 == attributes:
             return False
     return True
@@ -183,7 +190,7 @@ def sample(beam: Beam, ula: Ula, now: int, fill: Callable[[Beam, Ula], None]) ->
     first_visible = ula.timing.first_pixel - (BORDER_ROWS + 1) * ula.timing.line
     for age in range(2):
         half = beam.half = (ula.frame - age) & 1
-        beam.changes_left = ula.change_counts[half]
+        beam.log_start, beam.log_end = log_start(ula.log_ends[age]), ula.log_ends[age]
         find_latest_change(beam, ula)
         beam.view[SNOW_TARGET] = 0
         # Snow may fall just after its instruction has ended, and would be lost with the log.
@@ -193,7 +200,7 @@ def sample(beam: Beam, ula: Ula, now: int, fill: Callable[[Beam, Ula], None]) ->
             fill(beam, ula)
             ula.sampled_until[half] = until
         rewind_to(beam, ula, NEVER)
-        ula.change_counts[half] = 0
+        ula.log_ends[age] = 0
 
 
 def flash_phase(frame: int) -> int:

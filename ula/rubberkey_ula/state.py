@@ -5,7 +5,7 @@ are T-states from the start of the current frame. Picture and sound are not made
 runs: what would change them is logged, and they are built from the logs on demand.
 """
 
-from ctypes import POINTER, Structure, c_int32, c_int64, c_uint8, c_uint32, c_uint64
+from ctypes import POINTER, Structure, c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64
 from typing import Any, ClassVar
 
 from rubberkey_ula.models import LONGEST_FRAME
@@ -25,7 +25,7 @@ LOG_LENGTH = LONGEST_FRAME * 3 // 16 + 32 + PICTURE_LINES * 16
 class Change(Structure):
     """One entry of the picture's undo log."""
 
-    _fields_ = (("t", c_int32), ("target_and_old", c_uint32))
+    _fields_ = (("t", c_int32), ("target", c_uint16), ("old", c_uint16))
 
 
 class Cells(Structure):
@@ -107,8 +107,8 @@ class Ula(Structure):
         ("palette", c_uint8 * PALETTE_SIZE),
         ("used_pages", c_uint32),  # of `memory`; a copy leaves the others out
         ("deck", Deck),
+        ("log_ends", c_int32 * 2),  # in `changes`, of this frame's log and the last's. Each has one half
         # Pictures are kept for this frame and the last, by frame number modulo 2.
-        ("change_counts", c_int32 * 2),
         ("sampled_until", c_int32 * 2),  # cells hold all that the beam read before this time
         # Sound is kept for the last two frames, this one and the next, by frame number modulo 4.
         ("sound_counts", c_int32 * 4),
@@ -118,7 +118,7 @@ class Ula(Structure):
         # Large and mostly unused, so they come last and copies take only the parts that count.
         ("cells", Cells * 2),
         ("tints", Tints * 2),
-        ("changes", Change * LOG_LENGTH * 2),
+        ("changes", Change * (2 * LOG_LENGTH)),
         ("sound_events", c_uint32 * LOG_LENGTH * 4),
     )
 

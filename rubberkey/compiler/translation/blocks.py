@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from rubberkey.compiler.translation.sites import Site
 from rubberkey_z80.cpu import Cpu
 from rubberkey_z80.effects import LONGEST, Effects, examine
+from rubberkey_z80.instructions import jumps
 from rubberkey_z80.instructions.blocks import transfer
 from rubberkey_z80.instructions.loads import ld_ir_a
 
@@ -29,6 +30,7 @@ class Instruction:
     fixed: bool  # in ROM, so that its bytes need no check
     exits: dict[int, int] = field(default_factory=dict)  # how often it went on to each known address
     followers: dict[int, Instruction] = field(default_factory=dict)  # by address
+    returns_to: int | None = None  # most likely, if it is a RET and the block has its CALL
 
     @property
     def onward(self) -> int:
@@ -42,6 +44,10 @@ class Instruction:
     def is_copy(self) -> bool:
         """Whether it is LDIR or LDDR."""
         return self.effects.jumps and self.effects.steps[-1][0] is transfer
+
+    @property
+    def is_return(self) -> bool:
+        return self.effects.steps[-1][0] in (jumps.ret, jumps.ret_if)
 
     def byte(self, offset: int) -> int | None:
         """None if the program changes it."""
@@ -79,13 +85,15 @@ def plan(machine: type[Cpu], sites: Sequence[Site], fixed: Sequence[range]) -> l
     roots: list[Instruction] = []
     placed: set[Instruction] = set()
 
-    def grow(each: Instruction, depth: int) -> None:
+    def grow(each: Instruction, depth: int, after_call: int | None = None) -> None:
         placed.add(each)
+        each.returns_to = after_call if each.is_return else None
         for address in each.exits if depth < _DEEPEST else ():
             follower = found.get(each.key_of(address))
             if follower and follower not in placed and main_ways.get(follower) is each:
                 each.followers[address] = follower
-                grow(follower, depth + 1)
+                calls = each.effects.writes and address == each.effects.target
+                grow(follower, depth + 1, each.onward if calls else after_call)
 
     # Those that follow nothing come first. Of the rest, only what lay too deep is still unplaced.
     for root in sorted(found.values(), key=lambda each: (each in main_ways, each.site.place)):

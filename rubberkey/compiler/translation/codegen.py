@@ -225,9 +225,11 @@ class _Blocks:
 
         # With no other way to go, the last exit needs no test.
         certain = not each.effects.jumps or each.effects.target in each.exits
-        left = site.hits
-        for number, (address, count) in enumerate(each.exits.items(), 1):
-            if certain and number == len(each.exits):
+        left, exits = site.hits, each.exits
+        if each.returns_to is not None and each.returns_to in self._at:
+            exits = {each.returns_to: max(left - sum(exits.values()), 0)} | exits
+        for number, (address, count) in enumerate(exits.items(), 1):
+            if certain and number == len(exits):
                 return self._follow(each, address, registers)
             taken, other = builder.append_basic_block(), builder.append_basic_block()
             goes = builder.icmp_signed("==", registers[self._pc], INT64(address))
