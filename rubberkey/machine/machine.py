@@ -26,7 +26,7 @@ from rubberkey_z80 import interrupts
 
 _EDGE_RETURN = 4  # from the load trap to just after its CALL LD-EDGE-1
 _FONT_SIZE = 96 * 8
-_SLICE = 300_000_000  # T-states between returns to Python, so that Ctrl-C is prompt
+_SLICE = 50_000_000  # T-states between returns to Python, for Ctrl-C and for the end of a survey
 
 
 class Location(NamedTuple):

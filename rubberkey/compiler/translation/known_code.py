@@ -7,7 +7,7 @@ read from them are replaced, by values that are constants in a block.
 from typing import Any
 
 from rubberkey.compiler.hints import opaque, rarely
-from rubberkey_ula.paging import is_contended
+from rubberkey_ula.paging import is_rom
 from rubberkey_z80.cpu import Cpu
 
 
@@ -30,8 +30,11 @@ def knowing(core: Any) -> type[Cpu]:
             return address + self.displacement if self.in_code else locate(self, address)
 
         def wait(self, tstates: int) -> None:
-            """In contended code most waits are 0, in runs. Branching on that spares the clock the look-up."""
-            if not (self.known and is_contended(self.pc + self.displacement)):
+            """Most waits are 0, in runs, and a branch on that spares the clock the look-up.
+
+            The ROM's waits are for scattered system variables, so there the branch would be a guess.
+            """
+            if not self.known or is_rom(self.pc + self.displacement):
                 self.t += tstates
             elif tstates:
                 self.t = opaque(self.t + tstates)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _FIRST_LOOK = 0.1  # into the cache
 _REPAYS = 1.5  # after which a run is likely to outlast a compiler
 _LONGEST_PAUSE = 4.0  # between two looks
-_NEXT_GLANCE = 0.02  # at a survey or a compiler that is under way
+_NEXT_GLANCE = 0.02  # at a compiler that is under way
 
 _BUSY = 0.1  # of the wall clock; play at a Spectrum's own speed is a fiftieth of that
 _BRIEF, _THOROUGH, _WHOLE = 1_000_000, 30_000_000, 1 << 31  # instructions in a survey
@@ -129,7 +129,7 @@ class Translator:
             return
         try:
             if self._is_wanted() and self._is_at_work():
-                self._look_at = self._busy + _NEXT_GLANCE
+                self._look_at = self._busy + (0 if self._surveying else _NEXT_GLANCE)
                 return
             self._look_at = self._busy + min(self._busy, _LONGEST_PAUSE)
             if self._busy < self._compile_at:
