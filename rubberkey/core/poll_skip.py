@@ -282,11 +282,18 @@ def _skip(bus: Any, poll: PollState, deadline: int, fetches: int, row_reads: int
             t += rounds * length
         else:
             limit, beat = bottom if bottom < deadline else deadline, (t - top) % timing.line
+            marked_beat, marked_t, marked = beat, t, 0
             while 0 < poll.lengths[beat] <= limit - t:
                 length = poll.lengths[beat]
                 t += length
                 beat = poll.next_beats[beat]
                 rounds += 1
+                if rarely(beat == marked_beat):  # so the rounds since the mark repeat
+                    times = (limit - t) // (t - marked_t)
+                    t, rounds = t + times * (t - marked_t), rounds + times * (rounds - marked)
+                    marked_beat = -1
+                elif rarely(rounds > 2 * marked + 8):
+                    marked_beat, marked_t, marked = beat, t, rounds
         if rounds and deadline - t < _MOST_HELD_UP * length:  # the next round might not be whole
             t, rounds = t - length, rounds - 1
         if bus.flags_computed_at == bus.fetches:
