@@ -14,7 +14,7 @@ from rubberkey.machine.work_queue import NativeCall
 from rubberkey_media.lazy_numpy import NDArray, np
 from rubberkey_ula.canvas import Shown
 from rubberkey_ula.picture import Viewport
-from rubberkey_ula.sound import MONO, MOST_SAMPLES, STEREO, Mixer
+from rubberkey_ula.sound import MONO, MOST_SAMPLES, STEREO
 from rubberkey_ula.wide_picture import HI_RES
 
 Pixels: TypeAlias = "NDArray[np.uint8]"
@@ -32,16 +32,15 @@ class Workspace:
         self.renderer = renderer = Renderer()
         self.address = ctypes.addressof(renderer)
         # The pointer fields as plain addresses, which are much quicker to set.
-        self.bus, self.pixels, self.channels, self.samples = (
+        self.bus, self.pixels, self.channels = (
             ctypes.c_void_p.from_buffer(part, field.offset)
             for part, field in (
                 (renderer, Renderer.bus),
                 (renderer.viewport, Viewport.pixels),
                 (renderer.viewport, Viewport.channels),
-                (renderer.mixer, Mixer.samples),
             )
         )
-        self.viewport, self.mixer = renderer.viewport, renderer.mixer
+        self.viewport = renderer.viewport
 
     def sampling(self, core: Bus) -> NativeCall:
         """The call that brings `ula.cells` up to date."""
@@ -70,11 +69,22 @@ class _Canvas(Workspace):
         self.aim_at(size, self.kept)
 
 
+class _MixingDesk(Workspace):
+    """A workspace with room for a frame's samples."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.kept, self.mix = np.empty(MOST_SAMPLES, np.int16), native(Renderer).mix
+        self.mixer = self.renderer.mixer
+        self.mixer.samples = self.kept.ctypes.data_as(ctypes.POINTER(ctypes.c_int16))
+
+
 class _PerThread(threading.local):
     """Scratch memory for each thread, since compiled code runs without the GIL."""
 
     def __init__(self) -> None:
-        self.workspace, self.canvas = Workspace(), cache(_Canvas)
+        self.workspace = Workspace()
+        self.canvas, self.mixing_desk = cache(_Canvas), cache(_MixingDesk)  # made when they are first wanted
 
 
 _thread = _PerThread()
@@ -121,12 +131,9 @@ def _tinted(core: Bus, size: Size, other_flash_phase: bool, doubled: int) -> Pix
 
 
 def sound(core: Bus, gains: int = MONO) -> NDArray[np.int16]:
-    samples = np.empty(MOST_SAMPLES, np.int16)
-    work = _thread.workspace
-    work.bus.value = _address_of(core)
-    work.samples.value = _address_of(_view(samples))
-    work.mixer.gains = gains
-    return samples[: native(Renderer).mix(work.address)]
+    desk = _thread.mixing_desk()
+    desk.bus.value, desk.mixer.gains = _address_of(core), gains
+    return desk.kept[: desk.mix(desk.address)].copy()
 
 
 def stereo_sound(core: Bus, layout: str) -> NDArray[np.int16]:

@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 
+from rubberkey.machine import output
 from rubberkey_ula.state import LOG_LENGTH
 from tests.rig import FIRST_PIXEL, FOREVER, FRAME, LINE, MODELS, everything, out, rig, start, step
 
@@ -35,6 +36,23 @@ def test_every_pixel_of_a_random_screen():
                 expected[y, x] = [(255 if attribute & 64 else 215) * (number >> bit & 1) for bit in (1, 2, 0)]
             phases |= {flash} if (pixels == expected).all() else set()
     assert phases == {0, 1}
+
+
+@pytest.mark.parametrize("size", [(256, 192), (288, 216), (320, 240), (352, 288)])
+def test_a_picture_owes_nothing_to_those_before_it(size):
+    """Machines take turns on one canvas, FLASH goes on, and the caller scribbles on what it is given."""
+    rng, machines, workspace = random.Random(4), [rig(FOREVER), rig(SCRIBBLE)], output.Workspace()
+    machines[0].memory[0x4000:0x5B00] = rng.randbytes(6912)
+    for _ in range(300):
+        zx = rng.choices(machines, (9, 1))[0]
+        zx.memory[rng.randrange(0x4000, 0x5B00)] = rng.randrange(256)
+        zx.run(frames=rng.choice((1, 1, 9)))
+        whole = np.empty((size[1], size[0], 3), np.uint8)
+        draw, address = workspace.drawing(zx._machine.core, size, whole)
+        draw(address)
+        pixels = output.picture(zx._machine.core, size)
+        assert (pixels == whole).all()
+        pixels[:] = 7
 
 
 def test_flash_swaps_every_16_frames():

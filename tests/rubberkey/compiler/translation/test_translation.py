@@ -1,6 +1,7 @@
 """Translated code in lock-step with the interpreter: every byte of state, at any T-state."""
 
 import ctypes
+import itertools
 import os
 import random
 from pathlib import Path
@@ -13,7 +14,7 @@ from rubberkey.core.bare_z80 import BareZ80
 from rubberkey.machine import machine, storage
 from rubberkey_z80 import effects
 from tests import family
-from tests.rig import start
+from tests.rig import out, start
 
 
 @pytest.fixture(autouse=True)
@@ -126,6 +127,25 @@ def test_random_programs_that_rewrite_themselves_under_pokes_and_restores(model)
                 zx.memory[address] = poke[0]
             zx.run(tstates=tstates)
         assert state(quick) == state(plain), number
+
+
+@pytest.mark.parametrize("model", ["48k", "128k", "plus3"])
+def test_words_on_the_stack_across_every_edge_of_memory(model):
+    plain = family.booted(model)
+    if model != "48k":
+        out(plain, 0x7FFD, 0x11)  # so that the top bank does not follow bank 2
+    # PUSH HL; CALL the RET; POP DE; PUSH DE; EX (SP),HL; ADD HL,DE; POP BC; JR back; RET
+    start(plain, "e5 cd 0b 90 d1 d5 e3 19 c1 18 f5 c9", at=0x9000, sp=0xB000, hl=0x1234, iff1=0)
+    quick = plain.fork()
+    quick.translate(frames=2)
+    assert interpreted_share(quick, 2) < 0.1
+    marks = plain.checkpoint(), quick.checkpoint()
+    for edge, offset in itertools.product(range(0, 0x10000, 0x2000), range(6)):
+        for zx, mark in zip((plain, quick), marks, strict=True):
+            zx.restore(mark)
+            zx.registers.sp = edge + offset
+            zx.run(tstates=20_000)
+        assert state(quick) == state(plain), hex(edge + offset)
 
 
 def test_basic_stops_at_the_same_statements_and_reports(monkeypatch):
