@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from rubberkey.arguments import UNBOUNDED
-from rubberkey.engine import replay
+from rubberkey.engine import disk_changing, replay
 from rubberkey.engine.driver import Driver
 from rubberkey.engine.history import SPACING, Entry, History, Mark, Moment, Segment
 from rubberkey.engine.inputs import Input, Keys, Nmi, Poke, SeenAtPorts
@@ -28,6 +28,7 @@ Listing = tuple[str, str | None]  # a path or a bundled name, and the dialect
 MET, TIMEOUT = "met", "timeout"  # how a wait can end
 LOAD_TIMEOUT = 90_000  # frames, which is half an hour
 _REPLAY_ENDED = "replay"
+_LOOKS_APART = 25  # frames, for a request for another disk; by the machine's count, however a run is cut
 # What a copy of an engine has beside its machine, whether it is forked or pickled.
 _COPIED = "options", "load_timeout", "symbols", "sources", "reports_seen", "font", "memory_shown_at"
 
@@ -83,6 +84,8 @@ class Engine:
                 limit = min(clock, (frame + 1) * length)
             elif self._scripts and with_scripts:
                 limit = min(clock, max(self._script_frame, frame + 1) * length)
+            if machine.disk_box:
+                limit = min(limit, (frame - frame % _LOOKS_APART + _LOOKS_APART) * length)
             if self.alarm:
                 limit = min(limit, self.alarm[0])
             if self.history.budget:
@@ -109,8 +112,9 @@ class Engine:
     @property
     def only_runs(self) -> bool:
         """Whether a run needs nothing of the engine, so that `Machine.running` may stand for it."""
-        cassette = self.machine.cassette
-        return not (self.machine.rzx or self._is_watched or (cassette and cassette.left))
+        machine = self.machine
+        has_sides = machine.disk_box or (machine.cassette and machine.cassette.left)
+        return not (machine.rzx or has_sides or self._is_watched)
 
     @property
     def _is_watched(self) -> bool:
@@ -166,7 +170,14 @@ class Engine:
             return Stop(_REPLAY_ENDED, machine.core.pc)
         return stop
 
+    def _change_disk(self, before_key: bool) -> None:
+        is_wanted = self.machine.disk_box and not self.is_replica
+        if is_wanted and (change := disk_changing.look(self.machine, self.font, before_key)):
+            self.apply(change)
+
     def _end_frame(self, with_scripts: bool) -> None:
+        if self.machine.disk_box and self.machine.ula.frame % _LOOKS_APART == 0:
+            self._change_disk(before_key=False)
         for hook in self.frame_hooks[:]:
             hook()
         if self._scripts and with_scripts:
@@ -207,6 +218,8 @@ class Engine:
 
     def set_keys(self, down: int = 0, up: int = 0) -> None:
         held = keys.held(self.machine.ula)
+        if down & ~held:
+            self._change_disk(before_key=True)
         if held & ~up | down != held:
             self.apply(Keys(down, up))
 
@@ -227,6 +240,7 @@ class Engine:
     def begin(self, script: Script) -> None:
         """Queue a script. It goes on whenever the machine does, after any that came before it."""
         self.branch()
+        self._change_disk(before_key=True)  # typing may go round the keyboard
         if not self._scripts:
             self._script_frame = self.machine.ula.frame
         self._scripts.append(script)

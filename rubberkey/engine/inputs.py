@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from rubberkey.core import rzx_playback
 from rubberkey.machine import disks, keys
 from rubberkey.machine.cassette import Cassette
+from rubberkey.machine.disk_box import DiskBox
 from rubberkey.machine.machine import Location, Machine
 from rubberkey_media.disk.disk import Disk
 from rubberkey_ula import deck
@@ -82,9 +83,12 @@ class InsertDisk(NamedTuple):
     disk: Disk | None
     rom: bytes = b""  # TR-DOS, which comes with the first disk that needs it
     drive: int = disks.A
+    box: DiskBox | None = None  # that it is from; a user who changes drive A's disk takes charge of that
 
     def apply(self, machine: Machine) -> None:
         disks.insert(machine, self.disk, self.rom, self.drive)
+        if self.drive == disks.A:
+            machine.disk_box = self.box
 
 
 class WindTape(NamedTuple):

@@ -25,7 +25,7 @@ class LoadOptions:
     is_doubted: bool = False  # give it a trial, even if there is no sign that it needs one
     checks_listing: bool = False  # warn of what the ROM's editor would reject
     keeps_failure: bool = False  # give a machine on which loading has failed, and do not raise
-    turns_over: bool = True  # a tape's further sides go in by themselves when a loader wants more
+    turns_over: bool = True  # further sides and disks go in by themselves when they are wanted
     is_watched: bool = False  # only enter LOAD, so that a player sees and hears all of the tape
 
     def __post_init__(self) -> None:

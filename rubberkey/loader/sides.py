@@ -16,10 +16,13 @@ from itertools import islice, takewhile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from rubberkey.files.opening import Opened
 from rubberkey.loader.glance import LARGEST, Glance, glance
 from rubberkey.machine.cassette import Cassette
+from rubberkey.machine.disk_box import DiskBox
 from rubberkey.machine.machine import Machine
 from rubberkey_media import archives, formats
+from rubberkey_media.disk.disk import Disk
 from rubberkey_media.errors import MediaError
 from rubberkey_media.tape.tape import Tape
 
@@ -238,12 +241,40 @@ def supply(machine: Machine, sides: OtherSides) -> None:
     tapes, left = [], 0
     for data, name, is_later in sides:
         with suppress(MediaError):
-            if isinstance(tape := formats.READERS[formats.identify(data, name)](data), Tape):
+            if isinstance(tape := _read(data, name), Tape):
                 tapes.append(tape)
                 left += is_later
     if tapes and machine.cassette:
         machine.cassette = Cassette(machine.cassette.tape, True, tuple(tapes), left)
         machine.cassette.connect(machine.ula.deck, machine.model.timing.clock)
+
+
+def supply_from_beside(machine: Machine, opened: Opened) -> None:
+    """Give a machine the other sides of its tape or disk, from that file's folder or zip."""
+    if isinstance(opened.value, Tape | Disk):
+        _, shelf, name = around(opened.name)
+        if isinstance(opened.value, Disk):
+            machine.disk_box = _box(shelf, name, opened.value)
+        else:
+            supply(machine, shelf.tapes_of(name))
+
+
+def _box(shelf: Shelf, name: str, own: Disk) -> DiskBox | None:
+    """None for a program of one disk. One that is damaged, or for another model, is left out."""
+    found = {}
+    for number, other in enumerate(shelf.sides_of(name), 1):
+        with suppress(MediaError, OSError):
+            disk = own if other == name else _read(*shelf.unpacked(other))
+            if isinstance(disk, Disk) and disk.model == own.model:
+                found[other] = disk, _parsed(other).place or (number, 1)
+    if name not in found or len(found) == 1:
+        return None
+    disks, places = zip(*found.values(), strict=True)
+    return DiskBox(disks, places, [*found].index(name))
+
+
+def _read(data: bytes, name: str) -> object:
+    return formats.READERS[formats.identify(data, name)](data)
 
 
 def in_folder(folder: Path) -> Shelf:

@@ -62,9 +62,8 @@ def start(
     else:
         with blaming(source.name):
             machine, in_time = _loaded(source, choice, machine_options, options, engine)
-        if options.turns_over and source.path and source.format != ".bas" and isinstance(source.value, Tape):
-            _, shelf, name = sides.around(source.name)
-            sides.supply(machine, shelf.tapes_of(name))
+        if options.turns_over and source.path and source.format != ".bas":
+            sides.supply_from_beside(machine, source)
         overdue = None if in_time else Timeout(f"{source.name}: {waits.overdue(options.timeout)}")
         if not options.keeps_failure:
             _refuse_failure(source, machine, overdue)

@@ -133,6 +133,8 @@ def carry(source: Machine, target: Machine, numbers: Sequence[int] = (A, B)) -> 
         new.writes = old.writes
     if source.ula.cable.has_b:
         _connect_b(target)
+    if A in numbers:
+        target.disk_box = source.disk_box
 
 
 def leave_in_b(source: Machine, target: Machine) -> None:

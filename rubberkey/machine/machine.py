@@ -15,6 +15,7 @@ from rubberkey.core.renderer import Renderer
 from rubberkey.core.run_loop import Core
 from rubberkey.machine import contention, firmware, output, storage, tape_traps, turning_over
 from rubberkey.machine.cassette import Cassette
+from rubberkey.machine.disk_box import DiskBox
 from rubberkey.machine.firmware import Firmware, Landmarks
 from rubberkey.machine.replay_source import ReplaySource
 from rubberkey.machine.transcript import Transcript
@@ -76,6 +77,7 @@ class Machine:
     # Beside the core. Each is immutable, so that copying the machine is copying these references.
     board: Board
     cassette: Cassette | None = None
+    disk_box: DiskBox | None = None
     rzx: ReplaySource | None = None  # it stays when the recording is no longer followed
     saved: tuple[bytes, ...] = ()  # the blocks that SAVE has made
     transcript = Transcript()  # what the ROM has printed, but for the latest, which the core has
@@ -92,6 +94,7 @@ class Machine:
     _VALUES: tuple[str, ...] = (
         *("board", "cassette", "rzx", "saved", "fast", "due", "first_frame", "first_tstate"),
         *("frames_loading", "raw_code", "set_by_hand", "fresh_at", "keys_used", "rejected", "transcript"),
+        "disk_box",
     )
     # Told the place, the old bytes and the new of every write that the CPU does not make. Not copied.
     on_write: Callable[[int, bytes, bytes], None] | None = None

@@ -1,21 +1,17 @@
 """Notices when the program in the window asks for another side of its tape, or another disk."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
 from rubberkey.loader import sides
 from rubberkey.machine import turning_over
+from rubberkey.ocr.disk_requests import request_in
 from rubberkey.ocr.screen_text import readable_text
 from rubberkey.player.program import Playable, title_of
 from rubberkey.player.session import Session
 from rubberkey_media.errors import MediaError
 
 _FRAMES_APART = 50
-_ASKS_FOR_DISK = re.compile(
-    r"(?is)\b(insert|change|swap|put|turn|flip)\b.{0,40}?\b(side|dis[kc]) *([1-9a-d]|one|two|over)\b"
-    r"|\b(flip|change|swap|turn over)\s+(the\s+|your\s+)?dis[kc]"
-)
 
 
 class SideWatch:
@@ -46,7 +42,7 @@ class SideWatch:
         return self._was_asking and not was_asking
 
     def _asks_for_disk(self) -> bool:
-        """Only its words tell. A screen is read once, when it has stood still."""
+        """A screen is read once, when it has stood still."""
         machine = self._session.machine
         if machine.screen != self._screen:
             self._screen, self._is_read = machine.screen, False
@@ -54,7 +50,7 @@ class SideWatch:
         if self._is_read:
             return self._was_asking
         self._is_read = True
-        return bool(_ASKS_FOR_DISK.search(readable_text(machine, None)))
+        return request_in(readable_text(machine, None)) is not None
 
     def _sides(self) -> tuple[Path, sides.Shelf, list[str]] | None:
         program = self._session.program
