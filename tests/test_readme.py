@@ -6,11 +6,13 @@ import shutil
 import subprocess
 import sys
 import venv
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from tests import support
+from tests.rubberkey.frontends.window.desktop import Desktop
 
 pytestmark = support.posix_only
 
@@ -45,7 +47,7 @@ def paste(blocks, clone, **variables):
     (clone / "test_ours.py").write_text("raise AssertionError('the tests of the clone were collected')")
     (clone / "tmp").mkdir()
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-    environment |= {"PATH": os.defpath, "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", **variables}
+    environment |= {"PATH": os.defpath, "SDL_VIDEODRIVER": "x11", "SDL_AUDIODRIVER": "dummy", **variables}
     environment |= dict.fromkeys(["TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"], str(clone / "tmp"))
     shell = ["sh", "-ec", "".join(blocks)]
     done = subprocess.run(shell, cwd=clone, env=environment, capture_output=True, text=True, timeout=600)
@@ -54,8 +56,10 @@ def paste(blocks, clone, **variables):
 
 
 def test_play_a_tape_capture_frames_and_count_cycles(tmp_path):
-    printed = paste([block for block in BLOCKS if block != ZEXDOC], tmp_path)
+    with closing(Desktop(tmp_path)) as desktop:
+        printed = paste([block for block in BLOCKS if block != ZEXDOC], tmp_path, DISPLAY=desktop.name)
     assert "closing the window" in printed
+    assert "To go on from here" not in printed  # as it says where there is no display
     assert "S-STICK" in printed
     assert printed.count("1 passed") == 2
     assert len(list(tmp_path.glob("tmp/*/**/deal.png"))) == 2

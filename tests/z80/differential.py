@@ -75,8 +75,8 @@ def disagreements(zx, seed):
             poke(0x4000, b"\xff" * 64)  # so that the floating bus reads as an idle one
             poke(0x5800, b"\xff" * 32)
         poke(registers["pc"], code)
-        for name, value in (registers | {"iff2": registers["iff1"]}).items():
-            setattr(zx.registers, name, value)
+        for name, value in (registers | {"iff2": registers["iff1"], "halted": 0}).items():
+            setattr(machine.core, name, value)
         machine.run_until(0)
         machine.core.t = oracle.t = rng.randrange(14300, 14520)
         machine.ula.log_ends[:] = 0, 0  # the clock has gone back, so the logs would overflow
@@ -85,7 +85,7 @@ def disagreements(zx, seed):
         zx._engine.run_until(machine.clock + 1)
         step_oracle(oracle, opcode, registers)
 
-        ours = {name: getattr(zx.registers, name) for name in REGISTERS} | {"t": zx.frame_tstate}
+        ours = {name: getattr(machine.core, name) for name in REGISTERS} | {"t": zx.frame_tstate}
         theirs = comparable(opcode, oracle.registers()) | {"t": oracle.t}
         if wrong := {name for name, value in comparable(opcode, ours).items() if theirs[name] != value}:
             found[code.hex(" ")] = wrong
