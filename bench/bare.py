@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from bench import peers
-from bench.measure import alternate, ratio_row, require_same, seconds, speed_row
+from bench.measure import alternate, one_core, ratio_row, require_same, seconds, speed_row
 from rubberkey import Z80, Spectrum
 
 SLICE = 400_000_000  # T-states
@@ -33,7 +33,7 @@ def zexdoc(path: Path, length: float = float("inf")) -> None:
     cpu.on_output(console, 0)
     cpu.run(tstates=0)
     ratios, total = [], 0.0
-    with peers.driver("drive_z80.py", path) as peer:
+    with one_core(), peers.driver("drive_z80.py", path) as peer:
         while not cpu.halted and cpu.tstates < length:
             taken = seconds(partial(cpu.run, SLICE))
             their_seconds, calls = peer(cpu.tstates)
@@ -64,7 +64,7 @@ def run_loop(code: bytes, in_memory: bool) -> tuple[float, int]:
 
 
 def functions() -> None:
-    with peers.driver("drive_z80_devices.py") as peer:
+    with one_core(), peers.driver("drive_z80_devices.py") as peer:
         for name, access in ACCESSES.items():
             code, pairs = bytes.fromhex(LOOP.format(access)), []
             for _ in range(40):

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from bench import peers, workloads
-from bench.measure import ratio_row, require_same, seconds
+from bench.measure import one_core, ratio_row, require_same, seconds
 from rubberkey.machine.cpm import CpmProgram
 
 SLICE = 400_000_000  # T-states
@@ -24,7 +24,7 @@ def compare(work: str, path: Path, length: float) -> None:
                 return
 
     ratios, total = [], 0.0
-    with peers.driver("drive_z80.py", path) as peer:
+    with one_core(), peers.driver("drive_z80.py", path) as peer:
         while (start := program.tstates) < length:
             ours = seconds(run_slice)
             theirs, calls = peer(program.tstates)

@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 
 from bench import machine, peers
-from bench.measure import alternate, require_same, row, seconds, speed_row, translation_on
+from bench.measure import alternate, one_core, require_same, row, seconds, speed_row, translation_on
 from rubberkey import Spectrum
 
 FRAMES, ROUNDS, LEAD_IN = 1000, 9, 20  # the last in seconds
@@ -23,7 +23,7 @@ def play(zx: Spectrum, snapshot: Path) -> float:
 
 def ratio(way: str, zx: Spectrum, snapshot: Path) -> float:
     work = f"{snapshot.stem}, {way}"
-    with peers.driver("drive_skoolkit.py", snapshot) as peer:
+    with one_core(), peers.driver("drive_skoolkit.py", snapshot) as peer:
 
         def theirs() -> float:
             taken, (*_, screen) = peer(zx.frames * machine.FRAME_LENGTHS[zx.model] + zx.frame_tstate)

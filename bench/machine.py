@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 from bench import peers, workloads
-from bench.measure import alternate, require_same, row, seconds, speed_row
+from bench.measure import alternate, one_core, require_same, row, seconds, speed_row
 from bench.peers import fuse
 from rubberkey import Spectrum
 
@@ -29,7 +29,7 @@ def against_skoolkit(work: str, snapshot: Path, translated: bool = False) -> Non
     zx = resumed(snapshot)
     if translated:
         zx.translate()
-    with peers.driver("drive_skoolkit.py", snapshot) as peer:
+    with one_core(), peers.driver("drive_skoolkit.py", snapshot) as peer:
 
         def theirs() -> float:
             now = zx.frames * FRAME_LENGTHS[zx.model] + zx.frame_tstate
@@ -54,7 +54,8 @@ def against_fuse(work: str, zx: Spectrum, snapshot: Path, program: str) -> None:
         require_same(work, states["ours"], registers)
         return taken - start_up
 
-    speed_row(work, "Fuse", alternate(ours, theirs, FUSE_ROUNDS), FUSE_FRAMES, "frames/s")
+    with one_core():
+        speed_row(work, "Fuse", alternate(ours, theirs, FUSE_ROUNDS), FUSE_FRAMES, "frames/s")
 
 
 def main(scratch: Path) -> None:

@@ -3,6 +3,7 @@
 import os
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -31,6 +32,20 @@ def command_seconds(*command: object, **options: Any) -> float:
 
 def alternate(ours: Timer, theirs: Timer, rounds: int) -> list[tuple[float, float]]:
     return [(ours(), theirs()) for _ in range(rounds)]
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """For this thread and the peers that it starts, as a shared host's cores need not run at one speed."""
+    if sys.platform != "linux":
+        yield
+        return
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def require_same(work: str, ours: object, theirs: object) -> None:
