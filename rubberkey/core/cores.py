@@ -23,6 +23,8 @@ class FixedCore(Core):
 class PagedCore(Core):
     """The 128K's core, with paged ROM and RAM."""
 
+    UNPAGED = range(PAGE, 3 * PAGE)  # banks 5 and 2
+
     def fetch(self, address: int) -> int:
         if address < PAGE:  # a branch is predicted, where the look-up of a slot would have to be waited for
             return self.ula.memory[address + self.ula.slots[0]]

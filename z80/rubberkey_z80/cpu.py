@@ -54,6 +54,7 @@ class Cpu(Structure):
     # Whether hot code may be translated. Then only a port cycle may move `deadline` or the page that is
     # running, and a machine that `proceeds` would also have done so earlier.
     TRANSLATES = False
+    UNPAGED = range(0)  # in a machine that pages, the addresses that are always their own place
 
     def power_on(self) -> None:
         self.af = self.sp = 0xFFFF

@@ -17,17 +17,27 @@ def knowing(core: Any) -> type[Cpu]:
     locate, shortcuts = core.locate, int(core.SHORTCUTS)
     fetch, read, idle, idle_on_refresh = core.fetch, core.read, core.idle, core.idle_on_refresh
     read_word, write_word_downwards = core.read_word, core.write_word_downwards
+    unpaged_from, unpaged_length = core.UNPAGED.start, len(core.UNPAGED)
 
     class Known(core):
         t: int
-        NOTES = ("known", "in_code", "displacement", "operands")
+        NOTES = ("known", "in_ram", "in_code", "displacement", "operands")
 
         @property
         def SHORTCUTS(self) -> int:
             return 0 if self.known else shortcuts  # they move the clock further than a block allows for
 
         def locate(self, address: int) -> int:
-            return address + self.displacement if self.in_code else locate(self, address)
+            """The ROM's routines serve callers all over memory, so there a branch would be a guess."""
+            if self.in_code:
+                return address + self.displacement
+            return self.locate_by_branch(address) if self.in_ram else locate(self, address)
+
+        def locate_by_branch(self, address: int) -> int:
+            """A branch is predicted, where the look-up of a page would have to be waited for."""
+            if unpaged_length and not rarely(address - unpaged_from & 0xFFFF >= unpaged_length):
+                return address
+            return locate(self, address)
 
         def wait(self, tstates: int) -> None:
             """Most waits are 0, in runs, and a branch on that spares the clock the look-up.
@@ -62,14 +72,14 @@ def knowing(core: Any) -> type[Cpu]:
             return value
 
         def read_word(self, address: int) -> int:
-            place, memory = locate(self, address), self.all_memory()
+            place, memory = self.locate(address), self.all_memory()
             if rarely(not self.is_plain_word(place)):
                 return read_word(self, address)
             self.t += 6
             return memory[place] | memory[place + 1] << 8
 
         def write_word_downwards(self, address: int, value: int) -> None:
-            place, memory = locate(self, address), self.all_memory()
+            place, memory = self.locate(address), self.all_memory()
             if rarely(not self.is_plain_word(place)):
                 write_word_downwards(self, address, value)
             else:
@@ -87,6 +97,7 @@ def knowing(core: Any) -> type[Cpu]:
 def begin(cpu: Any, displacement: int, operands: int) -> None:
     """`displacement` leads from its address to its place. Of `operands`, the first is lowest."""
     cpu.known, cpu.displacement, cpu.operands = 1, displacement, operands
+    cpu.in_ram = 0 if is_rom(cpu.pc + displacement) else 1
 
 
 def fits(cpu: Cpu, tstates: int, fetches: int) -> int:
@@ -96,8 +107,8 @@ def fits(cpu: Cpu, tstates: int, fetches: int) -> int:
     return 1 if cpu.proceeds() else 0
 
 
-def place(cpu: Cpu) -> int:
-    return cpu.locate(cpu.pc)
+def place(cpu: Any) -> int:
+    return cpu.locate_by_branch(cpu.pc)
 
 
 def memory(cpu: Cpu) -> Any:
