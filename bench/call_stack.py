@@ -10,8 +10,9 @@ from bench.measure import alternate, require_same, seconds, speed_row
 from rubberkey import Spectrum
 
 FRAMES, ROUNDS = 1000, 15
-# DI; then for ever: DEC BC; LD A,B; OR C; JR NZ back; JR back. One instruction in four is asked about.
-LOOP, ASKED = bytes.fromhex("f3 0b 78 b1 20fb 18f9"), 0x8001
+# DI; then for ever: INC BC; LD A,B; OR C; JR NZ back; JR back. One instruction in four is asked about.
+# It counts up, as the plain core would skip a delay loop.
+LOOP, ASKED = bytes.fromhex("f3 03 78 b1 20fb 18f9"), 0x8001
 CONDITIONS = "de == 1", "peek(hl) == 1 and b > 3", "de + hl == 1", "de * 3 + hl == 1"  # none holds
 
 

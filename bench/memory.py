@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench.measure import row
+from bench.measure import PROJECT, row
 
 MACHINES = 200
 
@@ -15,8 +15,9 @@ def megabytes(field: str) -> float:
     return int(status[field].split()[0]) / 1024
 
 
-def measure() -> dict[str, float]:
+def measure(program: str) -> dict[str, float]:
     from bench import workloads
+    from rubberkey import Spectrum
 
     def play(rounds: int) -> float:
         for _ in range(rounds):
@@ -24,8 +25,11 @@ def measure() -> dict[str, float]:
             _ = zx.screen.pixels, zx.sound, zx.screen.text
         return megabytes("VmHWM")
 
-    zx = workloads.machine("128k", "busy.bas")
+    zx = Spectrum("128k")
+    zx.load(program)
     found = {"early": play(100), "late": play(9900)}
+    zx.load(workloads.PROGRAMS / "busy.bas")
+    found["listing"] = play(100)
     before = megabytes("VmRSS")
     more = [workloads.machine("128k", "game.asm") for _ in range(MACHINES)]
     return found | {"each": (megabytes("VmRSS") - before) / len(more)}
@@ -35,16 +39,14 @@ def main(scratch: Path) -> None:
     if not Path("/proc/self/status").exists():
         row("Memory", "", "", ours="needs Linux")
         return
-    found = json.loads(subprocess.check_output([sys.executable, "-m", "bench.memory"]))
+    listing, tape = PROJECT / "bench/programs/busy.bas", scratch / "busy.tap"
+    subprocess.run([sys.executable, "-m", "rubberkey", "convert", listing, tape], check=True)
+    found = json.loads(subprocess.check_output([sys.executable, "-m", "bench.memory", tape]))
     imports = "import numba, pygame; from bench.memory import megabytes; print(megabytes('VmHWM'))"
     theirs = float(subprocess.check_output([sys.executable, "-c", imports]).split()[-1])
     early, late = found["early"], found["late"]
-    row(
-        "Peak memory, 128K with picture and sound",
-        "import numba, pygame",
-        f"{early / theirs:.2f}x",
-        ours=f"{early:.0f} MB",
-    )
+    for work, peak in ("128K with picture and sound", early), ("after reading a listing", found["listing"]):
+        row(f"Peak memory, {work}", "import numba, pygame", f"{peak / theirs:.2f}x", ours=f"{peak:.0f} MB")
     row(
         "Peak memory after 1,000,000 frames",
         "ours, after 10,000",
@@ -55,4 +57,4 @@ def main(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure()))
+    print(json.dumps(measure(sys.argv[1])))
