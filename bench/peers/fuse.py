@@ -17,7 +17,7 @@ from rubberkey_ula.paging import PAGE
 
 REGISTERS = ("pc", "sp", "bc", "de", "hl", "ix")
 MID_FRAME = 30_000  # where every run stops, since no interrupt is due there
-_TRIES = 8  # now and then it hangs, crashes or stops at the breakpoint again and again
+_TRIES = 20  # now and then it hangs, crashes or stops at the breakpoint again and again
 
 
 def _rom_options(zx: Spectrum, folder: Path) -> Iterator[str]:
