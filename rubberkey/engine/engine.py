@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from rubberkey.arguments import UNBOUNDED
-from rubberkey.engine import disk_changing, replay
+from rubberkey.engine import replay
 from rubberkey.engine.driver import Driver
 from rubberkey.engine.history import SPACING, Entry, History, Mark, Moment, Segment
 from rubberkey.engine.inputs import Input, Keys, Nmi, Poke, SeenAtPorts
@@ -171,9 +171,11 @@ class Engine:
         return stop
 
     def _change_disk(self, before_key: bool) -> None:
-        is_wanted = self.machine.disk_box and not self.is_replica
-        if is_wanted and (change := disk_changing.look(self.machine, self.font, before_key)):
-            self.apply(change)
+        if self.machine.disk_box and not self.is_replica:
+            from rubberkey.engine import disk_changing
+
+            if change := disk_changing.look(self.machine, self.font, before_key):
+                self.apply(change)
 
     def _end_frame(self, with_scripts: bool) -> None:
         if self.machine.disk_box and self.machine.ula.frame % _LOOKS_APART == 0:

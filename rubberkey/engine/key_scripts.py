@@ -202,10 +202,12 @@ class _LineTyper:
         in_input, is_timex = is_in_input(machine), has_timex_keywords(machine)
         if not is_editing(machine) or (in_input and not machine.core.peek(FLAGS) & NUMERIC):
             return None
+        if tokens:  # which spares a start the tokeniser
+            return tokens
         from rubberkey_media.listing.keystrokes import keystrokes
 
         try:
-            return tokens or keystrokes(line, statement_start=not in_input, is_timex=is_timex)
+            return keystrokes(line, statement_start=not in_input, is_timex=is_timex)
         except MediaError:
             return None
 

@@ -14,6 +14,7 @@ from rubberkey_media.tape.block import CODE, PROGRAM
 from rubberkey_media.tape.tape import Tape
 from rubberkey_ula.models import Board
 
+_LOAD, _LOAD_CODE = b'\xef""', b'\xef"" \xaf'  # as tokens
 _BREAKS = (13, 21)  # reports D and L
 _LOADER_PATIENCE = 250  # frames in which the tape does not move
 _LONGEST_PRELUDE = 90_000  # frames before a command of a procedure is due
@@ -79,11 +80,11 @@ def listening(board: Board, tape: Tape, loader: str, fast: bool) -> Engine:
     command = " CODE" if (usual_loader(tape) if loader == "usr0" else loader) == "code" else ""
     engine = boot.switch_on(board, usr0=loader == "usr0")
     machine = engine.machine
-    machine.fast = fast
+    machine.fast, tokens = fast, None
     if board.model.has_menu and loader != "usr0" and not command:
         text = "\n"  # the Tape Loader
     elif machine.knows_editor:
-        text = f'LOAD ""{command}\n'
+        text, tokens = f'LOAD ""{command}\n', _LOAD_CODE if command else _LOAD
     else:
         _press(engine, "j")  # another ROM may have Sinclair's keyword keys, or want the word spelt out
         has_keywords = machine.core.peek(machine.word(E_LINE)) == 0xEF
@@ -92,7 +93,8 @@ def listening(board: Board, tape: Tape, loader: str, fast: bool) -> Engine:
         elif command:
             _press(engine, "symbol+p", "symbol+p", "caps+symbol", "i")
         text = (f'LOAD ""{command}' if not has_keywords else "" if command else '""') + "\n"
-    engine.perform(key_scripts.typing(engine, text))
+    line, end = key_scripts.lines_of(text)
+    engine.perform(key_scripts.typing_lines(engine, [line._replace(tokens=tokens), end]))
     # A 128K now hears the first header as pulses. Golden frames depend on the time that takes.
     machine.insert(Cassette(tape, winds_back=True))
     machine.keys_used, machine.fresh_at = False, None

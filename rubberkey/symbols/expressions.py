@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from ctypes import Array, c_int64
-from difflib import get_close_matches
 from typing import NoReturn
 
 from rubberkey.core import conditions as op
@@ -213,6 +212,8 @@ class _Parser:
             return [(NUMBER, self._labels[label])]
         if own:
             return own
+        from difflib import get_close_matches
+
         close = get_close_matches(label, [*self._labels, *self._names], 1)
         hint = f"; is it {close[0]}?" if close else "" if self._labels else ", and no labels are loaded"
         raise UsageError(f"there is no label {label!r}{hint}")

@@ -28,7 +28,7 @@ class Model:
     has_snow: bool = False  # the CPU's refresh can spoil the picture's fetches
     has_fine_border: bool = False  # it can change at every T-state, and not only at each cell
 
-    @property
+    @cached_property
     def optional_devices(self) -> tuple[str, ...]:
         """Those that an add-on can plug in."""
         fittings = (row.fitting(value) for row in ADD_ONS.values() for value in row.values)

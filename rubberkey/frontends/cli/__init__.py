@@ -7,7 +7,9 @@ import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from rubberkey.errors import Error, MediaWarning
@@ -80,7 +82,7 @@ def _dispatch(words: list[str]) -> int:
     if not named:
         parser.add_argument("--version", action="version", version=f"rubberkey {__version__}")
     try:
-        command = import_module(f"rubberkey.frontends.cli.{name}")
+        command = _command(name)
         command.configure(parser)
         # Before Python 3.12, a list of positionals that may be empty cannot otherwise follow an option.
         args = parser.parse_intermixed_args(words) if name == "call" else parser.parse_args(words)
@@ -93,6 +95,17 @@ def _dispatch(words: list[str]) -> int:
         return error.exit_status
     except KeyboardInterrupt:
         return 130
+
+
+@cache
+def _command(name: str) -> ModuleType:
+    """Modules last for good, so searching them for garbage would only slow the start."""
+    gc.disable()
+    try:
+        return import_module(f"rubberkey.frontends.cli.{name}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _overview() -> str:
