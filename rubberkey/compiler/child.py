@@ -5,7 +5,7 @@ import marshal
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from importlib import import_module
 from typing import Any
@@ -15,7 +15,14 @@ from rubberkey.errors import Error
 _LENGTH = 8  # bytes that give the length of the arguments
 
 
-def object_code(title: str, module: str, jobs: Sequence[Sequence[Any]], *, idle: bool = False) -> list[bytes]:
+def object_code(
+    title: str,
+    module: str,
+    jobs: Sequence[Sequence[Any]],
+    *,
+    idle: bool = False,
+    after_first: Callable[[], object] = lambda: None,
+) -> list[bytes]:
     """What that module's `object_code` gives for each job's arguments. `idle` ones yield to all else."""
     import subprocess
     from tempfile import TemporaryFile
@@ -53,6 +60,8 @@ def object_code(title: str, module: str, jobs: Sequence[Sequence[Any]], *, idle:
                 complaints.seek(0)
                 error.add_note(complaints.read().decode(errors="replace"))
                 raise error
+            if len(objects) == 1:
+                after_first()
     return objects
 
 

@@ -100,12 +100,15 @@ def _objects(layout: Any, alongside: Any = None, *, quietly: bool = False) -> li
 
         if not quietly:
             complain(f"compiling {layout.TITLE}; later starts come from the cache")
+        parts = (1, 0) if issubclass(layout, Cpu) else (0,)  # the shorter first
+        jobs = [(layout.__module__, layout.__name__, part) for part in parts]
+        return marshal.dumps(child.object_code(layout.TITLE, _BUILD, jobs, after_first=start_other)[::-1])
+
+    def start_other() -> None:
+        """On the processor that the shorter part has left, so that the longer never has to share its own."""
         if alongside:
             key(alongside)  # here, so that the thread never enters LLVM
             threading.Thread(target=_prepare, args=(alongside,), daemon=True).start()
-        parts = range(2 if issubclass(layout, Cpu) else 1)
-        jobs = [(layout.__module__, layout.__name__, part) for part in parts]
-        return marshal.dumps(child.object_code(layout.TITLE, _BUILD, jobs))
 
     objects: list[bytes] = marshal.loads(cache.fetch(layout.__name__, key(layout), build))
     return objects

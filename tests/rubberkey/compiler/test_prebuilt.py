@@ -30,7 +30,7 @@ def start(tmp_path, monkeypatch):
         monkeypatch.setattr(llvm, "get_process_triple", lambda: triple)
         monkeypatch.setattr(llvm, "get_host_cpu_name", lambda: cpu)
         monkeypatch.setattr(llvm, "get_host_cpu_features", lambda: flags)
-        monkeypatch.setattr(child, "object_code", lambda *_: [cpu])
+        monkeypatch.setattr(child, "object_code", lambda *_, **__: [cpu])
         monkeypatch.setenv("RUBBERKEY_CACHE", str(tmp_path / "cache" if wheel.exists() else wheel))
         forget()
         return native._objects(Renderer, quietly=True)[0]
