@@ -44,7 +44,7 @@ def knowing(core: Any) -> type[Cpu]:
 
             The ROM's waits are for scattered system variables, so there the branch would be a guess.
             """
-            if not self.known or is_rom(self.pc + self.displacement):
+            if not self.in_ram:
                 self.t += tstates
             elif tstates:
                 self.t = opaque(self.t + tstates)
