@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from rubberkey.machine.machine import shared_translator
-
 PROJECT = Path(__file__).resolve().parent.parent
 SOURCE_FOLDERS = "media", "roms", "rubberkey", "ula", "z80"
 
@@ -78,6 +76,8 @@ def speed_row(
 @contextmanager
 def translation_on(cache: Path | None = None) -> Iterator[None]:
     """New machines start as in a new process. Afterwards each keeps any translation, and gets no other."""
+    from rubberkey.machine.machine import shared_translator  # here, or it would count in a peer's memory
+
     settings = {"RUBBERKEY_TRANSLATE": "1"} | ({"RUBBERKEY_CACHE": str(cache)} if cache else {})
     shared_translator.cache_clear()
     with mock.patch.dict(os.environ, settings):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench.measure import PROJECT, row
+from bench.measure import row
 
 MACHINES = 200
 
@@ -36,10 +36,12 @@ def measure(program: str) -> dict[str, float]:
 
 
 def main(scratch: Path) -> None:
+    from bench import workloads
+
     if not Path("/proc/self/status").exists():
         row("Memory", "", "", ours="needs Linux")
         return
-    listing, tape = PROJECT / "bench/programs/busy.bas", scratch / "busy.tap"
+    listing, tape = workloads.PROGRAMS / "busy.bas", scratch / "busy.tap"
     subprocess.run([sys.executable, "-m", "rubberkey", "convert", listing, tape], check=True)
     found = json.loads(subprocess.check_output([sys.executable, "-m", "bench.memory", tape]))
     imports = "import numba, pygame; from bench.memory import megabytes; print(megabytes('VmHWM'))"
